@@ -1,0 +1,1 @@
+"""Scores, pair effects, Shapley values, stability and sweeps."""

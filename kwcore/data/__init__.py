@@ -1,0 +1,1 @@
+"""Data sets: column roles, encoding, scaling and the samples."""

@@ -1,0 +1,118 @@
+"""A data set as it was read: typed columns, their roles, and what was guessed on the way."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from typing import Literal, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from kwcore.space.arrays import Ints, Matrix
+
+ColumnType: TypeAlias = Literal["numeric", "categorical", "other"]
+Label: TypeAlias = bool | int | float | str
+
+MOST_INTEGER_CLASSES = 10
+
+
+@dataclass(frozen=True)
+class Column:
+    """One column of the file. `used` marks a feature, so it is false for the target."""
+
+    name: str
+    type: ColumnType
+    used: bool
+    missing: int = 0
+    mean: float | None = None
+    reason: str = ""
+    """Why it is not a feature, as a short phrase such as "the same in every row"."""
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How the file was read, whether guessed or chosen. None means that it does not apply."""
+
+    format: str = "table"
+    encoding: str | None = None
+    separator: str | None = None
+    decimal: str | None = None
+    skip_rows: int | None = None
+    header_rows: int | None = None
+    sheet: str | None = None
+    sheets: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class SparseRows:
+    """A CSR array with a name for each column. A column that it lacks is zero, not a gap."""
+
+    values: Matrix
+    names: tuple[str, ...]
+
+    def __len__(self) -> int:
+        return int(self.values.shape[0])
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Dataset:
+    """Every row and column of a file, before any is dropped, filled or scaled.
+
+    In `table`, numeric columns are float64 with NaN for a gap, categorical ones are pandas
+    categoricals with sorted text levels, and the others are text. LIBSVM data keeps its features
+    in `sparse`, and only its labels in `table`.
+    """
+
+    name: str
+    table: pd.DataFrame
+    columns: tuple[Column, ...]
+    target: str | None
+    sparse: SparseRows | None = None
+    notes: tuple[str, ...] = ()
+    """What was changed or left out in reading."""
+    warnings: tuple[str, ...] = ()
+    """What is likely to make a result misleading, such as a column that gives the target away."""
+    reading: Reading = field(default_factory=Reading)
+
+    def __len__(self) -> int:
+        return len(self.table)
+
+    def __repr__(self) -> str:
+        return f"<Dataset {self.name!r}: {len(self)} rows, {len(self.features)} features, target {self.target!r}>"
+
+    @property
+    def features(self) -> tuple[str, ...]:
+        return tuple(column.name for column in self.columns if column.used)
+
+    @property
+    def has_classes(self) -> bool:
+        """Whether the target looks like classes: text, two values, or a few whole numbers."""
+        if self.target is None:
+            return False
+        values = self.table[self.target].dropna()
+        if not pd.api.types.is_float_dtype(values):
+            return True
+        distinct = values.unique()
+        return len(distinct) <= 2 or (len(distinct) <= MOST_INTEGER_CLASSES and not np.any(distinct % 1))
+
+    def take(self, rows: Ints) -> "Dataset":
+        """The rows at these positions. `columns` still describes the whole file."""
+        sparse = None if self.sparse is None else replace(self.sparse, values=self.sparse.values[rows])
+        return replace(self, table=self.table.iloc[rows], sparse=sparse)
+
+
+def as_label(value: object) -> Label:
+    """A plain Python value for a class or level; a whole float becomes an int."""
+    if isinstance(value, np.generic):
+        value = value.item()
+    if isinstance(value, float):
+        return int(value) if value.is_integer() and abs(value) < 2**63 else value
+    return value if isinstance(value, int) else str(value)
+
+
+def sorted_labels(values: Iterable[object]) -> list[Label]:
+    """Distinct labels in the one order used everywhere: numerical if all are numbers, else as text."""
+    labels = {as_label(value) for value in values}
+    try:
+        return sorted(labels, key=lambda label: (float(label), str(label)))
+    except ValueError:
+        return sorted(labels, key=str)

@@ -1,0 +1,1 @@
+"""Reports, tables and formulas for use outside the dashboard."""

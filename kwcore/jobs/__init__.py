@@ -1,0 +1,1 @@
+"""Places to run work: child processes that can be stopped, threads, or Dask."""

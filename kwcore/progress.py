@@ -1,0 +1,37 @@
+"""Lets long computations say how far they are, without knowing who listens."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Progress:
+    """`done` of `total` steps are finished, and `stage` is under way."""
+
+    done: int
+    total: int
+    stage: str
+
+    @property
+    def fraction(self) -> float:
+        return min(1.0, self.done / max(self.total, 1))
+
+
+_listener: ContextVar[Callable[[Progress], None] | None] = ContextVar("listener", default=None)
+
+
+def report(done: int, total: int, stage: str) -> None:
+    """Announce a step. In a worker, each step gets the time limit anew."""
+    if listener := _listener.get():
+        listener(Progress(done, total, stage))
+
+
+@contextmanager
+def listening(listener: Callable[[Progress], None]) -> Iterator[None]:
+    token = _listener.set(listener)
+    try:
+        yield
+    finally:
+        _listener.reset(token)

@@ -1,0 +1,1 @@
+"""Kernels, terms, the map phi and the summation, on bare arrays."""

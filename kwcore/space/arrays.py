@@ -1,0 +1,45 @@
+"""Array types, and the few operations that differ between dense and sparse rows."""
+
+from collections.abc import Iterator
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+Floats: TypeAlias = NDArray[np.float64]
+Ints: TypeAlias = NDArray[np.int64]
+# A 2-d float array or a scipy sparse array, which has no type information.
+Matrix: TypeAlias = Any
+
+CELLS_AT_ONCE = 4_000_000
+
+
+def dense(matrix: Matrix) -> Floats:
+    return np.asarray(matrix.toarray() if sparse.issparse(matrix) else matrix, dtype=np.float64)
+
+
+def squared_norms(rows: Matrix) -> Floats:
+    if sparse.issparse(rows):
+        return np.asarray(rows.multiply(rows).sum(axis=1), dtype=np.float64).ravel()
+    return np.asarray(np.einsum("ij,ij->i", rows, rows))
+
+
+def scale_rows(rows: Matrix, factors: Floats) -> Matrix:
+    if sparse.issparse(rows):
+        return sparse.csr_array(rows.multiply(factors[:, None]))
+    return rows * factors[:, None]
+
+
+def batches(count: int, cells_each: int, cells: int = CELLS_AT_ONCE) -> Iterator[slice]:
+    """Cut `count` items into runs of about `cells` numbers, to bound memory."""
+    size = max(1, cells // max(cells_each, 1))
+    for start in range(0, count, size):
+        yield slice(start, min(start + size, count))
+
+
+def seeded_subset(count: int, most: int, seed: int = 0) -> Ints:
+    """All positions below `count`, or `most` of them drawn at random, in order."""
+    if count <= most:
+        return np.arange(count)
+    return np.sort(np.random.default_rng(seed).choice(count, most, replace=False))

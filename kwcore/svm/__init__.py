@@ -1,0 +1,1 @@
+"""The one adapter that touches LIBSVM: arrays in, arrays out."""
