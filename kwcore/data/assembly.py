@@ -1,0 +1,172 @@
+"""From a reader's raw table to a Dataset: types, roles, the target, and what to tell the user."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from kwcore.data.choices import Choices
+from kwcore.data.column_types import TypedColumn, type_column
+from kwcore.data.dataset import Column, Dataset, Reading, SparseRows
+from kwcore.data.giveaways import giveaways
+from kwcore.data.raw_table import RawTable, counted
+from kwcore.data.roles import CONSTANT, EMPTY, FREE_TEXT, IDENTIFIER, MOST_LEVELS, reasons_to_leave_out
+from kwcore.data.target_guess import guess_target
+from kwcore.errors import InputError, listed
+from kwcore.space.arrays import Floats
+
+TARGET = "the target"
+BY_CHOICE = "left out by choice"
+_MOST_REMARKS = 12
+
+
+def assemble(raw: RawTable, choices: Choices, reading: Reading) -> Dataset:
+    choices = choices.among([column.name for column in raw.columns], raw.name)
+    needed = {*choices.use, choices.target}
+    typed = [
+        type_column(raw, column, reading.decimal or ".", choices.type_of(column.name), column.name in needed)
+        for column in raw.columns
+    ]
+    reasons = [
+        BY_CHOICE if column.name in choices.drop else "" if column.name in choices.use else reason
+        for column, reason in zip(typed, reasons_to_leave_out(typed), strict=True)
+    ]
+    target, notes = choices.target or None, list(raw.notes)
+    if choices.target is None:
+        # Guessed as if nothing were dropped or forced in, so that those choices do not move it.
+        usual = reasons_to_leave_out(typed) if choices.use or choices.drop else reasons
+        guess = guess_target(typed, usual)
+        if guess and guess[0] in choices.drop:
+            kept = [place for place, reason in enumerate(reasons) if reason != BY_CHOICE]
+            guess = guess_target([typed[place] for place in kept], [usual[place] for place in kept])
+        target = guess[0] if guess else None
+        notes.append(f"Took '{guess[0]}' as the target, {guess[1]}." if guess else "Found no target column.")
+
+    columns = []
+    for place, (column, reason) in enumerate(zip(typed, reasons, strict=True)):
+        reason = TARGET if column.name == target else reason
+        if (
+            reason in (IDENTIFIER, FREE_TEXT)
+            and column.type == "categorical"
+            and column.name not in choices.types
+        ):
+            typed[place] = column = replace(
+                column, type="other", values=column.values.astype("str"), changes=()
+            )
+        if reason in ("", TARGET):
+            _check_usable(raw, column, reason == TARGET)
+        columns.append(_summary(column, reason))
+
+    notes += _grouped((change, column.name) for column in typed for change in column.changes)
+    warnings = [*raw.warnings, *_capped([warning for column in typed for warning in column.warnings])]
+    crowded = [
+        column.name
+        for column in typed
+        if column.name in needed
+        and column.type == "categorical"
+        and len(column.values.categories) > MOST_LEVELS
+    ]
+    if crowded:
+        warnings.append(
+            f"More than {MOST_LEVELS} categories make training slow and unsure: {listed(crowded)}."
+        )
+    table = pd.DataFrame({column.name: column.values for column in typed})
+    return _with_remarks(
+        Dataset(raw.name, table, tuple(columns), target, None, (*notes,), (*warnings,), reading)
+    )
+
+
+def assemble_sparse(labels: RawTable, rows: SparseRows, choices: Choices, reading: Reading) -> Dataset:
+    """A Dataset from a table that holds only `label`, and sparse features."""
+    choices = choices.among(["label", *rows.names], labels.name)
+    if choices.target not in (None, "", "label"):
+        raise InputError(
+            f"{labels.name} is LIBSVM data, whose target is its first field. Choose 'label' as the target."
+        )
+    if wrong := [name for name, kind in choices.types.items() if name != "label" and kind == "categorical"]:
+        raise InputError(f"The features of LIBSVM data are numbers. Leave {listed(wrong)} numeric.")
+    label = type_column(labels, labels.columns[0], ".", choices.type_of("label"), needed=True)
+    unlabelled = choices.target == "" or (choices.target is None and pd.isna(label.values).all())
+    if not unlabelled:
+        _check_usable(labels, label, is_target=True)
+
+    columns = [_summary(label, "a label, and no target is chosen" if unlabelled else TARGET)]
+    means = (rows.values / len(rows)).sum(axis=0).tolist()
+    for name, mean, constant in zip(rows.names, means, _constant_columns(rows), strict=True):
+        reason = CONSTANT if constant and name not in choices.use else ""
+        if name in choices.drop or choices.types.get(name) == "other":
+            reason = BY_CHOICE
+        columns.append(Column(name, "numeric", not reason, 0, mean, reason))
+    notes = (*labels.notes, *_grouped((change, "label") for change in label.changes))
+    table, target = pd.DataFrame({"label": label.values}), None if unlabelled else "label"
+    return _with_remarks(
+        Dataset(labels.name, table, tuple(columns), target, rows, notes, label.warnings, reading)
+    )
+
+
+def _constant_columns(rows: SparseRows) -> list[bool]:
+    values = rows.values
+    filled = np.bincount(values.indices, minlength=values.shape[1])
+    constant = filled == 0
+    if (full := np.flatnonzero(filled == len(rows))).size:
+        constant[full] = np.ptp(values[:, full].toarray(), axis=0) == 0
+    return list((constant & (len(rows) > 1)).tolist())
+
+
+def _check_usable(raw: RawTable, column: TypedColumn, is_target: bool) -> None:
+    if column.type == "numeric" and (infinite := np.isinf(column.values)).any():
+        remedy = "choose another target" if is_target else "leave the column out"
+        raise InputError(
+            f"{raw.name}, {raw.place(int(infinite.argmax()))}, column '{column.name}': the number is "
+            f"infinite, or too large to hold. Replace it with a finite one, empty the cell, or {remedy}."
+        )
+
+
+def _summary(column: TypedColumn, reason: str) -> Column:
+    gaps = pd.isna(column.values)
+    mean = _mean(column.values[~gaps]) if column.type == "numeric" else None
+    return Column(column.name, column.type, not reason, int(gaps.sum()), mean, reason)
+
+
+def _mean(values: Floats) -> float | None:
+    if not len(values) or np.isinf(values).any():
+        return None
+    with np.errstate(over="ignore", invalid="ignore"):
+        mean = values.mean()
+        return float(mean if np.isfinite(mean) else np.sum(values / len(values)))
+
+
+def _with_remarks(data: Dataset) -> Dataset:
+    """Add what follows from the roles: columns left out, rows without a target, give-aways."""
+    left_out = [column for column in data.columns if column.reason not in ("", TARGET)]
+    notes = _grouped((f"Left out ({column.reason.partition(' (')[0]})", column.name) for column in left_out)
+    warnings = []
+    for column in data.columns:
+        if column.name == data.target and column.missing == len(data):
+            warnings.append(f"The target '{column.name}' is {EMPTY}. Choose another, or none.")
+        elif column.name == data.target and column.missing:
+            notes.append(f"Training leaves out {counted(column.missing, 'row')} with no '{column.name}'.")
+    if not data.features:
+        warnings.append("No column is usable as a feature. Check the separator and the columns' types.")
+    if found := giveaways(data):
+        warnings.append(
+            f"The target '{data.target}' follows from {listed(found)}{' each' if len(found) > 1 else ''} alone. "
+            "Leave out a column that gives the target away, unless it is truly known beforehand."
+        )
+    return replace(data, notes=(*data.notes, *notes), warnings=(*data.warnings, *warnings))
+
+
+def _grouped(remarks: Iterable[tuple[str, str]]) -> list[str]:
+    """One note for each phrase, however many columns it concerns."""
+    names = defaultdict(list)
+    for phrase, name in remarks:
+        names[phrase].append(name)
+    return _capped([f"{phrase}: {listed(found)}." for phrase, found in names.items()])
+
+
+def _capped(remarks: Sequence[str]) -> list[str]:
+    if len(remarks) <= _MOST_REMARKS:
+        return list(remarks)
+    return [*remarks[:_MOST_REMARKS], f"And {len(remarks) - _MOST_REMARKS:,} more of this kind."]

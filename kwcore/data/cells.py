@@ -1,0 +1,86 @@
+"""What the text of one cell is: a gap, a date, a number or a word."""
+
+import datetime
+import re
+import unicodedata
+from typing import Any, TypeAlias
+
+import numpy as np
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+# A pyarrow array of text, whole or in chunks; pyarrow has no type information.
+Texts: TypeAlias = Any
+Mask: TypeAlias = NDArray[np.bool_]
+
+# Case matters here: Na is an element and Nan a name.
+GAPS = frozenset(
+    {"", "?", "-", "--", "---", "–", "—", ".", "\\N", "NA", "na", "N/A", "n/a", "N/a", "N.A.", "n.a.", "n.a"}
+    | {"NaN", "nan", "NAN", "-nan", "<NA>", "NaT", "NULL", "null", "Null", "(null)", "(blank)", "#NA"}
+    | {"missing", "Missing", "MISSING", "#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"}
+    | {"#NV", "#WERT!"}
+)
+# These are gaps among numbers, but may be real levels among words.
+GAPS_AMONG_NUMBERS = frozenset(
+    {gap.lower() for gap in GAPS}
+    | {"none", "nil", "unknown", "undefined", "not available", "no data", "nd", "n.d.", "n/d", "k.a.", "tbd"}
+    | {"..", "...", "…", "*", "///", "×", "−", "ー", "欠測", "不明"}
+)
+
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
+_CLOCK = r"\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[ap]m)? ?(?:z|utc|gmt|[+-]\d\d:?\d\d)?"
+_DAY = "|".join(
+    (
+        r"\d{4}[-/.]\d\d?[-/.]\d\d?",
+        r"\d\d?[-/.] ?\d\d?[-/.] ?(?:\d\d|\d{4})",
+        r"(?:1[89]|20)\d\d[-/](?:0?[1-9]|1[0-2])",
+        r"(?:0?[1-9]|1[0-2])/(?:19|20)\d\d",
+        rf"\d\d?(?:st|nd|rd|th|\.)?[- ]?{_MONTH},?[- ]?\d{{2,4}}",
+        rf"(?:[a-z]{{3,9}},? )?{_MONTH}[- ](?:\d\d?(?:st|nd|rd|th)?,? )?\d{{2,4}}",
+        r"\d{4}年\d\d?月(?:\d\d?日)?",
+    )
+)
+DATE = rf"(?i)^(?:(?:{_DAY})(?:,?[ t]{_CLOCK})?|{_CLOCK})$"
+
+_IS_DATE = re.compile(DATE)
+_IS_NUMBER = re.compile(
+    r"(?i)[-+−(]?[$€£¥₹￥]? ?[-+−]?(?:[.,]?\d+(?:[.,'’]\d+|\s\d{3})*\.?(?:[ed][-+]?\d+)?|inf|infinity)"
+    r"\s?[%$€£¥円]?[)-]?"
+)
+
+
+def is_gap(text: str) -> bool:
+    return text.lower() in GAPS_AMONG_NUMBERS
+
+
+def is_value(text: str) -> bool:
+    """Whether it looks like a number or a date in some spelling, and so unlike a name."""
+    return bool(_IS_NUMBER.fullmatch(text) or _IS_DATE.match(text))
+
+
+def tidy(text: str) -> str:
+    """Without stray or invisible spaces, and with accents composed."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text.replace("\u200b", "").replace("\ufeff", ""))
+    return " ".join(text.split())
+
+
+def cell_text(value: object, decimal: str = ".") -> str:
+    """The text of a value from a workbook or a DataFrame. A number keeps every digit."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, float | np.floating):
+        return repr(float(value)).removesuffix(".0").replace(".", decimal)
+    if isinstance(value, datetime.datetime):
+        return str(value).removesuffix(" 00:00:00")
+    if isinstance(value, bytes):
+        return value.decode("utf-8", errors="backslashreplace")
+    return str(value)
+
+
+def as_mask(flags: Any) -> Mask:
+    return np.array(flags.fill_null(False).to_numpy(zero_copy_only=False), dtype=bool)
+
+
+def matches(texts: Texts, pattern: str) -> Mask:
+    return as_mask(pc.match_substring_regex(texts, pattern))

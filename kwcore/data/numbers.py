@@ -1,0 +1,164 @@
+"""Numbers as people write them: decimal commas, thousands separators, signs and units."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from kwcore.data.cells import GAPS, Texts, as_mask, matches
+from kwcore.space.arrays import Floats
+
+_CURRENCY = r"(?:US|R|A|C|HK|NZ)?\$|[€£¥₹₩₽円元]|EUR|USD|GBP|JPY|CHF|kr\.?|zł"
+_UNIT = rf"%|‰|°[CF]?|{_CURRENCY}|[kmµμ]?g|[kcm]m|m[ls]|lbs?|k?Hz|kWh?|[KMG]B"
+_PARTS = (
+    rf"^(?P<sign>[-+]?) ?(?P<before>{_CURRENCY})? ?(?P<digits>[-+]?[.,]?\d(?:[\d.,' ]*\d)?\.?(?:[eE][-+]?\d+)?)"
+    rf"(?P<after> ?(?:{_UNIT})| [\pL°][\pL\d/]{{0,9}})?$"
+)
+_RESPELLINGS = (
+    (r'^="(.*)"$', r"\1"),
+    (r"^'([^']*)'?$", r"\1"),
+    ("[−–]", "-"),
+    ("’", "'"),
+    (r"^([^\d(]*)\((.*\d.*)\)$", r"-\1\2"),
+    (r"^([\d.,]*\d)-$", r"-\1"),
+    (r"^([-+]?\d*\.\d+)[dD]([-+]\d+)$", r"\1e\2"),
+)
+_COMMON_GAPS = pa.array(sorted(GAPS))
+_SAMPLED_CELLS = 60_000
+
+
+@dataclass(frozen=True, eq=False)
+class Numbers:
+    """`values` is NaN where a text is no number. `changes` are phrases for the user."""
+
+    values: Floats
+    changes: tuple[str, ...] = ()
+    units: tuple[str, ...] = ()
+
+
+def plain_numbers(texts: Texts, decimal: str) -> Floats | None:
+    """The quick way, for a column of nothing but plainly written numbers and gaps."""
+    # A cast that fails is slow, so a few cells are tried first.
+    for part in (texts.slice(0, 100), texts) if len(texts) > 1000 else (texts,):
+        if decimal == ",":
+            if holds(part, "."):
+                return None
+            part = pc.replace_substring(part, ",", ".")
+        if pc.any(gaps := pc.is_in(part, _COMMON_GAPS)).as_py():
+            part = pc.if_else(gaps, None, part)
+        try:
+            values = part.cast(pa.float64())
+        except pa.ArrowInvalid:
+            return None
+    return np.asarray(values.to_numpy(zero_copy_only=False))
+
+
+def holds(texts: Texts, mark: str) -> bool:
+    """Whether an ASCII character occurs in any cell."""
+    for chunk in getattr(texts, "chunks", [texts]):
+        _, offsets, data = chunk.buffers()
+        if len(chunk) and data:
+            ends = np.frombuffer(offsets, np.int32, chunk.offset + len(chunk) + 1)
+            if mark.encode() in data[ends[chunk.offset] : ends[-1]].to_pybytes():
+                return True
+    return False
+
+
+def parse_numbers(texts: Texts, decimal: str) -> Numbers:
+    """Read trimmed texts with this decimal mark, or with the other where only that makes sense."""
+    digits, units, negative = _split(texts)
+    other = "," if decimal == "." else "."
+    values, otherwise = _read_digits(digits, decimal), _read_digits(digits, other)
+    only_otherwise = np.isnan(values) & ~np.isnan(otherwise)
+    changes = []
+    if only_otherwise.any():
+        changes.append(f"Read '{other}' as a decimal mark")
+        if np.any(np.isnan(otherwise) & ~np.isnan(values)):
+            values = np.where(only_otherwise, otherwise, values)
+        else:
+            values, other = otherwise, decimal
+    read = ~np.isnan(values)
+    if np.any(read & matches(digits, "[' ]") | read & ~only_otherwise & matches(digits, f"[{other}]")):
+        changes.append("Removed thousands separators")
+    values = np.where(negative, -values, values)
+    values[matches(texts, r"(?i)^\+?(inf|infinity|∞)$")] = np.inf
+    values[matches(texts, r"(?i)^[-−](inf|infinity|∞)$")] = -np.inf
+    found = sorted(set(pc.unique(units.filter(read)).to_pylist()) - {""})
+    return Numbers(values, tuple(changes), tuple(found))
+
+
+def _split(texts: Texts) -> tuple[Texts, Texts, np.ndarray]:
+    """Each text's digits, its unit or currency, and whether a minus stands before them."""
+    if not pc.all(pc.string_is_ascii(texts)).as_py():
+        texts = pc.utf8_normalize(pc.replace_substring_regex(texts, "[²³¹]", "^"), "NFKC")
+    if matches(texts, r"[='−–’(dD]|-$").any():
+        for pattern, replacement in _RESPELLINGS:
+            texts = pc.replace_substring_regex(texts, pattern, replacement)
+    # Capturing is slow, so only the cells that need it go that way.
+    dressed = ~matches(texts, r"^[-+]?[\d.,' ]*(?:[eE][-+]?\d+)?$")
+    parts = pc.extract_regex(texts.filter(dressed), _PARTS)
+    sign, before, digits, after = (part.fill_null("") for part in parts.flatten())
+    units = pc.utf8_trim_whitespace(pc.binary_join_element_wise(before, after, ""))
+    negative = np.zeros(len(texts), dtype=bool)
+    negative[dressed] = as_mask(pc.equal(sign, "-"))
+    where = pa.array(dressed)
+    blank = pa.repeat("", len(texts))
+    return pc.replace_with_mask(texts, where, digits), pc.replace_with_mask(blank, where, units), negative
+
+
+def _number_pattern(decimal: str) -> str:
+    group = "[,' ]" if decimal == "." else "[.' ]"
+    whole = rf"(?:\d+|[1-9]\d{{0,2}}(?:{group}\d{{3}})+|[1-9]\d?(?:,\d\d)+,\d{{3}})"
+    if decimal == ",":
+        whole = rf"(?:\d+|[1-9]\d{{0,2}}(?:{group}\d{{3}})+)"
+    return rf"^[-+]?(?:{whole}(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:[eE][-+]?\d+)?$"
+
+
+def _read_digits(digits: Texts, decimal: str) -> Floats:
+    plain = pc.if_else(pc.match_substring_regex(digits, _number_pattern(decimal)), digits, None)
+    for mark in ",.' ".replace(decimal, ""):
+        plain = pc.replace_substring(plain, mark, "")
+    return np.array(pc.replace_substring(plain, ",", ".").cast(pa.float64()).to_numpy(zero_copy_only=False))
+
+
+@dataclass(frozen=True)
+class DecimalEvidence:
+    """How many cells make sense with only one mark, and a cell such as 1,234 that suits both."""
+
+    points: int = 0
+    commas: int = 0
+    unclear: str = ""
+
+    @property
+    def mark(self) -> str | None:
+        return None if self.points == self.commas == 0 else "," if self.commas > self.points else "."
+
+
+def decimal_evidence(columns: Sequence[Texts]) -> DecimalEvidence:
+    """From the first rows, or from every row if those settle nothing."""
+    rows = max(20, _SAMPLED_CELLS // max(len(columns), 1))
+    evidence = _evidence([column.slice(0, rows) for column in columns[:3000]])
+    if evidence.mark is None:
+        return _evidence([column for column in columns if holds(column, ",") or holds(column, ".")])
+    return evidence
+
+
+def _evidence(columns: Sequence[Texts]) -> DecimalEvidence:
+    if not columns:
+        return DecimalEvidence()
+    distinct = [pc.unique(column) for column in columns]
+    texts = pc.utf8_trim_whitespace(pa.concat_arrays(distinct))
+    digits = _split(texts)[0]
+    point, comma = matches(digits, _number_pattern(".")), matches(digits, _number_pattern(","))
+    # A column of words or addresses has no say.
+    owner = np.repeat(np.arange(len(distinct)), [len(column) for column in distinct])
+    counted = (point | comma).astype(int) - (~(point | comma) & ~as_mask(pc.is_in(texts, _COMMON_GAPS)))
+    heard = (np.bincount(owner, counted, len(distinct)) > 0)[owner]
+    unclear = np.flatnonzero(heard & point & comma & matches(digits, "[.,]"))
+    return DecimalEvidence(
+        int(np.sum(heard & point & ~comma)),
+        int(np.sum(heard & comma & ~point)),
+        digits[unclear[0]].as_py() if len(unclear) else "",
+    )

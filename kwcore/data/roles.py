@@ -1,0 +1,110 @@
+"""Which columns are no use as features, and why."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from kwcore.data.column_types import FEW_VALUES, TypedColumn
+from kwcore.space.arrays import Floats
+
+EMPTY = "empty"
+CONSTANT = "the same in every row"
+ROW_NUMBERS = "row numbers"
+IDENTIFIER = "an identifier"
+FREE_TEXT = "free text"
+MOST_LEVELS = 100
+
+# Fewer rows than this can count 1, 2, 3 or all differ by chance.
+_ENOUGH_TO_COUNT = 20
+_ENOUGH_TO_DIFFER = 10
+_ROW_NAME = re.compile(
+    r"#|№|(s |sl |sr )?(no|nr|num)|index|idx|row ?(names?|num|number|no)?|obs|unnamed \d+( \d+)?"
+    r"|level 0|index level \d+|serial|番号"
+)
+_ID_NAME = re.compile(
+    r"(.* )?(id|uuid|guid|identifier)( \d+)?|id .*|(.* )?(customer|client|user|order|account|serial|sample|case|patient"
+    r"|row|record|phone|code|invoice|employee|ticket|student|subject|passenger) ?(id|no|nr|num|number|code)"
+)
+_DATE_NAME = re.compile(r"(.* )?(date|datetime|timestamp)( .*)?")
+
+
+def name_words(name: str) -> str:
+    """`customerID` and `Customer_Id` both give "customer id"."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
+    return " ".join(re.findall(r"[^\W_]+|[#№]", spaced.lower()))
+
+
+def reasons_to_leave_out(columns: Sequence[TypedColumn]) -> list[str]:
+    """A short phrase for each column, or "" for one that is fit to be a feature."""
+    headed = any(column.named for column in columns)
+    reasons = []
+    for position, column in enumerate(columns):
+        if pd.isna(column.values).all():
+            reasons.append(EMPTY)
+        elif column.type == "other":
+            reasons.append(column.reason)
+        elif column.type == "numeric":
+            unnamed = (headed and not column.named and position == 0) or column.name == "...1"
+            reasons.append(_numeric_reason(column, unnamed, alone=len(columns) <= 2))
+        else:
+            reasons.append(_categorical_reason(column, headed and not column.named and position == 0))
+    return reasons
+
+
+def _numeric_reason(column: TypedColumn, unnamed: bool, alone: bool) -> str:
+    values = column.values[~np.isnan(column.values)]
+    if values.min() == values.max():
+        return _constant_reason(len(values), len(column.values))
+    if not are_whole(values):
+        return ""
+    words = name_words(column.name)
+    steps_by_one = values[-1] - values[0] == len(values) - 1 and bool(np.all(np.diff(values) == 1))
+    if unnamed or _ROW_NAME.fullmatch(words):
+        rising = bool(np.all(np.diff(values) > 0))
+        if steps_by_one or (
+            (unnamed or (rising and len(values) >= _ENOUGH_TO_DIFFER)) and _all_differ(values)
+        ):
+            return ROW_NUMBERS
+    if _ID_NAME.fullmatch(words) and (_all_differ(values) or len(pd.unique(values)) > FEW_VALUES):
+        return IDENTIFIER
+    if _DATE_NAME.fullmatch(words) and values.min() >= 19_000_101:
+        return "dates or times"
+    if steps_by_one and values[0] in (0, 1) and len(values) >= _ENOUGH_TO_COUNT and not alone:
+        return ROW_NUMBERS
+    return ""
+
+
+def _categorical_reason(column: TypedColumn, unnamed: bool) -> str:
+    levels = column.values.categories
+    rows = int(np.sum(column.values.codes >= 0))
+    if len(levels) == 1:
+        return _constant_reason(rows, len(column.values))
+    words = name_words(column.name)
+    named_so = unnamed or bool(_ID_NAME.fullmatch(words) or _ROW_NAME.fullmatch(words)) or words == "name"
+    if named_so and len(levels) == rows:
+        return IDENTIFIER
+    if rows >= _ENOUGH_TO_DIFFER and len(levels) > rows / 2:
+        if np.mean([level.count(" ") + 1 for level in levels[:1000]]) >= 4:
+            return FREE_TEXT
+        if len(levels) >= 0.95 * rows:
+            return IDENTIFIER
+    if len(levels) > MOST_LEVELS or len(levels) > max(2 * FEW_VALUES, rows / 2):
+        return f"too many categories ({len(levels):,})"
+    return ""
+
+
+def _constant_reason(filled: int, rows: int) -> str:
+    if rows == 1:
+        return ""
+    return CONSTANT if filled == rows else "the same wherever it is filled"
+
+
+def are_whole(values: Floats) -> bool:
+    """Gaps aside. The first few values usually settle it."""
+    return not any(np.any(np.abs(np.modf(part)[0]) > 0) for part in (values[:50], values))
+
+
+def _all_differ(values: Floats) -> bool:
+    return len(pd.unique(values)) == len(values)

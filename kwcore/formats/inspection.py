@@ -1,0 +1,17 @@
+"""How a data file was read, as plain values for JSON."""
+
+from dataclasses import asdict
+from typing import Any
+
+from kwcore.data.dataset import Dataset
+
+
+def describe(data: Dataset) -> dict[str, Any]:
+    return {
+        "rows": len(data),
+        "target": data.target,
+        "notes": list(data.notes),
+        "warnings": list(data.warnings),
+        "reading": asdict(data.reading) | {"sheets": list(data.reading.sheets)},
+        "columns": [dict(vars(column)) for column in data.columns],
+    }
