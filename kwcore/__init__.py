@@ -1,0 +1,63 @@
+"""Kernel Weights: a kernel SVM written out as weights on features and their products.
+
+Only the names in `__all__` are public. Each is imported when it is first used.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from kwcore.analysis.pair_effects import pair_strengths
+    from kwcore.analysis.shapley import shapley
+    from kwcore.analysis.stability import stability
+    from kwcore.analysis.sweep import sweep
+    from kwcore.errors import InputError
+    from kwcore.formats.data_file import read_data
+    from kwcore.formats.model_import import read_model
+    from kwcore.formats.sklearn_model import from_sklearn
+    from kwcore.model.expansion import expand
+    from kwcore.model.feature_map import feature_map
+    from kwcore.model.training import train
+    from kwcore.space.kernels import RBF, Linear, Polynomial, Sigmoid
+
+__all__ = [
+    "RBF",
+    "InputError",
+    "Linear",
+    "Polynomial",
+    "Sigmoid",
+    "expand",
+    "feature_map",
+    "from_sklearn",
+    "pair_strengths",
+    "read_data",
+    "read_model",
+    "shapley",
+    "stability",
+    "sweep",
+    "train",
+]
+
+_HOMES = {
+    "InputError": "errors",
+    "expand": "model.expansion",
+    "feature_map": "model.feature_map",
+    "from_sklearn": "formats.sklearn_model",
+    "pair_strengths": "analysis.pair_effects",
+    "read_data": "formats.data_file",
+    "read_model": "formats.model_import",
+    "shapley": "analysis.shapley",
+    "stability": "analysis.stability",
+    "sweep": "analysis.sweep",
+    "train": "model.training",
+} | dict.fromkeys(["Linear", "Polynomial", "RBF", "Sigmoid"], "space.kernels")
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'kwcore' has no attribute '{name}'")
+    return getattr(import_module(f"kwcore.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,6 +1,7 @@
 """The refusals that users see."""
 
 from collections.abc import Sequence
+from numbers import Real
 
 
 class InputError(ValueError):
@@ -11,3 +12,24 @@ def listed(names: Sequence[object], most: int = 8) -> str:
     """Quote some names for a message, and count the rest."""
     shown = ", ".join(f"'{name}'" for name in names[:most])
     return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"
+
+
+def require_number(name: str, value: object, low: float, high: float, *, above: bool = False) -> float:
+    """Return `value` as a float if it lies from `low` (or just `above` it) to `high`."""
+    if isinstance(value, Real) and not isinstance(value, bool):
+        number = float(value)
+        if (number > low if above else number >= low) and number <= high:
+            return number
+    start = f"above {low:g} and at most" if above else f"from {low:g} to"
+    raise InputError(f"{name} is {value!s}; give a number {start} {high:g}.")
+
+
+def require_whole(name: str, value: object, low: int, high: int) -> int:
+    if isinstance(value, Real) and low <= float(value) <= high and float(value).is_integer():
+        return int(float(value))
+    raise InputError(f"{name} is {value!s}; give a whole number from {low:,} to {high:,}.")
+
+
+def require_choice(name: str, value: object, choices: Sequence[object]) -> None:
+    if value not in choices:
+        raise InputError(f"{name} is '{value}'; choose one of {listed(choices)}.")

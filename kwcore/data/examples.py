@@ -1,0 +1,108 @@
+"""The rows of a data set that can be learned from, as arrays."""
+
+from dataclasses import dataclass, replace
+from typing import Literal, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from kwcore.data.dataset import Dataset, Label, as_label, sorted_labels
+from kwcore.data.schema import Schema, schema_of
+from kwcore.errors import InputError
+from kwcore.space.arrays import Floats, Ints, Matrix, seeded_subset
+
+Task: TypeAlias = Literal["classification", "regression", "one-class"]
+
+GAP_RULES = ("fill", "drop")
+MOST_CLASSES = 100
+
+
+@dataclass(frozen=True, eq=False)
+class Examples:
+    """Unscaled features with their answers: a position in `classes`, a number, or 1 for one-class."""
+
+    schema: Schema
+    raw: Matrix
+    answers: Floats
+    classes: tuple[Label, ...]
+    target: str | None
+    positions: Ints
+    """Where each row stands in the data set."""
+
+    def __len__(self) -> int:
+        return len(self.answers)
+
+    def take(self, rows: Ints) -> "Examples":
+        return replace(self, raw=self.raw[rows], answers=self.answers[rows], positions=self.positions[rows])
+
+    def sample(self, most: int, seed: int = 0) -> "Examples":
+        """About `most` rows at random, with the classes in their proportions and none left out."""
+        if len(self) <= most or not self.classes:
+            return self.take(seeded_subset(len(self), most, seed))
+        chosen = []
+        for code in np.unique(self.answers):
+            members = np.flatnonzero(self.answers == code)
+            share = max(2, round(most * len(members) / len(self)))
+            chosen.append(members[seeded_subset(len(members), share, seed + int(code))])
+        return self.take(np.sort(np.concatenate(chosen)))
+
+
+def examples_of(data: Dataset, task: Task, gaps: str = "fill") -> Examples:
+    """Rows without a target are left out, and with gaps="drop" so are rows with any gap."""
+    if not isinstance(data, Dataset):
+        raise InputError(f"The data is a {type(data).__name__}; pass it through read_data first.")
+    if task != "one-class" and data.target is None:
+        raise InputError(
+            f"{data.name} has no target. Choose the column to predict, or train a one-class model."
+        )
+    schema = schema_of(data)
+    if not schema.inputs:
+        raise InputError(
+            f"{data.name} has no column that can serve as a feature. Choose at least one to use."
+        )
+    raw = schema.matrix(data)
+    usable = np.ones(len(data), dtype=bool)
+    if task != "one-class":
+        usable &= data.table[data.target].notna().to_numpy()
+    if gaps == "drop" and not schema.sparse:
+        usable &= ~np.isnan(raw).any(axis=1)
+    rows = np.flatnonzero(usable)
+    if len(rows) < 2:
+        raise InputError(
+            f"{data.name} has {len(rows)} of {len(data):,} rows that can be used, and training needs two. "
+            "Add rows, fill gaps instead of dropping them, or leave out the columns with many gaps."
+        )
+    raw = raw if usable.all() else raw[rows]
+    if task == "one-class":
+        return Examples(schema, raw, np.ones(len(rows)), (), None, rows)
+    values = data.table[data.target].iloc[rows]
+    answers, classes = _classes(values, data) if task == "classification" else (_amounts(values, data), ())
+    return Examples(schema, raw, answers, classes, data.target, rows)
+
+
+def _classes(values: pd.Series, data: Dataset) -> tuple[Floats, tuple[Label, ...]]:
+    codes, distinct = pd.factorize(values)
+    where = f"The target '{data.target}' of {data.name}"
+    if len(distinct) == 1:
+        raise InputError(
+            f"{where} has one class only, '{as_label(distinct[0])}'. "
+            "Choose another target, add rows of a second class, or train a one-class model."
+        )
+    if len(distinct) > MOST_CLASSES:
+        raise InputError(
+            f"{where} has {len(distinct):,} classes, and the limit is {MOST_CLASSES}. "
+            "Choose another target, or regression if it is a quantity."
+        )
+    classes = sorted_labels(distinct)
+    answers = np.array([classes.index(as_label(value)) for value in distinct], dtype=np.float64)[codes]
+    return answers, (False, True) if classes == ["False", "True"] else tuple(classes)
+
+
+def _amounts(values: pd.Series, data: Dataset) -> Floats:
+    numbers = pd.to_numeric(values.astype(object), errors="coerce").to_numpy(dtype=np.float64)
+    if not np.isfinite(numbers).all():
+        raise InputError(
+            f"The target '{data.target}' of {data.name} holds '{values[~np.isfinite(numbers)].iloc[0]}', and "
+            "regression needs finite numbers. Train a classifier, or choose another target."
+        )
+    return np.asarray(numbers)

@@ -1,0 +1,108 @@
+"""Data sets to try the product on. All come with installed libraries or are generated."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from kwcore.space.kernels import Kernel, Polynomial
+
+
+@dataclass(frozen=True)
+class Sample:
+    title: str
+    look_for: str
+    credit: str
+    make: Callable[[], pd.DataFrame]
+    target: str
+    kernel: Kernel = field(default_factory=Polynomial)
+    options: Mapping[str, Any] = field(default_factory=dict)
+    """Training options that differ from the defaults."""
+
+
+def planted() -> pd.DataFrame:
+    random = np.random.default_rng(0)
+    names = ["heat", "pressure", "speed", "load", "humidity", "age", "voltage", "noise"]
+    table = pd.DataFrame(random.normal(size=(600, len(names))).round(3), columns=names)
+    risk = 2 * table.heat * table.pressure - 1.3 * table.speed * table.load + table.age
+    return table.assign(
+        outcome=np.where(risk + random.normal(scale=0.7, size=len(table)) > 0, "stops", "runs")
+    )
+
+
+def three_points() -> pd.DataFrame:
+    return pd.DataFrame({"x1": [0, 1, 1], "x2": [1, 1, 0], "y": [-1, 1, -1]})
+
+
+def breast_cancer() -> pd.DataFrame:
+    from sklearn.datasets import load_breast_cancer
+
+    bunch = load_breast_cancer(as_frame=True)
+    return bunch.data.assign(diagnosis=bunch.target_names[bunch.target])
+
+
+def wine() -> pd.DataFrame:
+    from sklearn.datasets import load_wine
+
+    bunch = load_wine(as_frame=True)
+    return bunch.data.assign(cultivar=np.array(["A", "B", "C"])[bunch.target])
+
+
+def gapminder() -> pd.DataFrame:
+    import plotly.data
+
+    table = plotly.data.gapminder()
+    return pd.DataFrame(
+        {
+            "country": table.country,
+            "continent": table.continent,
+            "year": table.year,
+            "log GDP per head": np.log10(table.gdpPercap),
+            "log population": np.log10(table["pop"]),
+            "life expectancy": table.lifeExp,
+        }
+    )
+
+
+SAMPLES = {
+    "planted": Sample(
+        "Planted interactions",
+        "Two products decide whether a machine stops: heat × pressure, and speed × load the other way. "
+        "Both should stand out, and every other pair is noise.",
+        "Generated, with seed 0.",
+        planted,
+        "outcome",
+    ),
+    "three-points": Sample(
+        "Three points",
+        "Small enough to check by hand: x1 × x2 weighs 4√2/7 = 0.808, and each square 2/7.",
+        "A textbook example, unscaled, with gamma 1.",
+        three_points,
+        "y",
+        Polynomial(degree=2, gamma=1.0, coef0=1.0),
+        {"scaling": "none"},
+    ),
+    "breast-cancer": Sample(
+        "Breast cancer",
+        "The heatmap is colourful, yet pairs add nothing to the prediction. See how the verdict says so.",
+        "W. Wolberg, O. Mangasarian and N. Street, University of Wisconsin, through scikit-learn.",
+        breast_cancer,
+        "diagnosis",
+    ),
+    "wine": Sample(
+        "Wine",
+        "Three cultivars give three sets of weights. Switch the class pair and watch them change.",
+        "M. Forina and colleagues (PARVUS), from the UCI repository, through scikit-learn.",
+        wine,
+        "cultivar",
+    ),
+    "gapminder": Sample(
+        "Life expectancy",
+        "A regression where pairs help: what wealth and the passing years add depends on the continent.",
+        "Gapminder Foundation (CC BY 4.0), through plotly.",
+        gapminder,
+        "life expectancy",
+    ),
+}

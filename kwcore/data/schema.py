@@ -1,0 +1,193 @@
+"""Which columns a model takes, and how they become numbered features in raw units."""
+
+import re
+import warnings
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from kwcore.data.dataset import Dataset, SparseRows, as_label
+from kwcore.data.raw_table import distinct_names
+from kwcore.errors import InputError, listed
+from kwcore.space.arrays import Floats, Ints, Matrix, dense
+
+# A Dataset, DataFrame, array or sparse matrix; or one row as a Series, mapping or flat array.
+Rows: TypeAlias = Any
+
+MOST_DENSE_COLUMNS = 1000
+INDEX_NAME = re.compile(r"x(0|[1-9][0-9]*)")
+
+
+@dataclass(frozen=True, eq=False)
+class Schema:
+    """`inputs` are the columns used. A numeric one is a feature; a categorical one gives indicators."""
+
+    inputs: tuple[str, ...]
+    levels: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    file_order: tuple[str, ...] = ()
+    """The file's columns without the target, so that an array may hold the unused ones too."""
+    indexed: bool = False
+    """Whether inputs are LIBSVM indices, named x1, x2 and so on."""
+    sparse: bool = False
+
+    def indicator_levels(self, column: str) -> tuple[str, ...]:
+        levels = self.levels[column]
+        return levels[1:] if len(levels) == 2 else levels
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        """The name of each feature."""
+        names: list[str] = []
+        taken = set(self.inputs)
+        for column in self.inputs:
+            if column not in self.levels:
+                names.append(column)
+                continue
+            for level in self.indicator_levels(column):
+                name = f"{column}={level}"
+                while name in taken:
+                    name += " (level)"
+                taken.add(name)
+                names.append(name)
+        return tuple(names)
+
+    @cached_property
+    def owners(self) -> Ints:
+        """For each feature, the position in `inputs` of the column that it comes from."""
+        widths = [len(self.indicator_levels(name)) if name in self.levels else 1 for name in self.inputs]
+        return np.repeat(np.arange(len(self.inputs)), widths)
+
+    @cached_property
+    def indicators(self) -> Matrix:
+        """For each feature, whether it is an indicator."""
+        return np.array([name in self.levels for name in self.inputs], dtype=bool)[self.owners]
+
+    def named(self, rows: Rows) -> pd.DataFrame | SparseRows:
+        """Any form of rows, with a name on each column."""
+        if isinstance(rows, Dataset):
+            return rows.table if rows.sparse is None else rows.sparse
+        if isinstance(rows, SparseRows):
+            return rows
+        if sparse.issparse(rows):
+            values = sparse.csr_array(rows if rows.ndim == 2 else rows.reshape((1, -1)), dtype=np.float64)
+            return SparseRows(values, self._names_by_position(values.shape[1], may_be_short=True))
+        if isinstance(rows, pd.Series | Mapping):
+            rows = pd.DataFrame([dict(rows)])
+        if isinstance(rows, pd.DataFrame):
+            names = _as_read(rows.columns)
+            if set(self.inputs) <= set(names) or not pd.api.types.is_integer_dtype(rows.columns):
+                return rows.set_axis(names, axis=1)
+        else:
+            array = np.atleast_2d(np.asarray(rows, dtype=object if self.levels else None))
+            if array.ndim != 2:
+                raise InputError(f"The rows have {array.ndim} dimensions; give a table of rows and columns.")
+            rows = pd.DataFrame(array)
+        return rows.set_axis(self._names_by_position(rows.shape[1]), axis=1)
+
+    def matrix(self, rows: Rows) -> Matrix:
+        """The features of `rows` in raw units, with NaN for a gap."""
+        named = self.named(rows)
+        raw = self._from_sparse(named) if isinstance(named, SparseRows) else self._from_table(named)
+        if np.isinf(raw.data if sparse.issparse(raw) else raw).any():
+            raise InputError("The rows hold an infinite number; correct it, or leave the cell empty.")
+        return sparse.csr_array(raw) if self.sparse else dense(raw)
+
+    def level_codes(self, column: str, values: pd.Series) -> Ints:
+        """The position of each value among the column's levels; −1 for a gap, −2 for a level not known."""
+        codes, distinct = pd.factorize(values)
+        known = {_folded(level): code for code, level in enumerate(self.levels[column])}
+        known = {"": -1} | known | {level: code for code, level in enumerate(self.levels[column])}
+        found = [known.get(str(value), known.get(_folded(value), -2)) for value in distinct]
+        return np.asarray(np.array([*found, -1])[codes])
+
+    def _names_by_position(self, width: int, may_be_short: bool = False) -> tuple[str, ...]:
+        if width == len(self.inputs):
+            return self.inputs
+        if self.indexed:
+            first = 0 if "x0" in (self.file_order or self.inputs) else 1
+            if may_be_short or first + width > max(int(name[1:]) for name in self.inputs):
+                return tuple(f"x{index}" for index in range(first, first + width))
+        if width == len(self.file_order):
+            return self.file_order
+        raise InputError(
+            f"The rows have {width:,} columns, but the model takes {len(self.inputs):,}: "
+            f"{listed(self.inputs)}. Give them in that order, or by name."
+        )
+
+    def _from_sparse(self, rows: SparseRows) -> Matrix:
+        if self.levels:
+            return self._from_table(pd.DataFrame(dense(rows.values), columns=list(rows.names)))
+        places = pd.Index(self.inputs).get_indexer(list(rows.names))
+        found = np.flatnonzero(places >= 0)
+        if not self.indexed and len(found) < len(self.inputs):
+            self._require_inputs([name for name in rows.names if name in self.inputs])
+        shape = (len(rows.names), len(self.inputs))
+        raw = rows.values @ sparse.csr_array((np.ones(len(found)), (found, places[found])), shape=shape)
+        raw.sum_duplicates()
+        return raw
+
+    def _from_table(self, table: pd.DataFrame) -> Floats:
+        self._require_inputs(table.columns)
+        table = table[list(self.inputs)]
+        if not self.levels and all(map(pd.api.types.is_numeric_dtype, set(table.dtypes))):
+            return np.ascontiguousarray(table.to_numpy(dtype=np.float64, na_value=np.nan))
+        return np.column_stack(
+            [
+                self._indicate(name, table[name]) if name in self.levels else _numbers(table[name])
+                for name in table
+            ]
+        )
+
+    def _require_inputs(self, names: Any) -> None:
+        present = set(names)
+        if lacking := [name for name in self.inputs if name not in present]:
+            raise InputError(
+                f"The rows lack {listed(lacking)}, which the model needs. Add or rename columns."
+            )
+
+    def _indicate(self, column: str, values: pd.Series) -> Floats:
+        codes = self.level_codes(column, values)
+        if (codes == -2).any():
+            unknown = listed(list(values[codes == -2].unique()))
+            warnings.warn(
+                f"The model does not know {unknown} in '{column}', and takes it as a gap.", stacklevel=2
+            )
+        count = len(self.levels[column])
+        indicators = np.vstack([np.eye(count), np.full((2, count), np.nan)])[codes]
+        return indicators[:, 1:] if count == 2 else indicators
+
+
+def schema_of(data: Dataset) -> Schema:
+    inputs = data.features
+    file_order = tuple(column.name for column in data.columns if column.name != data.target)
+    if data.sparse is not None:
+        return Schema(inputs, {}, file_order, indexed=True, sparse=len(inputs) > MOST_DENSE_COLUMNS)
+    categorical = [column.name for column in data.columns if column.used and column.type != "numeric"]
+    levels = {name: tuple(data.table[name].astype("category").cat.categories) for name in categorical}
+    return Schema(inputs, levels, file_order)
+
+
+def _as_read(columns: Any) -> list[str]:
+    return distinct_names([str(name) for name in columns])[0]
+
+
+def _folded(value: object) -> str:
+    return " ".join(str(as_label(value)).split()).casefold()
+
+
+def _numbers(values: pd.Series) -> Floats:
+    if not pd.api.types.is_numeric_dtype(values):
+        values = values.astype(object)
+    numbers = pd.to_numeric(values, errors="coerce")
+    unread = values[numbers.isna() & values.notna()].astype(str).str.strip()
+    if len(unread := unread[unread != ""]):
+        raise InputError(
+            f"Column '{values.name}' holds '{unread.iloc[0]}' where the model needs a number. "
+            "Correct it, or leave the cell empty."
+        )
+    return np.asarray(numbers.to_numpy(dtype=np.float64, na_value=np.nan))

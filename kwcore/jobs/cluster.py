@@ -1,0 +1,80 @@
+"""The same tasks on a Dask cluster."""
+
+import threading
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from kwcore.errors import InputError
+from kwcore.jobs.job import Job, JobError, RunnerLost
+from kwcore.jobs.pool import Pool
+
+T = TypeVar("T")
+
+CONNECT_SECONDS = 5
+
+_on_worker = threading.local()
+
+
+class Cluster:
+    def __init__(self, address: str) -> None:
+        try:
+            from distributed import Client
+        except ImportError:
+            raise InputError(
+                "A Dask scheduler is set, but Dask is not installed. Install the 'dask' extra, or unset it."
+            ) from None
+        self._address = address
+        try:
+            self._client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        except (OSError, ValueError):
+            raise InputError(
+                f"The Dask scheduler at {address} does not answer. Start it, correct the address, "
+                "or unset it to work on this machine."
+            ) from None
+        try:
+            self._client.wait_for_workers(1, timeout=CONNECT_SECONDS)
+        except TimeoutError:
+            self.close()
+            raise InputError(
+                f"The Dask scheduler at {address} has no workers. Start one with 'dask worker'."
+            ) from None
+
+    def submit(self, task: Callable[[], T], queue: str = "", time_limit: float | None = None) -> Job[T]:
+        job: Job[T] = Job()
+        job.start()
+        try:
+            future = self._client.submit(_run_in_child, task, time_limit, pure=False)
+        except Exception:
+            job.fail(self._lost())
+            return job
+
+        def collect(_: Any) -> None:
+            try:
+                value, error = future.result()
+            except Exception as fault:
+                value, error = None, self._lost(fault)
+            job.fail(error) if error else job.finish(value)
+
+        future.add_done_callback(collect)
+        job.when_done(lambda: future.done() or future.cancel())
+        return job
+
+    def close(self) -> None:
+        self._client.close()
+
+    def _lost(self, fault: Exception | None = None) -> RunnerLost:
+        cause = f" ({type(fault).__name__})" if fault else ""
+        return RunnerLost(
+            f"The Dask cluster at {self._address} could not finish the work{cause}. "
+            "See that it is running and has this version of Kernel Weights, then try again."
+        )
+
+
+def _run_in_child(task: Callable[[], T], time_limit: float | None) -> tuple[T | None, Exception | None]:
+    """A Dask worker cannot stop a fit either, so each of its threads keeps a child process."""
+    if not hasattr(_on_worker, "pool"):
+        _on_worker.pool = Pool(1)
+    try:
+        return _on_worker.pool.submit(task, time_limit=time_limit).result(), None
+    except (InputError, JobError) as error:
+        return None, error

@@ -1,0 +1,129 @@
+"""A piece of work that is under way, and the interface of whatever runs it."""
+
+import threading
+import time
+from collections.abc import Callable
+from typing import Generic, Protocol, TypeVar, cast
+
+from kwcore.progress import Progress
+
+T = TypeVar("T")
+
+
+class JobError(Exception):
+    """Work that was stopped or that crashed. The message is meant for the user."""
+
+    def __init__(self, message: str, progress: Progress | None = None) -> None:
+        super().__init__(message)
+        self.progress = progress
+
+
+class Cancelled(JobError):
+    """Stopped on request."""
+
+
+class RunnerLost(JobError):
+    """The place that runs the work is gone. The work itself may be sound."""
+
+
+class Job(Generic[T]):
+    """Ends once, with a result or an error, whichever comes first."""
+
+    def __init__(self) -> None:
+        self.progress: Progress | None = None
+        self.started: float | None = None
+        self.error: BaseException | None = None
+        self.place: Callable[[], int | None] = lambda: None
+        """Its place in the queue, from 1, while it waits."""
+        self._value: T | None = None
+        self._ended = threading.Event()
+        self._lock = threading.Lock()
+        self._callbacks: list[Callable[[], object]] = []
+
+    @classmethod
+    def finished(cls, value: T) -> "Job[T]":
+        job: Job[T] = Job()
+        job.finish(value)
+        return job
+
+    @property
+    def done(self) -> bool:
+        return self._ended.is_set()
+
+    @property
+    def succeeded(self) -> bool:
+        return self.done and self.error is None
+
+    @property
+    def elapsed(self) -> float:
+        return 0.0 if self.started is None else time.monotonic() - self.started
+
+    def start(self) -> None:
+        self.started = self.started or time.monotonic()
+
+    def finish(self, value: T) -> None:
+        self._end(value, None)
+
+    def fail(self, error: BaseException) -> None:
+        self._end(None, error)
+
+    def cancel(self) -> None:
+        self.fail(Cancelled("Cancelled."))
+
+    def wait(self, seconds: float | None = None) -> bool:
+        return self._ended.wait(seconds)
+
+    def result(self) -> T:
+        self.wait()
+        if self.error is not None:
+            raise self.error
+        return cast(T, self._value)
+
+    def when_done(self, callback: Callable[[], object]) -> None:
+        with self._lock:
+            if not self.done:
+                self._callbacks.append(callback)
+                return
+        callback()
+
+    def then(self, step: Callable[[T], T]) -> "Job[T]":
+        """A job that ends only once `step` has dealt with this one's result."""
+        following = _Following(self)
+
+        def carry_on() -> None:
+            try:
+                following.finish(step(self.result()))
+            except Exception as error:
+                following.fail(error)
+
+        following.when_done(self.cancel)
+        self.when_done(carry_on)
+        return following
+
+    def status(self) -> "Job[T]":
+        """The job whose progress, place and elapsed time stand for this one."""
+        return self
+
+    def _end(self, value: T | None, error: BaseException | None) -> None:
+        with self._lock:
+            if self.done:
+                return
+            self._value, self.error = value, error
+            self._ended.set()
+            callbacks, self._callbacks = self._callbacks, []
+        for callback in callbacks:
+            callback()
+
+
+class _Following(Job[T]):
+    def __init__(self, leader: Job[T]) -> None:
+        super().__init__()
+        self._leader = leader
+
+    def status(self) -> Job[T]:
+        return self._leader
+
+
+class Runner(Protocol):
+    def submit(self, task: Callable[[], T], queue: str = "", time_limit: float | None = None) -> Job[T]:
+        """Run a picklable task. Queues take turns; the time limit holds for each reported step."""

@@ -1,0 +1,177 @@
+"""A fixed number of warm child processes. LIBSVM cannot be interrupted, but a process can be ended."""
+
+import contextlib
+import os
+import pickle
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+import psutil
+
+from kwcore.jobs.job import Job, JobError
+from kwcore.jobs.queues import FairQueue
+from kwcore.jobs.worker import receive, send
+
+T = TypeVar("T")
+
+DEFAULT_MEMORY_CAP = 4 * 2**30
+_WATCH_SECONDS = 0.05
+_ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@dataclass(eq=False)
+class _Order:
+    job: Job[Any]
+    task: Callable[[], Any]
+    time_limit: float | None
+
+
+class Pool:
+    def __init__(
+        self, size: int, memory_cap: int = DEFAULT_MEMORY_CAP, niceness: int = 0, preload: Sequence[str] = ()
+    ) -> None:
+        self._waiting: FairQueue[_Order] = FairQueue()
+        command = [sys.executable, "-P", "-m", "kwcore.jobs.worker", str(niceness), *preload]
+        self._slots = [_Slot(command, memory_cap) for _ in range(size)]
+        self._threads = [
+            threading.Thread(target=self._serve, args=(slot,), daemon=True) for slot in self._slots
+        ]
+        for thread in self._threads:
+            thread.start()
+
+    @property
+    def process_ids(self) -> list[int]:
+        return [slot.process.pid for slot in self._slots]
+
+    def submit(self, task: Callable[[], T], queue: str = "", time_limit: float | None = None) -> Job[T]:
+        job: Job[T] = Job()
+        order = _Order(job, task, time_limit)
+
+        def leave() -> None:
+            job.place = lambda: None  # lets go of the task and its data
+            self._waiting.remove(queue, order)
+
+        job.place = lambda: self._waiting.place(queue, order)
+        job.when_done(leave)
+        self._waiting.put(queue, order)
+        return job
+
+    def close(self) -> None:
+        for order in self._waiting.close():
+            order.job.cancel()
+        for slot in self._slots:
+            slot.close()
+        for thread in self._threads:
+            thread.join()
+
+    def _serve(self, slot: "_Slot") -> None:
+        while order := self._waiting.take():
+            if not order.job.done:
+                slot.run(order)
+            del order
+        slot.reap()
+
+
+class _Slot:
+    """One worker, replaced whenever it dies."""
+
+    def __init__(self, command: list[str], memory_cap: int) -> None:
+        self._command, self._memory_cap = command, memory_cap
+        self._closed = False
+        self._lock = threading.Lock()
+        self._start()
+
+    def run(self, order: _Order) -> None:
+        if self.process.poll() is not None:
+            self._replace()
+        job, answered = order.job, threading.Event()
+        job.start()
+        watcher = threading.Thread(target=self._watch, args=(order, answered), daemon=True)
+        watcher.start()
+        kind, value = self._exchange(order)
+        answered.set()
+        watcher.join()
+        if kind == "lost":
+            self._replace()
+        if kind == "result":
+            job.finish(value)
+            return
+        if isinstance(value, JobError):
+            value.progress = job.progress
+        job.fail(value)
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            self.process.kill()
+
+    def reap(self) -> None:
+        self.process.kill()
+        self.process.wait()
+        for pipe in (self._tasks, self._replies):
+            with contextlib.suppress(OSError):
+                pipe.close()
+
+    def _start(self) -> None:
+        paths = [str(Path(__file__).parents[2]), os.environ.get("PYTHONPATH", "")]
+        environment = os.environ | _ONE_THREAD | {"PYTHONPATH": os.pathsep.join(filter(None, paths))}
+        self.process = subprocess.Popen(
+            self._command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment
+        )
+        assert self.process.stdin and self.process.stdout
+        self._tasks, self._replies = self.process.stdin, self.process.stdout
+        self._step_began: float | None = None  # start-up does not count against a time limit
+
+    def _replace(self) -> None:
+        with self._lock:
+            self.reap()
+            if not self._closed:
+                self._start()
+
+    def _exchange(self, order: _Order) -> tuple[str, Any]:
+        try:
+            if self._step_began is not None:
+                self._step_began = time.monotonic()
+            send(self._tasks, order.task)
+            while True:
+                kind, value = pickle.loads(receive(self._replies))
+                self._step_began = time.monotonic()
+                if kind == "progress":
+                    order.job.progress = value
+                elif kind != "ready":
+                    return kind, value
+        except (EOFError, OSError, ValueError):
+            return "lost", JobError(
+                "The worker process crashed. Try again, or with fewer rows or other settings."
+            )
+
+    def _watch(self, order: _Order, answered: threading.Event) -> None:
+        while not answered.wait(_WATCH_SECONDS):
+            if order.job.done or (reason := self._overstep(order)):
+                self.process.kill()
+                self.process.wait()
+                if not order.job.done:
+                    order.job.fail(JobError(reason, order.job.progress))
+                return
+
+    def _overstep(self, order: _Order) -> str:
+        began = self._step_began
+        if order.time_limit and began and time.monotonic() - began > order.time_limit:
+            return (
+                f"Stopped at the time limit of {order.time_limit:g} s without converging. "
+                "Scaling the features would help, as would a lower C or gamma, or fewer rows."
+            )
+        with contextlib.suppress(psutil.Error):
+            if psutil.Process(self.process.pid).memory_info().rss > self._memory_cap:
+                return f"Stopped at the memory cap of {self._memory_cap / 2**20:,.0f} MB. Use fewer rows or features."
+        return ""

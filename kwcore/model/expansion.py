@@ -1,0 +1,236 @@
+"""A model written out as weights on named terms: w = Σ c_i φ(s_i)."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from kwcore.data.dataset import Label
+from kwcore.data.schema import Rows
+from kwcore.errors import InputError, listed, require_choice, require_whole
+from kwcore.model.cut import default_cut, degrees_with_terms, require_affordable
+from kwcore.model.model import ClassPair, Decision, Model
+from kwcore.model.term_table import MEASURES, NO_FACTOR, TermTable, empty_table, joined
+from kwcore.progress import report
+from kwcore.space.arrays import Floats, Ints, Matrix, batches, dense
+from kwcore.space.kernels import MOST_DEGREE
+from kwcore.space.summation import summed_tiles, term_count
+from kwcore.space.terms import multiplicity
+from kwcore.space.tiles import Tile
+
+BLOCK_ROWS = 100_000
+MOST_MATRIX_FEATURES = 5000
+# Sparse vectors this full take less memory, and far less time, as a plain array.
+_FULL_ENOUGH = 0.5
+
+
+def expand(model: Model, classes: ClassPair = None, max_degree: int | None = None) -> "Expansion":
+    """The weights of one decision. Nothing is summed until terms are asked for.
+
+    Linear and polynomial models are written out in full. RBF and sigmoid series are cut at
+    `max_degree`, by default the lowest degree that fits the model well.
+    """
+    decision = model.decision(classes)
+    vectors = decision.vectors
+    if sparse.issparse(vectors) and vectors.nnz >= _FULL_ENOUGH * math.prod(vectors.shape):
+        decision = replace(decision, vectors=dense(vectors))
+    last = model.kernel.last_degree
+    if max_degree is None:
+        cut = last or default_cut(model, decision)
+    else:
+        cut = min(require_whole("max_degree", max_degree, 0, MOST_DEGREE), last or MOST_DEGREE)
+    require_affordable(decision, cut)
+    return Expansion(model, decision, cut)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Expansion:
+    """Terms are summed a tile at a time, so they never have to fit in memory together."""
+
+    model: Model
+    decision: Decision
+    max_degree: int
+
+    def __repr__(self) -> str:
+        kind = "exact" if self.exact else "cut"
+        return f"<Expansion: {self.term_count:,} terms to degree {self.max_degree}, {kind}>"
+
+    @property
+    def intercept(self) -> float:
+        """−rho"""
+        return self.decision.intercept
+
+    @property
+    def classes(self) -> tuple[Label, Label] | None:
+        """(negative, positive)"""
+        return self.decision.classes
+
+    @property
+    def exact(self) -> bool:
+        return self.max_degree == self.model.kernel.last_degree
+
+    @cached_property
+    def degrees(self) -> list[int]:
+        """The degrees that have terms."""
+        return degrees_with_terms(self.decision, self.max_degree)
+
+    @cached_property
+    def term_count(self) -> int:
+        """An upper bound for sparse vectors."""
+        return sum(term_count(self.decision.vectors, degree) for degree in self.degrees)
+
+    def top(self, count: int = 20, by: str = "weight") -> pd.DataFrame:
+        """The largest terms by the size of their weight, coefficient or effect."""
+        return self.largest(require_whole("count", count, 0, 10**12), by).frame(self.model.features)
+
+    def blocks(self) -> Iterator[pd.DataFrame]:
+        """Every term, in frames of bounded size. A sparse model leaves out terms that weigh nothing."""
+        for tile, moments in self._tiles(self.degrees):
+            for part in batches(len(tile), 1, BLOCK_ROWS):
+                yield self._table(tile, moments, np.arange(part.start, part.stop)).frame(self.model.features)
+
+    def pair_matrix(self, features: Sequence[str] | None = None) -> pd.DataFrame:
+        """Degree-2 weights, with squares on the diagonal. Beyond the cut they are unknown: NaN."""
+        names = list(self.model.features if features is None else features)
+        if len(names) > MOST_MATRIX_FEATURES:
+            raise InputError(
+                f"A matrix of {len(names):,} features is past the limit of {MOST_MATRIX_FEATURES:,}; "
+                "name the features that you want, or use top()."
+            )
+        columns = pd.Index(self.model.features).get_indexer(names)
+        if (columns < 0).any():
+            raise InputError(f"The model has no feature '{names[columns.argmin()]}'; it has {listed(names)}.")
+        return pd.DataFrame(self.grid(columns, "weight"), index=names, columns=names)
+
+    def evaluate(self, rows: Rows) -> Floats:
+        """Σ weight × φ(row) + intercept, for rows in raw units."""
+        return self.evaluate_scaled(self.model.meeting(rows)[1])
+
+    def evaluate_scaled(self, scaled: Matrix) -> Floats:
+        envelope = self.model.kernel.envelope(scaled)
+        scaled = self._like_vectors(scaled[:, : len(self.model.features)])
+        total = np.zeros(scaled.shape[0])
+        with np.errstate(over="ignore", invalid="ignore"):
+            for tile, moments in self._tiles(self.degrees, stage="Checking the weights against the model"):
+                total += tile.evaluate(scaled, self._series[tile.degree] * tile.multiplicities() * moments)
+            return envelope * total + self.intercept
+
+    def tables(
+        self, with_effect: bool = False, degrees: Sequence[int] | None = None, holding: int | None = None
+    ) -> Iterator[TermTable]:
+        """Every term, or those of some degrees, or those that hold one feature."""
+        for tile, moments in self._tiles(self.degrees if degrees is None else degrees, holding):
+            yield self._table(
+                tile, moments, np.arange(len(tile)), self._spread(tile) if with_effect else None
+            )
+
+    def table(self, with_effect: bool = False) -> TermTable:
+        """All terms at once, for expansions that are known to be small."""
+        return joined([empty_table(self.max_degree, with_effect), *self.tables(with_effect)])
+
+    def largest(
+        self,
+        count: int,
+        measure: str = "weight",
+        degrees: Sequence[int] | None = None,
+        holding: int | None = None,
+    ) -> TermTable:
+        """Like `tables`, keeping only the leaders."""
+        require_choice("The measure", measure, MEASURES)
+        kept, waiting, threshold = [empty_table(self.max_degree, measure == "effect")], 0, 0.0
+        for tile, moments in self._tiles(self.degrees if degrees is None else degrees, holding):
+            spread = self._spread(tile) if measure == "effect" else None
+            sizes = np.abs(moments if spread is None else moments * spread)
+            # μ is at most k!, so most terms are ruled out before their own μ is worked out.
+            power = 0.5 if measure == "weight" else 1.0
+            most_mu = float(math.factorial(tile.degree)) ** power
+            factor = abs(self._series[tile.degree]) ** power
+            floor = threshold / factor
+            if not threshold and 0 < count < len(sizes):
+                floor = np.partition(sizes, -count)[-count]
+            places = np.flatnonzero(sizes >= floor / most_mu * (1 - 1e-12))
+            if len(places):
+                kept.append(self._table(tile, moments, places, spread))
+                waiting += len(places)
+            if waiting > 2 * count:
+                kept, waiting = [joined(kept).largest(count, measure)], count
+                threshold = float(np.abs(kept[0].values(measure)).min(initial=np.inf))
+        return joined(kept).largest(count, measure)
+
+    def grid(self, columns: Ints, measure: str, shared: tuple[int, ...] = ()) -> Floats:
+        """The measure of x_i x_j × shared, for every i and j of `columns`."""
+        tile = Tile(columns[:, None], shared, columns[:, None])
+        values = self._measure(tile, measure).reshape(len(columns), len(columns))
+        return np.triu(values) + np.triu(values, 1).T
+
+    def line(self, columns: Ints, measure: str, shared: tuple[int, ...] = ()) -> Floats:
+        """The measure of x_i × shared, for every i of `columns`."""
+        return self._measure(Tile(np.zeros((1, 0), dtype=np.int64), shared, columns[:, None]), measure)
+
+    @cached_property
+    def amounts(self) -> Floats:
+        """v_i = c_i e(s_i)"""
+        return self.decision.coefficients * self.model.kernel.envelope(self.decision.vectors)
+
+    @cached_property
+    def _series(self) -> Floats:
+        return self.model.kernel.series(self.max_degree)
+
+    def _tiles(
+        self, degrees: Sequence[int], holding: int | None = None, stage: str = "Summing the weights"
+    ) -> Iterator[tuple[Tile, Floats]]:
+        vectors, amounts, fewer = self.decision.vectors, self.amounts, 0
+        if holding is not None:
+            amounts, fewer = amounts * dense(vectors[:, [holding]])[:, 0], 1
+        wanted = [degree - fewer for degree in degrees if degree in self.degrees and degree >= fewer]
+        done, total = 0, sum(term_count(vectors, degree) for degree in wanted)
+        for degree in wanted:
+            for tile, moments in summed_tiles(vectors, amounts, degree):
+                if not np.isfinite(moments.sum() * self._series[degree + fewer]):
+                    raise InputError(
+                        f"Terms of degree {degree} overflow; scale the features or lower the degree."
+                    )
+                yield tile if holding is None else tile.times(holding), moments
+                done += len(tile)
+                report(done, total, stage)
+
+    def _table(self, tile: Tile, moments: Floats, places: Ints, spread: Floats | None = None) -> TermTable:
+        terms, a = tile.terms(places), self._series[tile.degree]
+        mu = multiplicity(list(terms.T))
+        weight = np.sign(a) * np.sqrt(abs(a) * mu) * moments[places]
+        coefficient = a * mu * moments[places]
+        factors = np.full((len(places), self.max_degree), NO_FACTOR)
+        factors[:, : tile.degree] = terms
+        return TermTable(
+            factors, weight, coefficient, None if spread is None else coefficient * spread[places]
+        )
+
+    def _measure(self, tile: Tile, measure: str) -> Floats:
+        if tile.degree > self.max_degree:
+            beyond = tile.degree > (self.model.kernel.last_degree or MOST_DEGREE)
+            return np.full(len(tile), 0.0 if beyond else np.nan)
+        moments = tile.moments(self.decision.vectors, self.amounts)
+        spread = self._spread(tile) if measure == "effect" else None
+        return self._table(tile, moments, np.arange(len(tile)), spread).values(measure)
+
+    def _spread(self, tile: Tile) -> Floats:
+        """The standard deviation of e(x) x^p over the data."""
+        rows, squares, envelope = self._reference
+        mean = tile.moments(rows, envelope / len(envelope))
+        mean_square = tile.moments(squares, envelope**2 / len(envelope))
+        variance = mean_square - mean**2
+        return np.sqrt(np.where(variance > 1e-13 * mean_square, variance, 0))
+
+    @cached_property
+    def _reference(self) -> tuple[Matrix, Matrix, Floats]:
+        if self.model.reference is None:
+            raise InputError("An effect is a spread over data, and this model has none. Add its data.")
+        rows = self._like_vectors(self.model.reference)
+        return rows, rows * rows, self.model.kernel.envelope(rows)
+
+    def _like_vectors(self, rows: Matrix) -> Matrix:
+        return sparse.csr_array(rows) if sparse.issparse(self.decision.vectors) else dense(rows)

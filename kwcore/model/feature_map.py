@@ -1,0 +1,55 @@
+"""The explicit map φ(x), for inputs small enough to write it out."""
+
+import numpy as np
+import pandas as pd
+
+from kwcore.data.schema import Rows
+from kwcore.errors import InputError, require_whole
+from kwcore.space.arrays import dense
+from kwcore.space.kernels import MOST_DEGREE, Kernel, require_kernel
+from kwcore.space.terms import count_terms, multiplicity, term_name, terms_between
+from kwcore.space.tiles import products
+
+MOST_MAP_TERMS = 2_000_000
+MOST_MAP_CELLS = 200_000_000
+
+
+def feature_map(kernel: Kernel, rows: Rows, max_degree: int | None = None) -> pd.DataFrame:
+    """φ(row), with a column for each term. Rows are taken as they are, without scaling.
+
+    RBF and sigmoid are cut at `max_degree`, by default 2. φ(x)·φ(y) = K(x, y) for a linear kernel,
+    and for a polynomial one whose coef0 is not negative.
+    """
+    rows = rows.to_frame().T if isinstance(rows, pd.Series) else rows
+    try:
+        values = np.atleast_2d(dense(rows))
+    except (TypeError, ValueError):
+        raise InputError(
+            "The rows are not a table of numbers; give an array or a numeric DataFrame."
+        ) from None
+    if values.ndim != 2 or not np.isfinite(values).all():
+        raise InputError("The rows must be a table of finite numbers; fill in the gaps.")
+    width = values.shape[1]
+    named = isinstance(rows, pd.DataFrame)
+    names = [str(name) for name in rows.columns] if named else [f"x{j + 1}" for j in range(width)]
+    kernel = require_kernel(kernel).resolved(width)
+    cut = (
+        kernel.last_degree or 2
+        if max_degree is None
+        else require_whole("max_degree", max_degree, 0, MOST_DEGREE)
+    )
+    series = kernel.series(cut)
+    degrees = np.flatnonzero(series).tolist()
+    count = sum(count_terms(width, degree) for degree in degrees)
+    if count > MOST_MAP_TERMS or count * len(values) > MOST_MAP_CELLS:
+        raise InputError(
+            f"Degree {cut} on {width:,} features has {count:,} terms, too many to write out for "
+            f"{len(values):,} rows; lower the degree, or give fewer features or rows."
+        )
+    columns, parts = [], [np.zeros((len(values), 0))]
+    for degree in degrees:
+        for terms in terms_between(0, width, degree, count):
+            parts.append(products(values, terms) * np.sqrt(abs(series[degree]) * multiplicity(list(terms.T))))
+            columns += [term_name(names[j] for j in term) for term in terms.tolist()]
+    mapped = np.hstack(parts) * kernel.envelope(values)[:, None]
+    return pd.DataFrame(mapped, columns=columns, index=rows.index if named else None)

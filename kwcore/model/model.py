@@ -1,0 +1,159 @@
+"""A model, whether trained here or imported. It takes rows in raw units."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy import sparse
+
+from kwcore.data.dataset import Label, SparseRows
+from kwcore.data.examples import Task
+from kwcore.data.scaler import Scaler
+from kwcore.data.schema import INDEX_NAME, MOST_DENSE_COLUMNS, Rows, Schema
+from kwcore.errors import InputError
+from kwcore.model.settings import Settings, class_position
+from kwcore.space.arrays import Floats, Ints, Matrix, batches, dense
+from kwcore.space.kernels import RBF, Kernel
+from kwcore.svm.dual import Dual
+from kwcore.svm.objective import TASK_OF
+
+# (negative, positive); None for the first two classes, or where there are no classes.
+ClassPair: TypeAlias = Sequence[Label] | None
+
+
+@dataclass(frozen=True, eq=False)
+class Decision:
+    """One decision function on scaled features: f(x) = Σ coefficients_i K(vectors_i, x) + intercept."""
+
+    kernel: Kernel
+    vectors: Matrix
+    coefficients: Floats
+    intercept: float
+    classes: tuple[Label, Label] | None
+    members: Ints
+    """Which of the model's support vectors these are."""
+
+    def values(self, scaled: Matrix) -> Floats:
+        values = np.full(scaled.shape[0], self.intercept)
+        for part in batches(scaled.shape[0], len(self.coefficients)):
+            values[part] += self.kernel.matrix(scaled[part], self.vectors) @ self.coefficients
+        return values
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Model:
+    svm_type: str
+    kernel: Kernel
+    schema: Schema
+    scaler: Scaler
+    vectors: Matrix
+    """The support vectors, scaled. They are sparse exactly when the schema is."""
+    dual: Dual
+    classes: tuple[Label, ...] = ()
+    target: str | None = None
+    settings: Settings | None = None
+    """None for an imported model: files do not hold C, nu or epsilon."""
+    support: Ints | None = None
+    """The row of the data set that each support vector is, if known."""
+    reference: Matrix | None = None
+    """The scaled rows of its data, if known."""
+    takes_any_index: bool = False
+    """A LIBSVM model without a range file also sees indices that none of its vectors use."""
+
+    def __repr__(self) -> str:
+        sizes = f"{len(self.features)} features, {self.vectors.shape[0]} support vectors"
+        return f"<Model {self.svm_type}, {self.kernel}, {sizes}>"
+
+    @property
+    def task(self) -> Task:
+        return TASK_OF[self.svm_type]
+
+    @property
+    def features(self) -> tuple[str, ...]:
+        """The names of the encoded features, in order."""
+        return self.schema.names
+
+    @property
+    def class_pairs(self) -> list[tuple[Label, Label] | None]:
+        """The `classes` of each decision, in sort order."""
+        return [(self.classes[a], self.classes[b]) for a, b in self.dual.pairs] or [None]
+
+    def predict(self, rows: Rows) -> NDArray[Any]:
+        """A class or a number for each row; for one-class, 1 for an inlier and −1 for an outlier."""
+        model, scaled = self.meeting(rows)
+        decisions = model.all_decisions(scaled)
+        if self.task == "regression":
+            return decisions[:, 0]
+        if self.task == "one-class":
+            return np.where(decisions[:, 0] > 0, 1, -1)
+        labels = np.array(self.classes, dtype=object if isinstance(self.classes[0], str) else None)
+        return np.asarray(labels[self.dual.vote(decisions)])
+
+    def decision_values(self, rows: Rows, classes: ClassPair = None) -> Floats:
+        """f for each row. Positive means the second of `classes`."""
+        model, scaled = self.meeting(rows)
+        return model.decision(classes).values(scaled)
+
+    def all_decisions(self, scaled: Matrix) -> Floats:
+        """rows × class pairs."""
+        decisions = np.zeros((scaled.shape[0], len(self.dual.intercepts)))
+        for part in batches(scaled.shape[0], self.vectors.shape[0]):
+            decisions[part] = self.dual.decide(self.kernel.matrix(scaled[part], self.vectors))
+        return decisions
+
+    def decision(self, classes: ClassPair = None) -> Decision:
+        index, sign, pair = 0, 1.0, self.class_pairs[0]
+        if classes is not None:
+            a, b = self._positions(classes)
+            index, sign = self.dual.pairs.index((min(a, b), max(a, b))), 1.0 if a < b else -1.0
+            pair = (self.classes[a], self.classes[b])
+        coefficients = dense(self.dual.coefficients[[index]])[0]
+        members = np.flatnonzero(coefficients)
+        vectors = self.vectors if len(members) == len(coefficients) else self.vectors[members]
+        intercept = sign * float(self.dual.intercepts[index]) + 0.0
+        return Decision(self.kernel, vectors, sign * coefficients[members], intercept, pair, members)
+
+    def with_data(self, rows: Rows) -> "Model":
+        """This model, with `rows` as the data that effects and the check refer to."""
+        model, scaled = self.meeting(rows)
+        return replace(model, reference=scaled)
+
+    def meeting(self, rows: Rows) -> tuple["Model", Matrix]:
+        """The model that applies to `rows` (see `covering`), and those rows scaled for it."""
+        named = self.schema.named(rows)
+        model = self.covering(named)
+        return model, model.scaler.apply(model.schema.matrix(named))
+
+    def covering(self, named: pd.DataFrame | SparseRows) -> "Model":
+        """This model, with features appended for any other indices in `named` that change its values.
+
+        An index that no support vector uses still adds to the distance in an RBF kernel.
+        """
+        if not (self.takes_any_index and isinstance(self.kernel, RBF)):
+            return self
+        known = set(self.schema.inputs)
+        names = named.names if isinstance(named, SparseRows) else named.columns
+        extra = tuple(name for name in names if name not in known and INDEX_NAME.fullmatch(name))
+        if not extra:
+            return self
+        inputs = self.schema.inputs + extra
+        schema = replace(self.schema, inputs=inputs, sparse=len(inputs) > MOST_DENSE_COLUMNS)
+        vectors = sparse.csr_array(self.vectors, copy=True)
+        vectors.resize((vectors.shape[0], len(inputs)))
+        vectors = vectors if schema.sparse else dense(vectors)
+        return replace(
+            self, schema=schema, scaler=Scaler.identity(len(inputs)), vectors=vectors, reference=None
+        )
+
+    def _positions(self, classes: Sequence[Label]) -> tuple[int, int]:
+        if not self.classes:
+            raise InputError(f"A model of type {self.svm_type} has no classes; leave `classes` out.")
+        positions = (
+            [] if isinstance(classes, str) else [class_position(self.classes, name) for name in classes]
+        )
+        if len(positions) != 2 or positions[0] == positions[1]:
+            raise InputError(f"classes is {classes!r}; give two different classes, as (negative, positive).")
+        return positions[0], positions[1]

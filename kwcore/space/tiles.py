@@ -1,0 +1,114 @@
+"""A tile is a rectangle of terms whose sums over rows are one matrix product."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy import sparse
+
+from kwcore.space.arrays import Floats, Ints, Matrix, batches, dense, scale_rows
+from kwcore.space.terms import multiplicity
+
+
+@dataclass(frozen=True, eq=False)
+class Tile:
+    """The terms head × shared × tail, for every head and tail or only at the places in `pattern`.
+
+    Arrays with a value a term are flat, in row-major or `pattern` order.
+    """
+
+    heads: Ints
+    shared: tuple[int, ...]
+    tails: Ints
+    pattern: tuple[Ints, Ints] | None = None
+
+    def __len__(self) -> int:
+        return len(self.heads) * len(self.tails) if self.pattern is None else len(self.pattern[0])
+
+    @property
+    def degree(self) -> int:
+        return int(self.heads.shape[1] + len(self.shared) + self.tails.shape[1])
+
+    def times(self, column: int) -> "Tile":
+        """Each term multiplied by one more feature."""
+        return replace(self, shared=(*self.shared, column))
+
+    def terms(self, places: Ints) -> Ints:
+        if self.pattern is None:
+            head, tail = np.divmod(places, len(self.tails))
+        else:
+            head, tail = self.pattern[0][places], self.pattern[1][places]
+        shared = np.tile(np.array(self.shared, dtype=np.int64), (len(places), 1))
+        return np.sort(np.hstack([self.heads[head], shared, self.tails[tail]]), axis=1)
+
+    def multiplicities(self) -> Floats:
+        shared = [np.array(column) for column in self.shared]
+        if self.pattern is None:
+            factors = [*shared, *self.heads.T[:, :, None], *self.tails.T[:, None, :]]
+            return np.broadcast_to(multiplicity(factors), (len(self.heads), len(self.tails))).ravel()
+        return multiplicity([*shared, *self.heads[self.pattern[0]].T, *self.tails[self.pattern[1]].T])
+
+    def moments(self, rows: Matrix, amounts: Floats) -> Floats:
+        """Σ_i amounts_i rows_i^p for each term p."""
+        total: Matrix = None
+        for part, heads, shared, tails in self._factors(rows):
+            scale = amounts[part] * shared
+            if heads.shape[1] <= tails.shape[1]:
+                product = scale_rows(heads, scale).T @ tails
+            else:
+                product = heads.T @ scale_rows(tails, scale)
+            total = product if total is None else total + product
+        if total is None:
+            return np.zeros(len(self))
+        if self.pattern is None:
+            return dense(total).ravel()
+        if sparse.issparse(total):
+            total = sparse.csr_array(total)
+            total.sum_duplicates()  # sorted rows are searched by bisection
+        return dense(total[self.pattern]).ravel()
+
+    def evaluate(self, rows: Matrix, coefficients: Floats) -> Floats:
+        """Σ_p coefficients_p row^p for each row."""
+        shape = (len(self.heads), len(self.tails))
+        grid: Matrix
+        if self.pattern is None:
+            grid = coefficients.reshape(shape)
+        else:
+            grid = sparse.csr_array((coefficients, self.pattern), shape=shape)
+            grid = grid if sparse.issparse(rows) else dense(grid)
+        values = np.zeros(rows.shape[0])
+        for part, heads, shared, tails in self._factors(rows):
+            values[part] = shared * np.asarray(((heads @ grid) * tails).sum(axis=1)).ravel()
+        return values
+
+    def _factors(self, rows: Matrix) -> Iterator[tuple[slice, Matrix, Floats, Matrix]]:
+        width = _SPARSE_ROW_CELLS if sparse.issparse(rows) else len(self.heads) + len(self.tails)
+        shared = np.array([self.shared], dtype=np.int64)
+        for part in batches(rows.shape[0], width):
+            some = rows if part.stop - part.start == rows.shape[0] else rows[part]
+            yield (
+                part,
+                products(some, self.heads),
+                dense(products(some, shared))[:, 0],
+                products(some, self.tails),
+            )
+
+
+_SPARSE_ROW_CELLS = 400
+
+
+def products(rows: Matrix, terms: Ints) -> Matrix:
+    """row^p, with a column for each term p."""
+    if terms.shape[1] == 0:
+        return np.ones((rows.shape[0], len(terms)))
+    result = _columns(rows, terms[:, 0])
+    for factor in terms.T[1:]:
+        result = result * _columns(rows, factor)
+    return result
+
+
+def _columns(rows: Matrix, columns: Ints) -> Matrix:
+    if len(columns) and np.all(np.diff(columns) == 1):
+        whole = len(columns) == rows.shape[1]
+        return rows if whole else rows[:, columns[0] : columns[-1] + 1]  # a view, not a copy
+    return rows[:, columns]

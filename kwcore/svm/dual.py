@@ -1,0 +1,105 @@
+"""A solved SVM under one sign rule. LIBSVM's label order, coefficient layout and rho end here."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
+
+import numpy as np
+from scipy import sparse
+
+from kwcore.space.arrays import Floats, Ints, Matrix, dense
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """The arrays of a LIBSVM model, as LIBSVM orders and signs them."""
+
+    sv_coef: Floats
+    """(classes − 1) × vectors; one row for regression and one-class."""
+    rho: Floats
+    labels: tuple[int, ...] = ()
+    """LIBSVM's label order, as positions in the sorted classes. Empty without classes."""
+    counts: tuple[int, ...] = ()
+    """How many of the vectors belong to each of `labels`."""
+
+
+@dataclass(frozen=True, eq=False)
+class Dual:
+    """Decision values are K @ coefficients.T + intercepts.
+
+    There is a decision for each pair of classes (a, b) with a < b, in that order, and positive
+    means b. Regression and one-class models have one decision.
+    """
+
+    coefficients: Matrix
+    intercepts: Floats
+    labels: tuple[int, ...] = ()
+    """LIBSVM's label order, which settles tied votes. Vectors are grouped in this order."""
+    counts: tuple[int, ...] = ()
+
+    @property
+    def pairs(self) -> list[tuple[int, int]]:
+        return list(combinations(range(len(self.labels)), 2))
+
+    def decide(self, kernel_values: Floats) -> Floats:
+        """rows × decisions, from rows × vectors."""
+        if len(self.intercepts) <= 10:
+            return kernel_values @ dense(self.coefficients).T + self.intercepts
+        return dense(self.coefficients @ kernel_values.T).T + self.intercepts
+
+    def vote(self, decisions: Floats) -> Ints:
+        """The winning class of each row, with ties settled as LIBSVM settles them."""
+        rank = np.argsort(self.labels)
+        votes = np.zeros((len(decisions), len(self.labels)), dtype=np.int64)
+        for values, (a, b) in zip(decisions.T, self.pairs, strict=True):
+            for_b = values > 0 if rank[b] < rank[a] else values >= 0
+            votes[:, rank[b]] += for_b
+            votes[:, rank[a]] += ~for_b
+        return np.asarray(np.array(self.labels)[votes.argmax(axis=1)])
+
+    def in_units(self, center: float, scale: float) -> "Dual":
+        """The regression whose values are center + scale × these."""
+        return replace(
+            self, coefficients=self.coefficients * scale, intercepts=self.intercepts * scale + center
+        )
+
+    @classmethod
+    def from_layout(cls, layout: Layout) -> "Dual":
+        if not layout.labels:
+            return cls(sparse.csr_array(layout.sv_coef), 0.0 - layout.rho)
+        blocks = _blocks(layout.labels, layout.counts)
+        intercepts = np.zeros(len(blocks))
+        decisions, vectors, values = [], [], []
+        for rho, (decision, sign, rows, columns) in zip(layout.rho, blocks, strict=True):
+            intercepts[decision] = 0.0 - sign * rho
+            decisions.append(np.full(len(columns), decision))
+            vectors.append(columns)
+            values.append(sign * layout.sv_coef[rows, columns])
+        places = (np.concatenate(decisions), np.concatenate(vectors))
+        coefficients = sparse.csr_array((np.concatenate(values), places), (len(blocks), sum(layout.counts)))
+        coefficients.eliminate_zeros()
+        return cls(coefficients, intercepts, layout.labels, layout.counts)
+
+    def to_layout(self) -> Layout:
+        if not self.labels:
+            return Layout(dense(self.coefficients), 0.0 - self.intercepts)
+        sv_coef, rho = np.zeros((len(self.labels) - 1, sum(self.counts))), []
+        for decision, sign, rows, columns in _blocks(self.labels, self.counts):
+            sv_coef[rows, columns] += sign * dense(self.coefficients[[decision]])[0, columns]
+            rho.append(0.0 - sign * self.intercepts[decision])
+        return Layout(sv_coef, np.array(rho), self.labels, self.counts)
+
+
+def _blocks(labels: Sequence[int], counts: Sequence[int]) -> list[tuple[int, int, Ints, Ints]]:
+    """For each of LIBSVM's pairs: our decision, the sign between them, and its places in sv_coef."""
+    decision_of = {pair: place for place, pair in enumerate(combinations(range(len(labels)), 2))}
+    members = np.split(np.arange(sum(counts)), np.cumsum(counts)[:-1])
+    blocks = []
+    for i, j in combinations(range(len(labels)), 2):
+        # LIBSVM's positive side is labels[i]. Class i's coefficients are in row j − 1, class j's in row i.
+        decision = decision_of[min(labels[i], labels[j]), max(labels[i], labels[j])]
+        rows = np.repeat([j - 1, i], [counts[i], counts[j]])
+        blocks.append(
+            (decision, 1 if labels[i] > labels[j] else -1, rows, np.concatenate([members[i], members[j]]))
+        )
+    return blocks

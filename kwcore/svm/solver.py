@@ -1,0 +1,137 @@
+"""The call into LIBSVM."""
+
+import ctypes
+import re
+import threading
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from kwcore.errors import InputError
+from kwcore.space.arrays import Floats, Ints, Matrix, squared_norms
+from kwcore.space.kernels import Kernel, Linear, Polynomial
+from kwcore.svm.dual import Dual, Layout
+from kwcore.svm.nodes import NODE, Nodes
+from kwcore.svm.objective import KERNEL_TYPES, SVM_TYPES, Objective
+
+ITERATION_CAP = 10_000_000
+# LIBSVM keeps kernel values as float32.
+LARGEST_KERNEL_VALUE = 1e37
+CACHE_MEGABYTES = 256
+
+_this_thread = threading.local()
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    support: Ints
+    """The training rows that are support vectors, in the order of the dual's coefficients."""
+    dual: Dual
+
+
+def check_size(kernel: Kernel, rows: Matrix) -> None:
+    """Refuse rows whose kernel values LIBSVM cannot hold."""
+    with np.errstate(over="ignore"):
+        largest = squared_norms(rows).max()
+        if isinstance(kernel, Polynomial):
+            largest = (kernel.g * largest + abs(kernel.coef0)) ** kernel.degree
+    if not largest < (LARGEST_KERNEL_VALUE if isinstance(kernel, Linear | Polynomial) else np.inf):
+        raise InputError(
+            f"Kernel values reach {largest:.1e}, too large for training to converge. "
+            "Scaling the features would help, as would a lower degree or gamma."
+        )
+
+
+def solve(nodes: Nodes, answers: Floats, kernel: Kernel, objective: Objective) -> Solution:
+    """Train on `nodes`. Class answers are 0 to k − 1, and every class must occur."""
+    objective.check(answers)
+    svm, _ = _binding()
+    classified = objective.task == "classification"
+    # Only with the labels −1 and +1 does LIBSVM's solution not depend on which class comes first.
+    two_classes = classified and answers.max() == 1
+    labels = np.ascontiguousarray(2 * answers - 1 if two_classes else answers, dtype=np.float64)
+    addresses = (nodes.starts * NODE.itemsize + nodes.buffer.ctypes.data).astype(np.uintp)
+    problem = svm.svm_problem.__new__(svm.svm_problem)
+    problem.l = len(labels)
+    problem.y = labels.ctypes.data_as(ctypes.POINTER(ctypes.c_double))
+    problem.x = addresses.ctypes.data_as(ctypes.POINTER(ctypes.POINTER(svm.svm_node)))
+    parameter = _parameter(kernel, objective, nodes.precomputed, two_classes)
+    if fault := svm.libsvm.svm_check_parameter(problem, parameter):
+        raise InputError(f"LIBSVM refuses these settings ({fault.decode()}); change them.")
+
+    _prepare_thread()
+    trained = svm.libsvm.svm_train(problem, parameter)
+    try:
+        support, layout = _copy_out(trained.contents, classified)
+    finally:
+        svm.libsvm.svm_free_and_destroy_model(ctypes.pointer(trained))
+    if _this_thread.gave_up:
+        raise InputError(
+            f"Training did not converge in {ITERATION_CAP:,} steps. "
+            "Scaling the features would help, as would a lower C, gamma or degree."
+        )
+    if not (np.isfinite(layout.sv_coef).all() and np.isfinite(layout.rho).all()):
+        raise InputError(
+            "Training did not converge to finite numbers. Scaling the features would help; "
+            "with nu-SVC, so would a larger nu, or removing rows that are equal but differ in class."
+        )
+    return Solution(support, Dual.from_layout(layout))
+
+
+@cache
+def _binding() -> tuple[Any, Any]:
+    """LIBSVM's Python module, and the print callback, which must never be collected."""
+    from libsvm import svm
+
+    if not Path(svm.libsvm._name).name.startswith("clib"):
+        raise RuntimeError("libsvm-official did not load its own library; install it again.")
+    return svm, svm.PRINT_STRING_FUN(_read_output)
+
+
+def _read_output(text: bytes) -> None:
+    # At its cap, always a multiple of 100, LIBSVM returns a model that looks like any other.
+    if (found := re.search(rb"#iter = (\d+)", text)) and int(found[1]) >= ITERATION_CAP:
+        _this_thread.gave_up |= int(found[1]) % 100 == 0
+
+
+def _prepare_thread() -> None:
+    svm, callback = _binding()
+    _this_thread.gave_up = False
+    svm.libsvm.svm_set_print_string_function(callback)
+    # On busy cores, LIBSVM's OpenMP threads make a fit many times slower.
+    if set_threads := getattr(svm.libsvm, "omp_set_num_threads", None):
+        set_threads(1)
+
+
+def _parameter(kernel: Kernel, objective: Objective, precomputed: bool, two_classes: bool) -> Any:
+    svm, _ = _binding()
+    # The constructor would reset the print callback of the whole process.
+    parameter = svm.svm_parameter.__new__(svm.svm_parameter)
+    parameter.svm_type = SVM_TYPES.index(objective.svm_type)
+    parameter.kernel_type = KERNEL_TYPES.index("precomputed" if precomputed else kernel.name)
+    for name, value in kernel.parameters.items():
+        setattr(parameter, name, value)
+    parameter.C, parameter.nu, parameter.p = objective.cost, objective.nu, objective.epsilon
+    parameter.eps, parameter.cache_size, parameter.shrinking = objective.tolerance, CACHE_MEGABYTES, 1
+    parameter.nr_weight = count = len(objective.class_weights)
+    if count:
+        parameter.weight_label = (ctypes.c_int * count)(*((-1, 1) if two_classes else range(count)))
+        parameter.weight = (ctypes.c_double * count)(*objective.class_weights)
+    return parameter
+
+
+def _copy_out(model: Any, classified: bool) -> tuple[Ints, Layout]:
+    def copied(pointer: Any, length: int) -> Any:
+        return np.ctypeslib.as_array(pointer, (length,)).copy() if length else np.zeros(0)
+
+    classes, count = model.nr_class, model.l
+    sv_coef = np.array([copied(model.sv_coef[row], count) for row in range(classes - 1)])
+    rho = copied(model.rho, classes * (classes - 1) // 2)
+    support = copied(model.sv_indices, count).astype(np.int64) - 1
+    if not classified:
+        return support, Layout(sv_coef, rho)
+    labels = tuple(max(label, 0) for label in model.label[:classes])
+    return support, Layout(sv_coef, rho, labels, tuple(model.nSV[:classes]))
