@@ -152,7 +152,7 @@ def _with_remarks(data: Dataset) -> Dataset:
         warnings.append("No column is usable as a feature. Check the separator and the columns' types.")
     if found := giveaways(data):
         warnings.append(
-            f"The target '{data.target}' follows from {listed(found)}{' each' if len(found) > 1 else ''} alone. "
+            f"The target '{data.target}' follows from a single column: {listed(found)}. "
             "Leave out a column that gives the target away, unless it is truly known beforehand."
         )
     return replace(data, notes=(*data.notes, *notes), warnings=(*data.warnings, *warnings))

@@ -11,6 +11,7 @@ from kwcore.data.dataset import sorted_labels
 from kwcore.space.arrays import Ints
 
 _MOST_LETTER_PAIRS = 4
+_FROM_FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
 
 
 def categorical(texts: Sequence[str | None], codes: Ints) -> pd.Categorical:
@@ -31,14 +32,18 @@ def clean_levels(texts: Sequence[str], counts: Ints) -> tuple[list[str | None], 
             rows[text] = rows.get(text, 0) + count
     usual: dict[str, str] = {}
     for text in sorted(rows, key=lambda text: -rows[text]):
-        usual.setdefault(text.lower(), text)
+        usual.setdefault(_folded(text), text)
     if _case_matters(rows, usual):
         usual = {}
 
     changes = [f"Read '{gap}' as a missing value" for gap in sorted(gaps - {""})]
     if len(usual or rows) < sum(text not in gaps for text in tidied):
-        changes.append("Merged labels that differ only in letter case or spaces")
-    return [None if text in gaps else usual.get(text.lower(), text) for text in tidied], changes
+        changes.append("Merged labels that differ only in letter case, spaces or a final stop")
+    return [None if text in gaps else usual.get(_folded(text), text) for text in tidied], changes
+
+
+def _folded(text: str) -> str:
+    return text.translate(_FROM_FULL_WIDTH).lower().removesuffix(".")
 
 
 def _gaps(texts: set[str]) -> set[str]:
@@ -55,5 +60,5 @@ def _case_matters(rows: dict[str, int], usual: dict[str, str]) -> bool:
     """Genotypes such as AA, Aa and aa, or an alphabet in both cases, are not slips of the hand."""
     if len(usual) == len(rows) or any(len(text) > 2 for text in rows):
         return False
-    genotypes = len(usual) == 1 and all(text[0].lower() == text[-1].lower() for text in rows)
+    genotypes = len(usual) == 1 and all(text.lower() == text[0].lower() * 2 for text in rows)
     return genotypes or len(rows) - len(usual) > _MOST_LETTER_PAIRS

@@ -13,7 +13,8 @@ from kwcore.space.arrays import Floats
 _CURRENCY = r"(?:US|R|A|C|HK|NZ)?\$|[€£¥₹₩₽円元]|EUR|USD|GBP|JPY|CHF|kr\.?|zł"
 _UNIT = rf"%|‰|°[CF]?|{_CURRENCY}|[kmµμ]?g|[kcm]m|m[ls]|lbs?|k?Hz|kWh?|[KMG]B"
 _PARTS = (
-    rf"^(?P<sign>[-+]?) ?(?P<before>{_CURRENCY})? ?(?P<digits>[-+]?[.,]?\d(?:[\d.,' ]*\d)?\.?(?:[eE][-+]?\d+)?)"
+    rf"^(?P<sign>[-+]?) ?(?P<before>{_CURRENCY})? ?"
+    r"(?P<digits>[-+]?[.,]?\d(?:[\d.,' ]*\d)?\.?(?:[eE][-+]?\d+)?)"
     rf"(?P<after> ?(?:{_UNIT})| [\pL°][\pL\d/]{{0,9}})?$"
 )
 _RESPELLINGS = (
@@ -110,9 +111,8 @@ def _split(texts: Texts) -> tuple[Texts, Texts, np.ndarray]:
 
 def _number_pattern(decimal: str) -> str:
     group = "[,' ]" if decimal == "." else "[.' ]"
-    whole = rf"(?:\d+|[1-9]\d{{0,2}}(?:{group}\d{{3}})+|[1-9]\d?(?:,\d\d)+,\d{{3}})"
-    if decimal == ",":
-        whole = rf"(?:\d+|[1-9]\d{{0,2}}(?:{group}\d{{3}})+)"
+    indian = r"|[1-9]\d?(?:,\d\d)+,\d{3}" if decimal == "." else ""
+    whole = rf"(?:\d+|[1-9]\d{{0,2}}(?:{group}\d{{3}})+{indian})"
     return rf"^[-+]?(?:{whole}(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:[eE][-+]?\d+)?$"
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from kwcore.data.column_types import FEW_VALUES, TypedColumn
+from kwcore.data.column_types import DATES, FEW_VALUES, TypedColumn
 from kwcore.space.arrays import Floats
 
 EMPTY = "empty"
@@ -19,15 +19,20 @@ MOST_LEVELS = 100
 # Fewer rows than this can count 1, 2, 3 or all differ by chance.
 _ENOUGH_TO_COUNT = 20
 _ENOUGH_TO_DIFFER = 10
+# What R and pandas call a column of row names.
+_UNNAMED = ("...1", "Unnamed: 0", "__index_level_0__")
 _ROW_NAME = re.compile(
     r"#|№|(s |sl |sr )?(no|nr|num)|index|idx|row ?(names?|num|number|no)?|obs|unnamed \d+( \d+)?"
     r"|level 0|index level \d+|serial|番号"
 )
 _ID_NAME = re.compile(
-    r"(.* )?(id|uuid|guid|identifier)( \d+)?|id .*|(.* )?(customer|client|user|order|account|serial|sample|case|patient"
+    r"(.* )?(id|uuid|guid|identifier)( \d+)?|id .*"
+    r"|(.* )?(customer|client|user|order|account|serial|sample|case|patient"
     r"|row|record|phone|code|invoice|employee|ticket|student|subject|passenger) ?(id|no|nr|num|number|code)"
 )
-_DATE_NAME = re.compile(r"(.* )?(date|datetime|timestamp)( .*)?")
+_DATE_NAME = re.compile(r"(?!.* to date)(.* )?(date|datetime|timestamp)( of .*| time)?")
+# A spreadsheet's day numbers, 20240131, and Unix time.
+_DATE_RANGES = ((10_000, 70_000), (19_000_101, 21_001_231), (1e8, 1e19))
 
 
 def name_words(name: str) -> str:
@@ -46,7 +51,7 @@ def reasons_to_leave_out(columns: Sequence[TypedColumn]) -> list[str]:
         elif column.type == "other":
             reasons.append(column.reason)
         elif column.type == "numeric":
-            unnamed = (headed and not column.named and position == 0) or column.name == "...1"
+            unnamed = (headed and not column.named and position == 0) or column.name in _UNNAMED
             reasons.append(_numeric_reason(column, unnamed, alone=len(columns) <= 2))
         else:
             reasons.append(_categorical_reason(column, headed and not column.named and position == 0))
@@ -57,9 +62,13 @@ def _numeric_reason(column: TypedColumn, unnamed: bool, alone: bool) -> str:
     values = column.values[~np.isnan(column.values)]
     if values.min() == values.max():
         return _constant_reason(len(values), len(column.values))
+    words = name_words(column.name)
+    if _DATE_NAME.fullmatch(words) and any(
+        low <= values.min() <= values.max() <= high for low, high in _DATE_RANGES
+    ):
+        return DATES
     if not are_whole(values):
         return ""
-    words = name_words(column.name)
     steps_by_one = values[-1] - values[0] == len(values) - 1 and bool(np.all(np.diff(values) == 1))
     if unnamed or _ROW_NAME.fullmatch(words):
         rising = bool(np.all(np.diff(values) > 0))
@@ -69,8 +78,6 @@ def _numeric_reason(column: TypedColumn, unnamed: bool, alone: bool) -> str:
             return ROW_NUMBERS
     if _ID_NAME.fullmatch(words) and (_all_differ(values) or len(pd.unique(values)) > FEW_VALUES):
         return IDENTIFIER
-    if _DATE_NAME.fullmatch(words) and values.min() >= 19_000_101:
-        return "dates or times"
     if steps_by_one and values[0] in (0, 1) and len(values) >= _ENOUGH_TO_COUNT and not alone:
         return ROW_NUMBERS
     return ""

@@ -15,7 +15,7 @@ TARGET_NAMES = (
     r"labels?|class label|ラベル",
     r"y",
     r"outcome|response|survived|churn(ed)?|diagnosis|attrition",
-    r"class(es)?|species",
+    r"class(es)?|species|result",
 )
 _CALENDAR = re.compile(r"year|month|day|week|date|time|fold|split")
 _MOST_GUESSED_CLASSES = 30
@@ -55,7 +55,7 @@ def _holds_the_only_classes(usable: Sequence[TypedColumn]) -> bool:
         return False
     if any(column.type != "numeric" or _looks_like_classes(column, 2) for column in [*middle, last]):
         return False
-    if first.named and len(middle) < FEW_VALUES:
+    if first.named and not first.name.isdigit() and len(middle) < FEW_VALUES:
         return False
     return not are_whole(last.values) or any(are_whole(column.values) for column in middle)
 

@@ -70,8 +70,9 @@ def arff_table(text: str, name: str) -> RawTable:
             )
             if unknown.any():
                 raise InputError(
-                    f"{name}, line {grid.lines[unknown.argmax()]}: '{cells[unknown.argmax()]}' is not among the "
-                    f"values declared for '{column}' ({listed(attribute.levels)}). Mend it, or declare it."
+                    f"{name}, line {grid.lines[unknown.argmax()]}: '{cells[unknown.argmax()]}' is not "
+                    f"among the values declared for '{column}' ({listed(attribute.levels)}). "
+                    "Mend it, or declare it."
                 )
         columns.append(RawColumn(column, cells if attribute.levels else cells.fill_null(""), attribute.type))
     return RawTable(name, tuple(columns), grid.lines, notes=tuple(notes))
@@ -86,7 +87,7 @@ def _content_lines(text: str) -> Iterator[tuple[int, str]]:
 
 
 def _attributes(lines: Iterator[tuple[int, str]], name: str) -> list[_Attribute]:
-    attributes = []
+    attributes: list[_Attribute] = []
     for number, line in lines:
         if line.lower().startswith("@data") and attributes:
             return attributes

@@ -1,7 +1,6 @@
 """Splitting text into cells, and guessing the separator."""
 
 import csv
-import io
 import re
 from collections import Counter
 from collections.abc import Iterator

@@ -50,7 +50,7 @@ def find_table(
         )
     if not len(body):
         raise InputError(
-            f"{grid.name} has no rows of data. Check the file, the rows to skip and the number of header rows."
+            f"{grid.name} has no rows of data. Check the file, the rows to skip and the header rows."
         )
     body = _leave_out(grid, body, _footer(grid, body, even), "total or footnote", notes)
     _leave_out(grid, body, empty[(empty > rows[0]) & (empty < body[-1])], "empty", notes)
@@ -189,7 +189,7 @@ def _table(grid: Grid, header: list[Row], body: Ints, even: bool, notes: list[st
     if not header:
         notes.append(f"There is no header row, so the columns are numbered: {listed(distinct, 2)}.")
     elif len(header) > 1:
-        notes.append(f"Joined {len(header)} header rows into one name a column.")
+        notes.append(f"Took the column names from {len(header)} header rows.")
     columns = tuple(
         RawColumn(name, cells[place], named=bool(names[place]))
         for name, place in zip(distinct, kept, strict=True)
@@ -210,16 +210,23 @@ def _refuse_uneven(grid: Grid, row: int, width: int, even: bool) -> None:
         else "Put quotation marks round a cell that holds the separator"
     )
     raise InputError(
-        f"{grid.name}, {grid.line_word} {grid.lines[row]}: the row has {counted(grid.widths[row], 'cell')}, but "
-        f"the table has {counted(width, 'column')}. {remedy}; or choose the separator and the rows to skip."
+        f"{grid.name}, {grid.line_word} {grid.lines[row]}: the row has {counted(grid.widths[row], 'cell')}, "
+        f"but the table has {counted(width, 'column')}. {remedy}; or choose the separator and rows to skip."
     )
 
 
 def _joined_names(header: Sequence[Row]) -> list[str]:
-    """One name a column. A name above a fuller row spans the blanks to its right, as a merged cell does."""
+    """The first row that tells all columns apart, or else the rows joined.
+
+    A name above a fuller row spans the blanks to its right, as a merged cell does.
+    """
     rows = [row for row in header if row is header[0] or not (is_rule(row) or re.match("# ", row.cells[0]))]
     width = max((len(row.cells) for row in rows), default=0)
     table = [row.cells + [""] * (width - len(row.cells)) for row in rows]
+    named = sum(map(any, zip(*table, strict=True)))
+    for cells in table:
+        if len(set(cells) - {""}) == named:
+            return cells
     for upper, lower in zip(table[-2::-1], table[::-1], strict=False):
         for place in range(1, width):
             if not upper[place] and lower[place] and lower[place - 1]:

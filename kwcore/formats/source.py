@@ -22,6 +22,8 @@ _PACKINGS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     rb"BZh[1-9]1AY&SY": bz2.open,
     rb"\xfd7zXZ\x00": lzma.open,
 }
+# Fixed-width exports pad words with zero bytes. Any others mean damage.
+_PADDING = re.compile(r'(?<=[^\W\d])\x00{1,100}(?=[",;|\s])')
 _MODEL_LINE = re.compile(
     r"(svm_type|kernel_type|solver_type|nr_class|total_sv|nr_sv|nr_feature)[ \t]+[\w+. -]+$", re.IGNORECASE
 )
@@ -84,6 +86,8 @@ def decode(source: Source, encoding: str | None = None) -> tuple[str, str]:
         ) from None
     # Joined files carry a mark at each seam; old DOS tools and copies pad the end.
     text = text.replace("\ufeff", "").rstrip("\x00\x1a")
+    if "\x00" in text:
+        text = _PADDING.sub("", text)
     if "\x00" in text:
         raise InputError(
             f"{source.name} is damaged, or is not {encoding} text. "
