@@ -3,7 +3,7 @@
 import re
 import warnings
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, TypeAlias
 
@@ -34,6 +34,32 @@ class Schema:
     indexed: bool = False
     """Whether inputs are LIBSVM indices, named x1, x2 and so on."""
     sparse: bool = False
+    indices: tuple[int, ...] = ()
+    """The LIBSVM index of each input, if the inputs were given other names."""
+
+    @cached_property
+    def index_names(self) -> tuple[str, ...]:
+        """What LIBSVM data calls each input."""
+        return tuple(f"x{index}" for index in self.indices) or self.inputs
+
+    @property
+    def first_index(self) -> int:
+        """The index that the first column of an array stands for."""
+        return 0 if "x0" in (self.file_order or self.index_names) else 1
+
+    def covering(self, named: pd.DataFrame | SparseRows) -> "Schema":
+        """This schema, with an input appended for each other LIBSVM index in `named`."""
+        if isinstance(named, SparseRows):
+            names, known = named.names, set(self._keys_for(named))
+        else:
+            names, known = named.columns, {*self.inputs, *self.index_names}
+        extra = tuple(name for name in names if name not in known and INDEX_NAME.fullmatch(name))
+        if not extra:
+            return self
+        inputs, indices = self.inputs + extra, tuple(self.indices)
+        if indices:
+            inputs, indices = tuple(_as_read(inputs)), indices + tuple(int(name[1:]) for name in extra)
+        return replace(self, inputs=inputs, indices=indices, sparse=len(inputs) > MOST_DENSE_COLUMNS)
 
     def indicator_levels(self, column: str) -> tuple[str, ...]:
         levels = self.levels[column]
@@ -87,7 +113,11 @@ class Schema:
             if array.ndim != 2:
                 raise InputError(f"The rows have {array.ndim} dimensions; give a table of rows and columns.")
             rows = pd.DataFrame(array)
-        return rows.set_axis(self._names_by_position(rows.shape[1]), axis=1)
+        rows = rows.set_axis(self._names_by_position(rows.shape[1]), axis=1)
+        if self.indices and rows.shape[1] != len(self.inputs):
+            values = np.column_stack([_numbers(rows[name]) for name in rows])
+            return SparseRows(sparse.csr_array(values), tuple(rows.columns))
+        return rows
 
     def matrix(self, rows: Rows) -> Matrix:
         """The features of `rows` in raw units, with NaN for a gap."""
@@ -109,8 +139,8 @@ class Schema:
         if width == len(self.inputs):
             return self.inputs
         if self.indexed:
-            first = 0 if "x0" in (self.file_order or self.inputs) else 1
-            if may_be_short or first + width > max(int(name[1:]) for name in self.inputs):
+            first = self.first_index
+            if may_be_short or first + width > max((int(name[1:]) for name in self.index_names), default=0):
                 return tuple(f"x{index}" for index in range(first, first + width))
         if width == len(self.file_order):
             return self.file_order
@@ -119,10 +149,14 @@ class Schema:
             f"{listed(self.inputs)}. Give them in that order, or by name."
         )
 
+    def _keys_for(self, rows: SparseRows) -> tuple[str, ...]:
+        """Sparse rows go by index, unless they hold exactly the inputs."""
+        return self.inputs if rows.names == self.inputs else self.index_names
+
     def _from_sparse(self, rows: SparseRows) -> Matrix:
         if self.levels:
             return self._from_table(pd.DataFrame(dense(rows.values), columns=list(rows.names)))
-        places = pd.Index(self.inputs).get_indexer(list(rows.names))
+        places = pd.Index(self._keys_for(rows)).get_indexer(list(rows.names))
         found = np.flatnonzero(places >= 0)
         if not self.indexed and len(found) < len(self.inputs):
             self._require_inputs([name for name in rows.names if name in self.inputs])

@@ -12,7 +12,7 @@ from scipy import sparse
 from kwcore.data.dataset import Label, SparseRows
 from kwcore.data.examples import Task
 from kwcore.data.scaler import Scaler
-from kwcore.data.schema import INDEX_NAME, MOST_DENSE_COLUMNS, Rows, Schema
+from kwcore.data.schema import Rows, Schema
 from kwcore.errors import InputError
 from kwcore.model.settings import Settings, class_position
 from kwcore.space.arrays import Floats, Ints, Matrix, batches, dense
@@ -134,13 +134,10 @@ class Model:
         """
         if not (self.takes_any_index and isinstance(self.kernel, RBF)):
             return self
-        known = set(self.schema.inputs)
-        names = named.names if isinstance(named, SparseRows) else named.columns
-        extra = tuple(name for name in names if name not in known and INDEX_NAME.fullmatch(name))
-        if not extra:
+        schema = self.schema.covering(named)
+        if schema is self.schema:
             return self
-        inputs = self.schema.inputs + extra
-        schema = replace(self.schema, inputs=inputs, sparse=len(inputs) > MOST_DENSE_COLUMNS)
+        inputs = schema.inputs
         vectors = sparse.csr_array(self.vectors, copy=True)
         vectors.resize((vectors.shape[0], len(inputs)))
         vectors = vectors if schema.sparse else dense(vectors)
