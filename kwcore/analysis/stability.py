@@ -1,0 +1,155 @@
+"""Which weights keep their sign when the model is fitted again on other rows."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse, special
+
+from kwcore.analysis.columns import choose_columns
+from kwcore.analysis.refits import REFITS, draw_halves, on_normal_scores, refit_coefficients
+from kwcore.analysis.resampling import of_pair, pair_positions, shortage, strata_of
+from kwcore.analysis.twins import find_twins
+from kwcore.data.dataset import Dataset
+from kwcore.errors import InputError, require_whole
+from kwcore.model.cut import degrees_with_terms
+from kwcore.model.expansion import expand
+from kwcore.model.model import ClassPair, Decision, Model
+from kwcore.model.settings import settings_for
+from kwcore.model.term_table import NO_FACTOR, TermTable
+from kwcore.model.training import fit, prepare
+from kwcore.progress import report
+from kwcore.space.arrays import Floats, Ints, Matrix, batches, dense
+from kwcore.space.kernels import Kernel, require_kernel
+from kwcore.space.summation import term_count
+from kwcore.space.terms import count_terms, multiplicity, terms_between
+from kwcore.space.tiles import products
+
+LEVEL = 0.05
+FEWEST_ROWS = 20
+FEWEST_IN_CLASS = 5
+MOST_TERMS = 20_000
+MODEST_CUBIC_TERMS = 5000
+_STAGE = "Refitting on halves of the rows"
+
+
+def stability(
+    data: Dataset,
+    kernel: Kernel,
+    classes: ClassPair = None,
+    seed: int = 0,
+    *,
+    columns: Sequence[str] | None = None,
+    **train_options: Any,
+) -> pd.DataFrame:
+    """A band for each low-degree term's weight, from refits on random halves of the rows.
+
+    Columns: term, features, degree, weight (the full model's), mean, low, high, stable, twins. A term
+    is stable if its band leaves out zero; one that joins columns must do so on their normal scores too.
+    Of more than MOST_TERMS terms, the heaviest are returned, or those within `columns`.
+    """
+    seed, settings = require_whole("seed", seed, 0, 2**32), settings_for(data, **train_options)
+    if settings.task == "one-class":
+        raise InputError(
+            "A one-class model has no target to test its terms against; choose a target to predict."
+        )
+    everything = settings.examples(data)
+    pair = pair_positions(everything, classes)
+    examples = of_pair(everything, pair and (min(pair), max(pair)))
+    if reason := shortage(examples, FEWEST_ROWS, FEWEST_IN_CLASS):
+        raise InputError(reason)
+    features = None if columns is None else np.sort(choose_columns(examples.schema, columns).features)
+
+    report(0, 2 * REFITS, "Fitting the model on all rows")
+    model = fit(everything, require_kernel(kernel), settings)
+    decision, problem = model.decision(classes), prepare(everything, settings)
+    degrees = _degrees(decision)
+    factors = _terms(model, decision, degrees, features)
+    weight = _weights(model.kernel, decision.vectors, decision.coefficients[None], factors)[0]
+
+    objective = settings.objective(everything.answers, everything.classes)
+    if pair and objective.class_weights:
+        objective = replace(objective, class_weights=tuple(objective.class_weights[k] for k in sorted(pair)))
+    rows = problem.scaler.apply(examples.raw)
+    answers = (examples.answers - problem.answer_center) / problem.answer_scale
+    unit = -1.0 if pair and pair[0] > pair[1] else problem.answer_scale
+    halves, reach = draw_halves(rows, strata_of(examples), seed), _reach(decision, degrees, factors)
+
+    def band(rows: Matrix, done: int) -> tuple[Floats, Floats]:
+        coefficients = []
+        for refitted in refit_coefficients(rows, answers, model.kernel, objective, halves):
+            coefficients.append(unit * refitted)
+            report(done + len(coefficients), 2 * REFITS, _STAGE)
+        weights = _weights(model.kernel, rows, np.array(coefficients), factors)
+        # Refits that agree to the last digit still say nothing about a weight below the solver's tolerance.
+        least = min(settings.tolerance, 1e-3) * np.abs(weights).max(initial=0)
+        return weights.mean(axis=0), np.maximum(reach * weights.std(axis=0, ddof=1), least)
+
+    mean, margin = band(rows, 0)
+    stable = (np.abs(mean) > margin) & (mean * weight > 0)
+    owners = np.where(factors == NO_FACTOR, model.schema.owners[factors[:, :1]], model.schema.owners[factors])
+    joins = (owners != owners[:, :1]).any(axis=1)
+    if (stable & joins).any() and abs((scored := on_normal_scores(rows)) - rows).max() > 0:
+        scored_mean, scored_margin = band(scored, REFITS)
+        stable &= ~joins | (np.sign(mean) * scored_mean > scored_margin)
+
+    frame = TermTable(factors, weight, weight).frame(model.features).drop(columns="coefficient")
+    frame = frame.assign(mean=mean, low=mean - margin, high=mean + margin, stable=stable)
+    frame["twins"] = _twin_names(frame, factors, joins, rows, model.schema.owners)
+    return frame.iloc[np.argsort(-np.abs(weight), kind="stable")].reset_index(drop=True)
+
+
+def _degrees(decision: Decision) -> list[int]:
+    present = [degree for degree in degrees_with_terms(decision, decision.kernel.last_degree or 3) if degree]
+    with_cubic = 2 not in present or count_terms(decision.vectors.shape[1], 3) <= MODEST_CUBIC_TERMS
+    return [degree for degree in present if degree <= 2 + with_cubic] or present[:1]
+
+
+def _terms(model: Model, decision: Decision, degrees: list[int], features: Ints | None) -> Ints:
+    """The terms to test, as in `TermTable.factors`."""
+    among = np.arange(len(model.features)) if features is None else features
+    count = sum(count_terms(len(among), degree) for degree in degrees)
+    if count <= MOST_TERMS:
+        found = [among[terms] for degree in degrees for terms in terms_between(0, len(among), degree, count)]
+        return np.vstack(
+            [np.pad(t, ((0, 0), (0, degrees[-1] - t.shape[1])), constant_values=NO_FACTOR) for t in found]
+        )
+    if features is not None:
+        raise InputError(
+            f"These columns have {count:,} terms, and the limit is {MOST_TERMS:,}; name fewer columns."
+        )
+    return expand(model, decision.classes, degrees[-1]).largest(MOST_TERMS, degrees=degrees).factors
+
+
+def _weights(kernel: Kernel, rows: Matrix, coefficients: Floats, factors: Ints) -> Floats:
+    """fits × terms, from fits × rows."""
+    amounts, used = coefficients * kernel.envelope(rows), coefficients.any(axis=0)
+    amounts, rows = amounts[:, used], rows[np.flatnonzero(used)]
+    rows = sparse.csc_array(rows) if sparse.issparse(rows) else np.asfortranarray(rows)
+    weights, degrees = np.zeros((len(amounts), len(factors))), (factors != NO_FACTOR).sum(axis=1)
+    for degree in np.unique(degrees):
+        places, a = np.flatnonzero(degrees == degree), kernel.series(int(degree))[-1]
+        for part in batches(len(places), rows.shape[0]):
+            terms = factors[places[part], :degree]
+            factor = np.sign(a) * np.sqrt(abs(a) * multiplicity(list(terms.T)))
+            weights[:, places[part]] = factor * dense(amounts @ products(rows, terms))
+    return weights
+
+
+def _reach(decision: Decision, degrees: list[int], factors: Ints) -> Floats:
+    """How many standard deviations a band reaches: t, corrected for all terms up to degree 2, or its own."""
+    counts = np.zeros(max(degrees[-1], 2) + 1)
+    counts[degrees] = [term_count(decision.vectors, degree) for degree in degrees]
+    rivals = np.cumsum(counts)[np.maximum((factors != NO_FACTOR).sum(axis=1), 2)]
+    return np.asarray(-special.stdtrit(REFITS - 1, LEVEL / 2 / np.maximum(rivals, 1)))
+
+
+def _twin_names(frame: pd.DataFrame, factors: Ints, joins: Matrix, rows: Matrix, owners: Ints) -> pd.Series:
+    pairs = np.flatnonzero(joins & (frame.degree.to_numpy() == 2))
+    wanted, names = np.flatnonzero(frame.stable.to_numpy()[pairs]), frame.term.to_numpy()[pairs]
+    twins: list[tuple[str, ...]] = [()] * len(frame)
+    for place, found in zip(wanted, find_twins(rows, factors[pairs, :2], owners, wanted), strict=True):
+        twins[pairs[place]] = tuple(names[found])
+    return pd.Series(twins, dtype=object)

@@ -1,0 +1,170 @@
+"""Do pairs of columns predict better than the columns one by one?
+
+Two nested models meet on the same folds. With k_j a centred RBF kernel on the normal scores of
+column j, the additive one has the kernel A = Σ k_j, and the other A + 2 Σ_{j<l} k_j k_l / n.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+from kwcore.analysis.columns import choose_columns
+from kwcore.analysis.resampling import (
+    dealt,
+    normal_scores,
+    of_pair,
+    pair_positions,
+    shortage,
+    strata_of,
+    units_of,
+)
+from kwcore.data.dataset import Dataset
+from kwcore.data.examples import Examples, examples_of
+from kwcore.data.scaler import fit_scaler
+from kwcore.errors import require_whole
+from kwcore.model.model import ClassPair
+from kwcore.model.settings import Settings
+from kwcore.progress import report
+from kwcore.space.arrays import Floats, Ints, batches
+from kwcore.space.kernels import RBF, Linear
+from kwcore.svm.nodes import Nodes, matrix_nodes
+from kwcore.svm.objective import Objective
+from kwcore.svm.solver import solve
+
+FOLDS = 10
+LEVEL = 0.05
+MOST_ROWS = 2000
+FEWEST_ROWS = 30
+MOST_COLUMNS = 500
+COLUMN_KERNEL = RBF(0.25)
+# The series of the column kernel is within 1e-8 here, for the scores of up to MOST_ROWS rows.
+_SERIES_DEGREE = 25
+# Two levels are as far apart, squared, as two normal scores are on average.
+_LEVEL_DISTANCE = 2.0
+_STAGE = "Testing whether pairs help"
+
+
+@dataclass(frozen=True)
+class Verdict:
+    helps: bool | None
+    """False means that no gain is shown; None that the test cannot be run."""
+    reason: str = ""
+    """Why the test cannot be run."""
+    metric: str | None = None
+    """"accuracy" or "R²": what the two cross-validated scores are."""
+    additive: float | None = None
+    with_pairs: float | None = None
+    loss_drop: float | None = None
+    """The share of the additive model's hinge or absolute loss that pairs remove. This is what is tested."""
+    p_value: float | None = None
+    rows: int = 0
+    folds: int = 0
+
+
+def verdict(data: Dataset, settings: Settings, classes: ClassPair = None, seed: int = 0) -> Verdict:
+    """Of `settings`, only the task and the rule for gaps matter: the verdict is about the data."""
+    seed = require_whole("seed", seed, 0, 2**32)
+    if settings.task == "one-class":
+        return Verdict(None, "A one-class model has no score, so there is nothing for pairs to improve.")
+    examples = examples_of(data, settings.task, settings.gaps)
+    pair = pair_positions(examples, classes)
+    examples = of_pair(examples, pair and (min(pair), max(pair))).sample(MOST_ROWS, seed)
+    if reason := _obstacle(examples):
+        return Verdict(None, reason, rows=len(examples))
+    raw = fit_scaler(examples.raw, examples.schema, "none").filled(examples.raw)
+    maps = _column_maps(examples, raw)
+    if len(maps) < 2:
+        return Verdict(
+            None, "Fewer than two columns vary in these rows, so there is no pair.", rows=len(examples)
+        )
+
+    units, strata = units_of(raw, strata_of(examples))
+    fold = dealt(strata, FOLDS, np.random.default_rng(seed))[units]
+    answers = examples.answers
+    if not examples.classes:
+        answers = answers / np.abs(answers).max()
+        answers = (answers - answers.mean()) / answers.std()
+    objective = Objective("c-svc" if examples.classes else "epsilon-svr")
+    held_out = [
+        _held_out(kernel, answers, fold, objective, FOLDS * place)
+        for place, kernel in enumerate(_kernels(maps))
+    ]
+    if examples.classes:
+        losses = [np.maximum(0, 1 - (2 * answers - 1) * values) for values in held_out]
+        scores = [float(np.mean((values > 0) == answers)) for values in held_out]
+    else:
+        losses = [np.abs(answers - values) for values in held_out]
+        scores = [float(1 - np.mean((answers - values) ** 2)) for values in held_out]
+    gains = np.bincount(fold, losses[0] - losses[1]) / np.bincount(fold)
+    # A gain within the solver's tolerance is no gain, however alike the folds are.
+    p_value = corrected_p_value(gains - objective.tolerance)
+    drop = float((losses[0] - losses[1]).mean() / max(losses[0].mean(), objective.tolerance))
+    metric = "accuracy" if examples.classes else "R²"
+    return Verdict(p_value < LEVEL, "", metric, scores[0], scores[1], drop, p_value, len(examples), FOLDS)
+
+
+def corrected_p_value(gains: Floats) -> float:
+    """A one-sided t-test on a gain a fold, widened because the folds' training rows overlap."""
+    folds = len(gains)
+    error = np.sqrt(gains.var(ddof=1) * (1 / folds + 1 / (folds - 1)))
+    return float(special.stdtr(folds - 1, -gains.mean() / error)) if error else float(gains.mean() <= 0)
+
+
+def _obstacle(examples: Examples) -> str | None:
+    width = len(examples.schema.inputs)
+    if width > MOST_COLUMNS:
+        return f"There are {width:,} columns, and this test takes at most {MOST_COLUMNS}; select fewer."
+    if width < 2:
+        return "There is one column only, so there is no pair."
+    if examples.answers.min() == examples.answers.max():
+        return "The target is the same in every row, so there is nothing to predict."
+    return shortage(examples, FEWEST_ROWS, FOLDS)
+
+
+def _column_maps(examples: Examples, raw: Floats) -> list[Floats]:
+    """For each column that varies, a centred map F with k_j = F Fᵀ."""
+    columns, maps = choose_columns(examples.schema, None), []
+    for place, name in enumerate(columns.names):
+        values = raw[:, columns.own(place)]
+        if (values == values[0]).all():
+            continue
+        if name in examples.schema.levels:
+            levels = np.hstack([values, 1 - values]) if values.shape[1] == 1 else values
+            mapped = levels * np.sqrt(1 - np.exp(-COLUMN_KERNEL.g * _LEVEL_DISTANCE))
+        else:
+            scores = normal_scores(values[:, 0])
+            mapped = np.vander(scores, _SERIES_DEGREE + 1, increasing=True)
+            mapped *= (
+                np.sqrt(COLUMN_KERNEL.series(_SERIES_DEGREE))
+                * COLUMN_KERNEL.envelope(scores[:, None])[:, None]
+            )
+        maps.append(mapped - mapped.mean(axis=0))
+    return maps
+
+
+def _kernels(maps: list[Floats]) -> tuple[Floats, Floats]:
+    count = len(maps[0])
+    additive, squares = np.zeros((2, count, count))
+    for part in batches(count, count, 100_000):
+        report(0, 2 * FOLDS, _STAGE)
+        for mapped in maps:
+            own = mapped[part] @ mapped[: part.stop].T
+            additive[part, : part.stop] += own
+            own *= own
+            squares[part, : part.stop] += own
+    additive, squares = (np.tril(lower) + np.tril(lower, -1).T for lower in (additive, squares))
+    return additive, additive + (additive * additive - squares) / len(maps)
+
+
+def _held_out(kernel: Floats, answers: Floats, fold: Ints, objective: Objective, done: int) -> Floats:
+    """Each row's decision value from the model that did not see it."""
+    nodes, values = matrix_nodes(kernel), np.zeros(len(answers))
+    for held in range(FOLDS):
+        report(done + held, 2 * FOLDS, _STAGE)
+        seen, unseen = np.flatnonzero(fold != held), np.flatnonzero(fold == held)
+        solution = solve(
+            Nodes(nodes.buffer, nodes.starts[seen], precomputed=True), answers[seen], Linear(), objective
+        )
+        values[unseen] = solution.dual.decide(kernel[np.ix_(unseen, seen[solution.support])])[:, 0]
+    return values
