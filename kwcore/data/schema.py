@@ -101,6 +101,8 @@ class Schema:
             return rows
         if sparse.issparse(rows):
             values = sparse.csr_array(rows if rows.ndim == 2 else rows.reshape((1, -1)), dtype=np.float64)
+            if values.shape[1] == len(self.inputs):
+                return SparseRows(values, self.index_names)
             return SparseRows(values, self._names_by_position(values.shape[1], may_be_short=True))
         if isinstance(rows, pd.Series | Mapping):
             rows = pd.DataFrame([dict(rows)])
@@ -150,8 +152,9 @@ class Schema:
         )
 
     def _keys_for(self, rows: SparseRows) -> tuple[str, ...]:
-        """Sparse rows go by index, unless they hold exactly the inputs."""
-        return self.inputs if rows.names == self.inputs else self.index_names
+        """Sparse rows go by index, unless they bear the inputs' own names, which LIBSVM data cannot."""
+        by_name = rows.names == self.inputs and not all(map(INDEX_NAME.fullmatch, rows.names))
+        return self.inputs if by_name else self.index_names
 
     def _from_sparse(self, rows: SparseRows) -> Matrix:
         if self.levels:

@@ -1,0 +1,157 @@
+"""What a formula computes from raw columns, before it is written in any language."""
+
+import math
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from kwcore.model.model import Model
+from kwcore.model.term_table import NO_FACTOR, TermTable
+from kwcore.space.arrays import Floats
+from kwcore.space.kernels import RBF
+
+# Multiplying out (x − center) costs about as many digits as center / scale has.
+_HARMLESS_OFFSET = 1e3
+# Products of raw values stay well within what a float holds.
+_LARGEST_EXPONENT = 100
+
+
+@dataclass(frozen=True)
+class Variable:
+    """(value − center) / divisor, where the value is a column's number, or 1 or 0 for one of its levels."""
+
+    symbol: str
+    column: str
+    level: str | None
+    fill: float | None
+    center: float
+    divisor: float
+    decay: float
+    """Its share of the RBF envelope, exp(−Σ decay × variable²); 0 for other kernels."""
+
+    def of(self, value: str) -> str:
+        """The variable as an expression of its value, the same in Python and SQL."""
+        centred = f"{value} {signed(-self.center)}" if self.center else value
+        return centred if self.divisor == 1 else f"({centred}) / {self.divisor!r}"
+
+
+@dataclass(frozen=True)
+class Sum:
+    """A decision: envelope × Σ coefficient × product of variables, plus the intercept."""
+
+    terms: tuple[tuple[float, tuple[Variable, ...]], ...]
+    intercept: float
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    model: Model
+    variables: tuple[Variable, ...]
+    sums: tuple[Sum, ...]
+    """One for each of the model's class pairs."""
+
+    @property
+    def has_envelope(self) -> bool:
+        return isinstance(self.model.kernel, RBF)
+
+    @property
+    def contests(self) -> list[tuple[int, int, bool]]:
+        """For each decision: the negative and positive class, and whether exactly 0 is positive."""
+        order = self.model.dual.labels
+        return [(a, b, order.index(a) < order.index(b)) for a, b in self.model.dual.pairs]
+
+    def commonest(self, column: str) -> str:
+        """The level that fills a gap. Of two levels, the first has no indicator."""
+        schema = self.model.schema
+        fills = self.model.scaler.fill[schema.owners == schema.inputs.index(column)]
+        return (
+            schema.indicator_levels(column)[int(fills.argmax())] if fills.any() else schema.levels[column][0]
+        )
+
+    def used_by(self, decision: Sum) -> list[Variable]:
+        symbols = {variable.symbol for _, factors in decision.terms for variable in factors}
+        return [variable for variable in self.variables if self.has_envelope or variable.symbol in symbols]
+
+
+def plan_of(model: Model, tables: Sequence[TermTable]) -> Plan:
+    """Scales go into the coefficients. Centres stay in the variables, unless the formula is linear.
+
+    Multiplying out (x − 10⁹)² would leave huge terms that cancel, and no digits.
+    """
+    schema, scaler = model.schema, model.scaler
+    gamma = model.kernel.g if isinstance(model.kernel, RBF) else 0.0
+    degree = max(2 if gamma else 1, *(int(table.degrees.max(initial=0)) for table in tables))
+    folded = np.where(np.abs(np.log10(scaler.scale)) * degree < _LARGEST_EXPONENT, scaler.scale, 1)
+    offsets = scaler.center / scaler.scale
+    multiplied_out = (np.abs(offsets) < _HARMLESS_OFFSET) & (degree == 1)
+    centers = np.where(multiplied_out, 0, scaler.center)
+
+    used = np.unique(np.concatenate([table.factors.ravel() for table in tables]))
+    places = range(len(schema.names)) if gamma else used[used != NO_FACTOR].tolist()
+    levels = [
+        level
+        for name in schema.inputs
+        for level in (schema.indicator_levels(name) if name in schema.levels else [None])
+    ]
+    symbol = _symbols()
+    variables = {
+        at: Variable(
+            symbol(schema.names[at]),
+            schema.inputs[schema.owners[at]],
+            levels[at],
+            None if schema.sparse or math.isnan(scaler.fill[at]) else float(scaler.fill[at]),
+            float(centers[at]),
+            float(scaler.scale[at] / folded[at]),
+            float(gamma / folded[at] ** 2) if gamma else 0.0,
+        )
+        for at in places
+    }
+    sums = [
+        _sum(table, float(intercept), variables, folded, np.where(multiplied_out, offsets, 0), bool(gamma))
+        for table, intercept in zip(tables, model.dual.intercepts, strict=True)
+    ]
+    return Plan(model, tuple(variables.values()), tuple(sums))
+
+
+def signed(number: float) -> str:
+    return f"{'-' if number < 0 else '+'} {abs(number)!r}"
+
+
+def product(coefficient: float, factors: Sequence[Variable]) -> str:
+    """A term without its sign."""
+    return " * ".join([repr(abs(coefficient)), *(variable.symbol for variable in factors)])
+
+
+def _sum(
+    table: TermTable,
+    intercept: float,
+    variables: dict[int, Variable],
+    folded: Floats,
+    offsets: Floats,
+    enveloped: bool,
+) -> Sum:
+    # NO_FACTOR, being −1, picks the value that is appended.
+    coefficients = table.coefficient / np.append(folded, 1)[table.factors].prod(axis=1)
+    intercept -= float(table.coefficient @ np.append(offsets, 0)[table.factors].sum(axis=1))
+    terms = []
+    for coefficient, row in zip(coefficients.tolist(), table.factors.tolist(), strict=True):
+        factors = tuple(variables[at] for at in row if at != NO_FACTOR)
+        if not (factors or enveloped):
+            intercept += coefficient
+        elif coefficient:
+            terms.append((coefficient, factors))
+    return Sum(tuple(terms), intercept)
+
+
+def _symbols() -> Callable[[str], str]:
+    """Turns names into distinct identifiers that are no keyword in any language."""
+    counts: dict[str, int] = {}
+
+    def symbol(name: str) -> str:
+        base = "_".join(["u", *re.findall("[a-z0-9]+", name.lower())])[:32].rstrip("_")
+        counts[base] = counts.get(base, 0) + 1
+        return base if counts[base] == 1 else f"{base}__{counts[base]}"
+
+    return symbol

@@ -1,0 +1,184 @@
+"""A model as the files that svm-scale and svm-predict take."""
+
+import io
+import zipfile
+
+import numpy as np
+from scipy import sparse
+
+from kwcore.data.dataset import Dataset
+from kwcore.errors import InputError
+from kwcore.formats.libsvm_data import write_libsvm_data
+from kwcore.formats.libsvm_model import ModelFile, write_model_file
+from kwcore.formats.model_lines import digits
+from kwcore.formats.ranges import Ranges, write_ranges
+from kwcore.model.matching import Matched, match_rows
+from kwcore.model.model import Model
+from kwcore.model.settings import Settings
+from kwcore.space.arrays import Floats, Ints, Matrix, dense
+from kwcore.svm.objective import KERNEL_TYPES, PARAMETERS_OF, SVM_TYPES
+
+MODEL_FILE, RANGE_FILE, ROWS_FILE, README_FILE = "svm.model", "svm.range", "rows.txt", "README.txt"
+
+_LARGEST_C_INT = 2**31 - 1
+# svm-scale holds two numbers for every index up to the largest, and visits them all for each row.
+_LARGEST_SCALED_INDEX = 20_000_000
+_FLAGS = {"degree": "-d", "gamma": "-g", "coef0": "-r", "cost": "-c", "nu": "-n", "epsilon": "-p"}
+
+
+def libsvm_files(model: Model, data: Dataset | None = None) -> dict[str, bytes]:
+    """The model, its range file, a README, and the rows of `data` in raw units.
+
+    A model that was imported without a range file has none here either.
+    """
+    matched = None if data is None else match_rows(model, data)
+    if matched is not None:
+        model = model.covering(model.schema.named(matched.data))
+    indices, labels = _indices(model), _labels(model)
+    file = ModelFile(model.svm_type, model.kernel, labels, model.dual.to_layout(), model.vectors, indices)
+    files = {MODEL_FILE: write_model_file(file)}
+    if not model.takes_any_index:
+        files[RANGE_FILE] = write_ranges(_ranges(model, indices))
+    if matched is not None:
+        files[ROWS_FILE] = _rows(model, matched, indices)
+    files[README_FILE] = _readme(model, indices, has_rows=matched is not None)
+    return {name: text.encode(errors="replace") for name, text in files.items()}
+
+
+def libsvm_zip(model: Model, data: Dataset | None = None) -> bytes:
+    """`libsvm_files` in one archive, which is the same bytes each time."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, content in libsvm_files(model, data).items():
+            entry = zipfile.ZipInfo(name)
+            entry.external_attr = 0o644 << 16
+            archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()
+
+
+def svm_train_options(model: Model, data: Dataset | None = None) -> str:
+    """The options with which svm-train fits this model to its scaled rows.
+
+    With `data`, the training data, a regression's C and epsilon are for the target in its own units;
+    without, for the standardised target, as in the settings. An imported model has no C, nu or epsilon.
+    """
+    options = [f"-s {SVM_TYPES.index(model.svm_type)}", f"-t {KERNEL_TYPES.index(model.kernel.name)}"]
+    options += [f"{_FLAGS[name]} {digits(value)}" for name, value in model.kernel.parameters.items()]
+    if (settings := model.settings) is None:
+        return " ".join(options)
+    unit = 1.0
+    if data is not None and model.task == "regression" and settings.scaling != "none":
+        answers = settings.examples(data).answers
+        unit = float(answers.std()) if answers.min() < answers.max() else 1.0
+    for name in PARAMETERS_OF[model.svm_type]:
+        options.append(f"{_FLAGS[name]} {digits(getattr(settings, name) * (1 if name == 'nu' else unit))}")
+    options.append(f"-e {digits(settings.tolerance * unit)}")
+    if settings.class_weights:
+        weights = settings.objective(_training_classes(model, settings, data), model.classes).class_weights
+        options += [
+            f"-w{label} {digits(weight)}" for label, weight in zip(_labels(model), weights, strict=True)
+        ]
+    return " ".join(options)
+
+
+def _training_classes(model: Model, settings: Settings, data: Dataset | None) -> Floats:
+    """The class of each training row, in any order. Only balanced weights depend on it."""
+    if data is not None:
+        return settings.examples(data).answers
+    if settings.class_weights != "balanced":
+        return np.zeros(0)
+    if model.reference is None:
+        raise InputError("Balanced class weights follow from the training data. Give that data too.")
+
+    def sizes(rows: Matrix) -> Ints:
+        return np.bincount(model.dual.vote(model.all_decisions(rows)), minlength=len(model.classes))
+
+    # A row that is no support vector lies beyond every margin, so its predicted class is its own.
+    counts = sizes(model.reference) - sizes(model.vectors)
+    counts[list(model.dual.labels)] += model.dual.counts
+    return np.repeat(np.arange(len(counts), dtype=np.float64), np.maximum(counts, 0))
+
+
+def _indices(model: Model) -> Ints:
+    """The user's own indices where there are any and LIBSVM can take them, else 1, 2, 3 and so on."""
+    if model.schema.indexed:
+        own = np.array([int(name[1:]) for name in model.schema.index_names], dtype=np.int64)
+        if own.max(initial=0) <= (_LARGEST_C_INT if model.takes_any_index else _LARGEST_SCALED_INDEX):
+            return own
+    return np.arange(1, len(model.features) + 1)
+
+
+def _labels(model: Model) -> tuple[int, ...]:
+    """LIBSVM's labels are 32-bit integers, so other classes get numbers."""
+    whole = [int(label) for label in model.classes if isinstance(label, int) and abs(label) <= _LARGEST_C_INT]
+    if len(whole) == len(model.classes):
+        return tuple(whole)
+    return (-1, 1) if len(model.classes) == 2 else tuple(range(1, len(model.classes) + 1))
+
+
+def _ranges(model: Model, indices: Ints) -> Ranges:
+    """Any limits express any centre and scale. These hold the vectors, as those of svm-scale do."""
+    values = model.vectors.data if sparse.issparse(model.vectors) else model.vectors
+    largest = float(np.abs(values).max(initial=1))
+    limit = float(np.exp2(np.ceil(np.log2(largest) - 1e-9)))
+    return Ranges((-limit, limit), indices, model.scaler.center, model.scaler.scale)
+
+
+def _rows(model: Model, matched: Matched, indices: Ints) -> str:
+    raw = model.scaler.filled(model.schema.matrix(matched.data))
+    labels: list[object] = [0] * raw.shape[0]
+    if matched.answers is not None and model.classes:
+        numbers = dict(zip(model.classes, _labels(model), strict=True))
+        labels = [numbers.get(answer, _spare_label(model)) for answer in matched.answers]
+    elif matched.answers is not None:
+        labels = matched.answers.fillna(0).tolist()
+    elif model.task != "regression":
+        labels = [_spare_label(model)] * raw.shape[0]
+    if len(zero := np.flatnonzero(indices == 0)):
+        # svm-scale takes an absent value for a raw 0 only from index 1 on.
+        absent = dense(raw[:, zero])[:, 0] == 0
+        labels = [f"{label} 0:0" if lacks else label for label, lacks in zip(labels, absent, strict=True)]
+    return write_libsvm_data(labels, raw, indices)
+
+
+def _spare_label(model: Model) -> int:
+    """For a row without a known class; for one-class, the label of an inlier."""
+    labels = _labels(model)
+    return next(label for label in range(len(labels) + 1) if label not in labels) if labels else 1
+
+
+def _readme(model: Model, indices: Ints, has_rows: bool) -> str:
+    commands = [f"svm-predict {ROWS_FILE} {MODEL_FILE} predictions.txt"]
+    notes = [f"{ROWS_FILE} holds the data." if has_rows else f"Write your rows to {ROWS_FILE} first."]
+    notes.append(
+        "A row is a label, then index:value for each feature below, in ascending order, in raw units."
+    )
+    if not model.takes_any_index:
+        scale = f"svm-scale -r {RANGE_FILE} {ROWS_FILE} > scaled.txt"
+        commands = [scale, f"svm-predict scaled.txt {MODEL_FILE} predictions.txt"]
+        notes.append("svm-scale keeps six digits, so a row that lies on the boundary may change sides.")
+        if not model.scaler.center.any() and (model.scaler.scale == 1).all():
+            notes.append(
+                "This model scales nothing, so rows that hold only these indices can skip svm-scale."
+            )
+        if 0 in indices:
+            notes.append("Write index 0 in every row, even as 0:0, or svm-scale will not scale it.")
+    if model.task == "regression":
+        notes.append("Predictions are in the target's own units. A row without an answer has the label 0.")
+    elif model.task == "one-class":
+        notes.append("A prediction of 1 is an inlier, and -1 an outlier.")
+    else:
+        notes.append(f"A row without a known class has the label {_spare_label(model)}.")
+    if model.schema.levels:
+        notes.append("A feature named column=level is 1 in rows with that level, and 0 in the others.")
+    lines = [f"A LIBSVM model ({model.svm_type}, {model.kernel.name} kernel). To predict:", ""]
+    lines += [*(f"    {command}" for command in commands), "", *notes]
+    if model.classes:
+        lines += ["", "Label  Class"]
+        lines += [f"{label:>5}  {name!r}" for label, name in zip(_labels(model), model.classes, strict=True)]
+    fills = np.full(len(indices), np.nan) if model.schema.sparse else model.scaler.fill
+    lines += ["", "Index  Feature"]
+    for at in np.argsort(indices):
+        fill = "" if np.isnan(fills[at]) else f"  (write {digits(fills[at])} for a gap)"
+        lines.append(f"{indices[at]:>5}  {model.features[at]!r}{fill}")
+    return "\n".join([*lines, ""])
