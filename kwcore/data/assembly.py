@@ -2,17 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from kwcore.data.choices import Choices
 from kwcore.data.column_types import TypedColumn, type_column
 from kwcore.data.dataset import Column, Dataset, Reading, SparseRows
 from kwcore.data.giveaways import giveaways
-from kwcore.data.raw_table import RawTable, counted
-from kwcore.data.roles import CONSTANT, EMPTY, FREE_TEXT, IDENTIFIER, MOST_LEVELS, reasons_to_leave_out
+from kwcore.data.raw_table import RawColumn, RawTable, counted
+from kwcore.data.roles import CONSTANT, EMPTY, FREE_TEXT, IDENTIFIER, MOST_LEVELS, reason_to_leave_out
 from kwcore.data.target_guess import guess_target
 from kwcore.errors import InputError, listed
 from kwcore.space.arrays import Floats
@@ -25,18 +27,14 @@ _MOST_REMARKS = 12
 def assemble(raw: RawTable, choices: Choices, reading: Reading) -> Dataset:
     choices = choices.among([column.name for column in raw.columns], raw.name)
     needed = {*choices.use, choices.target}
-    typed = [
-        type_column(raw, column, reading.decimal or ".", choices.type_of(column.name), column.name in needed)
-        for column in raw.columns
-    ]
+    typed, usual = _typed_columns(raw, choices, needed, reading.decimal or ".")
     reasons = [
         BY_CHOICE if column.name in choices.drop else "" if column.name in choices.use else reason
-        for column, reason in zip(typed, reasons_to_leave_out(typed), strict=True)
+        for column, reason in zip(typed, usual, strict=True)
     ]
     target, notes = choices.target or None, list(raw.notes)
     if choices.target is None:
         # Guessed as if nothing were dropped or forced in, so that those choices do not move it.
-        usual = reasons_to_leave_out(typed) if choices.use or choices.drop else reasons
         guess = guess_target(typed, usual)
         if guess and guess[0] in choices.drop:
             kept = [place for place, reason in enumerate(reasons) if reason != BY_CHOICE]
@@ -72,10 +70,29 @@ def assemble(raw: RawTable, choices: Choices, reading: Reading) -> Dataset:
         warnings.append(
             f"More than {MOST_LEVELS} categories make training slow and unsure: {listed(crowded)}."
         )
-    table = pd.DataFrame({column.name: column.values for column in typed})
+    table = pd.DataFrame({column.name: column.values for column in typed}, copy=False)
     return _with_remarks(
         Dataset(raw.name, table, tuple(columns), target, None, (*notes,), (*warnings,), reading)
     )
+
+
+def _typed_columns(
+    raw: RawTable, choices: Choices, needed: set[str | None], decimal: str
+) -> tuple[list[TypedColumn], list[str]]:
+    """Each column typed, and the reason, if any, to leave it out."""
+    headed, alone = any(column.named for column in raw.columns), len(raw.columns) <= 2
+
+    def examine(column: RawColumn) -> tuple[TypedColumn, str]:
+        typed = type_column(raw, column, decimal, choices.type_of(column.name), column.name in needed)
+        unnamed_first = headed and not column.named and column is raw.columns[0]
+        return typed, reason_to_leave_out(typed, unnamed_first, alone)
+
+    # pyarrow and numpy let other threads run, which pays only on long columns.
+    with ThreadPoolExecutor(min(pa.cpu_count(), 8)) as pool:
+        examined = list(
+            pool.map(examine, raw.columns) if len(raw.lines) > 20_000 else map(examine, raw.columns)
+        )
+    return [typed for typed, _ in examined], [reason for _, reason in examined]
 
 
 def assemble_sparse(labels: RawTable, rows: SparseRows, choices: Choices, reading: Reading) -> Dataset:
@@ -126,8 +143,8 @@ def _check_usable(raw: RawTable, column: TypedColumn, is_target: bool) -> None:
 
 def _summary(column: TypedColumn, reason: str) -> Column:
     gaps = pd.isna(column.values)
-    mean = _mean(column.values[~gaps]) if column.type == "numeric" else None
-    return Column(column.name, column.type, not reason, int(gaps.sum()), mean, reason)
+    mean = _mean(column.values[~gaps] if gaps.any() else column.values) if column.type == "numeric" else None
+    return Column(column.name, column.type, not reason, int(np.count_nonzero(gaps)), mean, reason)
 
 
 def _mean(values: Floats) -> float | None:

@@ -47,7 +47,7 @@ class _Distinct:
 
     @classmethod
     def of(cls, cells: Texts) -> "_Distinct":
-        coded = pc.dictionary_encode(cells.fill_null(""))
+        coded = pc.dictionary_encode(cells.fill_null("") if cells.null_count else cells)
         coded = coded.combine_chunks() if isinstance(coded, pa.ChunkedArray) else coded
         codes = coded.indices.to_numpy()
         texts = pc.utf8_trim_whitespace(pc.replace_substring(coded.dictionary, "\u200b", ""))
@@ -91,8 +91,6 @@ def _from_text(
     name, cells = column.name, column.cells
     if wanted in (None, "numeric"):
         values = plain_numbers(cells, decimal)
-        if values is None:
-            values = plain_numbers(pc.utf8_trim_whitespace(cells), decimal)
         if values is not None and (wanted or not _are_codes(cells, values)):
             return TypedColumn(name, "numeric", values)
         if values is not None:
@@ -118,7 +116,7 @@ def _from_text(
 def _are_codes(cells: Texts, values: Floats) -> bool:
     """Postal codes and account numbers, which a float would change."""
     head = values[:_SAMPLED_ROWS]
-    if np.any(np.abs(np.modf(head)[0]) > 0):
+    if np.any(np.floor(head) < head):
         return False
     texts = pc.utf8_trim_whitespace(cells.slice(0, _SAMPLED_ROWS)).filter(~np.isnan(head))
     if not pc.all(pc.ascii_is_decimal(texts)).as_py():

@@ -19,7 +19,8 @@ def categorical(texts: Sequence[str | None], codes: Ints) -> pd.Categorical:
     levels = sorted_labels(text for text in texts if text is not None)
     place = {level: position for position, level in enumerate(levels)}
     places = np.array([-1 if text is None else place[text] for text in texts], dtype=np.int64)
-    return pd.Categorical.from_codes(places[codes], pd.Index(levels, dtype="str"))
+    narrow = places.astype(np.min_scalar_type(-len(levels) - 1))
+    return pd.Categorical.from_codes(narrow[codes], pd.Index(levels, dtype="str"), validate=False)
 
 
 def clean_levels(texts: Sequence[str], counts: Ints) -> tuple[list[str | None], list[str]]:

@@ -1,6 +1,6 @@
 """Numbers as people write them: decimal commas, thousands separators, signs and units."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -27,7 +27,9 @@ _RESPELLINGS = (
     (r"^([-+]?\d*\.\d+)[dD]([-+]\d+)$", r"\1e\2"),
 )
 _COMMON_GAPS = pa.array(sorted(GAPS))
-_SAMPLED_CELLS = 60_000
+_ZERO = pa.scalar(0, pa.int32())
+_SWAPPED_MARKS = bytes.maketrans(b".,", b",.")
+_SAMPLED_CELLS = 20_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,29 +44,61 @@ class Numbers:
 def plain_numbers(texts: Texts, decimal: str) -> Floats | None:
     """The quick way, for a column of nothing but plainly written numbers and gaps."""
     # A cast that fails is slow, so a few cells are tried first.
-    for part in (texts.slice(0, 100), texts) if len(texts) > 1000 else (texts,):
-        if decimal == ",":
-            if holds(part, "."):
+    if len(texts) > 1000 and plain_numbers(texts.slice(0, 100), decimal) is None:
+        return None
+    values, done, attempts = np.empty(len(texts)), 0, list(_ATTEMPTS)
+    for chunk in _chunks(texts):
+        while (numbers := _cast(attempts[0](chunk), decimal)) is None:
+            if not (attempts := attempts[1:]):
                 return None
-            part = pc.replace_substring(part, ",", ".")
-        if pc.any(gaps := pc.is_in(part, _COMMON_GAPS)).as_py():
-            part = pc.if_else(gaps, None, part)
-        try:
-            values = part.cast(pa.float64())
-        except pa.ArrowInvalid:
-            return None
-    return np.asarray(values.to_numpy(zero_copy_only=False))
+        values[done : done + len(chunk)] = numbers
+        done += len(chunk)
+    return values
 
 
-def holds(texts: Texts, mark: str) -> bool:
-    """Whether an ASCII character occurs in any cell."""
-    for chunk in getattr(texts, "chunks", [texts]):
-        _, offsets, data = chunk.buffers()
-        if len(chunk) and data:
-            ends = np.frombuffer(offsets, np.int32, chunk.offset + len(chunk) + 1)
-            if mark.encode() in data[ends[chunk.offset] : ends[-1]].to_pybytes():
-                return True
-    return False
+def _without(chunk: Texts, gaps: Texts) -> Texts:
+    """The same text with these cells null. Only the validity bitmap is new."""
+    if chunk.offset or chunk.null_count:
+        return pc.if_else(gaps, None, chunk)
+    return pa.Array.from_buffers(chunk.type, len(chunk), [pc.invert(gaps).buffers()[1], *chunk.buffers()[1:]])
+
+
+def _without_gaps(chunk: Texts) -> Texts:
+    return _without(chunk, pc.is_in(chunk, _COMMON_GAPS))
+
+
+# Ways to ready a chunk for the cast, the cheapest first.
+_ATTEMPTS: tuple[Callable[[Texts], Texts], ...] = (
+    lambda chunk: chunk,
+    lambda chunk: _without(chunk, pc.equal(pc.binary_length(chunk), _ZERO)),
+    _without_gaps,
+    lambda chunk: _without_gaps(pc.utf8_trim_whitespace(chunk)),
+)
+
+
+def _cast(chunk: Texts, decimal: str) -> Floats | None:
+    try:
+        numbers = (chunk if decimal == "." else _with_marks_swapped(chunk)).cast(pa.float64())
+    except pa.ArrowInvalid:
+        return None
+    return np.asarray(numbers.to_numpy(zero_copy_only=False))
+
+
+def _chunks(texts: Texts) -> list[Texts]:
+    return [chunk for chunk in getattr(texts, "chunks", [texts]) if len(chunk)]
+
+
+def _with_marks_swapped(chunk: Texts) -> Texts:
+    """Commas for points and points for commas, on the bytes: many times quicker than by cell."""
+    valid, offsets, data = chunk.buffers()
+    swapped = pa.py_buffer((data.to_pybytes() if data else b"").translate(_SWAPPED_MARKS))
+    return pa.Array.from_buffers(chunk.type, len(chunk), [valid, offsets, swapped], offset=chunk.offset)
+
+
+def _has_marks(texts: Texts) -> bool:
+    """False only if no cell holds a point or a comma."""
+    contents = (chunk.buffers()[2] for chunk in _chunks(texts))
+    return any(b"." in content or b"," in content for content in map(bytes, filter(None, contents)))
 
 
 def parse_numbers(texts: Texts, decimal: str) -> Numbers:
@@ -141,7 +175,7 @@ def decimal_evidence(columns: Sequence[Texts]) -> DecimalEvidence:
     rows = max(20, _SAMPLED_CELLS // max(len(columns), 1))
     evidence = _evidence([column.slice(0, rows) for column in columns[:3000]])
     if evidence.mark is None:
-        return _evidence([column for column in columns if holds(column, ",") or holds(column, ".")])
+        return _evidence([column for column in columns if _has_marks(column)])
     return evidence
 
 

@@ -1,7 +1,6 @@
 """Which columns are no use as features, and why."""
 
 import re
-from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -41,25 +40,24 @@ def name_words(name: str) -> str:
     return " ".join(re.findall(r"[^\W_]+|[#№]", spaced.lower()))
 
 
-def reasons_to_leave_out(columns: Sequence[TypedColumn]) -> list[str]:
-    """A short phrase for each column, or "" for one that is fit to be a feature."""
-    headed = any(column.named for column in columns)
-    reasons = []
-    for position, column in enumerate(columns):
-        if pd.isna(column.values).all():
-            reasons.append(EMPTY)
-        elif column.type == "other":
-            reasons.append(column.reason)
-        elif column.type == "numeric":
-            unnamed = (headed and not column.named and position == 0) or column.name in _UNNAMED
-            reasons.append(_numeric_reason(column, unnamed, alone=len(columns) <= 2))
-        else:
-            reasons.append(_categorical_reason(column, headed and not column.named and position == 0))
-    return reasons
+def reason_to_leave_out(column: TypedColumn, unnamed_first: bool, alone: bool) -> str:
+    """A short phrase, or "" if the column is fit to be a feature.
+
+    A first column that the header leaves blank holds row names. A column that is `alone`
+    with the target is kept even if it counts 1, 2, 3.
+    """
+    gaps = pd.isna(column.values)
+    if gaps.all():
+        return EMPTY
+    if column.type == "other":
+        return column.reason
+    unnamed = unnamed_first or column.name in _UNNAMED
+    if column.type == "categorical":
+        return _categorical_reason(column, unnamed)
+    return _numeric_reason(column, column.values[~gaps] if gaps.any() else column.values, unnamed, alone)
 
 
-def _numeric_reason(column: TypedColumn, unnamed: bool, alone: bool) -> str:
-    values = column.values[~np.isnan(column.values)]
+def _numeric_reason(column: TypedColumn, values: Floats, unnamed: bool, alone: bool) -> str:
     if values.min() == values.max():
         return _constant_reason(len(values), len(column.values))
     words = name_words(column.name)
@@ -69,9 +67,11 @@ def _numeric_reason(column: TypedColumn, unnamed: bool, alone: bool) -> str:
         return DATES
     if not are_whole(values):
         return ""
-    steps_by_one = values[-1] - values[0] == len(values) - 1 and bool(np.all(np.diff(values) == 1))
+    steps_by_one = float(values[-1]) - float(values[0]) == len(values) - 1 and bool(
+        np.all(values[1:] == values[:-1] + 1)
+    )
     if unnamed or _ROW_NAME.fullmatch(words):
-        rising = bool(np.all(np.diff(values) > 0))
+        rising = bool(np.all(values[1:] > values[:-1]))
         if steps_by_one or (
             (unnamed or (rising and len(values) >= _ENOUGH_TO_DIFFER)) and _all_differ(values)
         ):
@@ -110,7 +110,7 @@ def _constant_reason(filled: int, rows: int) -> str:
 
 def are_whole(values: Floats) -> bool:
     """Gaps aside. The first few values usually settle it."""
-    return not any(np.any(np.abs(np.modf(part)[0]) > 0) for part in (values[:50], values))
+    return not any(np.any(np.floor(part) < part) for part in (values[:50], values))
 
 
 def _all_differ(values: Floats) -> bool:

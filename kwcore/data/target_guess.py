@@ -63,5 +63,7 @@ def _holds_the_only_classes(usable: Sequence[TypedColumn]) -> bool:
 def _looks_like_classes(column: TypedColumn, most_levels: int) -> bool:
     if column.type == "categorical":
         return len(column.values.categories) <= most_levels
-    values = column.values[~np.isnan(column.values)]
-    return are_whole(values) and len(pd.unique(values)) <= min(most_levels, FEW_VALUES)
+    return all(
+        are_whole(values) and np.sum(~np.isnan(pd.unique(values))) <= min(most_levels, FEW_VALUES)
+        for values in (column.values[:100], column.values)
+    )

@@ -36,7 +36,7 @@ class _Attribute:
 
 
 def is_arff(text: str) -> bool:
-    first = re.search(r"(?m)^[ \t]*[^%#\s].*", text[:1_000_000])
+    first = re.search(r"(?m)^[ \t]*[^%#\s].*", text)
     return bool(first and re.match(r"(?i)\s*@(relation|attribute)\s", first[0]))
 
 

@@ -7,6 +7,8 @@ usual encodings are tried first, each with a check that the result looks like it
 import codecs
 import re
 
+import pyarrow as pa
+
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -41,7 +43,7 @@ def marked_encoding(content: bytes) -> str | None:
 def guess_encoding(content: bytes) -> str:
     if marked := marked_encoding(content):
         return marked
-    if content.isascii() or _decoded(content, "utf-8") is not None:
+    if is_utf8(content):
         return "utf-8"
     sample = b"\n".join([line[:4000] for line in content.splitlines() if not line.isascii()][:500])
     if _is_damaged_utf8(sample):
@@ -58,6 +60,16 @@ def guess_encoding(content: bytes) -> str:
     if best is not None and _decoded(content, best.encoding) is not None:
         return best.encoding
     return "cp1252" if _decoded(content, "cp1252") is not None else "latin-1"
+
+
+def is_utf8(content: bytes) -> bool:
+    """Checked in place, since decoding a large file costs a copy."""
+    ends = pa.array([0, len(content)], pa.int64()).buffers()[1]
+    try:
+        pa.Array.from_buffers(pa.large_string(), 1, [None, ends, pa.py_buffer(content)]).validate(full=True)
+    except pa.ArrowInvalid:
+        return False
+    return True
 
 
 def _decoded(content: bytes, encoding: str) -> str | None:

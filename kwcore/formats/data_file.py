@@ -21,8 +21,10 @@ from kwcore.formats.layout import find_table
 from kwcore.formats.libsvm_data import is_libsvm_data, read_libsvm_data
 from kwcore.formats.limits import MOST_ROWS
 from kwcore.formats.not_data import refuse_binary, refuse_text
-from kwcore.formats.source import Loadable, Source, decode, load
+from kwcore.formats.source import Loadable, Source, as_utf8, load, text_of
 from kwcore.formats.workbook import read_sheet, workbook_format
+
+_HEAD_BYTES = 4_000_000
 
 
 def read_data(
@@ -57,13 +59,15 @@ def read_data(
     if file.content.startswith(b"PAR1\x15") or file.content[:4] == file.content[-4:] == b"PAR1":
         return _read_typed(parquet_table(file), "parquet", asked, choices)
     refuse_binary(file)
-    text, encoding = decode(file, encoding)
-    refuse_text(text, file.name)
-    if is_arff(text):
-        return assemble(arff_table(text, file.name), choices, Reading("arff", encoding))
-    if separator is None and is_libsvm_data(text):
-        return _read_libsvm(text, file.name, encoding, choices)
-    return _read_delimited(text, file.name, replace(asked, encoding=encoding), choices)
+    content, encoding = as_utf8(file, encoding)
+    head = text_of(content[:_HEAD_BYTES])
+    refuse_text(head, file.name)
+    if is_arff(head):
+        return assemble(arff_table(text_of(content), file.name), choices, Reading("arff", encoding))
+    if separator is None and is_libsvm_data(head):
+        return _read_libsvm(text_of(content), file.name, encoding, choices)
+    separator = guess_separator(head, skip_rows) if separator is None else checked_separator(separator)
+    return _read_delimited(Source(file.name, content), separator, replace(asked, encoding=encoding), choices)
 
 
 def _check_options(asked: Reading) -> None:
@@ -101,12 +105,8 @@ def _read_libsvm(text: str, name: str, encoding: str, choices: Choices) -> Datas
     return assemble_sparse(labels, rows, choices, Reading("libsvm", encoding))
 
 
-def _read_delimited(text: str, name: str, asked: Reading, choices: Choices) -> Dataset:
-    if asked.separator is None:
-        separator = guess_separator(text, asked.skip_rows)
-    else:
-        separator = checked_separator(asked.separator)
-    grid = split_text(text, name, separator, asked.skip_rows)
+def _read_delimited(file: Source, separator: str, asked: Reading, choices: Choices) -> Dataset:
+    grid = split_text(file.content, file.name, separator, asked.skip_rows)
     table, skipped, headers = find_table(
         grid, asked.skip_rows, asked.header_rows, choices.target, separator == WHITESPACE
     )

@@ -14,6 +14,8 @@ from kwcore.data.cells import is_value
 from kwcore.errors import InputError
 from kwcore.formats.grid import COMMENT, Grid, grid_of
 from kwcore.formats.limits import check_shape
+from kwcore.formats.source import text_of
+from kwcore.space.arrays import batches
 
 WHITESPACE = "whitespace"
 
@@ -25,7 +27,7 @@ _WORD = re.compile(r"""\"((?:[^"\\]|\\.|"")*)"(?!\S)|'([^']*)'(?!\S)|(\S+)""")
 _UNSPLIT = re.compile(r"[\t;|]|,(?! [^\W\d])|[\d.] +-?\.?\d")
 _SAMPLED_LINES = 200
 _EDGE_LINES = 30
-_QUICK_FROM_CHARACTERS = 100_000
+_QUICK_FROM_BYTES = 100_000
 
 
 def checked_separator(separator: str) -> str:
@@ -37,7 +39,7 @@ def checked_separator(separator: str) -> str:
     return separator
 
 
-def guess_separator(text: str, skip_rows: int | None = None) -> str:
+def guess_separator(text: str, skip_rows: int | None) -> str:
     """The one that gives rows of equal length, and leaves no other separator inside the cells."""
     if declared := _DECLARATION.match(text):
         return checked_separator(declared[1])
@@ -48,12 +50,11 @@ def guess_separator(text: str, skip_rows: int | None = None) -> str:
 
 
 def _sample(text: str) -> list[str]:
-    head = text[:4_000_000].split("\n", 5000)
-    whole = head if len(head) <= 5000 and len(text) <= 4_000_000 else head[:-1] or head
-    lines = [line for line in whole if line.strip()] or head
+    head = text.split("\n", 5000)[:5000]
+    lines = [line for line in head if line.strip()] or head
     plain = [line for line in lines if not re.match(COMMENT, line)]
     lines = (plain if len(plain) > 1 else lines)[:_SAMPLED_LINES]
-    return lines[: max(10, 200_000 // max(len(lines[-1]), 1))]
+    return lines[: max(10, 200_000 // max(1, *map(len, lines)))]
 
 
 def _fit(lines: list[str], separator: str) -> float:
@@ -78,14 +79,16 @@ def _fit(lines: list[str], separator: str) -> float:
     return (len(even) + widths.total()) / len(rows) / 2 + whole + 0.3 * headed
 
 
-def split_text(text: str, name: str, separator: str, skip_rows: int | None) -> Grid:
-    """Skipped lines, and Excel's `sep=` line, become empty rows so that line numbers stay true."""
-    check_shape(name, text.count("\n"))
-    if skipped := skip_rows or (1 if _DECLARATION.match(text) else 0):
-        parts = text.split("\n", skipped)
-        text = "\n" * (len(parts) - 1) + (parts[-1] if len(parts) > skipped else "")
-    quick = _split_quickly(text, name, separator) if len(text) > _QUICK_FROM_CHARACTERS else None
-    return quick or grid_of(name, _records(text, separator, name))
+def split_text(content: bytes, name: str, separator: str, skip_rows: int | None) -> Grid:
+    """Split UTF-8. Skipped lines, and Excel's `sep=` line, become empty rows to keep line numbers true."""
+    if skipped := skip_rows or (1 if _DECLARATION.match(text_of(content[:1000])) else 0):
+        parts = content.split(b"\n", skipped)
+        content = b"\n" * (len(parts) - 1) + (parts[-1] if len(parts) > skipped else b"")
+    line_ends = _count_line_ends(content)
+    check_shape(name, line_ends)
+    is_large = len(content) > _QUICK_FROM_BYTES
+    quick = _split_quickly(content, line_ends, name, separator) if is_large else None
+    return quick or grid_of(name, _records(text_of(content), separator, name))
 
 
 def _records(text: str, separator: str, name: str, first: int = 1) -> Iterator[tuple[int, list[str]]]:
@@ -156,23 +159,29 @@ def _phrases(line: str) -> list[str]:
     return [cell.strip('"') for cell in re.split(r"\s{2,}|\t", line.strip())]
 
 
-def _split_quickly(text: str, name: str, separator: str) -> Grid | None:
+def _count_line_ends(content: bytes) -> int:
+    codes = np.frombuffer(content, np.uint8)
+    return sum(int(np.count_nonzero(codes[part] == ord("\n"))) for part in batches(len(codes), 1, 1 << 18))
+
+
+def _split_quickly(content: bytes, line_ends: int, name: str, separator: str) -> Grid | None:
     """pyarrow reads a large file whose rows, between its first and last lines, are even and simple."""
-    if separator == WHITESPACE or not separator.isascii() or _quoting(text, separator) != ('"', None):
+    if separator == WHITESPACE or not separator.isascii() or line_ends <= 2 * _EDGE_LINES:
         return None
-    if '"' in text and (f'{separator} "' in text or '\n "' in text):
-        return None
-    start, end = 0, len(text)
+    start, end = 0, len(content)
     for _ in range(_EDGE_LINES):
-        start, end = text.find("\n", start) + 1, text.rfind("\n", 0, max(end, 0))
-    edges = text[:start], text[end + 1 :]
-    if not 0 < start < end or any(edge.count('"') % 2 for edge in edges):
+        start, end = content.find(b"\n", start) + 1, content.rfind(b"\n", 0, end)
+    edges = text_of(content[:start]), text_of(content[end + 1 :])
+    has_quotes = b'"' in content
+    if _quoting(text_of(content[:200_000]), separator) != ('"', None):
+        return None
+    if any(edge.count('"') % 2 or f'{separator} "' in edge for edge in edges):
         return None
     head = list(_records(edges[0], separator, name))
-    width = max(len(cells) for _, cells in head[-3:])
-    line_count = text.count("\n", start, end) + 1
+    width = max(1, *(len(cells) for _, cells in head[-3:]))
+    line_count = line_ends - 2 * _EDGE_LINES + 1
     check_shape(name, line_count, width)
-    table = _read_even_rows(text[start : end + 1].encode(), separator, max(width, 1))
+    table = _read_even_rows(pa.py_buffer(content)[start : end + 1], separator, width, has_quotes)
     if table is None or len(table) != line_count:
         return None
 
@@ -189,14 +198,16 @@ def _split_quickly(text: str, name: str, separator: str) -> Grid | None:
     return Grid(name, columns, lines, np.insert(rim.widths, len(head), np.full(len(table), width)))
 
 
-def _read_even_rows(content: bytes, separator: str, width: int) -> pa.Table | None:
+def _read_even_rows(content: pa.Buffer, separator: str, width: int, has_quotes: bool) -> pa.Table | None:
     names = [str(place) for place in range(width)]
     try:
         return pyarrow.csv.read_csv(
             pa.BufferReader(content),
-            pyarrow.csv.ReadOptions(column_names=names, block_size=1 << 24),
+            pyarrow.csv.ReadOptions(
+                column_names=names, block_size=int(np.clip(width << 16, 1 << 22, 1 << 27))
+            ),
             pyarrow.csv.ParseOptions(
-                delimiter=separator, ignore_empty_lines=False, newlines_in_values=b'"' in content
+                delimiter=separator, ignore_empty_lines=False, newlines_in_values=has_quotes
             ),
             pyarrow.csv.ConvertOptions(check_utf8=False, column_types=dict.fromkeys(names, pa.string())),
         )

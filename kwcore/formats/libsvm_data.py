@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import NoReturn
 
 import numpy as np
@@ -15,8 +16,10 @@ from kwcore.formats.limits import MOST_SPARSE_COLUMNS, check_shape
 from kwcore.space.arrays import Floats, Ints, Matrix
 
 _NUMBER = r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?"
-_LINE_START = re.compile(r"(?:([^\s:]+(?:, [^\s:]+)*)\s+)?(?:(?:qid|cost|sid):\S+\s+)*\d+:\s*[^\s:]+(?:\s|$)")
-_CLOCK_TIMES = re.compile(r"\S+(?:\s+\d\d?:[0-5]\d)+")
+_LINE_START = re.compile(
+    r"(?:([^\s:]+(?:, [^\s:]+)*)\s+)?(?:(?:qid|cost|sid):\S+\s+)*\d+:\s*[^\s:;|,]+(,\d+)?(?!\S)"
+)
+_CLOCK_TIME = re.compile(r"(?<!\S)[0-2]?\d:[0-5]\d(?![\d.])")
 _LARGEST_INDEX = 2**63 - 1
 
 
@@ -33,19 +36,23 @@ class LibsvmData:
 
 def is_libsvm_data(text: str) -> bool:
     """Whether the first lines are labels and pairs. A line may be a bare label: a row of zeros."""
-    head = re.sub(r"(?m)#.*", "", text[:2_000_000]).split("\n", 2000)[:2000]
-    lines = [line.strip()[:300] for line in head if line.strip()][:200]
+    head = (line.partition("#")[0].strip()[:300] for line in text.split("\n", 2000)[:2000])
+    lines = list(islice(filter(None, head), 200))
     longer = [line for line in lines if ":" in line or len(line.split()) > 1]
-    paired = [line for line in longer if _LINE_START.match(line) and _is_mostly_pairs(line)]
-    if 2 * len(paired) < len(longer) or not paired:
+    paired = [line for line in longer if _is_label_and_pairs(line)]
+    if not paired or 2 * len(paired) < len(longer):
         return False
-    # A table of clock times under a header is no LIBSVM file.
-    return ":" in lines[0] or len(lines[0].split()) == 1 or not all(map(_CLOCK_TIMES.fullmatch, paired))
+    # In a table, clock times look like pairs. But they stand under a header.
+    has_header = ":" not in lines[0] and not re.fullmatch(_NUMBER, lines[0])
+    return not (has_header and all(_CLOCK_TIME.search(line) for line in paired))
 
 
-def _is_mostly_pairs(line: str) -> bool:
-    first, *rest = re.sub(r":\s+", ":", line).split()
-    return 2 * sum(":" in word for word in rest) >= len(rest) and not re.search(r":.*[,;|].*[,;|:]", first)
+def _is_label_and_pairs(line: str) -> bool:
+    start = _LINE_START.match(line)
+    if not start or re.search(r"\d[-/]\d", start[1] or ""):
+        return False
+    rest = re.sub(r":\s+", ":", line).split()[1:]
+    return 2 * sum(":" in word for word in rest) >= len(rest)
 
 
 def read_libsvm_data(text: str, name: str) -> LibsvmData:

@@ -1,6 +1,7 @@
 """The bytes of a file, whether it came as a path or an upload, and their text."""
 
 import bz2
+import codecs
 import gzip
 import io
 import lzma
@@ -13,7 +14,7 @@ from pathlib import Path
 from typing import IO, Any, TypeAlias
 
 from kwcore.errors import InputError
-from kwcore.formats.charsets import guess_encoding, marked_encoding
+from kwcore.formats.charsets import guess_encoding, is_utf8, marked_encoding
 
 MOST_BYTES = 500_000_000
 
@@ -93,9 +94,32 @@ def decode(source: Source, encoding: str | None = None) -> tuple[str, str]:
             f"{source.name} is damaged, or is not {encoding} text. "
             "If it is text, choose its encoding; otherwise save it as CSV."
         )
-    if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
-    return text, encoding
+    return _with_plain_line_ends(text), encoding
+
+
+def as_utf8(source: Source, encoding: str | None = None) -> tuple[bytes, str]:
+    """Like `decode`, but as UTF-8 for `text_of`. Most files are that already, and are not copied."""
+    content, head = source.content, source.content[:1_000_000].rstrip(b"\r")
+    is_plain = head.count(b"\r") == head.count(b"\r\n") and b"\0" not in content and b"\x1a" not in content
+    if encoding in (None, "utf-8") and is_plain and _has_one_mark_at_most(content) and is_utf8(content):
+        return content, "utf-8"
+    text, encoding = decode(source, encoding)
+    return text.encode(errors="replace"), encoding
+
+
+def text_of(part: bytes) -> str:
+    """The text of any part of what `as_utf8` gave, even one cut inside a letter."""
+    return _with_plain_line_ends(part.decode("utf-8-sig", errors="ignore"))
+
+
+def _has_one_mark_at_most(content: bytes) -> bool:
+    return content.find(b"\xef", 1) < 0 or content.find(codecs.BOM_UTF8, 1) < 0
+
+
+def _with_plain_line_ends(text: str) -> str:
+    return (
+        io.IncrementalNewlineDecoder(None, translate=True).decode(text, final=True) if "\r" in text else text
+    )
 
 
 def is_model(source: Loadable) -> bool:
@@ -143,7 +167,7 @@ def _read_file(file: IO[bytes], name: str) -> bytes:
 def _read_within_limit(file: IO[bytes]) -> bytes:
     """Stop just past the limit, since a pipe or a packed file does not say how long it is."""
     blocks, size = [], 0
-    while size <= MOST_BYTES and (block := file.read(1 << 24)):
+    while size <= MOST_BYTES and (block := file.read(MOST_BYTES + 1 - size)):
         blocks.append(block)
         size += len(block)
     return b"".join(blocks)

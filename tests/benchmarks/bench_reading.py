@@ -23,13 +23,13 @@ def tables(random):
     counts = pd.DataFrame(random.integers(0, 256, size=(BLOCK_ROWS, 100))).add_prefix("p")
     mixed = numbers.iloc[:, :8].mask(random.random((BLOCK_ROWS, 8)) < 0.02)
     for place in range(4):
-        mixed[f"town{place}"] = random.choice(["Oslo", "New York", "Washington, DC"], BLOCK_ROWS)
+        mixed[f"town{place}"] = random.choice(["Zürich", "New York", "Washington, DC"], BLOCK_ROWS)
     mixed["day"] = pd.Timestamp("2020-01-01") + pd.to_timedelta(random.integers(0, 999, BLOCK_ROWS), "D")
     mixed["y"] = random.choice(["no", "yes"], BLOCK_ROWS)
     yield "decimals", numbers, {}
     yield "small integers", counts, {}
     yield "gaps, quoted words and dates", mixed, {}
-    yield "decimal commas", numbers, {"sep": ";", "decimal": ","}
+    yield "decimal commas, Windows line ends", numbers, {"sep": ";", "decimal": ","}
 
 
 def compare(name, ours, theirs, at_most=None):
@@ -43,7 +43,9 @@ def main():
         path = Path(folder) / "data"
         for name, block, options in tables(random):
             header, rows = block.to_csv(index=False, **options).split("\n", 1)
-            path.write_text(header + "\n" + rows * round(SIZE / len(rows)))
+            path.write_text(
+                header + "\n" + rows * round(SIZE / len(rows)), "utf-8", newline="\r\n" if options else "\n"
+            )
             peer = partial(pd.read_csv, path, **options)
             compare(f"100 MB CSV, {name}: time / pandas.read_csv", partial(read_data, path), peer, 3)
 

@@ -101,6 +101,9 @@ def test_nothing_is_left_out_silently(form, note):
         ("who,a,y\nAnn,1,0\nBob,2,1\nEve,5,0\nJoe,,\n", ["who", "a", "y"], 4),
         ("tags,y\na;b,1\nc;d,0\ne;f,1\n", ["tags", "y"], 3),
         ("who;y\nLee, Ann;1\nRay, Bob;0\n", ["who", "y"], 2),
+        ("when,t\n2010/01/01 10:00,39\n2010/01/01 11:00,41\n", ["when", "t"], 2),
+        ("when,t\nMon 10:00,39\nMon 11:00,41\n", ["when", "t"], 2),
+        ("10:00,39,1\n11:00,41,0\n", None, 2),
         ("start end\n1 10:30\n2 11:45\n", ["start", "end"], 2),
         (
             "leaf length  leaf width  kind\n1  2  red oak\n3  4  elm\n",
@@ -194,10 +197,11 @@ def test_quoted_cells_keep_separators_and_quotes():
 
 
 @pytest.mark.parametrize("flaw", ["", "\n", "# note\n", '1,"a\nb",2\n', "1,x\n", '1,"a, b",2\n'])
-def test_a_large_file_reads_as_a_small_one_does(monkeypatch, flaw):
-    text = "Title\n\n" + CLEAN + BODY * 12 + flaw + BODY * 12 + "Total,,1\n"
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_a_large_file_reads_as_a_small_one_does(monkeypatch, flaw, line_end):
+    text = ("Title\n\n" + CLEAN + BODY * 12 + flaw + BODY * 12 + "Total,,1\n").replace("\n", line_end)
     slowly = read(text)
-    monkeypatch.setattr(delimited, "_QUICK_FROM_CHARACTERS", 0)
+    monkeypatch.setattr(delimited, "_QUICK_FROM_BYTES", 0)
     quickly = read(text)
     assert cells(quickly) == cells(slowly)
     assert describe(quickly) == describe(slowly)
