@@ -1,13 +1,20 @@
 """Tables as CSV that a spreadsheet opens rightly, and never runs."""
 
 import codecs
+import io
 import re
 from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv
 
-from kwcore.model.expansion import Expansion
+from kwcore.model.expansion import BLOCK_ROWS, Expansion
+from kwcore.model.term_table import NO_FACTOR, TermTable
+from kwcore.space.arrays import Ints, Matrix, batches
+from kwcore.space.terms import CONSTANT_NAME, term_name
 
 INTERCEPT_NAME = "(intercept)"
 
@@ -22,9 +29,12 @@ def weights_csv(expansion: Expansion) -> Iterator[bytes]:
     intercept = {"term": [INTERCEPT_NAME], "weight": expansion.intercept, "coefficient": expansion.intercept}
     columns = ["term", "degree", "weight", "coefficient", *factors]
     yield frame_csv(pd.DataFrame(intercept).reindex(columns=columns))
-    for block in expansion.blocks():
-        named = pd.DataFrame(block["features"].tolist()).reindex(columns=range(len(factors)))
-        yield _csv(pd.concat([block[columns[:4]], named], axis=1), header=False)
+    names = expansion.model.features
+    plain, safe = pa.array(names, pa.string()), pa.array(map(_safe, names), pa.string())
+    risky = np.array([bool(_FORMULA.match(name)) for name in names], dtype=bool)
+    for table in expansion.tables():
+        for part in batches(len(table), 1, BLOCK_ROWS):
+            yield _block_csv(table.take(part), plain, safe, risky)
 
 
 def frame_csv(frame: pd.DataFrame) -> bytes:
@@ -34,14 +44,38 @@ def frame_csv(frame: pd.DataFrame) -> bytes:
         index = frame.index.to_frame(index=False).set_axis(names, axis=1)
         flat = frame.set_axis(frame.columns.to_flat_index(), axis=1).reset_index(drop=True)
         frame = pd.concat([index, flat], axis=1)
-    return codecs.BOM_UTF8 + _csv(frame, header=True)
-
-
-def _csv(frame: pd.DataFrame, header: bool) -> bytes:
     safe = pd.DataFrame({place: _safe_column(values) for place, (_, values) in enumerate(frame.items())})
     safe.columns = [_safe(name) for name in frame.columns]
-    text: str = safe.to_csv(index=False, header=header, lineterminator="\r\n")
-    return text.encode(errors="replace")
+    text: str = safe.to_csv(index=False, lineterminator="\r\n")
+    return codecs.BOM_UTF8 + text.encode(errors="replace")
+
+
+def _block_csv(table: TermTable, plain: pa.Array, safe: pa.Array, risky: Matrix) -> bytes:
+    """Terms of one degree. Arrow names and writes them many times faster than a loop over rows."""
+    degrees = table.degrees
+    factors = [safe.take(pa.array(column, mask=column == NO_FACTOR)) for column in table.factors.T]
+    if degrees[0] < 2:
+        terms = factors[0] if degrees[0] else pa.array([CONSTANT_NAME] * len(table))
+    else:
+        terms = _product_names(table.factors[:, : degrees[0]], plain)
+        terms = pc.binary_join_element_wise(pc.if_else(risky[table.factors[:, 0]], "'", ""), terms, "")
+    columns = [terms, degrees, table.weight, table.coefficient, *factors]
+    sink = io.BytesIO()
+    options = csv.WriteOptions(include_header=False, eol="\r\n")
+    csv.write_csv(pa.table(columns, names=[""] * len(columns)), sink, options)
+    return sink.getvalue()
+
+
+def _product_names(factors: Ints, names: pa.Array) -> pa.Array:
+    """What `term_name` gives for each row."""
+    powers = pa.array([term_name("x" * power)[1:] for power in range(1, factors.shape[1] + 1)])
+    parts = []
+    for place, column in enumerate(factors.T):
+        repeated = (factors[:, :place] == column[:, None]).any(axis=1)
+        power = (factors == column[:, None]).sum(axis=1)
+        name = names.take(pa.array(column, mask=repeated))
+        parts.append(pc.binary_join_element_wise(name, powers.take(power - 1), ""))
+    return pc.binary_join_element_wise(*parts, " × ", null_handling="skip")
 
 
 def _safe_column(values: pd.Series) -> pd.Series:

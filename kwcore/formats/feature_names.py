@@ -45,6 +45,10 @@ def _from_file(source: Source, used: Sequence[int]) -> dict[int, str]:
         return numbered
     if len(lines) == 1 and _span(used) > 1:
         return _in_order(_cells(source.name, lines[0]), used, source.name)
+    if len(lines) < len(used):  # too few to be a name each: one line of names, perhaps under a title
+        full = [line for line in lines if max(map(line.count, _SEPARATORS)) >= len(used) - 1]
+        if len(full) == 1:
+            return _in_order(_cells(source.name, full[0]), used, source.name)
     is_table = len(lines) > 1 and any(all(mark in line for line in lines) for mark in _SEPARATORS)
     if is_table and len(lines) != _span(used):
         raise InputError(
@@ -73,7 +77,7 @@ def _cells(file: str, line: str) -> list[str]:
     try:
         cells = next(csv.reader([line.rstrip(separator + " ")], delimiter=separator, skipinitialspace=True))
     except csv.Error:
-        raise InputError(f"{file}, line 1: these are not names. Give one name a line.") from None
+        raise InputError(f"{file} does not hold a line of names. Give one name a line.") from None
     return [cell.strip() for cell in cells]
 
 

@@ -1,5 +1,6 @@
 """From a LIBSVM model file, with its range file, names and data, to a Model."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, Literal, NoReturn
@@ -50,8 +51,16 @@ def read_model(
         scaling = read_ranges(ranges)
         _require_fit(file, scaling, f"{ranges.name} does not fit {source.name}")
     used = (file if scaling is None else scaling).indices.tolist()
-    model = _model_of(file, scaling, {} if names is None else read_names(names, used), source.name)
-    return model if data is None else _with_data(model, data)
+    named = {} if names is None else read_names(names, used)
+    model = _model_of(file, scaling, named, source.name)
+    if data is None:
+        return model
+    rows = match_rows(model, data if isinstance(data, Dataset) else read_data(data, target="")).data
+    if (wider := model.covering(model.schema.named(rows))) is not model:
+        # Built anew, so that the features that the data adds stand in index order too.
+        named = {int(name[1:]): "" for name in wider.schema.index_names} | named
+        model = _model_of(file, scaling, named, source.name)
+    return replace(model.with_data(rows), target=rows.target)
 
 
 def _model_of(file: ModelFile, ranges: Ranges | None, names: Mapping[int, str], file_name: str) -> Model:
@@ -100,6 +109,9 @@ def _require_fit(file: ModelFile, ranges: Ranges, misfit: str) -> None:
 
     if ranges.target and file.classes:
         refuse("its 'y' section scales a regression target, and the model has classes")
+    largest = float(max(np.abs(file.layout.sv_coef).max(initial=0), abs(file.layout.rho[0])))
+    if ranges.target and not math.isfinite(largest * ranges.target[1] + abs(ranges.target[0])):
+        refuse("its 'y' section makes the coefficients too large to hold")
     used = file.indices[np.unique(file.vectors.indices)]
     if len(lacking := np.setdiff1d(used, ranges.indices)):
         refuse(f"it has no range for {listed([f'x{index}' for index in lacking])}, which the model uses")
@@ -114,10 +126,3 @@ def _require_fit(file: ModelFile, ranges: Ranges, misfit: str) -> None:
     unused = np.setdiff1d(never_zero, used)
     if 2 * len(unused) > len(ranges.indices) and file.vectors.shape[0] >= _VECTORS_THAT_SHOW_A_WIDTH:
         refuse(f"it has {len(ranges.indices):,} features, and the model uses only {len(used):,} of them")
-
-
-def _with_data(model: Model, data: Any) -> Model:
-    if not isinstance(data, Dataset):
-        data = read_data(data, target="")
-    matched = match_rows(model, data).data
-    return replace(model.with_data(matched), target=matched.target)
