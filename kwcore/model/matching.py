@@ -37,6 +37,8 @@ def match_rows(model: Model, data: Dataset) -> Matched:
         matched, notices = _from_table(model, data)
     elif model.schema.indexed:
         matched, notices = _by_index(model, data, data.sparse)
+    elif not all(map(INDEX_NAME.fullmatch, data.sparse.names)):
+        matched, notices = data, []  # matched once already
     else:
         matched, notices = indices_by_position(model, data, data.sparse)
     if matched.sparse is None:
@@ -62,7 +64,8 @@ def _from_table(model: Model, data: Dataset) -> tuple[Dataset, list[str]]:
     schema, columns = model.schema, list(data.table.columns)
     known = [*schema.inputs, *schema.file_order, *([model.target] if model.target else [])]
     found = _by_name(known, columns)
-    if data.reading.header_rows == 0 and len(columns) != len(set(known)):
+    numbered = data.reading.header_rows == 0 and all(name.startswith("column ") for name in columns)
+    if numbered and len(columns) != len(set(known)):
         found = {}  # "column 3" only tells a position, and that shifts when a column is left out
     if schema.indices and not found.keys() & set(schema.inputs):
         by_index = _by_name(schema.index_names, columns)

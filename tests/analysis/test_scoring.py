@@ -177,3 +177,13 @@ def test_any_form_of_rows_for_an_imported_model(text, names):
 def test_an_imported_model_cannot_fill_a_gap():
     with pytest.raises(InputError, match="row 2: 'x3' is empty"):
         match_rows(imported(), text_file("x1,x3\n1,2\n3,\n"))
+
+
+@pytest.mark.parametrize("text", ["1 1:3 2:2\n-1 2:0.5\n", "3,2,0,1\n0,0.5,4,-1\n", "a,b,c\n3,2,0\n1,5,4\n"])
+def test_rows_that_were_matched_match_again(regression, text):
+    for model in (imported(), imported(names=["p", "q", "r"]), *[regression] * ("0.5,4" not in text)):
+        once = match_rows(model, text_file(text))
+        again = score_rows(model, once.data)
+        np.testing.assert_array_equal(again.predictions, model.predict(once.data))
+        assert again.answers is None if once.answers is None else again.answers.equals(once.answers)
+        assert "position" not in said(again)
