@@ -16,6 +16,7 @@ from kwcore.data.giveaways import giveaways
 from kwcore.data.raw_table import RawColumn, RawTable, counted
 from kwcore.data.roles import CONSTANT, EMPTY, FREE_TEXT, IDENTIFIER, MOST_LEVELS, reason_to_leave_out
 from kwcore.data.target_guess import guess_target
+from kwcore.data.totals import total_warnings
 from kwcore.errors import InputError, listed
 from kwcore.space.arrays import Floats
 
@@ -59,6 +60,7 @@ def assemble(raw: RawTable, choices: Choices, reading: Reading) -> Dataset:
 
     notes += _grouped((change, column.name) for column in typed for change in column.changes)
     warnings = [*raw.warnings, *_capped([warning for column in typed for warning in column.warnings])]
+    warnings += total_warnings(raw, typed)
     crowded = [
         column.name
         for column in typed

@@ -20,6 +20,7 @@ DATES = "dates or times"
 FEW_VALUES = 10
 _MOST_STRAY_SHARE = 0.2
 _SAMPLED_ROWS = 2000
+_MOST_SORTED_LEVELS = 20_000
 _WORDS_FOR_GAPS = pa.array(sorted(GAPS_AMONG_NUMBERS))
 
 
@@ -102,14 +103,15 @@ def _from_text(
         return _as_levels(name, distinct)
     are_dates = distinct.share(matches(distinct.texts, DATE)) >= 1 - _MOST_STRAY_SHARE
     if wanted == "other" or (are_dates and not wanted and not needed):
-        text = pc.if_else(pa.array(distinct.gaps), None, distinct.texts).take(distinct.codes)
-        return TypedColumn(name, "other", pd.array(text, dtype="str"), reason=DATES if are_dates else "text")
+        return _as_text(name, distinct, DATES if are_dates else "text")
     if are_dates and (days := _as_days(name, distinct)):
         return days
     if wanted or distinct.share(matches(distinct.texts, r"\pN|(?i)inf")) >= 0.5:
         numbers = parse_numbers(distinct.texts, decimal)
         if wanted or _are_numbers(numbers, distinct):
             return _as_numbers(table, name, numbers, distinct)
+    if len(distinct.texts) > _MOST_SORTED_LEVELS and not needed:
+        return _as_text(name, distinct, "identifiers or free text")
     return _as_levels(name, distinct)
 
 
@@ -176,6 +178,15 @@ def _as_days(name: str, distinct: _Distinct) -> TypedColumn | None:
     return TypedColumn(name, "numeric", days[distinct.codes], changes=("Read dates as days since 1970",))
 
 
+def _as_text(name: str, distinct: _Distinct, reason: str) -> TypedColumn:
+    texts = pc.if_else(pa.array(distinct.gaps), None, distinct.texts).take(distinct.codes)
+    return TypedColumn(name, "other", pd.array(texts, dtype="str"), reason=reason)
+
+
 def _as_levels(name: str, distinct: _Distinct) -> TypedColumn:
-    texts, changes = clean_levels(distinct.texts.to_pylist(), distinct.counts)
+    spelt = distinct.texts
+    # A column of codes with a gap comes out of pandas as 1.0, 2.0.
+    if matches(spelt, r"^-?\d+(\.0)?$")[~distinct.gaps].all():
+        spelt = pc.replace_substring_regex(spelt, r"\.0$", "")
+    texts, changes = clean_levels(spelt.to_pylist(), distinct.counts)
     return TypedColumn(name, "categorical", categorical(texts, distinct.codes), changes=tuple(changes))

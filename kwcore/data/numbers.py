@@ -170,11 +170,11 @@ class DecimalEvidence:
         return None if self.points == self.commas == 0 else "," if self.commas > self.points else "."
 
 
-def decimal_evidence(columns: Sequence[Texts]) -> DecimalEvidence:
-    """From the first rows, or from every row if those settle nothing."""
+def decimal_evidence(columns: Sequence[Texts], thorough: bool = False) -> DecimalEvidence:
+    """From the first rows; if those settle nothing and it is to be `thorough`, from every row."""
     rows = max(20, _SAMPLED_CELLS // max(len(columns), 1))
     evidence = _evidence([column.slice(0, rows) for column in columns[:3000]])
-    if evidence.mark is None:
+    if thorough and evidence.mark is None:
         return _evidence([column for column in columns if _has_marks(column)])
     return evidence
 

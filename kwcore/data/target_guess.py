@@ -42,6 +42,8 @@ def guess_target(columns: Sequence[TypedColumn], reasons: Sequence[str]) -> tupl
     if len(last.values) >= 2 * FEW_VALUES and len(usable) > 2:
         if _holds_the_only_classes(usable):
             return first.name, "since it alone holds classes"
+        if not first.named and usable[1].type == "categorical" and _holds_the_only_classes(usable[1:]):
+            return usable[1].name, "since it alone holds classes"
         names_last = reasons[-1] not in ("", EMPTY, CONSTANT, ROW_NUMBERS, DATES)
         if names_last and not reasons[0] and not any(column.named for column in columns):
             return first.name, "since the rows' names stand at the other end"

@@ -116,7 +116,7 @@ def _read_delimited(file: Source, separator: str, asked: Reading, choices: Choic
 
 def _guess_decimal(table: RawTable, separator: str) -> str:
     """1.234 is a decimal and "1,234" is not in a comma-separated file; semicolons go with decimal commas."""
-    evidence = decimal_evidence([column.cells for column in table.columns])
+    evidence = decimal_evidence([column.cells for column in table.columns], thorough=separator != ",")
     if evidence.mark or not evidence.unclear or separator == ",":
         return evidence.mark or "."
     mark = "," if "," in evidence.unclear else "."

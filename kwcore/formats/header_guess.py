@@ -151,7 +151,7 @@ def _is_header(row: Row, below: Sequence[Row], body: Body, target: str | None) -
         row
     ):
         return True
-    if target in row.cells or any(
+    if (target and target in row.cells) or any(
         _USUAL_NAME.fullmatch(cell) for cell in row.cells if not body.recurring(row)
     ):
         return True

@@ -15,11 +15,11 @@ from kwcore.data.cells import cell_text, is_value
 from kwcore.data.numbers import decimal_evidence
 from kwcore.errors import InputError, listed
 from kwcore.formats.grid import Grid, grid_of
-from kwcore.formats.limits import MOST_CELLS, check_shape
+from kwcore.formats.limits import MOST_SHEET_CELLS, check_shape
 from kwcore.formats.source import Source, check_size
 
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
-_FILLED_CELL = re.compile(rb'<c r="([A-Z]{1,3})(\d{1,9})"[^>]*[^/>]?(?<!/)>')
+_FILLED_CELL = re.compile(rb'<c r="([A-Z]{1,3})(\d{1,9})"[^>]*(?<!/)>')
 
 
 @dataclass(frozen=True)
@@ -100,14 +100,14 @@ def _check_unpacked(source: Source) -> None:
                 continue
             with archive.open(part) as file:
                 corner = re.search(rb'<dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"', file.read(4000))
-            if corner and _column_number(corner[1]) * int(corner[2]) <= MOST_CELLS:
+            if corner and _column_number(corner[1]) * int(corner[2]) <= MOST_SHEET_CELLS:
                 continue
             # Formatting alone stretches the stated range, so look at the cells that hold something.
             rows, letters = 0, {b"A"}
             for cell in _FILLED_CELL.finditer(archive.read(part)):
                 rows = max(rows, int(cell[2]))
                 letters.add(cell[1])
-            check_shape(source.name, rows, max(map(_column_number, letters)))
+            check_shape(source.name, rows, max(map(_column_number, letters)), MOST_SHEET_CELLS)
 
 
 def _column_number(letters: bytes) -> int:
@@ -133,7 +133,7 @@ def _first_table(book: Any, names: list[str], file: str) -> tuple[str, list[list
 def _cells(sheet: Any, file: str) -> list[list[Any]]:
     if sheet.end is None:
         return []
-    check_shape(file, sheet.end[0] + 1, sheet.end[1] + 1)
+    check_shape(file, sheet.end[0] + 1, sheet.end[1] + 1, MOST_SHEET_CELLS)
     rows: list[list[Any]] = sheet.to_python(skip_empty_area=False)
     # A cell merged downward holds for each of its rows.
     for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():

@@ -90,7 +90,7 @@ def test_changes_to_cells_are_told():
 
 
 def test_a_type_can_be_chosen():
-    assert read_column(["10", "2"], types={"a": "categorical"}).table["a"].cat.categories.tolist() == [
+    assert read_column(["10", "2", "2.0"], types={"a": "categorical"}).table["a"].cat.categories.tolist() == [
         "2",
         "10",
     ]

@@ -116,3 +116,22 @@ def test_a_column_that_gives_the_target_away_is_warned_of(values, target, gives_
     data = with_column("a", values, target)
     assert ["'a'" in warning for warning in data.warnings] == [True] * gives_away
     assert "a" in data.features
+
+
+def test_a_sum_among_the_rows_is_warned_of():
+    rows = "k,a,y\nm,1,7\nn,2,1\nm,4,3\nn,3,9\nm,8,2\n"
+    assert "line 7" in read(rows + ",18,22\n").warnings[0]
+    assert "line 7" in read(rows + "Subtotal,5,6\nm,1,1\n").warnings[0]
+    assert read(rows + "n,18,5\n").warnings == ()
+
+
+def test_without_a_header_classes_may_follow_a_number():
+    rows = zip(SHUFFLED * 7, CLASSES, NOISE, strict=True)
+    assert (
+        read("".join(f"{key},{'BM'[kind]},{a},{b}\n" for key, kind, (a, b, *_) in rows)).target == "column 2"
+    )
+
+
+def test_very_many_different_words_are_left_out():
+    data = read_data(pd.DataFrame({"key": [f"k{row}" for row in range(21_000)], "y": 1}))
+    assert (column(data, "key").type, data.table["key"].iloc[-1]) == ("other", "k20999")

@@ -146,6 +146,7 @@ def test_options_overrule_guesses():
     assert cells(read("1:2\n3:4\n5:6\n", separator=":", header_rows=1)) == {"1": [3, 5], "2": [4, 6]}
     assert cells(read('"odd\n' + CLEAN, skip_rows=1)) == CELLS
     assert len(read(CLEAN, header_rows=0)) == 5
+    assert len(read("7,,2\n1,5,3\n3,4,9\n", "")) == 3
     assert list(read("7,9\n1,5\n3,4\n", "9").table.columns) == ["7", "9"]
 
 
