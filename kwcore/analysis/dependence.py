@@ -13,6 +13,8 @@ from kwcore.progress import report
 from kwcore.space.arrays import Floats, Matrix, batches, dense
 from kwcore.space.kernels import RBF, Kernel, Polynomial, Sigmoid
 
+_LARGEST_EXPONENT = 600
+
 
 @dataclass(frozen=True, eq=False)
 class Share:
@@ -41,13 +43,8 @@ class Share:
         if isinstance(kernel, Polynomial):
             return self._binomial(kernel.degree, inside, outside + kernel.coef0)
         assert isinstance(kernel, Sigmoid)
-        values = np.zeros(inside.shape[-1])
-        mean = np.full(outside.shape[-1], 1 / outside.shape[-1])
-        for coefficient, own, others in zip(self.coefficients, inside, outside + kernel.coef0, strict=True):
-            for part in batches(len(own), len(others), CACHED_CELLS):
-                sums = own[part, None] + others
-                values[part] += coefficient * (np.tanh(sums, out=sums) @ mean)
-        return values
+        means = [_mean_tanh(own, others + kernel.coef0) for own, others in zip(inside, outside, strict=True)]
+        return np.asarray(self.coefficients @ np.array(means))
 
     def _binomial(self, degree: int, inside: Floats, outside: Floats) -> Floats:
         mean = np.full(outside.shape[-1], 1 / outside.shape[-1])
@@ -76,8 +73,23 @@ def shares(
 def steps_each(kernel: Kernel, points: int, background_rows: int) -> float:
     """About how many operations one support vector adds to one dependence."""
     if isinstance(kernel, Sigmoid):
-        return 2.0 * points * background_rows
+        return float(points * background_rows)
     return float((points + background_rows) * (kernel.last_degree or 1))
+
+
+def _mean_tanh(points: Floats, shifts: Floats) -> Floats:
+    """The mean over the shifts of tanh(point + shift), for each point."""
+    means, mean = np.zeros(len(points)), np.full(len(shifts), 1 / len(shifts))
+    moderate = max(np.abs(points).max(), np.abs(shifts).max()) < _LARGEST_EXPONENT / 2
+    for part in batches(len(points), len(shifts), CACHED_CELLS):
+        if moderate:
+            # tanh(a + b) = 1 − 2 e^−2a / (e^−2a + e^2b), and a division is far quicker than a tanh.
+            falling = np.exp(-2 * points[part])
+            sums = falling[:, None] + np.exp(2 * shifts)
+            means[part] = 1 - 2 * falling * (np.reciprocal(sums, out=sums) @ mean)
+        else:
+            means[part] = np.tanh(points[part, None] + shifts) @ mean
+    return means
 
 
 def _weighted(weights: Floats, values: Floats) -> Floats:

@@ -4,12 +4,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
-from scipy import sparse
 
-from kwcore.analysis.resampling import dealt, normal_scores, units_of
+from kwcore.analysis.resampling import dealt, units_of
 from kwcore.space.arrays import Floats, Ints, Matrix, batches, dense
 from kwcore.space.kernels import Kernel
-from kwcore.svm.nodes import Gram, Nodes, feature_nodes
+from kwcore.svm.nodes import Gram, Nodes
 from kwcore.svm.objective import Objective
 from kwcore.svm.solver import check_size, solve
 
@@ -36,60 +35,42 @@ def draw_halves(rows: Matrix, strata: Floats, seed: int) -> list[Ints]:
 
 
 def refit_coefficients(
-    rows: Matrix, answers: Floats, kernel: Kernel, objective: Objective, halves: list[Ints]
+    rows: Matrix,
+    curves: Matrix | None,
+    answers: Floats,
+    kernel: Kernel,
+    objective: Objective,
+    halves: list[Ints],
 ) -> Iterator[Floats]:
-    """For each half, every row's coefficient c_i: zero unless it is a support vector there."""
+    """For each half, every row's coefficient c_i: zero unless it is a support vector there.
+
+    The dot products of `curves`, if given, are added to the kernel.
+    """
     check_size(kernel, rows)
-    for half, nodes in zip(halves, _nodes(rows, kernel, halves), strict=True):
+    for half, nodes in zip(halves, _nodes(rows, curves, kernel, halves), strict=True):
         # C multiplies a sum over rows, so fewer rows need a larger C to mean the same model.
         own = replace(objective, cost=objective.cost * len(answers) / len(half))
-        if own.svm_type == "nu-svc":
-            smaller = min(answers[half].mean(), 1 - answers[half].mean())
-            own = replace(own, nu=min(own.nu, 0.999 * 2 * smaller))
         solution = solve(nodes, answers[half], kernel, own)
         coefficients = np.zeros(len(answers))
         coefficients[half[solution.support]] = dense(solution.dual.coefficients)[0]
         yield coefficients
 
 
-def on_normal_scores(rows: Matrix) -> Matrix:
-    """Each feature's normal scores, moved and stretched to where the feature was, so that gamma still fits.
+def _nodes(rows: Matrix, curves: Matrix | None, kernel: Kernel, halves: list[Ints]) -> Iterator[Nodes]:
+    def filled(gram: Gram, chosen: Ints) -> Nodes:
+        values, some, added = (
+            gram.values(len(chosen)),
+            rows[chosen],
+            None if curves is None else curves[chosen],
+        )
+        for part in batches(len(chosen), len(chosen), 400_000):
+            block = kernel.matrix(some[part], some)
+            values[part] = block if added is None else block + dense(added[part] @ added.T)
+        return gram.nodes(len(chosen))
 
-    Sparse rows keep their zeros, and a feature with two values stays as it is.
-    """
-    if not sparse.issparse(rows):
-        scored = rows.copy()
-        for feature in scored.T:
-            if len(np.unique(feature)) > 2:
-                scores = normal_scores(feature)
-                feature[:] = feature.mean() + (scores - scores.mean()) * (feature.std() / scores.std())
-        return scored
-    scored = sparse.csc_array(rows, copy=True)
-    scored.eliminate_zeros()
-    for feature in np.flatnonzero(np.diff(scored.indptr) > 1):
-        values = scored.data[scored.indptr[feature] : scored.indptr[feature + 1]]
-        if values.min() < values.max():
-            zeros = max(rows.shape[0] - len(values), 1)
-            scores = normal_scores(np.append(values, 0.0), np.append(np.ones(len(values)), zeros))
-            scores = scores[:-1] - scores[-1]
-            values[:] = scores * (np.linalg.norm(values) / np.linalg.norm(scores))
-    return scored.tocsr()
-
-
-def _nodes(rows: Matrix, kernel: Kernel, halves: list[Ints]) -> Iterator[Nodes]:
     if rows.shape[0] <= MOST_REFIT_ROWS:
-        whole = _filled(Gram(rows.shape[0]), kernel, rows)
+        whole = filled(Gram(rows.shape[0]), np.arange(rows.shape[0]))
         yield from (replace(whole, starts=whole.starts[half]) for half in halves)
-    elif rows.shape[1] < 8:
-        yield from (feature_nodes(rows[half]) for half in halves)
     else:
         gram = Gram(max(map(len, halves)))
-        yield from (_filled(gram, kernel, rows[half]) for half in halves)
-
-
-def _filled(gram: Gram, kernel: Kernel, rows: Matrix) -> Nodes:
-    count = rows.shape[0]
-    values = gram.values(count)
-    for part in batches(count, count, 400_000):
-        values[part] = kernel.matrix(rows[part], rows)
-    return gram.nodes(count)
+        yield from (filled(gram, half) for half in halves)

@@ -10,7 +10,9 @@ from kwcore.errors import InputError
 from kwcore.model.model import ClassPair
 from kwcore.model.settings import class_position
 from kwcore.space.arrays import Floats, Ints, Matrix
+from kwcore.space.kernels import RBF
 
+CURVE_KERNEL = RBF(0.25)
 _FEWEST_DISTINCT_ROWS = 100
 _FEWEST_DISTINCT_IN_CLASS = 10
 _MOST_COPIES_SHARE = 0.05
@@ -55,6 +57,12 @@ def normal_scores(values: Floats, repeats: Floats | None = None) -> Floats:
     inverse = np.unique(values, return_inverse=True)[1]
     counts = np.bincount(inverse, repeats)
     return np.asarray(special.ndtri((np.cumsum(counts) - counts / 2) / counts.sum())[inverse])
+
+
+def curve_map(scores: Floats, degree: int) -> Floats:
+    """F such that F Fᵀ is CURVE_KERNEL between the scores, with its series cut at `degree`."""
+    powers = np.vander(scores, degree + 1, increasing=True)
+    return powers * np.sqrt(CURVE_KERNEL.series(degree)) * CURVE_KERNEL.envelope(scores[:, None])[:, None]
 
 
 def units_of(rows: Matrix, strata: Floats) -> tuple[Ints, Floats]:

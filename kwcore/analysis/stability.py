@@ -9,7 +9,8 @@ import pandas as pd
 from scipy import sparse, special
 
 from kwcore.analysis.columns import choose_columns
-from kwcore.analysis.refits import REFITS, draw_halves, on_normal_scores, refit_coefficients
+from kwcore.analysis.control import control_rows
+from kwcore.analysis.refits import REFITS, draw_halves, refit_coefficients
 from kwcore.analysis.resampling import of_pair, pair_positions, shortage, strata_of
 from kwcore.analysis.twins import find_twins
 from kwcore.data.dataset import Dataset
@@ -26,8 +27,12 @@ from kwcore.space.kernels import Kernel, require_kernel
 from kwcore.space.summation import term_count
 from kwcore.space.terms import count_terms, multiplicity, terms_between
 from kwcore.space.tiles import products
+from kwcore.svm.objective import Objective
 
 LEVEL = 0.05
+CONTROL_TOLERANCE = 0.02
+# A weight that shrinks below this share in the control was mostly standing in for a curve.
+LEAST_KEPT = 1 / 3
 FEWEST_ROWS = 20
 FEWEST_IN_CLASS = 5
 MOST_TERMS = 20_000
@@ -47,7 +52,7 @@ def stability(
     """A band for each low-degree term's weight, from refits on random halves of the rows.
 
     Columns: term, features, degree, weight (the full model's), mean, low, high, stable, twins. A term
-    is stable if its band leaves out zero; one that joins columns must do so on their normal scores too.
+    is stable if its band leaves out zero; one that joins columns must do so in a control model too.
     Of more than MOST_TERMS terms, the heaviest are returned, or those within `columns`.
     """
     seed, settings = require_whole("seed", seed, 0, 2**32), settings_for(data, **train_options)
@@ -72,14 +77,17 @@ def stability(
     objective = settings.objective(everything.answers, everything.classes)
     if pair and objective.class_weights:
         objective = replace(objective, class_weights=tuple(objective.class_weights[k] for k in sorted(pair)))
+    if settings.svm_type == "nu-svc":
+        # The same model as a C-SVC. Unlike nu, C is feasible on every half and carries over to the control.
+        objective = replace(objective, svm_type="c-svc", cost=float(np.abs(decision.coefficients).max()))
     rows = problem.scaler.apply(examples.raw)
     answers = (examples.answers - problem.answer_center) / problem.answer_scale
     unit = -1.0 if pair and pair[0] > pair[1] else problem.answer_scale
     halves, reach = draw_halves(rows, strata_of(examples), seed), _reach(decision, degrees, factors)
 
-    def band(rows: Matrix, done: int) -> tuple[Floats, Floats]:
+    def band(rows: Matrix, curves: Matrix | None, objective: Objective, done: int) -> tuple[Floats, Floats]:
         coefficients = []
-        for refitted in refit_coefficients(rows, answers, model.kernel, objective, halves):
+        for refitted in refit_coefficients(rows, curves, answers, model.kernel, objective, halves):
             coefficients.append(unit * refitted)
             report(done + len(coefficients), 2 * REFITS, _STAGE)
         weights = _weights(model.kernel, rows, np.array(coefficients), factors)
@@ -87,18 +95,34 @@ def stability(
         least = min(settings.tolerance, 1e-3) * np.abs(weights).max(initial=0)
         return weights.mean(axis=0), np.maximum(reach * weights.std(axis=0, ddof=1), least)
 
-    mean, margin = band(rows, 0)
+    mean, margin = band(rows, None, objective, 0)
     stable = (np.abs(mean) > margin) & (mean * weight > 0)
     owners = np.where(factors == NO_FACTOR, model.schema.owners[factors[:, :1]], model.schema.owners[factors])
     joins = (owners != owners[:, :1]).any(axis=1)
-    if (stable & joins).any() and abs((scored := on_normal_scores(rows)) - rows).max() > 0:
-        scored_mean, scored_margin = band(scored, REFITS)
-        stable &= ~joins | (np.sign(mean) * scored_mean > scored_margin)
+    for place in np.flatnonzero(stable & joins & ((factors != NO_FACTOR).sum(axis=1) == 2)):
+        stable[place] = _can_interact(dense(rows[:, factors[place, :2]]))
+    if (stable & joins).any():
+        # Control weights need few digits, and a loose fit is several times quicker.
+        loose = replace(objective, tolerance=CONTROL_TOLERANCE)
+        control = control_rows(rows, model.kernel, objective.cost)
+        stable &= ~joins | _confirmed(mean, margin, *band(*control, loose, REFITS))
 
     frame = TermTable(factors, weight, weight).frame(model.features).drop(columns="coefficient")
     frame = frame.assign(mean=mean, low=mean - margin, high=mean + margin, stable=stable)
     frame["twins"] = _twin_names(frame, factors, joins, rows, model.schema.owners)
     return frame.iloc[np.argsort(-np.abs(weight), kind="stable")].reset_index(drop=True)
+
+
+def _confirmed(mean: Floats, margin: Floats, control_mean: Floats, control_margin: Floats) -> Matrix:
+    """Whether each weight keeps its sign, and enough of its size, in the control."""
+    # Where curves take up the noise too, every weight shrinks, and the bands show by how much.
+    shrinkage = min(1.0, control_margin.sum() / margin.sum())
+    return np.sign(mean) * control_mean > np.maximum(control_margin, LEAST_KEPT * shrinkage * np.abs(mean))
+
+
+def _can_interact(two_features: Floats) -> bool:
+    """On three points or fewer, as for two levels that exclude each other, a product is only a sum."""
+    return len(np.unique(two_features[:, 0] + 1j * two_features[:, 1])) > 3
 
 
 def _degrees(decision: Decision) -> list[int]:

@@ -11,6 +11,8 @@ from scipy import special
 
 from kwcore.analysis.columns import choose_columns
 from kwcore.analysis.resampling import (
+    CURVE_KERNEL,
+    curve_map,
     dealt,
     normal_scores,
     of_pair,
@@ -27,7 +29,7 @@ from kwcore.model.model import ClassPair
 from kwcore.model.settings import Settings
 from kwcore.progress import report
 from kwcore.space.arrays import Floats, Ints, batches
-from kwcore.space.kernels import RBF, Linear
+from kwcore.space.kernels import Linear
 from kwcore.svm.nodes import Nodes, matrix_nodes
 from kwcore.svm.objective import Objective
 from kwcore.svm.solver import solve
@@ -37,7 +39,6 @@ LEVEL = 0.05
 MOST_ROWS = 2000
 FEWEST_ROWS = 30
 MOST_COLUMNS = 500
-COLUMN_KERNEL = RBF(0.25)
 # The series of the column kernel is within 1e-8 here, for the scores of up to MOST_ROWS rows.
 _SERIES_DEGREE = 25
 # Two levels are as far apart, squared, as two normal scores are on average.
@@ -131,14 +132,9 @@ def _column_maps(examples: Examples, raw: Floats) -> list[Floats]:
             continue
         if name in examples.schema.levels:
             levels = np.hstack([values, 1 - values]) if values.shape[1] == 1 else values
-            mapped = levels * np.sqrt(1 - np.exp(-COLUMN_KERNEL.g * _LEVEL_DISTANCE))
+            mapped = levels * np.sqrt(1 - np.exp(-CURVE_KERNEL.g * _LEVEL_DISTANCE))
         else:
-            scores = normal_scores(values[:, 0])
-            mapped = np.vander(scores, _SERIES_DEGREE + 1, increasing=True)
-            mapped *= (
-                np.sqrt(COLUMN_KERNEL.series(_SERIES_DEGREE))
-                * COLUMN_KERNEL.envelope(scores[:, None])[:, None]
-            )
+            mapped = curve_map(normal_scores(values[:, 0]), _SERIES_DEGREE)
         maps.append(mapped - mapped.mean(axis=0))
     return maps
 

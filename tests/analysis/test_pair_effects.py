@@ -59,7 +59,7 @@ def test_far_rows_and_narrow_kernels_do_not_underflow_into_nonsense(gamma):
     assert_allclose(pair_strengths(model, background).loc["size", "price"], expected, **EXACT)
 
 
-@pytest.mark.parametrize("kernel", [*KERNELS, Sigmoid(0.2, -0.3)])
+@pytest.mark.parametrize("kernel", [*KERNELS, Sigmoid(0.2, -0.3), Sigmoid(400.0)])
 def test_curves_equal_their_definition(kernel):
     model = mixed_model(kernel, "kind", "range")
     curves = pickle.loads(pickle.dumps(own_effects(model, BACKGROUND, ("b", "c"))))

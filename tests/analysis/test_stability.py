@@ -8,7 +8,8 @@ from scipy import sparse, stats
 from sklearn.svm import SVC
 
 from kwcore.analysis import refits
-from kwcore.analysis.refits import draw_halves, on_normal_scores
+from kwcore.analysis.control import control_rows
+from kwcore.analysis.refits import draw_halves
 from kwcore.analysis.stability import stability
 from kwcore.data.samples import planted
 from kwcore.errors import InputError
@@ -80,13 +81,36 @@ def test_a_stable_pair_names_its_correlated_twin():
     assert found.twins["a × c"] == ()
 
 
-def test_normal_scores_keep_order_place_and_zeros():
+def test_a_product_that_only_stands_in_for_a_curve_is_not_stable():
+    a, wobble, c, noise = np.random.default_rng(0).normal(size=(4, 400))
+    table = pd.DataFrame({"a": a, "like a": a + wobble / 2, "c": c, "y": a**2 + noise / 2 > 0.5})
+    found = stability(read_data(table, "y"), Polynomial(), cost=0.03).set_index("term")
+    assert found.low["a × like a"] > 0 and not found.stable["a × like a"]
+    assert found.stable["a²"]
+
+
+def test_products_of_uncentred_features_do_not_pass_for_pairs():
+    table = pd.DataFrame(np.random.default_rng(0).normal(2, size=(400, 4)), columns=list("abcy"))
+    found = stability(read_data(table.assign(y=table.a + table.y / 2 > 3), "y"), RBF(0.05), scaling="none")
+    assert found.set_index("term").low["a × b"] > 0 and not stable_pairs(found)
+
+
+def test_levels_that_exclude_each_other_are_no_stable_pair():
+    random = np.random.default_rng(0)
+    plan = random.choice(["basic", "none", "plus"], 300)
+    extra = np.where(plan == "none", "no plan", random.choice(["no", "yes"], 300))
+    table = pd.DataFrame({"plan": plan, "extra": extra, "y": 3 * (plan == "plus") + random.normal(size=300)})
+    found = stability(read_data(table, "y"), Polynomial()).set_index("term")
+    assert found.high["plan=plus × extra=no plan"] < 0 and not found.stable["plan=plus × extra=no plan"]
+
+
+def test_normal_scores_keep_order_spread_and_zeros():
     rows = np.column_stack([np.exp(np.arange(9.0)), np.arange(9) % 2, [0, 0, 0, 0, 0, -7, 1, 2, 90]])
-    scored = on_normal_scores(rows)
+    scored = control_rows(rows, RBF(0.1), 1)[0]
     expected = stats.zscore(stats.norm.ppf((np.arange(9) + 0.5) / 9))
-    assert_allclose(scored[:, 0], rows[:, 0].mean() + rows[:, 0].std() * expected)
-    assert (scored[:, 1] == rows[:, 1]).all()
-    kept_sparse = on_normal_scores(sparse.csr_array(rows)).toarray()
+    assert_allclose(scored[:, 0], rows[:, 0].std() * expected, atol=1e-9)
+    assert_allclose(scored[:, 1], rows[:, 1] - 4 / 9)
+    kept_sparse = control_rows(sparse.csr_array(rows), RBF(0.1), 1)[0].toarray()
     assert (np.sign(kept_sparse) == np.sign(rows)).all()
     assert_allclose(stats.zscore(kept_sparse[:, 2]), stats.zscore(scored[:, 2]))
 
