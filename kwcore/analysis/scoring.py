@@ -44,23 +44,13 @@ def score_rows(model: Model, data: Dataset) -> Scored:
             f"{data.name}, row {int(overflowed.argmax()) + 1}: the values are too large for the model to "
             "give a finite result. Check their units, or remove the row."
         )
-    predictions = predictions_from(model, decisions)
+    predictions = model.predictions_from(decisions)
     added = {"prediction": predictions}
     if model.task != "regression":
         added |= dict(zip(decision_names(model), decisions.T, strict=True))
     table = pd.DataFrame(dict(zip(free_names(added, data.table.columns), added.values(), strict=True)))
     table = pd.concat([data.table, table.set_axis(data.table.index)], axis=1)
     return Scored(table, matched.notices, matched.answers, predictions, decisions)
-
-
-def predictions_from(model: Model, decisions: Floats) -> NDArray[Any]:
-    """What `Model.predict` gives for rows with these decision values."""
-    if model.task == "regression":
-        return decisions[:, 0]
-    if model.task == "one-class":
-        return np.where(decisions[:, 0] > 0, 1, -1)
-    labels = np.array(model.classes, dtype=object if isinstance(model.classes[0], str) else None)
-    return np.asarray(labels[model.dual.vote(decisions)])
 
 
 def decision_names(model: Model) -> list[str]:

@@ -77,7 +77,8 @@ class Dataset:
         return len(self.table)
 
     def __repr__(self) -> str:
-        return f"<Dataset {self.name!r}: {len(self)} rows, {len(self.features)} features, target {self.target!r}>"
+        sizes = f"{len(self)} rows, {len(self.features)} features"
+        return f"<Dataset {self.name!r}: {sizes}, target {self.target!r}>"
 
     @property
     def features(self) -> tuple[str, ...]:

@@ -20,6 +20,7 @@ class Sample:
     kernel: Kernel = field(default_factory=Polynomial)
     options: Mapping[str, Any] = field(default_factory=dict)
     """Training options that differ from the defaults."""
+    left_out: tuple[str, ...] = ()
 
 
 def planted() -> pd.DataFrame:
@@ -104,5 +105,6 @@ SAMPLES = {
         "Gapminder Foundation (CC BY 4.0), through plotly.",
         gapminder,
         "life expectancy",
+        left_out=("country",),
     ),
 }

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kwcore.analysis.scoring import predictions_from
 from kwcore.errors import InputError, require_whole
 from kwcore.export.formula_plan import Plan, plan_of
 from kwcore.export.formula_python import python_source
@@ -103,7 +102,7 @@ def _cost(model: Model, tables: Sequence[TermTable], total: int) -> Cost:
     with np.errstate(over="ignore", invalid="ignore"):
         sums = np.column_stack([_sums(table, rows) for table in tables])
         written = model.kernel.envelope(rows)[:, None] * sums + model.dual.intercepts
-    same = predictions_from(model, exact) == predictions_from(model, written)
+    same = model.predictions_from(exact) == model.predictions_from(written)
     return Cost(
         terms_kept=sum(map(len, tables)),
         terms_total=total,

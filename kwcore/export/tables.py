@@ -37,7 +37,7 @@ def weights_csv(expansion: Expansion) -> Iterator[bytes]:
             yield _block_csv(table.take(part), plain, safe, risky)
 
 
-def frame_csv(frame: pd.DataFrame) -> bytes:
+def frame_csv(frame: pd.DataFrame, header: bool = True) -> bytes:
     """UTF-8 with the mark by which Excel knows it. An index is written unless it only numbers the rows."""
     if any(frame.index.names) or not (pd.api.types.is_integer_dtype(frame.index) or frame.index.empty):
         names = ["" if name is None else name for name in frame.index.names]
@@ -46,7 +46,7 @@ def frame_csv(frame: pd.DataFrame) -> bytes:
         frame = pd.concat([index, flat], axis=1)
     safe = pd.DataFrame({place: _safe_column(values) for place, (_, values) in enumerate(frame.items())})
     safe.columns = [_safe(name) for name in frame.columns]
-    text: str = safe.to_csv(index=False, lineterminator="\r\n")
+    text: str = safe.to_csv(index=False, header=header, lineterminator="\r\n")
     return codecs.BOM_UTF8 + text.encode(errors="replace")
 
 

@@ -27,7 +27,7 @@ class _Entry:
 
 class Board:
     def __init__(self, budget: int, patience: float) -> None:
-        """Keep about `budget` bytes of results. Cancel work that nobody asked about for `patience` seconds."""
+        """Keep about `budget` bytes of results; cancel work not asked about for `patience` seconds."""
         self._budget, self._patience = budget, patience
         self._entries: dict[Hashable, _Entry] = {}
         self._lock = threading.RLock()
@@ -64,6 +64,22 @@ class Board:
             dropped = [self._entries.pop(key) for key in list(self._entries) if unwanted(key)]
         for entry in dropped:
             entry.job.cancel()
+
+    def touch(self, job: Job[Any]) -> None:
+        """Someone still waits for this job."""
+        with self._lock:
+            for entry in self._entries.values():
+                if entry.job is job:
+                    entry.asked = time.monotonic()
+
+    def wait_for(self, job: Job[T]) -> T:
+        while not job.wait(self._patience / 4):
+            self.touch(job)
+        return job.result()
+
+    def drop(self, job: Job[Any]) -> None:
+        """Forget one job, so that asking again starts it anew."""
+        self.forget(lambda key: self._entries[key].job is job)
 
     def close(self) -> None:
         self._closed.set()

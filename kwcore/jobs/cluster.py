@@ -10,6 +10,7 @@ from kwcore.jobs.pool import Pool
 
 T = TypeVar("T")
 
+SCHEDULER_VARIABLE = "KERNEL_WEIGHTS_SCHEDULER"
 CONNECT_SECONDS = 5
 
 _on_worker = threading.local()
@@ -38,6 +39,10 @@ class Cluster:
             raise InputError(
                 f"The Dask scheduler at {address} has no workers. Start one with 'dask worker'."
             ) from None
+
+    @property
+    def connected(self) -> bool:
+        return bool(self._client.status == "running")
 
     def submit(self, task: Callable[[], T], queue: str = "", time_limit: float | None = None) -> Job[T]:
         job: Job[T] = Job()

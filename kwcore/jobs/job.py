@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Generic, Protocol, TypeVar, cast
 
 from kwcore.progress import Progress
@@ -26,6 +27,19 @@ class RunnerLost(JobError):
     """The place that runs the work is gone. The work itself may be sound."""
 
 
+@dataclass(frozen=True)
+class Status:
+    progress: Progress | None
+    place: int | None
+    """Its place in the queue, from 1, while it waits."""
+    elapsed: float
+
+    @property
+    def seconds_left(self) -> float | None:
+        fraction = self.progress.fraction if self.progress else 0
+        return self.elapsed * (1 - fraction) / fraction if fraction else None
+
+
 class Job(Generic[T]):
     """Ends once, with a result or an error, whichever comes first."""
 
@@ -34,7 +48,6 @@ class Job(Generic[T]):
         self.started: float | None = None
         self.error: BaseException | None = None
         self.place: Callable[[], int | None] = lambda: None
-        """Its place in the queue, from 1, while it waits."""
         self._value: T | None = None
         self._ended = threading.Event()
         self._lock = threading.Lock()
@@ -53,10 +66,6 @@ class Job(Generic[T]):
     @property
     def succeeded(self) -> bool:
         return self.done and self.error is None
-
-    @property
-    def elapsed(self) -> float:
-        return 0.0 if self.started is None else time.monotonic() - self.started
 
     def start(self) -> None:
         self.started = self.started or time.monotonic()
@@ -100,9 +109,9 @@ class Job(Generic[T]):
         self.when_done(carry_on)
         return following
 
-    def status(self) -> "Job[T]":
-        """The job whose progress, place and elapsed time stand for this one."""
-        return self
+    def status(self) -> Status:
+        elapsed = 0.0 if self.started is None else time.monotonic() - self.started
+        return Status(self.progress, self.place(), elapsed)
 
     def _end(self, value: T | None, error: BaseException | None) -> None:
         with self._lock:
@@ -120,8 +129,8 @@ class _Following(Job[T]):
         super().__init__()
         self._leader = leader
 
-    def status(self) -> Job[T]:
-        return self._leader
+    def status(self) -> Status:
+        return self._leader.status()
 
 
 class Runner(Protocol):

@@ -173,5 +173,6 @@ class _Slot:
             )
         with contextlib.suppress(psutil.Error):
             if psutil.Process(self.process.pid).memory_info().rss > self._memory_cap:
-                return f"Stopped at the memory cap of {self._memory_cap / 2**20:,.0f} MB. Use fewer rows or features."
+                cap = f"{self._memory_cap / 2**20:,.0f} MB"
+                return f"Stopped at the memory cap of {cap}. Use fewer rows or features."
         return ""

@@ -69,7 +69,7 @@ def degree_shares(expansion: Expansion) -> Floats | None:
         return None
     if expansion.term_count < 10 * len(coefficients):
         table = expansion.table()
-        norms = np.bincount(table.degrees, table.weight**2, minlength=expansion.max_degree + 1)
+        norms = np.bincount(table.degrees, table.weight**2, expansion.max_degree + 1).astype(np.float64)
     else:
         norms = norms_by_degree(kernel, vectors, coefficients, expansion.max_degree)
     whole = (

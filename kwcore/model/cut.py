@@ -65,8 +65,8 @@ def require_affordable(decision: Decision, cut: int) -> None:
         vectors, features = decision.vectors.shape
         raise InputError(
             f"Degree {cut} on {features:,} features has {'up to ' * is_sparse}{terms:,} terms, over "
-            f"{vectors:,} support vectors. The limit is {MOST_TERMS:,} terms and {most_products:.0e} products "
-            "of a term and a vector; lower the degree or select fewer features."
+            f"{vectors:,} support vectors. The limit is {MOST_TERMS:,} terms and {most_products:.0e} "
+            "products of a term and a vector; lower the degree or select fewer features."
         )
 
 

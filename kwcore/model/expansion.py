@@ -171,6 +171,14 @@ class Expansion:
         """The measure of x_i × shared, for every i of `columns`."""
         return self._measure(Tile(np.zeros((1, 0), dtype=np.int64), shared, columns[:, None]), measure)
 
+    def at(self, factors: Ints, measure: str) -> Floats:
+        """The measure of the given terms, laid out as in a TermTable."""
+        values, degrees = np.zeros(len(factors)), (factors != NO_FACTOR).sum(axis=1)
+        for degree in np.unique(degrees):
+            terms = factors[degrees == degree, :degree]
+            values[degrees == degree] = self._measure(Tile(terms, (), np.zeros((1, 0), np.int64)), measure)
+        return values
+
     @cached_property
     def amounts(self) -> Floats:
         """v_i = c_i e(s_i)"""

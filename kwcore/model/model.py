@@ -84,7 +84,9 @@ class Model:
     def predict(self, rows: Rows) -> NDArray[Any]:
         """A class or a number for each row; for one-class, 1 for an inlier and −1 for an outlier."""
         model, scaled = self.meeting(rows)
-        decisions = model.all_decisions(scaled)
+        return self.predictions_from(model.all_decisions(scaled))
+
+    def predictions_from(self, decisions: Floats) -> NDArray[Any]:
         if self.task == "regression":
             return decisions[:, 0]
         if self.task == "one-class":

@@ -43,7 +43,11 @@ def train(
         class_weights=class_weights,
         sample=sample,
     )
-    return fit(settings.examples(data), require_kernel(kernel), settings)
+    return train_with(data, require_kernel(kernel), settings)
+
+
+def train_with(data: Dataset, kernel: Kernel, settings: Settings) -> Model:
+    return fit(settings.examples(data), kernel, settings)
 
 
 def fit(examples: Examples, kernel: Kernel, settings: Settings) -> Model:

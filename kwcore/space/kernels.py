@@ -143,14 +143,14 @@ class RBF(Kernel):
         distances = dense((-2 * left) @ right.T)
         distances += squared_norms(left)[:, None]
         distances += squared_norms(right)
-        return np.maximum(distances, 0, out=distances)
+        return np.asarray(np.maximum(distances, 0, out=distances))
 
     def from_pairwise(self, pairwise: Floats) -> Floats:
         values = pairwise * -self.g
         return np.exp(values, out=values)
 
     def series(self, degree: int) -> Floats:
-        return np.cumprod([1.0] + [2 * self.g / k for k in range(1, degree + 1)])
+        return np.cumprod([1.0] + [2 * self.g / k for k in range(1, degree + 1)], dtype=np.float64)
 
     def envelope(self, rows: Matrix) -> Floats:
         return np.exp(-self.g * squared_norms(rows))

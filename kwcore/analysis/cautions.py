@@ -1,0 +1,79 @@
+"""Reasons to distrust a model's weights that its score does not show."""
+
+import numpy as np
+
+from kwcore.data.dataset import Dataset
+from kwcore.model.model import Model
+from kwcore.space.arrays import dense
+from kwcore.space.kernels import RBF, Linear
+
+_FAR_FROM_ZERO = 30
+_UNEQUAL_SPREAD = 100
+_HUGE_COEFFICIENT = 1e4
+
+
+def cautions(model: Model) -> list[str]:
+    found = []
+    settings = model.settings
+    if model.vectors.shape[0] == 0:
+        found.append(
+            "The model has no support vectors, so it predicts one value for all rows. Lower epsilon."
+        )
+    if not model.kernel.has_norm:
+        found.append(
+            "This kernel's series has negative coefficients, so it has no true feature space and no ‖w‖². "
+            "The terms still add up to the decision value."
+        )
+    if settings is None:
+        return found
+    if model.task == "one-class" and isinstance(model.kernel, Linear) and settings.scaling != "none":
+        found.append("A linear one-class model of centred features has weights that mean nothing. Use RBF.")
+    if model.svm_type == "nu-svc" and abs(model.dual.coefficients).max() > _HUGE_COEFFICIENT:
+        found.append(
+            "nu is too small for classes that overlap this much, so the weights are erratic. Raise nu."
+        )
+    if settings.scaling == "none" and not model.schema.sparse and model.reference is not None:
+        found += _unscaled(model)
+    return found
+
+
+def training_notes(model: Model, data: Dataset) -> list[str]:
+    """What was done to the rows on the way to the model."""
+    notes: list[str] = []
+    if model.settings is None or model.reference is None:
+        return notes
+    used = model.reference.shape[0]
+    if model.settings.sample is not None and used < len(data):
+        kind = "stratified" if model.classes else "random"
+        notes.append(f"Trained and scored on a {kind} sample: {used:,} of {len(data):,} rows.")
+    elif used < len(data):
+        notes.append(f"{len(data) - used:,} of {len(data):,} rows are left out because of gaps.")
+    gaps = sum(column.missing for column in data.columns if column.used)
+    if gaps and model.settings.gaps == "fill":
+        notes.append(f"Empty cells ({gaps:,}) are filled with the median or the commonest level.")
+    if model.schema.sparse and model.settings.scaling != "none":
+        notes.append(
+            "The data stays sparse: each column is divided by its largest magnitude, and not centred."
+        )
+    return notes
+
+
+def is_centred(model: Model) -> bool:
+    """Whether 0 on each scaled feature is its average."""
+    return model.settings is not None and model.settings.scaling == "standard" and not model.schema.sparse
+
+
+def _unscaled(model: Model) -> list[str]:
+    rows = dense(model.reference)[:, ~model.schema.indicators]
+    spread = rows.std(axis=0)
+    rows, spread = rows[:, spread > 0], spread[spread > 0]
+    found = []
+    if np.any(np.abs(rows.mean(axis=0)) > _FAR_FROM_ZERO * spread) and not isinstance(model.kernel, RBF):
+        found.append(
+            "Some features lie far from zero, which costs LIBSVM digits of the weights. Standardise them."
+        )
+    if len(spread) and spread.max() > _UNEQUAL_SPREAD * spread.min():
+        found.append(
+            "The features have very different units, so weights do not compare. Standardise, or rank by effect."
+        )
+    return found

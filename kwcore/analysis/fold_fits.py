@@ -1,0 +1,99 @@
+"""Fits on one fold that share its scaling, and where it pays, its kernel matrix."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from kwcore.analysis.folds import Split, training_part
+from kwcore.analysis.metrics import amount_metrics, class_metrics
+from kwcore.data.examples import Examples
+from kwcore.errors import InputError
+from kwcore.model.settings import Settings
+from kwcore.model.training import Problem, prepare
+from kwcore.space.arrays import Floats, Ints, Matrix
+from kwcore.space.kernels import Kernel
+from kwcore.svm.nodes import Gram, best_nodes
+from kwcore.svm.solver import Solution, check_size
+
+# With the kernel matrix and its source, about 700 MB.
+MOST_SHARED_ROWS = 5000
+
+
+@dataclass(frozen=True, eq=False)
+class Fold:
+    """Gaps and scaling are fitted on the training rows alone, and then applied to the test rows."""
+
+    problem: Problem
+    classes: Ints
+    """The classes that the training rows hold, as positions among all classes."""
+    test_rows: Matrix
+    test_answers: Floats
+    pairwise: tuple[Floats, Floats] | None
+    """Training and test rows against training rows, which serves every gamma, degree and coef0."""
+
+
+@dataclass(frozen=True, eq=False)
+class FoldFit:
+    solution: Solution
+    predicted: Floats
+    metrics: dict[str, float]
+
+
+def make_fold(examples: Examples, split: Split, kernel: Kernel, settings: Settings, share: bool) -> Fold:
+    train, test = split
+    part, classes = training_part(examples, train)
+    problem = prepare(part, settings)
+    test_rows, pairwise = problem.scaler.apply(examples.raw[test]), None
+    if share and len(train) <= MOST_SHARED_ROWS:
+        with np.errstate(over="ignore", invalid="ignore"):
+            pairwise = (
+                kernel.pairwise(problem.scaled, problem.scaled),
+                kernel.pairwise(test_rows, problem.scaled),
+            )
+    return Fold(problem, classes, test_rows, examples.answers[test], pairwise)
+
+
+def fit_each(fold: Fold, kernel: Kernel, variants: Sequence[Settings]) -> Iterator[FoldFit | InputError]:
+    """A fit for each of `variants`, or the reason why there is none."""
+    scaled = fold.problem.scaled
+    try:
+        check_size(kernel, scaled)
+    except InputError as error:
+        yield from [error] * len(variants)
+        return
+    if fold.pairwise is None:
+        nodes, test_values = best_nodes(kernel, scaled), None
+    else:
+        nodes = Gram(scaled.shape[0]).fill(kernel, fold.pairwise[0])
+        test_values = kernel.from_pairwise(fold.pairwise[1])
+    for settings in variants:
+        try:
+            solution = fold.problem.solve(nodes, kernel, _for_classes_of(fold, settings))
+        except InputError as error:
+            yield error
+            continue
+        if test_values is None:
+            decisions = fold.problem.model(solution, kernel, settings).all_decisions(fold.test_rows)
+        else:
+            decisions = solution.dual.decide(np.take(test_values, solution.support, axis=1))
+        yield _scored(fold, solution, decisions)
+
+
+def _for_classes_of(fold: Fold, settings: Settings) -> Settings:
+    if not isinstance(settings.class_weights, tuple):
+        return settings
+    present = set(map(str, fold.problem.examples.classes))
+    weights = tuple(item for item in settings.class_weights if item[0] in present)
+    lacks_a_class = len(fold.classes) <= max(fold.classes.max(), fold.test_answers.max(initial=0))
+    return replace(settings, class_weights=weights) if lacks_a_class else settings
+
+
+def _scored(fold: Fold, solution: Solution, decisions: Floats) -> FoldFit:
+    if not len(fold.test_answers):
+        return FoldFit(solution, np.zeros(0), {})
+    if not len(fold.classes):
+        return FoldFit(solution, decisions[:, 0], amount_metrics(fold.test_answers, decisions[:, 0]))
+    predicted = fold.classes[solution.dual.vote(decisions)].astype(np.float64)
+    pairs = [(int(fold.classes[a]), int(fold.classes[b])) for a, b in solution.dual.pairs]
+    return FoldFit(solution, predicted, class_metrics(fold.test_answers, predicted, decisions, pairs))

@@ -1,0 +1,5 @@
+import sys
+
+from kwcore.cli.main import main
+
+sys.exit(main())

@@ -1,0 +1,126 @@
+"""The commands and their flags."""
+
+import argparse
+from importlib.metadata import PackageNotFoundError, version
+from typing import NoReturn
+
+from kwcore.errors import InputError
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message}. See '{self.prog} --help'.")
+
+
+def parser() -> argparse.ArgumentParser:
+    about = "See which features and products a kernel SVM relies on. Without a command, starts the dashboard."
+    top = _Parser(prog="kernel-weights", description=about, allow_abbrev=False)
+    top.add_argument("--version", action="version", version=_version())
+    top.add_argument(
+        "--host", default="127.0.0.1", help="the address to listen on (default: this computer only)"
+    )
+    top.add_argument("--port", type=int, help="default: 8501, or the next free one")
+    top.add_argument("--no-browser", action="store_true", help="do not open a browser")
+    top.add_argument("--public-url", metavar="URL", help="the address that colleagues use, for links")
+    commands = top.add_subparsers(dest="command", metavar="COMMAND")
+
+    def command(name: str, purpose: str, *formats: str) -> argparse.ArgumentParser:
+        sub = commands.add_parser(name, help=purpose, description=purpose, allow_abbrev=False)
+        if formats:
+            sub.add_argument("file", metavar="FILE")
+            sub.add_argument("--format", choices=formats, default="table")
+            _reading(sub)
+        return sub
+
+    weights = command(
+        "weights", "print the largest weights of a LIBSVM model, or train one on data", "table", "csv", "json"
+    )
+    _training(weights)
+    weights.add_argument("--top", type=int, default=20, metavar="N", help="how many terms (default: 20)")
+    weights.add_argument("--all", action="store_true", help="stream every term; needs --format csv")
+    weights.add_argument(
+        "--by", choices=["weight", "coefficient", "effect"], default="weight", help="what to rank by"
+    )
+    weights.add_argument("--max-degree", type=int, metavar="K", help="where to cut an RBF or sigmoid series")
+    weights.add_argument("--classes", nargs=2, metavar=("NEGATIVE", "POSITIVE"), help="default: every pair")
+    of_model = weights.add_argument_group("with a model file")
+    of_model.add_argument("--ranges", metavar="FILE", help="its svm-scale range file")
+    of_model.add_argument("--names", metavar="FILE", help="its feature names, one a line")
+    of_model.add_argument("--data", metavar="FILE", help="its data, for effects and the check")
+
+    command("inspect", "show how a data file is read", "table", "json")
+    _sweep(command("sweep", "score a grid of parameters by cross-validation", "table", "csv", "json"))
+    _runs(command("runs", "list, delete or prune saved runs, or cap their size"))
+    return top
+
+
+def _reading(sub: argparse.ArgumentParser) -> None:
+    group = sub.add_argument_group("reading data (each is guessed if left out)")
+    group.add_argument("--target", metavar="COL", help="the column to predict; '' for none")
+    group.add_argument("--sheet", metavar="NAME")
+    group.add_argument("--encoding", metavar="NAME")
+    group.add_argument("--separator", metavar="CHAR", help="one character, 'tab' or 'whitespace'")
+    group.add_argument("--decimal", metavar="MARK", help="'.' or ','")
+    group.add_argument("--skip-rows", type=int, metavar="N", help="rows above the table")
+    group.add_argument("--header-rows", type=int, metavar="N")
+    group.add_argument(
+        "--type", action="append", default=[], metavar="COL=TYPE", help="numeric, categorical or other"
+    )
+    group.add_argument(
+        "--use", action="append", default=[], metavar="COL", help="keep a column that would be left out"
+    )
+    group.add_argument("--drop", action="append", default=[], metavar="COL", help="leave a column out")
+
+
+def _training(sub: argparse.ArgumentParser) -> None:
+    group = sub.add_argument_group("training")
+    group.add_argument(
+        "--svm-type", metavar="T", help="c-svc, nu-svc, one-class, epsilon-svr or nu-svr; follows the target"
+    )
+    group.add_argument(
+        "--kernel", choices=["linear", "polynomial", "rbf", "sigmoid"], help="default: polynomial"
+    )
+    group.add_argument("--degree", type=int, metavar="D", help="default: 2")
+    group.add_argument("--gamma", type=float, metavar="G", help="default: 1 / features")
+    group.add_argument("--coef0", type=float, metavar="R", help="default: 1 for polynomial, 0 for sigmoid")
+    group.add_argument("--cost", type=float, metavar="C", help="default: 1")
+    group.add_argument("--nu", type=float, help="default: 0.5")
+    group.add_argument("--epsilon", type=float, help="default: 0.1")
+    group.add_argument("--tolerance", type=float, help="default: 0.001")
+    group.add_argument("--scaling", metavar="S", help="standard (default), range or none")
+    group.add_argument("--gaps", choices=["fill", "drop"], help="default: fill")
+    group.add_argument("--class-weights", choices=["balanced"], help="default: equal")
+    group.add_argument("--sample", type=int, metavar="ROWS", help="train on a stratified sample")
+
+
+def _sweep(sub: argparse.ArgumentParser) -> None:
+    _training(sub)
+    values = "such as cost=0.1,1,10 or gamma=0.001..1/7; repeatable (default: C and gamma)"
+    sub.add_argument("--grid", action="append", default=[], metavar="NAME=VALUES", help=values)
+    sub.add_argument("--folds", type=int, default=5)
+    sub.add_argument("--group", metavar="COL", help="keep the rows of each group in one fold")
+    sub.add_argument("--in-order", action="store_true", help="make folds of consecutive rows")
+    sub.add_argument(
+        "--metric", help="accuracy (default), balanced_accuracy or auc; r2 (default), mae or rmse"
+    )
+    sub.add_argument("--time-limit", type=float, metavar="SECONDS", help="for one fit")
+    sub.add_argument("--scheduler", metavar="ADDRESS", help="of a Dask cluster")
+
+
+def _runs(sub: argparse.ArgumentParser) -> None:
+    actions = sub.add_subparsers(dest="action", required=True)
+    actions.add_parser("list", help="every visitor's runs")
+    actions.add_parser("delete", help="delete runs by id").add_argument("ids", nargs="+", metavar="ID")
+    prune = actions.add_parser("prune", help="delete old runs")
+    prune.add_argument("--older-than", type=float, required=True, metavar="DAYS")
+    prune.add_argument("--untitled", action="store_true", help="spare runs that have a title")
+    prune.add_argument("--dry-run", action="store_true", help="only list them")
+    cap = actions.add_parser("cap", help="show or set the size at which uploads are refused")
+    cap.add_argument("size", nargs="?", metavar="SIZE", help="such as 500MB or 20GB, or 'none'")
+
+
+def _version() -> str:
+    try:
+        return version("kernel-weights")
+    except PackageNotFoundError:
+        return "not installed"

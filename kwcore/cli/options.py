@@ -1,0 +1,93 @@
+"""From flags to the arguments of kwcore's functions."""
+
+import os
+import sys
+from argparse import Namespace
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from kwcore.data.dataset import Dataset
+from kwcore.errors import InputError
+from kwcore.figures.words import unmarked
+from kwcore.formats.data_file import read_data
+from kwcore.formats.source import Loadable
+from kwcore.space.kernels import Kernel, make_kernel
+
+KERNEL_FLAGS = ("degree", "gamma", "coef0")
+TRAINING_FLAGS = (
+    "svm_type",
+    "cost",
+    "nu",
+    "epsilon",
+    "tolerance",
+    "scaling",
+    "gaps",
+    "class_weights",
+    "sample",
+)
+_READING_FLAGS = (
+    "target",
+    "sheet",
+    "encoding",
+    "separator",
+    "decimal",
+    "skip_rows",
+    "header_rows",
+    "use",
+    "drop",
+)
+
+
+def given(options: Namespace, names: Iterable[str]) -> dict[str, Any]:
+    return {name: value for name in names if (value := getattr(options, name)) is not None}
+
+
+def assignments(flag: str, texts: Iterable[str]) -> dict[str, str]:
+    pairs = [text.rpartition("=") for text in texts]
+    if bare := [value for _, sign, value in pairs if not sign]:
+        raise InputError(f"{flag} is '{bare[0]}'; write it as NAME=VALUE.")
+    return {name: value for name, _, value in pairs}
+
+
+def data_from(source: Loadable, options: Namespace) -> Dataset:
+    return read_data(source, types=assignments("--type", options.type), **given(options, _READING_FLAGS))
+
+
+def kernel_from(options: Namespace) -> Kernel:
+    kernel = make_kernel(options.kernel or "polynomial", given(options, KERNEL_FLAGS))
+    remark(
+        ignored(
+            options,
+            [name for name in KERNEL_FLAGS if name not in kernel.parameters],
+            f"a {kernel.name} kernel",
+        )
+    )
+    return kernel
+
+
+def ignored(options: Namespace, names: Iterable[str], what: str) -> list[str]:
+    return [
+        f"--{name.replace('_', '-')} does not apply to {what}, and is ignored."
+        for name in given(options, names)
+    ]
+
+
+def remark(sentences: Iterable[str]) -> None:
+    """Remarks go to standard error, so that the output stays clean for other programs."""
+    for sentence in sentences:
+        print(f"note: {unmarked(sentence)}", file=sys.stderr)
+
+
+@contextmanager
+def libsvm_silenced() -> Iterator[None]:
+    """LIBSVM writes a warning of its own where it gives up, just before the refusal that explains it."""
+    sys.stderr.flush()
+    saved, nowhere = os.dup(2), os.open(os.devnull, os.O_WRONLY)
+    os.dup2(nowhere, 2)
+    try:
+        yield
+    finally:
+        os.dup2(saved, 2)
+        os.close(saved)
+        os.close(nowhere)

@@ -1,0 +1,41 @@
+"""kernel-weights sweep"""
+
+from argparse import Namespace
+
+from kwcore.analysis.sweep import sweep
+from kwcore.analysis.sweep_plan import parse_values, preset_values, sweepable
+from kwcore.analysis.sweep_views import cell_name
+from kwcore.cli import options as flags
+from kwcore.cli.output import print_csv, print_json, print_table
+from kwcore.data.schema import schema_of
+from kwcore.figures import words
+from kwcore.model.settings import settings_for
+
+
+def run(options: Namespace) -> None:
+    data, kernel = flags.data_from(options.file, options), flags.kernel_from(options)
+    training = flags.given(options, flags.TRAINING_FLAGS)
+    grid = {
+        name: parse_values(name, text) for name, text in flags.assignments("--grid", options.grid).items()
+    }
+    if not grid:
+        names = sweepable(kernel, settings_for(data, **training))[:2]
+        grid = {name: preset_values(name, len(schema_of(data).names)) for name in names}
+    scoring = flags.given(options, ["folds", "metric", "group", "in_order", "time_limit", "scheduler"])
+    with flags.libsvm_silenced():
+        result = sweep(data, kernel, grid, **scoring, **training)
+    flags.remark([*data.notes, *data.warnings])
+    if options.format == "json":
+        rows = result.scores.to_dict("records")
+        print_json(
+            {"metric": result.metric, "best": result.best, "simplest": result.simplest, "scores": rows}
+        )
+    elif options.format == "csv":
+        print_csv(result.scores)
+    else:
+        print_table(result.scores)
+        print(f"\n{words.sweep_sentence(result)}")
+        if result.simplest is not None:
+            print(
+                f"The simplest model within one standard error of it: {cell_name(result.plan, result.simplest)}."
+            )

@@ -1,0 +1,168 @@
+"""Rankings and sums, as bars."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from kwcore.analysis.shapley import Shapley
+from kwcore.analysis.waterfall import Waterfall
+from kwcore.figures import style
+from kwcore.figures.style import Chart, Spec
+from kwcore.figures.words import Sides
+from kwcore.model.term_table import TermTable
+from kwcore.space.arrays import Floats
+
+MOST_BARS = 15
+
+
+def term_bars(
+    ranked: TermTable, names: Sequence[str], measure: str, sides: Sides, stability: pd.DataFrame | None = None
+) -> Chart:
+    top = ranked.take(slice(MOST_BARS))
+    table, values = top.frame(names), top.values(measure)
+    traces, reading = [_bars(table.term, values, style.signed_colours(values))], sides.colours
+    if stability is not None and len(table):
+        bands = stability.drop_duplicates("term").set_index("term").reindex(table.term)
+        # The three measures of a term are in proportion, so its band scales with it.
+        factor = np.divide(values, top.weight, out=np.zeros(len(top)), where=top.weight != 0)
+        low, high = bands.low.to_numpy() * factor, bands.high.to_numpy() * factor
+        traces[0]["marker"]["opacity"] = np.where(bands.stable.eq(False), 0.35, 1.0)
+        traces.append(_bands(low, high))
+        table = table.assign(low=low, high=high, stable=bands.stable.to_numpy())
+        reading += " Lines span refits on halves of the rows; faded bars are not stable."
+    return _ranking(f"Largest terms by {measure}", reading, traces, table.drop(columns="features"), measure)
+
+
+def size_bars(sizes: pd.Series, title: str, reading: str, what: str) -> Chart:
+    table = pd.DataFrame({"term": sizes.index, what: sizes.to_numpy()})
+    top = sizes.head(MOST_BARS)
+    traces = [_bars(top.index, top.to_numpy(), style.SIZE)]
+    return _ranking(title, reading, traces, table, what, list(top.index))
+
+
+def strength_bars(strengths: pd.Series) -> Chart:
+    return size_bars(
+        strengths, "Strongest pairs", "In the units of the model's value; longer is stronger.", "strength"
+    )
+
+
+def mean_shapley_bars(values: pd.DataFrame) -> Chart:
+    reading = f"The mean size of its Shapley value over {len(values)} rows."
+    return size_bars(
+        values.abs().mean().sort_values(ascending=False), "How much each column matters", reading, "mean size"
+    )
+
+
+def degree_bars(shares: Floats, exact: bool) -> Chart:
+    labels, values = [f"degree {degree}" for degree in range(len(shares))], list(shares)
+    if not exact:
+        labels, values = [*labels, "beyond the cut"], [*values, max(0.0, 1 - shares.sum())]
+    table = pd.DataFrame({"term": labels, "share": values})
+    table = table[table.share > 1e-9]
+    colours = [style.NEUTRAL if label.startswith("beyond") else style.SIZE for label in table.term]
+    bars = _bars(table.term, table.share.to_numpy(), colours) | {
+        "texttemplate": "%{x:.1%}",
+        "textposition": "auto",
+    }
+    reading = "Degree 1 is single features; degree 2 is pairs and squares."
+    return _ranking("Share of ‖w‖² at each degree", reading, [bars], table, "share", tickformat=".0%")
+
+
+def waterfall_chart(waterfall: Waterfall, sides: Sides) -> Chart:
+    steps = [
+        ("intercept", waterfall.intercept),
+        *zip(waterfall.terms.term, waterfall.terms.contribution, strict=True),
+    ]
+    if waterfall.other_count:
+        steps.append((f"all {waterfall.other_count:,} others", waterfall.others))
+    if waterfall.remainder:
+        steps.append(("remainder beyond the cut", waterfall.remainder))
+    reading = f"Each step adds one term, and the last bar is their sum. {sides.colours}"
+    return _steps("From terms to the result", reading, steps, waterfall.value, sides)
+
+
+def shapley_chart(shapley: Shapley, sides: Sides) -> Chart:
+    top = shapley.values.sort_values(key=abs, ascending=False).head(12)
+    steps = [("background average", shapley.base), *top.items()]
+    rest = shapley.value - shapley.base - top.sum()
+    if len(top) < len(shapley.values) or abs(rest) > 1e-9 * (1 + abs(shapley.value)):
+        steps.append(("all others", rest))
+    reading = f"Each column's fair share (Shapley value) of the way from an average row to this one. {sides.colours}"
+    drawn = _steps("From columns to the result", reading, steps, shapley.value, sides)
+    return Chart(drawn.title, drawn.figure, shapley.values.rename("Shapley value").reset_index())
+
+
+def change_bars(moved: pd.DataFrame, measure: str) -> Chart:
+    traces = [
+        _bars(moved.term, moved[column].to_numpy(), colour) | {"name": name}
+        for column, name, colour in (
+            ("first", "This run", style.NEUTRAL),
+            ("second", "The other run", style.SIZE),
+        )
+    ]
+    drawn = _ranking("Terms that moved most", "The largest change comes first.", traces, moved, measure)
+    drawn.figure.update_layout(style.legend_below(), height=drawn.figure.layout.height + 60)
+    return drawn
+
+
+def _steps(title: str, reading: str, steps: list[tuple[str, float]], total: float, sides: Sides) -> Chart:
+    labels, values = (
+        [label for label, _ in steps] + [f"= {sides.value}"],
+        np.array([value for _, value in steps]),
+    )
+    ends = np.cumsum(values)
+    # Where the start is far from zero, bars from zero would dwarf the steps.
+    anchor = 0.0 if abs(ends[0]) < 3 * np.ptp(ends) or not np.ptp(ends) else float(ends[0])
+    starts, lengths = np.r_[anchor, ends[:-1], anchor], np.r_[values[0] - anchor, values[1:], total - anchor]
+    colours = [style.NEUTRAL, *style.signed_colours(values[1:]), style.NEUTRAL]
+    texts = [f"{values[0]:.4g}", *(f"{value:+.3g}" for value in values[1:]), f"{total:.4g}"]
+    bars = _bars(labels, lengths, colours) | {"base": starts, "text": texts, "textposition": "outside"}
+    bars |= {
+        "cliponaxis": False,
+        "textfont": {"size": 11},
+        "hovertemplate": "%{hovertext}<br>%{text}<extra></extra>",
+    }
+    low, high = min(anchor, ends.min()), max(anchor, ends.max())
+    room = 0.3 * (high - low) or 1
+    table = pd.DataFrame({"term": labels, "value": [*values, total]})
+    return _ranking(title, reading, [bars], table, sides.value, range=[low - room, high + room])
+
+
+def _bars(labels: Sequence[str], values: Floats, colours: str | list[str]) -> Spec:
+    return {
+        "type": "bar",
+        "orientation": "h",
+        "x": values,
+        "y": np.arange(len(values)),
+        "marker": {"color": colours},
+        "hovertext": [style.escaped(label) for label in labels],
+        "hovertemplate": "%{hovertext}<br>%{x:.4~g}<extra></extra>",
+    }
+
+
+def _bands(low: Floats, high: Floats) -> Spec:
+    return {
+        "type": "scatter",
+        "mode": "markers",
+        "x": (low + high) / 2,
+        "y": np.arange(len(low)),
+        "error_x": {"array": np.abs(high - low) / 2, "color": style.NEUTRAL, "thickness": 1.5, "width": 3},
+        "marker": {"size": 4, "color": style.NEUTRAL},
+        "hoverinfo": "skip",
+    }
+
+
+def _ranking(
+    title: str,
+    reading: str,
+    traces: list[Spec],
+    table: pd.DataFrame,
+    what: str,
+    labels: Sequence[str] | None = None,
+    **axis: object,
+) -> Chart:
+    shown = [style.term_label(label) for label in (table.term if labels is None else labels)]
+    across = style.titled(what) | {"zeroline": True, "showgrid": True, "fixedrange": True} | axis
+    down = style.named_axis(shown, reverse=True, width=48) | {"tickfont": {"size": 11}}
+    return style.chart(title, reading, traces, table, 60 + 24 * max(len(shown), 2), xaxis=across, yaxis=down)

@@ -1,0 +1,54 @@
+"""A kernel and its map, written out with the current values."""
+
+import numpy as np
+
+from kwcore.space.kernels import RBF, Kernel, Polynomial, Sigmoid
+from kwcore.space.terms import multiplicity, terms_between
+
+_MOST_ENTRIES = 10
+_ENTRIES_A_LINE = 4
+
+
+def kernel_formula(kernel: Kernel) -> str:
+    if isinstance(kernel, RBF):
+        return rf"K(x, y) = \exp\left(-{_number(kernel.g)}\,\lVert x - y\rVert^2\right)"
+    if not isinstance(kernel, Polynomial | Sigmoid):
+        return r"K(x, y) = x \cdot y"
+    offset = f" {'+' if kernel.coef0 > 0 else '-'} {_number(abs(kernel.coef0))}" if kernel.coef0 else ""
+    inner = rf"\left({_number(kernel.g)}\,x \cdot y{offset}\right)"
+    return (
+        f"K(x, y) = {inner}^{{{kernel.degree}}}"
+        if isinstance(kernel, Polynomial)
+        else rf"K(x, y) = \tanh{inner}"
+    )
+
+
+def map_formula(kernel: Kernel, feature_count: int) -> str:
+    """φ for the first two features; the others follow the same pattern."""
+    series = kernel.series(kernel.last_degree or 3)
+    entries = []
+    for degree in np.flatnonzero(series).tolist():
+        terms = next(
+            terms_between(0, min(feature_count, 2), degree, degree + 1), np.zeros((0, degree), np.int64)
+        )
+        factors = np.broadcast_to(np.sqrt(abs(series[degree]) * multiplicity(list(terms.T))), len(terms))
+        entries += [_entry(factor, term) for factor, term in zip(factors, terms.tolist(), strict=True)]
+    if feature_count > 2 or kernel.last_degree is None or len(entries) > _MOST_ENTRIES:
+        entries = [*entries[:_MOST_ENTRIES], r"\ldots"]
+    lines = [
+        r",\ \ ".join(entries[at : at + _ENTRIES_A_LINE]) for at in range(0, len(entries), _ENTRIES_A_LINE)
+    ]
+    envelope = rf"e^{{-{_number(kernel.g)}\lVert x\rVert^2}}" if isinstance(kernel, RBF) else ""
+    body = r", \\ &".join(lines)
+    return rf"\begin{{aligned}}\varphi(x) = {envelope}\big[\,&{body}\,\big]\end{{aligned}}"
+
+
+def _entry(factor: float, term: list[int]) -> str:
+    powers = [(j + 1, term.count(j)) for j in sorted(set(term))]
+    product = "".join(f"x_{j}" + (f"^{{{power}}}" if power > 1 else "") for j, power in powers)
+    return product if product and _number(factor) == "1" else rf"{_number(factor)}\,{product}"
+
+
+def _number(value: float) -> str:
+    digits, _, power = f"{value:.4g}".partition("e")
+    return rf"{digits} \cdot 10^{{{int(power)}}}" if power else digits

@@ -1,0 +1,173 @@
+"""Heatmaps with a feature on each axis."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from kwcore.analysis.compare import Comparison
+from kwcore.analysis.heatmaps import Heatmap
+from kwcore.figures import style
+from kwcore.figures.style import Chart, Spec
+from kwcore.figures.words import Sides
+from kwcore.space.arrays import Floats, Matrix
+
+_FADED = 0.3
+
+
+def term_heatmap(
+    heatmap: Heatmap,
+    sides: Sides,
+    stability: pd.DataFrame | None = None,
+    limit: float | None = None,
+    title: str | None = None,
+) -> Chart:
+    """`limit` fixes the colour scale, so that heatmaps can be compared."""
+    names, measure, signed = heatmap.names, heatmap.measure, heatmap.kind != "gathered"
+    suffix = "" if heatmap.third is None else f" × {heatmap.third}"
+    blank = heatmap.greyed | np.isnan(heatmap.values)
+    values, labels = np.where(blank, np.nan, heatmap.values), _pair_labels(names, suffix)
+    reading = f"{sides.colours} The diagonal holds the squares."
+    if not signed:
+        reading = f"The root sum of squares of the {measure}s of all terms that hold both; darker is larger."
+    traces = [_cells(values, labels, measure)]
+    if (
+        stability is not None
+        and heatmap.kind != "gathered"
+        and (stable := _stable(heatmap, stability)) is not None
+    ):
+        faded = _cells(np.where(stable, np.nan, values), labels, f"not stable; {measure}") | {
+            "opacity": _FADED
+        }
+        rows, columns = np.nonzero(stable & ~blank)
+        dots = {"type": "scatter", "mode": "markers", "x": columns, "y": rows, "hoverinfo": "skip"}
+        dots["marker"] = {"size": 5, "color": "white", "line": {"width": 1, "color": "#333"}}
+        traces = [_cells(np.where(stable, values, np.nan), labels, f"stable; {measure}"), faded, dots]
+        reading += " Dotted cells are stable over refits; faded ones are not."
+    if blank.any():
+        traces.append(_grey(blank))
+        reading += (
+            " Grey: beyond the cut." if np.isnan(heatmap.values).any() else " Grey: levels of one column."
+        )
+    layout = _square_axes(names) | {
+        "coloraxis": style.colour_axis(limit or style.largest_size(values), signed)
+    }
+    if heatmap.alone is not None and limit is None:
+        traces.append(_side_bars(heatmap, suffix))
+        layout["xaxis"]["domain"] = [0, 0.85]
+        reach = 1.05 * style.largest_size(heatmap.alone)
+        side = {"domain": [0.87, 1], "anchor": "y", "range": [-reach, reach], "fixedrange": True, "nticks": 3}
+        layout["xaxis2"] = side | {
+            "tickfont": {"size": 10},
+            "zeroline": True,
+            "showgrid": False,
+            "tickangle": -90,
+        }
+        layout["annotations"] = [_above(0.935, "alone")]
+        reading += " Bars: each feature alone, on a scale of their own."
+    of = {"pairs": "each pair", "slice": f"each pair{suffix}", "gathered": "all terms with each pair"}[
+        heatmap.kind
+    ]
+    heading = title or f"{measure.capitalize()} of {of}"
+    return style.chart(heading, reading, traces, heatmap.frame(), _height(names), headroom=14, **layout)
+
+
+def column_matrix(matrix: pd.DataFrame, title: str, reading: str, what: str, signed: bool) -> Chart:
+    """A value for each pair of different columns."""
+    names = tuple(matrix.columns)
+    diagonal = np.eye(len(names), dtype=bool)
+    values = np.where(diagonal, np.nan, matrix.to_numpy())
+    traces = [_cells(values, _pair_labels(names, ""), what), _grey(diagonal)]
+    table = matrix.reset_index(names="(column)", allow_duplicates=True)
+    colours = style.colour_axis(style.largest_size(values), signed)
+    return style.chart(
+        title, reading, traces, table, _height(names), coloraxis=colours, **_square_axes(names)
+    )
+
+
+def _height(names: Sequence[str]) -> float:
+    longest = min(max(map(len, names), default=0), style.LABEL_WIDTH)
+    return float(np.clip(30 * len(names), 270, 450 if len(names) <= 30 else 660)) + 6 * longest
+
+
+def _square_axes(names: Sequence[str]) -> Spec:
+    flat = len(names) * max(map(len, names), default=0) <= 36
+    across = style.named_axis(names) | {"tickangle": 0 if flat else -45 if len(names) <= 14 else -90}
+    return {"xaxis": across, "yaxis": style.named_axis(names, reverse=True), "plot_bgcolor": style.PANEL}
+
+
+def _pair_labels(names: Sequence[str], suffix: str) -> list[list[str]]:
+    safe, ending = [style.escaped(style.shortened(name, 80)) for name in names], style.escaped(suffix)
+    return [
+        [f"{a}²{ending}" if i == j else f"{a} × {b}{ending}" for j, b in enumerate(safe)]
+        for i, a in enumerate(safe)
+    ]
+
+
+def _cells(values: Floats, labels: list[list[str]], what: str) -> Spec:
+    return {
+        "type": "heatmap",
+        "z": values,
+        "text": labels,
+        "coloraxis": "coloraxis",
+        "hovertemplate": f"%{{text}}<br>{what} %{{z:.3~g}}<extra></extra>",
+        "hoverongaps": False,
+        "xgap": 1,
+        "ygap": 1,
+    }
+
+
+def _grey(where: Matrix) -> Spec:
+    scale = [(0, style.GREYED), (1, style.GREYED)]
+    cells = {"type": "heatmap", "z": np.where(where, 1, np.nan).astype(np.float32), "xgap": 1, "ygap": 1}
+    return cells | {"colorscale": scale, "showscale": False, "hoverinfo": "skip"}
+
+
+def _side_bars(heatmap: Heatmap, suffix: str) -> Spec:
+    assert heatmap.alone is not None
+    return {
+        "type": "bar",
+        "orientation": "h",
+        "x": heatmap.alone,
+        "y": np.arange(len(heatmap.names)),
+        "xaxis": "x2",
+        "marker": {"color": style.signed_colours(heatmap.alone)},
+        "hovertext": [style.escaped(name + suffix) for name in heatmap.names],
+        "hovertemplate": f"%{{hovertext}}<br>{heatmap.measure} %{{x:.3~g}}<extra></extra>",
+    }
+
+
+def _above(x: float, text: str) -> Spec:
+    place = {"x": x, "y": 1, "xref": "paper", "yref": "paper", "xanchor": "center", "yanchor": "bottom"}
+    return place | {"text": text, "showarrow": False, "font": {"size": 11, "color": style.NEUTRAL}}
+
+
+def _stable(heatmap: Heatmap, stability: pd.DataFrame) -> Matrix | None:
+    """Which cells are stable; None if terms of their degree were not tested."""
+    shared = [] if heatmap.third is None else [heatmap.third]
+    tested = stability[stability.degree == 2 + len(shared)]
+    if tested.empty:
+        return None
+    stable = {tuple(sorted(features)) for features in tested.features[tested.stable]}
+    return np.array(
+        [[tuple(sorted([a, b, *shared])) in stable for b in heatmap.names] for a in heatmap.names]
+    )
+
+
+def strength_matrix(strengths: pd.DataFrame) -> Chart:
+    reading = "How far the two together move the model's value beyond their separate effects, in any shape."
+    return column_matrix(strengths, "Strength of each pair", reading, "strength", signed=False)
+
+
+def shapley_matrix(pairs: pd.DataFrame, sides: Sides) -> Chart:
+    reading = f"What each pair adds for this row beyond its two columns alone. {sides.colours}"
+    return column_matrix(pairs, "Pairs at work in this row", reading, "pair index", signed=True)
+
+
+def compared_heatmaps(comparison: Comparison, sides: Sides, other_sides: Sides) -> list[Chart]:
+    """Both heatmaps and, where it has a meaning, their difference, all on one colour scale."""
+    maps = [("This run", comparison.first, sides), ("The other run", comparison.second, other_sides)]
+    if comparison.difference is not None:
+        maps.append(("The other run less this one", comparison.difference, sides))
+    limit = style.largest_size(*(np.where(each.greyed, np.nan, each.values) for _, each, _ in maps))
+    return [term_heatmap(each, own, limit=limit, title=f"{name}: {each.measure}") for name, each, own in maps]

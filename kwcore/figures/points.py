@@ -1,0 +1,40 @@
+"""Rows drawn as points over a surface."""
+
+import numpy as np
+import pandas as pd
+
+from kwcore.data.dataset import as_label
+from kwcore.figures import style
+from kwcore.figures.style import Spec
+from kwcore.model.model import ClassPair
+from kwcore.space.arrays import Floats
+
+
+def row_traces(
+    x: Floats, y: Floats, answers: pd.Series | None, classes: ClassPair, size: Floats | float
+) -> list[Spec]:
+    """The two classes of the decision in their colours and shapes, and any other rows in grey."""
+    groups = [("rows", np.ones(len(x), dtype=bool), style.NEUTRAL, "circle")]
+    if answers is not None and classes is not None:
+        names = np.array([str(as_label(answer)) for answer in answers])
+        negative, positive = (names == str(label) for label in classes)
+        groups = [
+            ("other classes", ~negative & ~positive, style.NEUTRAL, "circle-open"),
+            (str(classes[0]), negative, style.NEGATIVE, "circle"),
+            (str(classes[1]), positive, style.POSITIVE, "diamond"),
+        ]
+    sizes = np.broadcast_to(size, len(x))
+    return [
+        {
+            "type": "scatter",
+            "mode": "markers",
+            "x": x[members],
+            "y": y[members],
+            "name": style.escaped(style.shortened(name)),
+            "marker": {"color": colour, "symbol": symbol, "size": sizes[members], "opacity": 0.9}
+            | {"line": {"width": 0.6, "color": "white"}},
+            "hoverinfo": "skip",
+        }
+        for name, members, colour, symbol in groups
+        if members.any()
+    ]

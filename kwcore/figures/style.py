@@ -1,0 +1,145 @@
+"""One palette and one frame for every chart, right on light and dark pages alike."""
+
+import html
+import textwrap
+import unicodedata
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from kwcore.space.arrays import Floats
+
+Spec: TypeAlias = dict[str, Any]
+
+# Blue and orange stay apart under every common colour blindness. Zero is transparent, so it takes the
+# colour of the page.
+NEGATIVE, POSITIVE, SIZE, NEUTRAL = "#2a76d2", "#e4620e", "#8a5cd0", "#8a8f98"
+DIVERGING = [(0, NEGATIVE), (0.4999, "rgba(42,118,210,0)"), (0.5001, "rgba(228,98,14,0)"), (1, POSITIVE)]
+SEQUENTIAL = [(0, "rgba(138,92,208,0)"), (1, SIZE)]
+PANEL, GREYED = "rgba(138,143,152,0.08)", "rgba(138,143,152,0.42)"
+SERIES = ["#2a76d2", "#e4620e", "#009e73", "#cc79a7", "#c9a400", "#56b4e9", "#8a5cd0", "#8a8f98"]
+
+TOOLBAR: Spec = {"displaylogo": False, "modeBarButtons": [["toImage"]], "responsive": True}
+
+LABEL_WIDTH = 24
+_READING_WIDTH = 68
+
+
+@dataclass(frozen=True, eq=False)
+class Chart:
+    """A figure, with its numbers for download."""
+
+    title: str
+    figure: go.Figure
+    table: pd.DataFrame
+
+
+def chart(
+    title: str, reading: str, traces: list[Spec], table: pd.DataFrame, height: float, **layout: Any
+) -> Chart:
+    """`reading` says how to read it. Both it and the title are plain text."""
+    lines = textwrap.wrap(reading, _READING_WIDTH)
+    top = 48 + 16 * len(lines) + layout.pop("headroom", 0)
+    heading = {
+        "text": escaped(shortened(title, 50)),
+        "subtitle": {"text": "<br>".join(map(escaped, lines)), "font": {"size": 12, "color": NEUTRAL}},
+        "font": {"size": 15},
+        **{"x": 0, "xref": "container", "xanchor": "left", "y": 1, "yref": "container", "yanchor": "top"},
+        "pad": {"t": 18, "l": 2},
+    }
+    frame: Spec = {
+        "title": heading,
+        "height": int(height + top),
+        "margin": {"t": top, "b": 10, "l": 10, "r": 10},
+        "showlegend": False,
+        "hovermode": "closest",
+        "dragmode": False,
+    }
+    for name in {"xaxis", "yaxis"} | {key for key in layout if key[1:5] == "axis"}:
+        layout[name] = {"automargin": True} | layout.get(name, {})
+    # Checking every property would take longer than the whole fit; a test checks each kind of chart.
+    return Chart(title, go.Figure({"data": traces, "layout": frame | layout}, _validate=False), table)
+
+
+def escaped(text: object) -> str:
+    """Text that plotly shows as it is. Dollar signs would start mathematics where MathJax is present."""
+    return html.escape(str(text), quote=False).replace("%", "&#37;").replace("$", "&#36;")
+
+
+def shortened(text: object, width: int = LABEL_WIDTH) -> str:
+    """Cut from the middle, since names often differ only at one end. Wide characters count twice."""
+    text = " ".join(str(text).split())
+    widths = np.array([1 + (unicodedata.east_asian_width(letter) in "WF") for letter in text])
+    if widths.sum() <= width:
+        return text
+    head = int(np.searchsorted(np.cumsum(widths), width // 2, side="right"))
+    tail = int(np.searchsorted(np.cumsum(widths[::-1]), (width - 1) // 2, side="right"))
+    return f"{text[:head]}…{text[len(text) - tail :]}"
+
+
+def term_label(term: str) -> str:
+    parts = term.split(" × ")
+    width = max(40 // len(parts), 9)
+    return term if len(term) <= 24 else shortened(" × ".join(shortened(part, width) for part in parts), 48)
+
+
+def named_axis(labels: Sequence[object], reverse: bool = False, width: int = LABEL_WIDTH) -> Spec:
+    """Names on whole-number positions. As coordinates, "1", "10" and "2024-01" would turn into numbers."""
+    ends = [-0.5, len(labels) - 0.5]
+    return {
+        "tickmode": "array",
+        "tickvals": list(range(len(labels))),
+        "ticktext": [escaped(shortened(label, width)) for label in labels],
+        "tickfont": {"size": 12 if len(labels) <= 20 else 10 if len(labels) <= 40 else 8},
+        "range": ends[::-1] if reverse else ends,
+        "showgrid": False,
+        "zeroline": False,
+        "fixedrange": True,
+    }
+
+
+def titled(text: object, width: int = 44) -> Spec:
+    return {"title": {"text": escaped(shortened(text, width)), "font": {"size": 12}, "standoff": 6}}
+
+
+def signed_colours(values: Iterable[float]) -> list[str]:
+    return [POSITIVE if value > 0 else NEGATIVE for value in values]
+
+
+def largest_size(*arrays: Floats) -> float:
+    sizes = [np.abs(array[np.isfinite(array)]).max(initial=0) for array in map(np.asarray, arrays)]
+    return float(max(sizes)) or 1.0
+
+
+def colour_axis(limit: float, signed: bool = True, lowest: float = 0) -> Spec:
+    bar = {
+        "thickness": 10,
+        "len": 0.7,
+        "outlinewidth": 0,
+        "tickfont": {"size": 10},
+        "xpad": 4,
+        "tickformat": ".3~g",
+    }
+    scale = DIVERGING if signed else SEQUENTIAL
+    return {"colorscale": scale, "cmin": -limit if signed else lowest, "cmax": limit, "colorbar": bar}
+
+
+def legend_below() -> Spec:
+    place = {
+        "orientation": "h",
+        "x": 0,
+        "y": 0,
+        "xref": "container",
+        "yref": "container",
+        "yanchor": "bottom",
+    }
+    return {"showlegend": True, "legend": place | {"font": {"size": 11}}}
+
+
+def cell_label(x: int, y: int, text: str) -> Spec:
+    """Text on a heatmap cell, in the page's own text colour; plotly's would not suit a transparent cell."""
+    return {"x": x, "y": y, "text": text, "showarrow": False, "font": {"size": 12}}

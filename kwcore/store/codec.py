@@ -1,0 +1,149 @@
+"""Data sets, models and sweep cells as bytes: JSON, Parquet and plain arrays, never a pickle."""
+
+import io
+import json
+from dataclasses import asdict, fields
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from kwcore.analysis.sweep_tasks import Cell
+from kwcore.data.dataset import Column, Dataset, Reading, SparseRows
+from kwcore.data.scaler import Scaler
+from kwcore.data.schema import Schema
+from kwcore.model.model import Model
+from kwcore.model.settings import Settings
+from kwcore.space.kernels import make_kernel
+from kwcore.svm.dual import Dual
+from kwcore.svm.solver import Solution
+
+
+def pack(header: Any, **arrays: Any) -> bytes:
+    """An .npz archive of a JSON header and named arrays, dense or CSR. None is left out."""
+    members = {"header": np.frombuffer(json.dumps(header).encode(), dtype=np.uint8)}
+    for name, array in arrays.items():
+        if sparse.issparse(array):
+            members |= {
+                f"{name}.{part}": getattr(array, part) for part in ("data", "indices", "indptr", "shape")
+            }
+        elif array is not None:
+            members[name] = array
+    buffer = io.BytesIO()
+    np.savez(buffer, allow_pickle=False, **members)
+    return buffer.getvalue()
+
+
+def unpack(content: bytes) -> tuple[Any, dict[str, Any]]:
+    with np.load(io.BytesIO(content), allow_pickle=False) as archive:
+        arrays = dict(archive)
+    for name in [key.removesuffix(".indptr") for key in arrays if key.endswith(".indptr")]:
+        *parts, shape = (arrays.pop(f"{name}.{part}") for part in ("data", "indices", "indptr", "shape"))
+        arrays[name] = sparse.csr_array(tuple(parts), shape=tuple(shape))
+    return json.loads(arrays.pop("header").tobytes()), arrays
+
+
+def pack_cells(data: Dataset) -> bytes:
+    """The values of a data set. They stay the same when only the roles of its columns change."""
+    table = data.table.set_axis([str(place) for place in range(data.table.shape[1])], axis=1)
+    header = {
+        "rows": len(data),
+        "names": list(data.table),
+        "levels": {
+            name: list(values.cat.categories) for name, values in table.select_dtypes("category").items()
+        },
+        "sparse": None if data.sparse is None else data.sparse.names,
+    }
+    parquet = np.frombuffer(table.to_parquet(index=False, compression="zstd"), dtype=np.uint8)
+    return pack(header, parquet=parquet, sparse=None if data.sparse is None else data.sparse.values)
+
+
+def describe_data(data: Dataset, cells_blob: str) -> bytes:
+    record = {
+        "cells": cells_blob,
+        "name": data.name,
+        "columns": [vars(column) for column in data.columns],
+        "target": data.target,
+        "notes": data.notes,
+        "warnings": data.warnings,
+        "reading": asdict(data.reading),
+    }
+    return json.dumps(record).encode()
+
+
+def unpack_data(record: dict[str, Any], cells: bytes) -> Dataset:
+    header, arrays = unpack(cells)
+    table = pd.read_parquet(io.BytesIO(arrays["parquet"].tobytes())).reindex(range(header["rows"]))
+    table = table.astype({name: pd.CategoricalDtype(levels) for name, levels in header["levels"].items()})
+    return Dataset(
+        name=record["name"],
+        table=table.set_axis(header["names"], axis=1),
+        columns=tuple(Column(**column) for column in record["columns"]),
+        target=record["target"],
+        sparse=SparseRows(arrays["sparse"], tuple(header["sparse"])) if "sparse" in arrays else None,
+        notes=tuple(record["notes"]),
+        warnings=tuple(record["warnings"]),
+        reading=Reading(**_with_tuples(record["reading"])),
+    )
+
+
+def pack_model(model: Model) -> bytes:
+    """Everything but `reference`, which is made again from the run's data."""
+    header = {
+        "svm_type": model.svm_type,
+        "kernel": {"name": model.kernel.name, **model.kernel.parameters},
+        "schema": {field.name: getattr(model.schema, field.name) for field in fields(Schema)},
+        "classes": model.classes,
+        "target": model.target,
+        "settings": None if model.settings is None else asdict(model.settings),
+        "takes_any_index": model.takes_any_index,
+    }
+    arrays = asdict(model.scaler) | _dual_arrays(model.dual)
+    return pack(header, vectors=model.vectors, support=model.support, **arrays)
+
+
+def unpack_model(content: bytes) -> Model:
+    header, arrays = unpack(content)
+    return Model(
+        svm_type=header["svm_type"],
+        kernel=make_kernel(header["kernel"]["name"], header["kernel"]),
+        schema=Schema(**_with_tuples(header["schema"])),
+        scaler=Scaler(arrays["fill"], arrays["center"], arrays["scale"]),
+        vectors=arrays["vectors"],
+        dual=_dual(arrays),
+        classes=tuple(header["classes"]),
+        target=header["target"],
+        settings=None if header["settings"] is None else Settings(**header["settings"]),
+        support=arrays.get("support"),
+        takes_any_index=header["takes_any_index"],
+    )
+
+
+def pack_cell(cell: Cell) -> bytes:
+    header = {"metrics": cell.metrics, "failure": cell.failure}
+    if cell.solution is None:
+        return pack(header)
+    return pack(header, support=cell.solution.support, **_dual_arrays(cell.solution.dual))
+
+
+def unpack_cell(content: bytes) -> Cell:
+    header, arrays = unpack(content)
+    solution = Solution(arrays["support"], _dual(arrays)) if arrays else None
+    return Cell(_with_tuples(header["metrics"]), solution, header["failure"])
+
+
+def _dual_arrays(dual: Dual) -> dict[str, Any]:
+    order = {"labels": np.array(dual.labels, dtype=np.int64), "counts": np.array(dual.counts, dtype=np.int64)}
+    return {"coefficients": dual.coefficients, "intercepts": dual.intercepts, **order}
+
+
+def _dual(arrays: dict[str, Any]) -> Dual:
+    labels, counts = tuple(arrays["labels"].tolist()), tuple(arrays["counts"].tolist())
+    return Dual(arrays["coefficients"], arrays["intercepts"], labels, counts)
+
+
+def _with_tuples(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _with_tuples(item) for key, item in value.items()}
+    return tuple(value) if isinstance(value, list) else value

@@ -1,0 +1,104 @@
+"""A run: files, how they were read, what is to be trained on them, and the model once there is one."""
+
+import hashlib
+import secrets
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from kwcore.analysis.folds import Folding
+from kwcore.data.dataset import Dataset, sorted_labels
+from kwcore.model.model import Model
+from kwcore.model.settings import Settings
+from kwcore.space.kernels import Kernel, make_kernel
+
+
+def new_id() -> str:
+    """128 random bits. Knowing an id is what lets someone see a run."""
+    return secrets.token_hex(16)
+
+
+def owner_of(token: str) -> str:
+    """The store keeps only a digest of a visitor's cookie, so reading it gives nobody their rights."""
+    return hashlib.sha256(token.encode()).hexdigest()
+
+
+@dataclass(frozen=True)
+class Recipe:
+    kernel: Kernel
+    settings: Settings
+    folding: Folding = field(default_factory=Folding)
+
+    def to_json(self) -> dict[str, Any]:
+        kernel = {"name": self.kernel.name, **self.kernel.parameters}
+        return {"kernel": kernel, "settings": asdict(self.settings), "folding": asdict(self.folding)}
+
+    @classmethod
+    def from_json(cls, record: Mapping[str, Any]) -> "Recipe":
+        kernel = make_kernel(record["kernel"]["name"], record["kernel"])
+        return cls(kernel, Settings(**record["settings"]), Folding(**record["folding"]))
+
+
+@dataclass(frozen=True)
+class StoredFile:
+    name: str
+    blob: str
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """Only its title and note ever change, apart from getting its model. Any other change is a new run."""
+
+    id: str
+    owner: str
+    recipe: Recipe
+    files: Mapping[str, StoredFile]
+    """The uploads by role: data, model, ranges, names."""
+    options: Mapping[str, Any] = field(default_factory=dict)
+    """The arguments that `read_data` was given."""
+    data_id: str | None = None
+    data: Dataset | None = None
+    model: Model | None = None
+    earlier: str | None = None
+    """The run to show for as long as this one has no model."""
+    sample: str | None = None
+    """The key of the sample that the data is."""
+
+    @property
+    def imported(self) -> bool:
+        return "model" in self.files
+
+    @property
+    def class_names(self) -> list[str]:
+        """The values of the target, taken as classes."""
+        if self.data is None or self.data.target is None:
+            return []
+        return [str(label) for label in sorted_labels(self.data.table[self.data.target].dropna().unique())]
+
+    @property
+    def main_file(self) -> StoredFile:
+        return self.files["model" if self.imported else "data"]
+
+
+@dataclass(frozen=True)
+class Entry:
+    """What a list of runs shows."""
+
+    id: str
+    owner: str
+    created: float
+    title: str
+    note: str
+    file: str
+    recipe: Recipe
+    has_model: bool
+    imported: bool
+
+
+@dataclass(frozen=True)
+class SweepRecord:
+    id: str
+    run: str
+    owner: str
+    grid: Mapping[str, list[float]]
+    cancelled: bool = False

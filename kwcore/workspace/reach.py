@@ -1,0 +1,29 @@
+"""A link's address, and who can open it."""
+
+from collections.abc import Mapping
+from urllib.parse import urlencode, urlsplit
+
+LOOPBACK = ("127.0.0.1", "localhost", "::1")
+SHOWS_DATA = (
+    "A link shows the data too, and lets its holder train copies. It cannot change or delete your run."
+)
+
+
+def address(root: str, page_path: str, params: Mapping[str, str]) -> str:
+    base = f"{root.rstrip('/')}/{page_path}"
+    return f"{base}?{urlencode(params)}" if params else base
+
+
+def is_local(link: str) -> bool:
+    return (urlsplit(link).hostname or "localhost") in LOOPBACK
+
+
+def audience(link: str, listening_on: str | None) -> str:
+    if not is_local(link):
+        return f"This link opens for anyone who has it and can reach {urlsplit(link).netloc}."
+    if listening_on in LOOPBACK:
+        return "This link works on this computer only."
+    return (
+        "As written, this link works on this computer only, but the server listens on the network: "
+        "colleagues can open it with this computer's name in place of the address."
+    )

@@ -1,0 +1,211 @@
+"""One visitor's dealings with runs: anyone with an id may view and branch, only the owner may change."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from kwcore.analysis.estimate import LONG_TABLE, estimate_seconds
+from kwcore.data.dataset import Dataset
+from kwcore.data.samples import SAMPLES
+from kwcore.errors import InputError
+from kwcore.formats.data_file import read_data
+from kwcore.formats.model_import import kind_of_file, read_model
+from kwcore.formats.source import Source
+from kwcore.jobs.job import Job
+from kwcore.model.matching import match_rows
+from kwcore.model.model import Model
+from kwcore.model.settings import Settings, settings_for
+from kwcore.model.training import DEFAULT_KERNEL, train_with
+from kwcore.store.run import Entry, Recipe, Run, new_id, owner_of
+from kwcore.store.store import NotFound
+from kwcore.workspace.services import Services
+
+MOST_TITLE = 200
+MOST_NOTE = 5000
+
+
+class Runs:
+    def __init__(self, services: Services, token: str) -> None:
+        self.services, self.owner = services, owner_of(token)
+        self._store, self._board = services.store, services.board
+
+    def open(self, run_id: str) -> Run:
+        # Asking the store each time shows at once what another process has deleted or trained.
+        has_model = self._store.entry(run_id).has_model
+        return self._board.value((run_id, "run", has_model), partial(self._load, run_id))
+
+    def earlier(self, run: Run) -> Run | None:
+        """The trained run that an untrained one was made from, unless that is deleted."""
+        return self.open(run.earlier) if run.earlier and self.exists(run.earlier) else None
+
+    def exists(self, run_id: str) -> bool:
+        try:
+            return bool(self._store.entry(run_id))
+        except NotFound:
+            return False
+
+    def entry(self, run: Run) -> Entry:
+        return self._store.entry(run.id)
+
+    def mine(self) -> list[Entry]:
+        return self._store.entries(self.owner)
+
+    def owns(self, run: Run | Entry) -> bool:
+        return run.owner == self.owner
+
+    def from_files(self, files: Sequence[Source], options: Mapping[str, Any] | None = None) -> Run:
+        """A run from a data file, or from a model with any of its range file and data."""
+        uploads: dict[str, Source] = {}
+        for file in files:
+            role = {"other": "data"}.get(kind := kind_of_file(file), kind)
+            if role in uploads:
+                raise InputError(
+                    f"{uploads[role].name} and {file.name} are both {role} files. Give one data file, or a "
+                    "model with its range file and data; a test set can be added on Train."
+                )
+            uploads[role] = file
+        if "ranges" in uploads and "model" not in uploads:
+            raise InputError(f"{uploads['ranges'].name} is a range file. Give it together with its model.")
+        return self._read(uploads, options or {})
+
+    def from_sample(self, key: str) -> Run:
+        sample = SAMPLES[key]
+        file = Source(f"{key}.csv", sample.make().to_csv(index=False).encode())
+        options: dict[str, Any] = {"target": sample.target, "drop": list(sample.left_out)}
+        data = read_data(file, **options)
+        recipe = Recipe(sample.kernel, settings_for(data, **sample.options))
+        return self._store.save(
+            Run(new_id(), self.owner, recipe, {}, options, data=data, sample=key), {"data": file}
+        )
+
+    def rows_to_score(self, file: Source, run: Run) -> Run:
+        """A second file for `run`'s model. Codes that were levels in training stay levels here."""
+        assert run.model is not None
+        options: dict[str, Any] = {"target": "", "decimal": run.options.get("decimal")}
+        numeric = [column.name for column in read_data(file, **options).columns if column.type == "numeric"]
+        types = {name: "categorical" for name in numeric if name in run.model.schema.levels}
+        return self._read({"data": file}, options | {"types": types})
+
+    def reread(self, run: Run, options: Mapping[str, Any], added: Mapping[str, Source] | None = None) -> Run:
+        """A new run from the same files read in another way, or with a file added."""
+        return self._read(added or {}, options, run)
+
+    def revise(self, run: Run, recipe: Recipe) -> Run:
+        """A new run on the same data, yet to be trained. `run` stays as it is."""
+        if run.data is None:
+            raise InputError(
+                "Training needs data, and this model came without. Add its data on the Data page."
+            )
+        earlier = run.id if run.model is not None else run.earlier
+        revised = replace(run, id=new_id(), owner=self.owner, recipe=recipe, model=None, earlier=earlier)
+        if run.imported:
+            # The stored rows were matched to the model; a new model learns from the file as it is.
+            file = self._store.file(run.files["data"])
+            data = read_data(file, **run.options)
+            if run.data.target != data.target and run.data.target in data.table:
+                data = read_data(file, **{**run.options, "target": run.data.target})
+            revised = replace(
+                revised, files={"data": run.files["data"]}, data=data, data_id=None, earlier=None
+            )
+        if self.owns(run) and (superseded := self.training(run)) and not superseded.done:
+            superseded.cancel()
+        return self._store.save(revised)
+
+    def is_long(self, run: Run) -> bool:
+        """Whether to estimate the time, and offer a sample, before training."""
+        rows = min(len(run.data or ()), run.recipe.settings.sample or 10**12)
+        return rows > LONG_TABLE
+
+    def estimate(self, run: Run) -> Job[float]:
+        assert run.data is not None
+        task = partial(estimate_seconds, run.data, run.recipe.kernel, run.recipe.settings)
+        start = partial(self.services.quick.submit, task, self.owner, self.services.config.time_limit)
+        return self._board.job((run.id, "estimate"), start)
+
+    def train(self, run: Run, recipe: Recipe | None = None, however_long: bool = False) -> Run:
+        """Start training a revision of `run`. A long table waits for `however_long`."""
+        revised = self.revise(run, recipe or run.recipe)
+        if however_long or not self.is_long(revised):
+            self._board.job((revised.id, "training"), partial(self._start_training, revised))
+        return revised
+
+    def training(self, run: Run) -> Job[Model] | None:
+        return self._board.find((run.id, "training"))
+
+    def annotate(self, run: Run, title: str, note: str) -> None:
+        self._require_own(run)
+        if len(title) > MOST_TITLE or len(note) > MOST_NOTE:
+            raise InputError(f"A title takes {MOST_TITLE} characters and a note {MOST_NOTE:,}; shorten it.")
+        self._store.annotate(run.id, title.strip(), note.strip())
+
+    def delete(self, run_ids: Sequence[str]) -> None:
+        for run_id in run_ids:
+            self._require_own(self._store.entry(run_id))
+        self._store.delete(run_ids, with_drafts=True)
+        self._board.forget(lambda key: key[0] in run_ids)
+
+    def _require_own(self, run: Run | Entry) -> None:
+        if not self.owns(run):
+            raise InputError(
+                "Only the browser that made this run can change or delete it. Train your own copy."
+            )
+
+    def _read(
+        self, uploads: Mapping[str, Source], options: Mapping[str, Any], base: Run | None = None
+    ) -> Run:
+        stored = {} if base is None else base.files
+        files = {role: self._store.file(file) for role, file in stored.items()} | dict(uploads)
+        data, model = None, None
+        if "model" in files:
+            if "data" in files:
+                data = read_data(files["data"], **{"target": "", **options})
+            model = read_model(files["model"], files.get("ranges"), names=files.get("names"), data=data)
+            recipe = Recipe(model.kernel, Settings(model.svm_type))
+            if data is not None:
+                matched = match_rows(model, data)
+                data = replace(matched.data, notes=(*matched.notices, *data.notes))
+        else:
+            data = read_data(files["data"], **options)
+            recipe = _recipe_for(data, base)
+        sample = base.sample if base and not uploads else None
+        run = Run(new_id(), self.owner, recipe, stored, dict(options), data=data, model=model, sample=sample)
+        return self._store.save(run, uploads)
+
+    def _load(self, run_id: str) -> Run:
+        run = self._store.run(run_id)
+        if run.data_id is None:
+            return run
+        data = self._board.value((run.data_id, "data"), partial(self._store.data, run.data_id))
+        model = run.model
+        if model is not None and model.settings is not None:
+            model = replace(model, reference=model.scaler.apply(model.settings.examples(data).raw))
+        elif model is not None:
+            model = model.with_data(data)
+        return replace(run, data=data, model=model)
+
+    def _start_training(self, run: Run) -> Job[Model]:
+        def keep(model: Model) -> Model:
+            self._store.save_model(run.id, model)
+            self._board.value((run.id, "run", True), lambda: replace(run, model=model))
+            return model
+
+        assert run.data is not None
+        task = partial(train_with, run.data, run.recipe.kernel, run.recipe.settings)
+        return self.services.quick.submit(task, self.owner, self.services.config.time_limit).then(keep)
+
+
+def _recipe_for(data: Dataset, base: Run | None) -> Recipe:
+    """What was chosen before, as far as it still applies."""
+    guessed = settings_for(data)
+    if base is None or base.data is None:
+        return Recipe(DEFAULT_KERNEL, guessed)
+    recipe = base.recipe
+    if (base.data.target, base.data.has_classes) != (data.target, data.has_classes):
+        recipe = replace(
+            recipe, settings=recipe.settings.changed(svm_type=guessed.svm_type, class_weights=None)
+        )
+    if recipe.folding.group not in data.table:
+        kind = "stratified" if recipe.folding.kind == "groups" else recipe.folding.kind
+        recipe = replace(recipe, folding=replace(recipe.folding, kind=kind, group=None))
+    return recipe

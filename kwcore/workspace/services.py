@@ -1,0 +1,46 @@
+"""What one server shares among all its visitors."""
+
+import threading
+
+from threadpoolctl import threadpool_limits
+
+from kwcore.jobs.board import Board
+from kwcore.jobs.cluster import Cluster
+from kwcore.jobs.job import Runner
+from kwcore.jobs.pool import Pool
+from kwcore.store.store import Store
+from kwcore.store.sweeps import SweepStore
+from kwcore.workspace.config import Config
+
+_PRELOAD = ["kwcore.model.training", "kwcore.model.check", "libsvm.svm"]
+
+
+class Services:
+    """Fits and views that someone waits for go to `quick`. Scores, refits and sweeps go to `slow`."""
+
+    def __init__(self, config: Config) -> None:
+        self.config = config
+        self.store = Store(config.home)
+        self.sweeps = SweepStore(self.store.database)
+        self.board = Board(config.cache, config.patience)
+        self.quick = Pool(config.workers, config.memory_cap, preload=_PRELOAD)
+        self.slow = Pool(config.workers, config.memory_cap, niceness=15, preload=_PRELOAD)
+        # The server's own products are small, and BLAS threads would spin against the workers.
+        self._blas = threadpool_limits(1, "blas")
+        self._cluster: Cluster | None = None
+        self._connecting = threading.Lock()
+
+    def sweep_runner(self) -> Runner:
+        if self.config.scheduler is None:
+            return self.slow
+        with self._connecting:
+            if self._cluster is None or not self._cluster.connected:
+                self._cluster = Cluster(self.config.scheduler)
+            return self._cluster
+
+    def close(self) -> None:
+        self.board.close()
+        for runner in (self.quick, self.slow, self._cluster):
+            if runner is not None:
+                runner.close()
+        self._blas.restore_original_limits()

@@ -1,0 +1,190 @@
+"""The view choices that a link holds. Their names, tokens and defaults are public: old links rely on them."""
+
+import json
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Generic, TypeAlias, TypeVar
+
+from kwcore.analysis.metrics import METRIC_NAMES, METRICS
+from kwcore.analysis.sweep import Sweep
+from kwcore.analysis.sweep_plan import PARAMETER_NAMES
+from kwcore.analysis.sweep_views import cell_name, quantity_names
+from kwcore.data.dataset import Label
+from kwcore.errors import InputError
+from kwcore.model.model import Model
+from kwcore.store.run import Run
+
+T = TypeVar("T")
+Params: TypeAlias = Mapping[str, str]
+
+# What stops making sense when a new run has another kernel, or other classes or rows.
+OF_THE_KERNEL = ("cut", "third", "degree")
+OF_THE_TASK = ("classes", "order", "sweep", "metric", "color", "along", "cell")
+MOST_CUT = 30
+MOST_SEED = 10**9
+
+
+class BadLink(InputError):
+    def __init__(self, name: str, value: str) -> None:
+        super().__init__(
+            f"This link is damaged: '{value[:60]}' is not a possible value of '{name}' for this run. "
+            "Ask for the link again, or open the run without its view choices."
+        )
+
+
+@dataclass(frozen=True)
+class Choice(Generic[T]):
+    """One of a few values. `options` maps the token in the link to a label and the value."""
+
+    name: str
+    options: Mapping[str, tuple[str, T]]
+    preferred: str = ""
+
+    @property
+    def default(self) -> str:
+        return self.preferred if self.preferred in self.options else next(iter(self.options))
+
+    def token(self, params: Params) -> str:
+        token = params.get(self.name, self.default)
+        if token not in self.options:
+            raise BadLink(self.name, token)
+        return token
+
+    def read(self, params: Params) -> T:
+        return self.options[self.token(params)][1]
+
+
+def labelled(name: str, labels: Mapping[str, str], preferred: str = "") -> Choice[str]:
+    return Choice(name, {token: (label, token) for token, label in labels.items()}, preferred)
+
+
+def number(params: Params, name: str, low: int, high: int) -> int | None:
+    if (text := params.get(name)) is None:
+        return None
+    if not (text.isascii() and text.isdigit() and len(text) < 19 and low <= int(text) <= high):
+        raise BadLink(name, text)
+    return int(text)
+
+
+def classes(model: Model) -> Choice[tuple[Label, Label] | None]:
+    options: dict[str, tuple[str, tuple[Label, Label] | None]] = {
+        f"{a}-{b}": (f"{model.classes[b]} against {model.classes[a]}", (model.classes[a], model.classes[b]))
+        for a, b in model.dual.pairs
+    }
+    return Choice("classes", options or {"none": ("", None)})
+
+
+def measure(*models: Model, name: str = "measure", preferred: str = "weight") -> Choice[str]:
+    labels = {"weight": "Weight", "coefficient": "Coefficient", "effect": "Effect"}
+    if any(model.reference is None for model in models):
+        del labels["effect"]
+    return labelled(name, labels, preferred)
+
+
+def cut(model: Model) -> Choice[int | None]:
+    degrees = range(1, MOST_CUT + 1) if model.kernel.last_degree is None else ()
+    return Choice("cut", {"auto": ("Automatic", None)} | {str(k): (f"Degree {k}", k) for k in degrees})
+
+
+def shown_features() -> Choice[int]:
+    return Choice("show", {str(count): (f"{count} strongest", count) for count in (15, 30, 60)}, "30")
+
+
+def degree(degrees: Iterable[int]) -> Choice[int | None]:
+    return Choice("degree", {"all": ("All degrees", None)} | {str(k): (f"Degree {k}", k) for k in degrees})
+
+
+def feature(
+    name: str, nothing: str, names: tuple[str, ...], offered: Iterable[int], params: Params
+) -> Choice[int | None]:
+    """Any feature may stand in a link, though a wide model offers only some."""
+    asked = None if params.get(name) == "none" else number(params, name, 0, len(names) - 1)
+    numbers = sorted({*map(int, offered), *([] if asked is None else [asked])})
+    return Choice(name, {"none": (nothing, None)} | {str(j): (names[j], j) for j in numbers})
+
+
+def pair(model: Model, params: Params) -> tuple[str, str] | None:
+    inputs = model.schema.inputs
+    first, second = (number(params, name, 0, len(inputs) - 1) for name in ("first", "second"))
+    if first is None and second is None:
+        return None
+    if first is None or second is None:
+        raise BadLink("first" if first is None else "second", "")
+    return inputs[first], inputs[second]
+
+
+def background_size() -> Choice[int]:
+    return Choice("background", {str(size): (f"{size} rows", size) for size in (25, 100, 400)}, "100")
+
+
+def seed(params: Params) -> int:
+    return number(params, "seed", 0, MOST_SEED) or 0
+
+
+def row(params: Params, count: int) -> int | None:
+    """The position of the row to explain, counted from 1 in the link; None for one typed in."""
+    return None if params.get("row") == "typed" else (number(params, "row", 1, count) or 1) - 1
+
+
+def edits(model: Model, params: Params) -> dict[str, float | str]:
+    """What-if values by column. The link holds them as JSON, by column number."""
+    text, found = params.get("edits", "{}"), {}
+    try:
+        for place, value in json.loads(text).items():
+            name = model.schema.inputs[int(place)]
+            levels = model.schema.levels.get(name)
+            if not place.isdigit() or not (value in levels if levels else math.isfinite(value)):
+                raise ValueError
+            found[name] = value if levels else float(value)
+    except (ValueError, TypeError, AttributeError, IndexError, OverflowError, RecursionError):
+        raise BadLink("edits", text) from None
+    return found
+
+
+def edits_token(model: Model, values: Mapping[str, float | str]) -> str | None:
+    numbered = {model.schema.inputs.index(name): value for name, value in values.items()}
+    return json.dumps(numbered, separators=(",", ":")) if numbered else None
+
+
+def sweep_metric(model: Model) -> Choice[str]:
+    return labelled("metric", {name: METRIC_NAMES[name] for name in METRICS[model.task]} or {"none": ""})
+
+
+def sweep_colour(sweep: Sweep) -> Choice[str]:
+    return labelled("color", quantity_names(sweep))
+
+
+def sweep_axis(sweep: Sweep) -> Choice[str]:
+    return labelled("along", {name: PARAMETER_NAMES[name] for name in sweep.plan.grid})
+
+
+def sweep_cell(sweep: Sweep) -> Choice[int]:
+    cells = {str(number): (cell_name(sweep.plan, number), number) for number in range(len(sweep.plan.cells))}
+    return Choice("cell", cells, str(sweep.best))
+
+
+PATH_SCALE = Choice("scale", {"normalised": ("Normalised", True), "raw": ("Raw", False)})
+PATH_TERMS = Choice("paths", {"all": ("All", False), "pairs": ("Pairs only", True)})
+
+
+def carried_over(params: Params, old: Run, new: Run) -> dict[str, str]:
+    """The link of `new`, with those view choices that still apply to it."""
+    if old.data_id != new.data_id:
+        return {"run": new.id}
+    stale: tuple[str, ...] = ()
+    before, after = old.recipe.kernel, new.recipe.kernel
+    if (before.name, before.last_degree, _has_offset(old)) != (
+        after.name,
+        after.last_degree,
+        _has_offset(new),
+    ):
+        stale += OF_THE_KERNEL
+    settings, changed = old.recipe.settings, new.recipe.settings
+    if (settings.task, settings.gaps) != (changed.task, changed.gaps):
+        stale += OF_THE_TASK
+    return {name: value for name, value in params.items() if name not in stale} | {"run": new.id}
+
+
+def _has_offset(run: Run) -> bool:
+    return bool(run.recipe.kernel.parameters.get("coef0"))

@@ -1,0 +1,70 @@
+"""Why this value for this row?"""
+
+import streamlit as st
+
+from kwcore.analysis.heatmaps import strongest_part
+from kwcore.analysis.rows import column_values, predicted_for
+from kwcore.figures import bars, effects, matrices, words
+from kwcore.space.kernels import Sigmoid
+from kwcore.workspace import view
+from kwcore.workspace.results import Results
+from pages.parts import background, charts, current, link, navigation, row_choice, scores, text, waiting
+
+
+def row_view(results: Results, columns: tuple[str, ...]) -> None:
+    picture, choice = charts.beside("row")
+    with choice:
+        row_choice.picker(results)
+        row_choice.what_if(results, columns)
+    with picture:
+        waterfall = waiting.ready(results.waterfall(current.expansion(results)), "Adding up the terms")
+        if waterfall is not None:
+            charts.show(bars.waterfall_chart(waterfall, sides), "waterfall")
+            predicted = predicted_for(results.model, results.row_values())
+            with heading:
+                text.answer(
+                    words.row_sentence(
+                        results.model, results.classes, results.row_name, predicted, waterfall.value
+                    )
+                )
+    if isinstance(results.model.kernel, Sigmoid):
+        st.info(words.NO_SIGMOID_SHAPLEY)
+    elif shapley := waiting.ready(results.shapley(columns), "Working out Shapley values"):
+        left, right = charts.beside("shapley")
+        with left:
+            charts.show(bars.shapley_chart(shapley, sides), "shapley")
+        with right:
+            charts.show(matrices.shapley_matrix(strongest_part(shapley.pairs), sides), "row-pairs")
+        background.columns_note(results, len(columns))
+        background.controls(results)
+
+
+def summary_view(results: Results, columns: tuple[str, ...]) -> None:
+    if isinstance(results.model.kernel, Sigmoid):
+        st.info(words.NO_SIGMOID_SHAPLEY)
+    elif (values := waiting.ready(results.shapley_summary(columns), "Explaining many rows")) is not None:
+        rows = results.summary_rows()
+        own = {name: column_values(results.model, rows, name) for name in columns}
+        with heading:
+            text.answer(words.summary_sentence(values))
+        charts.show(effects.summary_chart(values, own, sides), "summary", width=860)
+        background.controls(results)
+
+
+navigation.guard()
+results = current.results(current.run())
+sides = words.sides_of(results.model, results.classes)
+heading = st.container()
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    shown = link.tabs(
+        view.labelled("explain", {"row": "One row", "summary": "Many rows", "file": "Score a file"})
+    )
+    st.space("stretch")
+    current.class_choice(results)
+
+if shown == "file":
+    scores.second_file(results, "Rows to score, with or without their answers")
+else:
+    (row_view if shown == "row" else summary_view)(
+        results, waiting.needed(results.columns(), "Finding the strongest columns")
+    )

@@ -1,0 +1,70 @@
+"""What do C, gamma, degree and coef0 change?"""
+
+from functools import partial
+
+import streamlit as st
+
+from kwcore.figures import words
+from kwcore.workspace import view
+from kwcore.workspace.results import Results
+from kwcore.workspace.sweeps import Sweeping
+from pages.parts import comparison, current, link, navigation, sweep_setup, sweep_views, text, waiting
+
+
+def sweep_view(results: Results, sweeping: Sweeping, shown: str) -> None:
+    job = sweeping.job()
+    with controls:
+        metric = link.select("Score", view.sweep_metric(results.model), width=190)
+        sweep = sweeping.so_far(metric)
+        if shown == "grid":
+            link.select("Colour by", view.sweep_colour(sweep), width=270)
+    if job is not None and not job.done:
+        cancel = link.acting(partial(sweeping.set_cancelled, True)) if sweeping.is_own else None
+        waiting.follow(
+            job, "Sweeping", cancel, lambda: sweep_views.grid(sweeping, sweeping.so_far(metric), None)
+        )
+        return
+    if job is not None and job.error is not None:
+        waiting.show_failure(job, "The sweep")
+    elif len(sweep.cells) < len(sweep.plan.cells):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.info(f"Cancelled after {len(sweep.cells)} of {len(sweep.plan.cells)} models.")
+            if sweeping.is_own:
+                st.button("Resume", on_click=link.acting(partial(sweeping.set_cancelled, False)))
+    with heading:
+        text.answer(words.sweep_sentence(sweep))
+    weights = waiting.ready(sweeping.weights(sweep, results.classes), "Following the weights")
+    if shown == "grid":
+        sweep_views.grid(sweeping, sweep, weights)
+        sweep_views.below_grid(sweeping, sweep)
+    elif weights is not None and shown == "paths":
+        sweep_views.paths(sweep, weights, words.sides_of(results.model, results.classes))
+    elif weights is not None:
+        sweep_views.persistence(sweeping, sweep, weights)
+    text.notes([f"The sweep's other settings are those of: {words.recipe_line(sweeping.base.recipe)}."])
+
+
+navigation.guard()
+results = current.results(current.run())
+heading, controls = st.container(), st.container(horizontal=True, vertical_alignment="bottom")
+with controls:
+    views = {"grid": "Grid", "paths": "Weight paths", "persists": "What persists", "compare": "Compare"}
+    shown = link.tabs(view.labelled("explore", views))
+    st.space("stretch")
+    current.class_choice(results)
+
+if shown == "compare":
+    comparison.show(results)
+elif results.run.imported:
+    st.info(
+        "A sweep retrains. Add the model's data on Data, and press Train a new model on Train. Compare works as it is."
+    )
+elif (sweep_id := link.params().get("sweep")) is None:
+    with heading:
+        text.answer("Train a grid of models, and see what the parameters do to the score and to the weights.")
+    sweep_setup.form(results)
+else:
+    with st.container():
+        sweep_view(results, Sweeping(results.runs, results.run, sweep_id), shown)
+    with st.expander("Another sweep"):
+        sweep_setup.form(results)

@@ -1,0 +1,21 @@
+"""The rows that stand for "an ordinary row" in pair effects and Shapley values."""
+
+import streamlit as st
+
+from kwcore.workspace import view
+from kwcore.workspace.results import Results
+from pages.parts import link, text
+
+
+def controls(results: Results) -> None:
+    seed = view.seed(link.params())
+    with st.container(horizontal=True, vertical_alignment="center"):
+        text.notes([results.background_sentence])
+        with st.popover("Background", type="tertiary"):
+            link.select("Size", view.background_size())
+            link.entry(st.number_input, "Seed", "seed", seed, min_value=0, max_value=view.MOST_SEED, step=1)
+
+
+def columns_note(results: Results, shown: int) -> None:
+    if shown < (total := len(results.model.schema.inputs)):
+        st.caption(f"Shown are the {shown} strongest of {total:,} columns.")

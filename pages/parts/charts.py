@@ -1,0 +1,49 @@
+"""Drawing a chart with its numbers, and hearing clicks on it."""
+
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from kwcore.export.tables import frame_csv
+from kwcore.figures.style import TOOLBAR, Chart
+
+
+def show(chart: Chart, key: str, clickable: bool = False, width: int | None = None) -> None:
+    with st.container(key=f"chart-{key}", width=width or "stretch"):
+        with st.container(key=f"click-{key}" if clickable else None):
+            config = TOOLBAR | {"toImageButtonOptions": {"filename": key, "scale": 2}}
+            st.plotly_chart(chart.figure, config=config, key=f"plot-{key}", alt=chart.title)
+        download(chart.table, key)
+
+
+def download(table: pd.DataFrame, key: str, label: str = "These numbers as CSV") -> None:
+    st.download_button(
+        label,
+        partial(frame_csv, table),
+        f"{key}.csv",
+        "text/csv",
+        on_click="ignore",
+        type="tertiary",
+        key=f"numbers-{key}",
+        icon=":material/download:",
+    )
+
+
+def clicked(key: str, across: int, down: int) -> tuple[int, int] | None:
+    """The column and row of the cell that was just clicked in a chart of that size."""
+    cell = st.session_state.get("clicked cell")
+    if (
+        isinstance(cell, dict)
+        and cell.get("chart") == key
+        and cell["x"] in range(across)
+        and cell["y"] in range(down)
+    ):
+        return int(cell["x"]), int(cell["y"])
+    return None
+
+
+def beside(key: str, widths: tuple[int, int] = (1, 1)) -> list[DeltaGenerator]:
+    """Two columns that stack on a narrow page."""
+    return list(st.container(key=f"beside-{key}").columns(widths, gap="medium"))

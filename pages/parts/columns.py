@@ -1,0 +1,132 @@
+"""A data set's target, task and columns, each of which can be changed."""
+
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from kwcore.analysis.rows import preview
+from kwcore.data.dataset import Dataset
+from kwcore.store.run import Run
+from pages.parts import link, reading, text, visitor
+
+_TASKS = {"classification": "Classes", "regression": "A quantity", "one-class": "Outliers (one-class)"}
+_SVM_TYPE = {"classification": "c-svc", "regression": "epsilon-svr", "one-class": "one-class"}
+_MOST_LISTED = 1000
+_PREVIEW_ROWS = 100
+
+
+def reread(run: Run, options: dict[str, Any]) -> None:
+    link.replace({"run": visitor.runs().reread(run, options).id})
+
+
+def target_and_task(run: Run, data: Dataset) -> None:
+    def new_target() -> None:
+        target = st.session_state["target"]
+        others = {
+            option: [name for name in run.options.get(option, ()) if name != target]
+            for option in ("use", "drop")
+        }
+        reread(run, {**run.options, **others, "target": target})
+
+    def new_task() -> None:
+        settings = run.recipe.settings.changed(
+            svm_type=_SVM_TYPE[st.session_state["task"]], class_weights=None
+        )
+        link.replace({"run": visitor.runs().revise(run, replace(run.recipe, settings=settings)).id})
+
+    st.selectbox(
+        "Target",
+        [*data.table, ""],
+        format_func=lambda name: name or "(none)",
+        key=link.hold("target", data.target or ""),
+        on_change=link.acting(new_target),
+        width=280,
+        help="The column to predict.",
+    )
+    st.selectbox(
+        "Predict",
+        list(_TASKS) if data.target else ["one-class"],
+        format_func=_TASKS.__getitem__,
+        key=link.hold("task", run.recipe.settings.task),
+        on_change=link.acting(new_task),
+        width=200,
+    )
+
+
+def details(run: Run, data: Dataset) -> None:
+    text.warn(data.warnings)
+    text.notes(data.notes)
+    columns, rows, how = st.tabs(["Columns", "First rows", "How it was read"])
+    with columns:
+        _column_table(run, data)
+    with rows:
+        shown = preview(data, _PREVIEW_ROWS, most_columns=60)
+        st.dataframe(shown, hide_index=True, height=330)
+        st.caption(
+            f"{len(shown):,} of {len(data):,} rows, {shown.shape[1]:,} of {len(data.columns):,} columns."
+        )
+    with how:
+        st.caption(
+            f"Recognised as: {data.reading.format}. Change any guess that is wrong, or clear it to guess again."
+        )
+        reading.form("run", run.options, data.reading, lambda options: reread(run, options))
+
+
+def _column_table(run: Run, data: Dataset) -> None:
+    listed = data.columns[:_MOST_LISTED]
+    table = pd.DataFrame(
+        {
+            "Use": [column.used for column in listed],
+            "Column": [column.name for column in listed],
+            "Type": [column.type for column in listed],
+            "Gaps": [column.missing for column in listed],
+            "Mean": [column.mean for column in listed],
+            "Left out as": [
+                "the target" if column.name == data.target else column.reason for column in listed
+            ],
+        }
+    )
+    # A refused edit must not linger in the table, so each one gets a fresh editor.
+    key = f"columns-{run.id}-{st.session_state.get('column edits', 0)}"
+
+    def edited() -> None:
+        st.session_state["column edits"] = st.session_state.get("column edits", 0) + 1
+        use, drop = set(run.options.get("use", ())), set(run.options.get("drop", ()))
+        types = dict(run.options.get("types", {}))
+        for place, changes in st.session_state[key]["edited_rows"].items():
+            name = listed[int(place)].name
+            use, drop = use - {name}, drop - {name}
+            if "Type" in changes:
+                types[name] = changes["Type"]
+            if "Use" in changes:
+                (use if changes["Use"] else drop).add(name)
+        reread(
+            run,
+            {
+                **run.options,
+                "target": data.target or "",
+                "use": sorted(use),
+                "drop": sorted(drop),
+                "types": types,
+            },
+        )
+
+    st.data_editor(
+        table,
+        key=key,
+        on_change=link.acting(edited),
+        hide_index=True,
+        placeholder="",
+        disabled=True if run.imported else ["Column", "Gaps", "Mean", "Left out as"],
+        column_config={
+            "Use": st.column_config.CheckboxColumn(width=50),
+            "Type": st.column_config.SelectboxColumn(
+                options=["numeric", "categorical", "other"], required=True
+            ),
+            "Mean": st.column_config.NumberColumn(format="%.5g"),
+        },
+    )
+    if len(listed) < len(data.columns):
+        st.caption(f"The first {len(listed):,} of {len(data.columns):,} columns are listed.")

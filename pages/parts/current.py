@@ -1,0 +1,110 @@
+"""The run that the link names, and the state of its training."""
+
+from dataclasses import replace
+from functools import partial
+
+import streamlit as st
+
+from kwcore.analysis.estimate import OFFERED_SAMPLE
+from kwcore.figures import words
+from kwcore.jobs.job import Cancelled
+from kwcore.model.expansion import Expansion
+from kwcore.store.run import Recipe, Run
+from kwcore.workspace import view
+from kwcore.workspace.results import Results
+from pages.parts import link, navigation, text, visitor, waiting
+
+_FIT_PATIENCE = 1.0
+
+
+def run_if_any() -> Run | None:
+    run_id = link.params().get("run")
+    return None if run_id is None else visitor.runs().open(run_id)
+
+
+def run() -> Run:
+    """The link's run, or else a page that says where to start."""
+    if (found := run_if_any()) is None:
+        st.info("There is no model here yet. Upload a file or pick a sample, and press Train.")
+        navigation.link_to("data", {}, "Go to Data")
+        st.stop()
+    return found
+
+
+def train(run: Run, recipe: Recipe | None = None, however_long: bool = False) -> None:
+    """Train a revision of `run`, and make it the link's run."""
+    new = visitor.runs().train(run, recipe, however_long)
+    link.replace(view.carried_over(link.params(), run, new))
+
+
+def results(run: Run) -> Results:
+    """The results of the run's model. While it has none, the earlier model stands in, and the page says so."""
+    runs = visitor.runs()
+    with st.container():
+        if run.model is None and (job := runs.training(run)) is not None:
+            job.wait(_FIT_PATIENCE)
+            run = runs.open(run.id)
+        if run.model is None:
+            _untrained(run)
+            if (earlier := runs.earlier(run)) is None:
+                st.stop()
+            st.info(text.plain(f"Shown below is the earlier model: {words.recipe_line(earlier.recipe)}."))
+            run = earlier
+        _heading(run)
+    return Results(runs, run, link.params())
+
+
+def expansion(results: Results) -> Expansion:
+    return results.expansion(waiting.needed(results.cut(), "Choosing where to cut the series"))
+
+
+def class_choice(results: Results) -> None:
+    link.select(
+        "Classes", view.classes(results.model), width=230, help="Each pair of classes has its own weights."
+    )
+
+
+def _heading(run: Run) -> None:
+    entry = visitor.runs().entry(run)
+    title = f"**{text.plain(entry.title)}** · " if entry.title else ""
+    st.caption(title + text.plain(f"{run.main_file.name} · {words.recipe_line(run.recipe, run.imported)}"))
+    if entry.note:
+        st.text(entry.note)
+
+
+def _untrained(run: Run) -> None:
+    runs = visitor.runs()
+    job = runs.training(run)
+    if job is not None and job.error is None:
+        waiting.follow(job, "Training", job.cancel if runs.owns(run) else None)
+        return
+    if job is not None and not isinstance(job.error, Cancelled):
+        text.refuse(job.error)
+    elif job is not None:
+        st.info("Training was cancelled.")
+    if runs.is_long(run):
+        _offer_sample(run)
+        return
+    if job is None:
+        st.info("These settings are not trained yet.")
+    st.button(
+        "Train" if job is None else "Train again", type="primary", on_click=link.acting(partial(train, run))
+    )
+
+
+def _offer_sample(run: Run) -> None:
+    runs, rows = visitor.runs(), len(run.data or ())
+    st.info(f"{rows:,} rows are many for a kernel SVM, whose time grows with the square of the rows.")
+    if (seconds := waiting.ready(runs.estimate(run), "Estimating the time")) is not None:
+        limit = runs.services.config.time_limit
+        text.say(
+            f"All rows would take roughly {words.duration(seconds)}; the time limit is {words.duration(limit)}."
+        )
+    sampled = replace(run.recipe, settings=run.recipe.settings.changed(sample=OFFERED_SAMPLE))
+    kind = "stratified" if run.recipe.settings.task == "classification" else "random"
+    with st.container(horizontal=True):
+        on_sample, on_all = partial(train, run, sampled), partial(train, run, however_long=True)
+        st.button(
+            f"Train on a {kind} sample of {OFFERED_SAMPLE:,}", type="primary", on_click=link.acting(on_sample)
+        )
+        st.button("Train on all rows", on_click=link.acting(on_all))

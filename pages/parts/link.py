@@ -1,0 +1,104 @@
+"""The address bar holds a page's whole state. Widgets show it, and write back to it."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from kwcore.errors import InputError
+from kwcore.workspace.view import Choice
+from pages.parts import text
+
+T = TypeVar("T")
+
+_REFUSAL = "refusal"
+
+
+def params() -> dict[str, str]:
+    return st.query_params.to_dict()
+
+
+def changed(**changes: object) -> dict[str, str]:
+    """The present parameters with some changed; None removes one."""
+    return {name: str(value) for name, value in (params() | changes).items() if value is not None}
+
+
+def update(**changes: object) -> None:
+    replace(changed(**changes))
+
+
+def replace(new: Mapping[str, str]) -> None:
+    if new != params():
+        st.query_params.from_dict(dict(new))  # in one step, so that Back undoes it in one
+
+
+def acting(action: Callable[[], object]) -> Callable[[], None]:
+    """A widget callback whose refusal is shown on the page that follows."""
+
+    def act() -> None:
+        try:
+            action()
+        except InputError as error:
+            st.session_state[_REFUSAL] = str(error)
+
+    return act
+
+
+def show_refusal() -> None:
+    if message := st.session_state.pop(_REFUSAL, None):
+        text.refuse(message)
+
+
+def hold(key: str, value: object) -> str:
+    """Make the widget with this key show `value`. Setting it needlessly would undo what is being typed."""
+    if key not in st.session_state or st.session_state[key] != value:
+        st.session_state[key] = value
+    return key
+
+
+def select(label: str, choice: Choice[T], *, clears: tuple[str, ...] = (), **options: Any) -> T:
+    """A select box, which shows its options literally. With one option there is nothing to draw."""
+    return _control(st.selectbox, label, choice, clears, options)
+
+
+def switch(label: str, choice: Choice[T], **options: Any) -> T:
+    """A row of buttons. Its labels are Markdown, so it is for fixed ones only."""
+    return _control(st.segmented_control, label, choice, (), options | {"required": True})
+
+
+def tabs(choice: Choice[T]) -> T:
+    return switch("View", choice, label_visibility="collapsed")
+
+
+def entry(
+    widget: Callable[..., Any],
+    label: str,
+    name: str,
+    value: object,
+    clears: tuple[str, ...] = (),
+    **options: Any,
+) -> None:
+    """A widget whose value is written to the link as it is."""
+    key = hold(options.pop("key", f"link-{name}"), value)
+
+    def write() -> None:
+        entered = st.session_state[key]
+        update(**dict.fromkeys(clears), **{name: None if entered == "" else entered})
+
+    widget(label, key=key, on_change=write, **options)
+
+
+def _control(
+    widget: Callable[..., Any],
+    label: str,
+    choice: Choice[T],
+    clears: tuple[str, ...],
+    options: dict[str, Any],
+) -> T:
+    token = choice.token(params())
+    if len(choice.options) > 1:
+        labels = {each: shown for each, (shown, _) in choice.options.items()}
+        entry(
+            widget, label, choice.name, token, clears, options=list(labels), format_func=labels.get, **options
+        )
+    return choice.options[token][1]

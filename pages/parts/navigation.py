@@ -1,0 +1,48 @@
+"""The list of pages, and moving between them with the link intact."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+# In the order of the work. A page's name is its file and its path in a link.
+PAGES = {
+    "data": "What did you read from my file?",
+    "train": "Which kernel and parameters, and how good is the model?",
+    "weights": "Which features and products carry the weight?",
+    "interactions": "Which pairs really matter, and how sure is that?",
+    "explain": "Why this value for this row?",
+    "explore": "What do the parameters change?",
+    "share": "How do I hand this to someone?",
+}
+_ENTERED = "entered through app.py"
+
+
+def page(name: str) -> Any:
+    return st.Page(Path(__file__).parents[1] / f"{name}.py", title=name.capitalize(), default=name == "data")
+
+
+def enter() -> Any:
+    st.session_state[_ENTERED] = True
+    return _declare()
+
+
+def guard() -> None:
+    """A new server runs a file in pages/ without app.py, until some run has declared the navigation."""
+    if not st.session_state.pop(_ENTERED, False):
+        _declare()
+        st.rerun()
+
+
+def go(name: str, params: Mapping[str, str]) -> None:
+    st.switch_page(page(name), query_params=dict(params))
+
+
+def link_to(name: str, params: Mapping[str, str], label: str | None = None) -> None:
+    st.page_link(page(name), label=label, query_params=dict(params))
+
+
+def _declare() -> Any:
+    # Streamlit's own menu drops the query, and with it the run.
+    return st.navigation([page(name) for name in PAGES], position="hidden")

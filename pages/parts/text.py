@@ -1,0 +1,53 @@
+"""Showing users' text as it was typed, where Streamlit would read it as Markdown."""
+
+import re
+from collections.abc import Iterable
+
+import streamlit as st
+
+from kwcore.figures.words import pieces
+
+_JOINER = "\u2060"
+_PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
+# Backslashes do not stop arrows, dashes, emoji or links; an invisible character in between does.
+_REWRITTEN = re.compile(r"(?<=[-<>~])(?=[-=>])|(?<=:)(?=\S)|(?=@)|(?<=www)(?=\.)", re.IGNORECASE)
+
+
+def plain(text: object) -> str:
+    one_line = re.sub(r"\s+", " ", str(text))
+    return _PUNCTUATION.sub(r"\\\g<0>", _REWRITTEN.sub(_JOINER, one_line))
+
+
+def code(name: object) -> str:
+    text = re.sub(r"\s+", " ", str(name)).replace(":material/", f":{_JOINER}material/")
+    fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
+    return f"{fence} {text} {fence}"
+
+
+def markdown(sentence: str) -> str:
+    """A sentence from kwcore, with its marked names as code."""
+    return "".join(code(text) if marked else plain(text) for text, marked in pieces(sentence))
+
+
+def answer(sentence: str) -> None:
+    """The sentence that a page opens with."""
+    with st.container(key="answer"):
+        st.markdown(markdown(sentence))
+
+
+def say(sentence: str) -> None:
+    st.markdown(markdown(sentence))
+
+
+def notes(sentences: Iterable[str]) -> None:
+    if joined := " ".join(map(markdown, sentences)):
+        st.caption(joined)
+
+
+def warn(sentences: Iterable[str]) -> None:
+    for sentence in sentences:
+        st.warning(markdown(sentence), icon=":material/warning:")
+
+
+def refuse(error: object) -> None:
+    st.error(plain(error), icon=":material/error:")

@@ -1,0 +1,31 @@
+"""How far a heatmap can be believed: the verdict on pairs, and the check of the expansion."""
+
+import streamlit as st
+
+from kwcore.figures import words
+from kwcore.model.check import Check
+from kwcore.workspace.results import Results
+from pages.parts import text, waiting
+
+
+def verdict(results: Results, as_answer: bool = False) -> None:
+    if not results.can_refit:
+        return
+    job = results.verdict()
+    if not job.done:
+        waiting.quietly(job, "Testing whether pairs predict better than single features…")
+    elif job.error is not None:
+        text.notes([f"No verdict on pairs. {job.error}"])
+    elif as_answer:
+        text.answer(words.verdict_sentence(job.result()))
+    else:
+        icon = ":green[:material/check_circle:]" if job.result().helps else ":gray[:material/info:]"
+        st.markdown(f"{icon} {text.markdown(words.verdict_sentence(job.result()))}")
+
+
+def check_line(check: Check, cut: int) -> None:
+    sentence = words.check_sentence(check, cut)
+    if check.quality in ("poor", "rough"):
+        text.warn([sentence])
+    else:
+        st.markdown(f":green[:material/check_circle:] {text.markdown(sentence)}")

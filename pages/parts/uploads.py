@@ -1,0 +1,65 @@
+"""Taking files in. An upload is saved at once, and its box emptied, so that no stale file lingers in it."""
+
+from collections.abc import Callable
+from typing import Any
+
+import streamlit as st
+
+from kwcore.data.samples import SAMPLES
+from kwcore.errors import InputError
+from kwcore.formats.source import Source, load
+from kwcore.store.database import StoreError
+from pages.parts import link, navigation, reading, text, visitor
+
+_UNREAD = "unread files"
+
+
+def box(
+    label: str, name: str, take: Callable[[list[Source]], None], several: bool = False, **options: Any
+) -> None:
+    key = f"upload-{name}-{st.session_state.get('uploads', 0)}"
+
+    def taken() -> None:
+        given = st.session_state[key]
+        if files := given if several else [given] if given else []:
+            st.session_state["uploads"] = st.session_state.get("uploads", 0) + 1
+            take([load(file) for file in files])
+
+    st.file_uploader(label, key=key, accept_multiple_files=several, on_change=link.acting(taken), **options)
+
+
+def new_files() -> None:
+    label = "A table (CSV, Excel, Parquet, ARFF), LIBSVM data, or a LIBSVM model with its range file"
+    box(label, "new", lambda files: _read(files, {}), several=True)
+    if unread := st.session_state.get(_UNREAD):
+        files, options, message = unread
+        text.refuse(message)
+        with st.expander("Read it another way"):
+            reading.form("unread", options, None, lambda chosen: _read(files, chosen))
+
+
+def samples() -> None:
+    with st.container(horizontal=True):
+        for key, sample in SAMPLES.items():
+            with st.container(border=True, width=230, height="stretch", gap="xsmall"):
+                pressed = st.button(sample.title, key=f"sample-{key}", width="stretch")
+                st.markdown(text.plain(sample.look_for))
+                st.caption(text.plain(sample.credit))
+            if pressed:
+                runs = visitor.runs()
+                forget_unread()
+                navigation.go("weights", {"run": runs.train(runs.from_sample(key)).id})
+
+
+def forget_unread() -> None:
+    st.session_state.pop(_UNREAD, None)
+
+
+def _read(files: list[Source], options: dict[str, Any]) -> None:
+    forget_unread()
+    try:
+        link.replace({"run": visitor.runs().from_files(files, options).id})
+    except StoreError:
+        raise
+    except InputError as error:
+        st.session_state[_UNREAD] = files, options, str(error)

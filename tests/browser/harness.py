@@ -1,0 +1,211 @@
+"""A real server on loopback, and a real browser tab on it."""
+
+import os
+import re
+import shutil
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+from contextlib import contextmanager
+from pathlib import Path
+from urllib.parse import parse_qsl, urlsplit
+
+from playwright.sync_api import expect, sync_playwright
+
+ROOT = Path(__file__).parents[2]
+PATIENCE_MS = 60_000
+QUIET_FLAGS = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+]
+
+expect.set_options(timeout=PATIENCE_MS)
+
+
+def find_browser():
+    names = [os.environ.get("KERNEL_WEIGHTS_TEST_BROWSER"), "chromium", "chromium-browser", "google-chrome"]
+    return next(filter(None, (shutil.which(name) for name in names if name)), None)
+
+
+@contextmanager
+def chromium():
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=find_browser(), args=QUIET_FLAGS)
+        yield browser
+        browser.close()
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def wait_until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "the condition never came true"
+        time.sleep(0.05)
+    return found
+
+
+def answers(url):
+    try:
+        return urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url, timeout=2).status == 200
+    except OSError:
+        return False
+
+
+class Server:
+    def __init__(self, home, *flags, command=None, **environment):
+        self.port = free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.home = Path(home)
+        self.home.mkdir(parents=True, exist_ok=True)
+        self.log = self.home / "server.log"
+        self._command = command or [sys.executable, "-m", "kwcore.cli", "--no-browser", "--port", "{port}"]
+        self._command = [word.format(port=self.port) for word in (*self._command, *flags)]
+        self._environment = os.environ | {"KERNEL_WEIGHTS_HOME": str(home)} | environment
+        if command is None:
+            self._environment["PYTHONPATH"] = str(ROOT)
+        self.start()
+
+    def start(self):
+        with self.log.open("ab") as log:
+            streams = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log}
+            self.process = subprocess.Popen(self._command, cwd=self.home, env=self._environment, **streams)
+        wait_until(lambda: self.process.poll() is not None or answers(f"{self.url}/_stcore/health"))
+        assert self.process.poll() is None, self.log.read_text()
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.kill()
+
+
+class Tab:
+    """A visitor with a cookie jar of their own."""
+
+    def __init__(self, browser, url=None, width=1366, height=900, **options):
+        self.context = browser.new_context(viewport={"width": width, "height": height}, **options)
+        self.context.set_default_timeout(PATIENCE_MS)
+        self.requested = []
+        self.context.on("request", lambda request: self.requested.append(request.url))
+        self.page = self.context.new_page()
+        if url:
+            self.open(url)
+
+    @property
+    def params(self):
+        return dict(parse_qsl(urlsplit(self.link).query))
+
+    @property
+    def link(self):
+        return self.page.evaluate("location.href")
+
+    def open(self, url):
+        self.page.goto(url)
+        self.sees("Copy link")
+
+    def settle(self):
+        """Wait until the script has stopped and no work is in progress."""
+        quiet = """() => document.querySelector('[data-test-script-state=notRunning]')
+            && !document.querySelector('[data-testid=stProgress], [data-stale=true], [data-testid=stSkeleton]')
+            && !document.body.innerText.includes('Testing whether pairs')"""
+        for _ in range(2):
+            self.page.wait_for_timeout(150)
+            self.page.wait_for_function(quiet)
+
+    def sees(self, text):
+        expect(self.page.get_by_text(text).locator("visible=true").first).to_be_visible()
+
+    def text(self):
+        return self.page.inner_text("body").replace("\u2060", "")
+
+    def press(self, name):
+        self.page.get_by_role("button", name=name).locator("visible=true").first.click()
+
+    def go(self, page):
+        self.page.locator(".st-key-header").get_by_role("link", name=page).click()
+        self.settle()
+
+    def switch(self, label):
+        self.page.get_by_test_id("stButtonGroup").get_by_text(label, exact=True).click()
+        self.settle()
+
+    def choose(self, label, option):
+        self.page.get_by_role("combobox", name=label).first.click()
+        self.page.get_by_role("option", name=option).first.click()
+        self.settle()
+
+    def enter(self, label, value):
+        field = self.page.get_by_label(label, exact=True).locator("visible=true").first
+        field.fill(str(value))
+        field.press("Enter")
+
+    def upload(self, *paths, box=0):
+        self.page.locator("input[type=file]").nth(box).set_input_files([str(path) for path in paths])
+
+    def train_on(self, path):
+        self.upload(path)
+        self.page.locator(".st-key-train button").click()
+        return self.chart("heatmap")
+
+    def sample(self, title):
+        self.press(title)
+        return self.chart("heatmap")
+
+    def plot(self, key):
+        plot = self.page.locator(f".st-key-chart-{key} .js-plotly-plot")
+        expect(plot.locator(".gtitle")).to_be_visible()
+        return plot
+
+    def chart(self, key):
+        """The title, axis labels and first trace's values, as the browser has drawn them."""
+        return self.plot(key).evaluate(
+            """plot => ({
+                title: plot.querySelector('.gtitle').textContent,
+                labels: [...plot.querySelectorAll('.ytick text')].map(tick => tick.textContent),
+                z: plot._fullData[0].z && [...plot._fullData[0].z].map(row => [...row]),
+                x: plot._fullData[0].x && [...plot._fullData[0].x],
+            })"""
+        )
+
+    def click_cell(self, key, column, row):
+        plot = self.plot(key)
+        plot.scroll_into_view_if_needed()
+        x, y = plot.evaluate(
+            """(plot, [column, row]) => {
+                const box = plot.getBoundingClientRect(), {xaxis, yaxis} = plot._fullLayout;
+                return [box.x + xaxis._offset + xaxis.l2p(column), box.y + yaxis._offset + yaxis.l2p(row)];
+            }""",
+            [column, row],
+        )
+        self.page.mouse.move(x - 2, y - 2)
+        self.page.mouse.move(x, y, steps=3)
+        self.page.wait_for_timeout(150)
+        self.page.mouse.click(x, y)
+
+    def download(self, name):
+        with self.page.expect_download() as started:
+            self.press(name)
+        return Path(started.value.path()).read_bytes()
+
+    def faults(self):
+        """Error messages on the page."""
+        found = self.page.locator(
+            "[data-testid=stAlertContentError], [data-testid=stException]"
+        ).all_inner_texts()
+        return [re.sub(r"^error\s+", "", text.replace("\u2060", "")) for text in found]
+
+    def close(self):
+        self.context.close()
