@@ -4,6 +4,7 @@ Two nested models meet on the same folds. With k_j a centred RBF kernel on the n
 column j, the additive one has the kernel A = Σ k_j, and the other A + 2 Σ_{j<l} k_j k_l / n.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -43,6 +44,9 @@ MOST_COLUMNS = 500
 _SERIES_DEGREE = 25
 # Two levels are as far apart, squared, as two normal scores are on average.
 _LEVEL_DISTANCE = 2.0
+_FEW_COLUMNS = 10
+# A wider regression converges slowly, and gets half as many rows.
+_SLOW_REGRESSION_COLUMNS = 20
 _STAGE = "Testing whether pairs help"
 
 
@@ -70,7 +74,8 @@ def verdict(data: Dataset, settings: Settings, classes: ClassPair = None, seed: 
         return Verdict(None, "A one-class model has no score, so there is nothing for pairs to improve.")
     examples = examples_of(data, settings.task, settings.gaps)
     pair = pair_positions(examples, classes)
-    examples = of_pair(examples, pair and (min(pair), max(pair))).sample(MOST_ROWS, seed)
+    slow = not examples.classes and len(examples.schema.inputs) > _SLOW_REGRESSION_COLUMNS
+    examples = of_pair(examples, pair and (min(pair), max(pair))).sample(MOST_ROWS // (1 + slow), seed)
     if reason := _obstacle(examples):
         return Verdict(None, reason, rows=len(examples))
     raw = fit_scaler(examples.raw, examples.schema, "none").filled(examples.raw)
@@ -87,8 +92,9 @@ def verdict(data: Dataset, settings: Settings, classes: ClassPair = None, seed: 
         answers = answers / np.abs(answers).max()
         answers = (answers - answers.mean()) / answers.std()
     objective = Objective("c-svc" if examples.classes else "epsilon-svr")
+    steps = FOLDS * (1 + len(_dampings(len(maps))))
     held_out = [
-        _held_out(kernel, answers, fold, objective, FOLDS * place)
+        _held_out(kernel, answers, fold, objective, (FOLDS * place, steps))
         for place, kernel in enumerate(_kernels(maps))
     ]
     if examples.classes:
@@ -97,12 +103,13 @@ def verdict(data: Dataset, settings: Settings, classes: ClassPair = None, seed: 
     else:
         losses = [np.abs(answers - values) for values in held_out]
         scores = [float(1 - np.mean((answers - values) ** 2)) for values in held_out]
-    gains = np.bincount(fold, losses[0] - losses[1]) / np.bincount(fold)
+    rival = 1 + int(np.argmin([loss.mean() for loss in losses[1:]]))
+    gains = np.bincount(fold, losses[rival] - losses[0]) / np.bincount(fold)
     # A gain within the solver's tolerance is no gain, however alike the folds are.
     p_value = corrected_p_value(gains - objective.tolerance)
-    drop = float((losses[0] - losses[1]).mean() / max(losses[0].mean(), objective.tolerance))
+    drop = float((losses[rival] - losses[0]).mean() / max(losses[rival].mean(), objective.tolerance))
     metric = "accuracy" if examples.classes else "R²"
-    return Verdict(p_value < LEVEL, "", metric, scores[0], scores[1], drop, p_value, len(examples), FOLDS)
+    return Verdict(p_value < LEVEL, "", metric, scores[rival], scores[0], drop, p_value, len(examples), FOLDS)
 
 
 def corrected_p_value(gains: Floats) -> float:
@@ -139,25 +146,42 @@ def _column_maps(examples: Examples, raw: Floats) -> list[Floats]:
     return maps
 
 
-def _kernels(maps: list[Floats]) -> tuple[Floats, Floats]:
+def _kernels(maps: list[Floats]) -> Iterator[Floats]:
+    """The kernel matrix with pairs, then each additive one. The additive ones share their memory."""
     count = len(maps[0])
     additive, squares = np.zeros((2, count, count))
     for part in batches(count, count, 100_000):
-        report(0, 2 * FOLDS, _STAGE)
+        report(0, 1, _STAGE)
         for mapped in maps:
             own = mapped[part] @ mapped[: part.stop].T
             additive[part, : part.stop] += own
             own *= own
             squares[part, : part.stop] += own
     additive, squares = (np.tril(lower) + np.tril(lower, -1).T for lower in (additive, squares))
-    return additive, additive + (additive * additive - squares) / len(maps)
+    with_pairs = additive + (additive * additive - squares) / len(maps)
+    yield with_pairs
+    own = additive.diagonal().copy()
+    for share in _dampings(len(maps)):
+        np.fill_diagonal(additive, own + share * (with_pairs.diagonal() - own))
+        yield additive
 
 
-def _held_out(kernel: Floats, answers: Floats, fold: Ints, objective: Objective, done: int) -> Floats:
+def _dampings(columns: int) -> tuple[float, ...]:
+    """For each additive rival, the share of the pairs' diagonal that it gets.
+
+    Many pairs add a large diagonal, which damps overfitting whether or not any pair is real. So
+    they must beat a rival that is damped as much, and one that is damped just enough to converge.
+    """
+    return (0.0,) if columns <= _FEW_COLUMNS else (0.1, 1.0)
+
+
+def _held_out(
+    kernel: Floats, answers: Floats, fold: Ints, objective: Objective, steps: tuple[int, int]
+) -> Floats:
     """Each row's decision value from the model that did not see it."""
     nodes, values = matrix_nodes(kernel), np.zeros(len(answers))
     for held in range(FOLDS):
-        report(done + held, 2 * FOLDS, _STAGE)
+        report(steps[0] + held, steps[1], _STAGE)
         seen, unseen = np.flatnonzero(fold != held), np.flatnonzero(fold == held)
         solution = solve(
             Nodes(nodes.buffer, nodes.starts[seen], precomputed=True), answers[seen], Linear(), objective

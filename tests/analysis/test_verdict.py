@@ -68,6 +68,12 @@ def test_categorical_columns_interact_and_gaps_are_filled():
     assert verdict(read_data(table, "y"), Settings()).helps is True
 
 
+def test_many_pairs_do_not_win_by_damping_an_overfitted_additive_model():
+    table = noise(300, 60)
+    data = read_data(table.assign(y=table.c0 + np.random.default_rng(2).normal(size=300)), "y")
+    assert verdict(data, REGRESSION).helps is False
+
+
 def test_each_class_pair_uses_its_own_rows():
     assert verdict(mixed_data("kind"), Settings(), ("c", "a")).rows == 60
 

@@ -1,6 +1,6 @@
 """How often strengths, stability and the verdict are right, on generated data whose true pairs are known.
 
-All are seeded. Name parts to run only those: `ranking` (needs the `bench` extra), `alarms`, `power`.
+All are seeded. Name parts to run only those: `ranking` (needs the `bench` extra), `alarms`, `power`, `wide`.
 """
 
 import sys
@@ -133,8 +133,17 @@ def power(sets=30):
         show(f"One product, {name}", rate, at_least=80 if features == "independent" else None)
 
 
+def wide(sets=30):
+    """The verdict has two additive rivals above ten columns."""
+    for task, features, shapes in product(TASKS, ("independent", "correlated"), ((), SHAPES[:1])):
+        tables = (draw(seed, 500, 30, features, task, CURVES, shapes)[0] for seed in range(3000, 3000 + sets))
+        rate = 100 * np.mean([verdict(data, settings_for(data)).helps for data in tables])
+        name = f"30 features, {len(shapes)} true pair, % verdict yes: {task}, {features}"
+        show(name, rate, at_most=None if shapes else 10)
+
+
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (ranking, alarms, power)}
+    parts = {part.__name__: part for part in (ranking, alarms, power, wide)}
     with threadpool_limits(1):
         for name in sys.argv[1:] or parts:
             parts[name]()
