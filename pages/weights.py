@@ -43,7 +43,8 @@ if shown == "heatmap":
             most = link.select("Features", view.shown_features(), width=140)
     features = strongest_features(ranked, model.schema, most)
     if heatmap := waiting.ready(results.heatmap(expansion, features, measure, third), "Summing the pairs"):
-        charts.show(matrices.term_heatmap(heatmap, sides, stability), "heatmap", clickable=True, width=860)
+        chart = matrices.term_heatmap(heatmap, sides, stability)
+        charts.show(chart, "heatmap", clickable=True, width=matrices.natural_width(heatmap))
         text.notes([*words.heatmap_notes(heatmap, expansion), "Click a cell to open that pair."])
         if cell := charts.clicked("heatmap", len(features), len(features)):
             first, second = (heatmap.owners[place] for place in cell)

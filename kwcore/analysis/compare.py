@@ -60,7 +60,7 @@ def compare(one: Model, other: Model, classes: ClassPair, measure: str, cut: int
         table.take(slice(_CANDIDATES)).frame(each.model.features).features
         for each, table in zip(both, ranked, strict=True)
     ]
-    terms = list({tuple(sorted(term)): term for features in leading for term in features}.values())
+    terms = list({tuple(sorted(term)): term for features in leading[::-1] for term in features}.values())
     before, after = (_values(each, terms, measure) for each in both)
     moved = pd.DataFrame({"term": list(map(term_name, terms)), "first": before, "second": after})
     moved = moved.assign(change=after - before).dropna().sort_values("change", key=abs, ascending=False)

@@ -89,9 +89,7 @@ def surface_chart(
     title, reading = "The pair's joint effect", "The model's value with all other columns averaged out."
     if pure:
         title, reading = "The pure interaction", "The joint effect less each column's own, on the same scale."
-    reading += f" {sides.colours}" + (
-        " Where there are no points, the model guesses." if rows is not None else ""
-    )
+    reading += f" {sides.colours}"
     table = pd.DataFrame(values, index=list(surface.y), columns=list(surface.x))
     table = table.reset_index(names=surface.second, allow_duplicates=True)
     colours = style.colour_axis(reach) | {"cmin": middle - reach, "cmax": middle + reach}
@@ -148,7 +146,7 @@ def _has_levels(grid: Any) -> bool:
 def _axis(grid: Any, name: str) -> tuple[Floats, Spec]:
     if _has_levels(grid):
         return np.arange(len(grid), dtype=np.float64), style.named_axis(grid, width=18) | style.titled(name)
-    return np.asarray(grid), style.titled(name) | {"showgrid": False, "zeroline": False}
+    return np.asarray(grid), style.titled(name) | {"showgrid": False, "zeroline": False, "range": style.outer_range(grid)}
 
 
 def _positions(values: pd.Series, grid: Any, random: np.random.Generator) -> Floats:

@@ -56,7 +56,9 @@ def term_heatmap(
         traces.append(_side_bars(heatmap, suffix))
         layout["xaxis"]["domain"] = [0, 0.85]
         reach = 1.05 * style.largest_size(heatmap.alone)
-        side = {"domain": [0.87, 1], "anchor": "y", "range": [-reach, reach], "fixedrange": True, "nticks": 3}
+        side = {"domain": [0.87, 1], "anchor": "y", "range": [-reach, reach], "fixedrange": True}
+        tick = float(f"{0.7 * reach:.1g}")
+        side["tickvals"] = [-tick, 0, tick]
         layout["xaxis2"] = side | {
             "tickfont": {"size": 10},
             "zeroline": True,
@@ -85,9 +87,14 @@ def column_matrix(matrix: pd.DataFrame, title: str, reading: str, what: str, sig
     )
 
 
+def natural_width(heatmap: Heatmap) -> int:
+    """In pixels, such that the cells come out about square."""
+    return int(_height(heatmap.names)) + 290
+
+
 def _height(names: Sequence[str]) -> float:
     longest = min(max(map(len, names), default=0), style.LABEL_WIDTH)
-    return float(np.clip(30 * len(names), 270, 450 if len(names) <= 30 else 660)) + 6 * longest
+    return float(np.clip(44 * len(names), 260, 450 if len(names) <= 30 else 660)) + 6 * longest
 
 
 def _square_axes(names: Sequence[str]) -> Spec:

@@ -43,7 +43,8 @@ def chart(
 ) -> Chart:
     """`reading` says how to read it. Both it and the title are plain text."""
     lines = textwrap.wrap(reading, _READING_WIDTH)
-    top = 48 + 16 * len(lines) + layout.pop("headroom", 0)
+    top = 54 + 16 * len(lines) + layout.pop("headroom", 0)
+    lines += [" "] * (len(lines) < 2)  # plotly sets a one-line subtitle lower, into the plot
     heading = {
         "text": escaped(shortened(title, 50)),
         "subtitle": {"text": "<br>".join(map(escaped, lines)), "font": {"size": 12, "color": NEUTRAL}},
@@ -57,6 +58,7 @@ def chart(
         "margin": {"t": top, "b": 10, "l": 10, "r": 10},
         "showlegend": False,
         "hovermode": "closest",
+        "hoverlabel": {"bgcolor": "white", "bordercolor": NEUTRAL, "font": {"color": "#23262d"}},
         "dragmode": False,
     }
     for name in {"xaxis", "yaxis"} | {key for key in layout if key[1:5] == "axis"}:
@@ -126,6 +128,12 @@ def colour_axis(limit: float, signed: bool = True, lowest: float = 0) -> Spec:
     }
     scale = DIVERGING if signed else SEQUENTIAL
     return {"colorscale": scale, "cmin": -limit if signed else lowest, "cmax": limit, "colorbar": bar}
+
+
+def outer_range(grid: Floats) -> list[float]:
+    """From edge to edge of the heatmap cells that are centred on `grid`."""
+    steps = np.diff(grid) if len(grid) > 1 else [1.0]
+    return [grid[0] - steps[0] / 2, grid[-1] + steps[-1] / 2]
 
 
 def legend_below() -> Spec:

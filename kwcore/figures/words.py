@@ -273,8 +273,9 @@ def summary_sentence(values: pd.DataFrame) -> str:
 def sweep_sentence(sweep: Sweep) -> str:
     if sweep.best is None:
         return f"No score. {sweep.plan.no_score}" if sweep.plan.no_score else "No model has a score yet."
-    best = f"{sweep.scores.score[sweep.best]:.4g} at {cell_name(sweep.plan, sweep.best)}"
-    return f"{METRIC_NAMES[sweep.metric]} is best, {best}. That score is optimistic, since it was picked as the best."
+    score = f"{METRIC_NAMES[sweep.metric]} {sweep.scores.score[sweep.best]:.4g}"
+    best = cell_name(sweep.plan, sweep.best)
+    return f"The best model has {best} ({score}). Having been picked as the best, that score is optimistic."
 
 
 def persistence_sentence(persistent: pd.DataFrame, models: int) -> str:

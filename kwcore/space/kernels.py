@@ -94,7 +94,7 @@ class Linear(Kernel):
         return pairwise
 
     def series(self, degree: int) -> Floats:
-        return (np.arange(degree + 1) == 1).astype(np.float64)
+        return np.where(np.arange(degree + 1) == 1, 1.0, 0.0)
 
 
 @dataclass(frozen=True)

@@ -78,7 +78,18 @@ def solve(nodes: Nodes, answers: Floats, kernel: Kernel, objective: Objective) -
             "Training did not converge to finite numbers. Scaling the features would help; "
             "with nu-SVC, so would a larger nu, or removing rows that are equal but differ in class."
         )
-    return Solution(support, Dual.from_layout(layout))
+    solution = Solution(support, Dual.from_layout(layout))
+    return _in_class_order(solution) if len(layout.labels) > 2 else solution
+
+
+def _in_class_order(solution: Solution) -> Solution:
+    """LIBSVM gives a tied vote to the class that it met first. Sorted, ties do not depend on row order."""
+    dual = solution.dual
+    order = np.argsort(np.repeat(dual.labels, dual.counts), kind="stable")
+    labels, counts = zip(*sorted(zip(dual.labels, dual.counts, strict=True)), strict=True)
+    return Solution(
+        solution.support[order], Dual(dual.coefficients[:, order], dual.intercepts, labels, counts)
+    )
 
 
 @cache

@@ -7,15 +7,7 @@ from typing import Any
 import streamlit as st
 
 # In the order of the work. A page's name is its file and its path in a link.
-PAGES = {
-    "data": "What did you read from my file?",
-    "train": "Which kernel and parameters, and how good is the model?",
-    "weights": "Which features and products carry the weight?",
-    "interactions": "Which pairs really matter, and how sure is that?",
-    "explain": "Why this value for this row?",
-    "explore": "What do the parameters change?",
-    "share": "How do I hand this to someone?",
-}
+PAGES = ("data", "train", "weights", "interactions", "explain", "explore", "share")
 _ENTERED = "entered through app.py"
 
 
@@ -40,7 +32,8 @@ def go(name: str, params: Mapping[str, str]) -> None:
 
 
 def link_to(name: str, params: Mapping[str, str], label: str | None = None) -> None:
-    st.page_link(page(name), label=label, query_params=dict(params))
+    icon = ":material/arrow_forward:" if label else None
+    st.page_link(page(name), label=label, icon=icon, query_params=dict(params))
 
 
 def _declare() -> Any:

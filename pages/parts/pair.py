@@ -35,8 +35,10 @@ def detail(results: Results, columns: tuple[str, ...], suggested: tuple[str, str
         charts.show(effects.surface_chart(surface, sides, False, rows, results.classes), "joint")
     with pure:
         charts.show(effects.surface_chart(surface, sides, True), "pure")
-    if len(drawn) < len(results.data):
-        st.caption(f"{len(drawn)} of {len(results.data):,} rows are drawn.")
+    st.caption(
+        f"Points are {len(drawn)} of {len(results.data):,} rows, within the background's range. "
+        "Where there are none, the model is guessing."
+    )
     charts.show(
         effects.curves_chart(effects.own_effects_of(surface), sides, "The two own effects"), "own-effects"
     )

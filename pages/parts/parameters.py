@@ -108,7 +108,8 @@ class _Form:
             {"step": 1, "format": "%d"} if whole else {"step": _STEPS.get(name, 0.5), "format": "%g"}
         )
         options |= {"key": self._key(name, value), "on_change": self._retrain, "placeholder": placeholder}
-        st.number_input(label, value=None, help=None if explained else _HELP.get(name), **options)
+        options["value"] = None if placeholder else "min"  # only a box with a placeholder may be emptied
+        st.number_input(label, help=None if explained else _HELP.get(name), **options)
         if explained:
             st.caption(_HELP[name])
 

@@ -4,6 +4,7 @@ import pandas as pd
 import streamlit as st
 
 from kwcore.analysis import ranking
+from kwcore.data.raw_table import counted
 from kwcore.figures import bars, words
 from kwcore.model.expansion import Expansion
 from kwcore.model.term_table import TermTable
@@ -74,7 +75,8 @@ def ranked(
             greyed = " Grey terms multiply levels of one column, and are no interactions." * bool(
                 model.schema.levels
             )
-            st.caption(f"The largest {len(shown):,} of {len(found):,} matching terms.{greyed}")
+            some = f"The largest {len(shown):,} of " * (len(shown) < len(found))
+            st.caption(f"{some}{counted(len(found), 'term')}.{greyed}")
     if len(listed) == ranking.LISTED_TERMS:
         st.caption(
             f"Search covers the largest {len(listed):,} terms that pass the filters. The filters cover all terms."

@@ -2,17 +2,17 @@
 
 import os
 import re
-import shutil
-import socket
 import subprocess
 import sys
-import time
 import urllib.request
 from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
 
+import psutil
 from playwright.sync_api import expect, sync_playwright
+
+from tests.processes import free_port, program, wait_until
 
 ROOT = Path(__file__).parents[2]
 PATIENCE_MS = 60_000
@@ -26,31 +26,17 @@ QUIET_FLAGS = [
 expect.set_options(timeout=PATIENCE_MS)
 
 
-def find_browser():
-    names = [os.environ.get("KERNEL_WEIGHTS_TEST_BROWSER"), "chromium", "chromium-browser", "google-chrome"]
-    return next(filter(None, (shutil.which(name) for name in names if name)), None)
+def launch(browser_type):
+    path = program(
+        os.environ.get("KERNEL_WEIGHTS_TEST_BROWSER", "chromium"), "chromium-browser", "google-chrome"
+    )
+    return browser_type.launch(executable_path=path, args=QUIET_FLAGS)
 
 
 @contextmanager
 def chromium():
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=find_browser(), args=QUIET_FLAGS)
+    with sync_playwright() as playwright, launch(playwright.chromium) as browser:
         yield browser
-        browser.close()
-
-
-def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
-
-
-def wait_until(condition, seconds=60):
-    deadline = time.monotonic() + seconds
-    while not (found := condition()):
-        assert time.monotonic() < deadline, "the condition never came true"
-        time.sleep(0.05)
-    return found
 
 
 def answers(url):
@@ -80,6 +66,9 @@ class Server:
             self.process = subprocess.Popen(self._command, cwd=self.home, env=self._environment, **streams)
         wait_until(lambda: self.process.poll() is not None or answers(f"{self.url}/_stcore/health"))
         assert self.process.poll() is None, self.log.read_text()
+
+    def command_line(self):
+        return psutil.Process(self.process.pid).cmdline()
 
     def kill(self):
         self.process.kill()

@@ -1,3 +1,4 @@
+import statistics
 from itertools import combinations
 
 import numpy as np
@@ -49,7 +50,18 @@ def test_the_expansion_gives_libsvms_own_decision_values(svm_type, seed, kernel,
         size = np.abs(kernel.matrix(new, decision.vectors)) @ np.abs(decision.coefficients)
         assert np.all(np.abs(expand(ours, pair).evaluate(new) - expected) <= 1e-9 * size)
         assert np.all(np.abs(ours.decision_values(new, pair) - expected) <= 1e-9 * size)
-    assert ours.predict(new) == pytest.approx(labels)
+    untied = np.ones(len(new), dtype=bool)
+    if classified:
+        winners = np.where(decisions > 0, *np.array(pairs).T[::-1])
+        untied = np.array([len(statistics.multimode(votes)) == 1 for votes in winners])
+    assert ours.predict(new)[untied] == pytest.approx(labels[untied])
+
+
+def test_a_tied_vote_does_not_depend_on_row_order():
+    rows, answers = random_problem(0, classes=4)
+    new = np.random.default_rng(1).normal(size=(500, 4))
+    forward, backward = (train(from_arrays(rows[::way], answers[::way]), tolerance=1e-9) for way in (1, -1))
+    assert np.array_equal(forward.predict(new), backward.predict(new))
 
 
 @pytest.mark.parametrize("kernel", [RBF(0.3), Sigmoid(0.05, -0.3)])

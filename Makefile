@@ -1,0 +1,40 @@
+PYTHON ?= python3
+BIN := .venv/bin
+BENCHMARKS := expansion training sweep reading interactions page load
+
+.PHONY: run test bench study screenshots
+
+run: .venv/run.ready
+	$(BIN)/kernel-weights $(ARGS)
+
+test: .venv/test.ready
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/pytest -n 2 --dist loadfile
+
+# The peers bring numba, which slows libsvm's import, so they get an environment of their own.
+bench: .venv/bench/ready
+	for name in $(BENCHMARKS); do .venv/bench/bin/python -m tests.benchmarks.bench_$$name || exit 1; done
+
+study: .venv/bench/ready
+	.venv/bench/bin/python -m tests.benchmarks.study_interactions
+
+screenshots: .venv/test.ready
+	$(BIN)/python -m tests.browser.screenshots
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/run.ready: requirements.txt pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+.venv/test.ready: requirements.txt pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable '.[test]'
+	touch $@ .venv/run.ready
+
+.venv/bench/ready: requirements.txt pyproject.toml
+	$(PYTHON) -m venv .venv/bench
+	.venv/bench/bin/python -m pip install --quiet --editable '.[bench]'
+	touch $@

@@ -1,0 +1,112 @@
+import numpy as np
+import pandas as pd
+
+from tests.browser.harness import Server
+from tests.processes import wait_until
+
+AWKWARD = ["1", "10", "2", "2024-01", "a*b*c", "$x$", "<b>", "=1+1", "%{z}", ":smile: a -> b", "`気温`", "2"]
+
+
+def strongest_pair(heatmap):
+    row, column = np.unravel_index(
+        np.nanargmax(np.abs(np.array(heatmap["z"], dtype=float))), np.shape(heatmap["z"])
+    )
+    return {heatmap["labels"][row], heatmap["labels"][column]}
+
+
+def test_a_dropped_file_trains_to_a_heatmap_that_shows_the_planted_pair(server, visit, planted):
+    tab = visit(server.url)
+    assert strongest_pair(tab.train_on(planted)) == {"b", "d"}
+    tab.sees("Exact: on 240 rows")
+    tab.sees("Pairs help")
+    tab.click_cell("heatmap", 3, 1)
+    tab.plot("pure")
+    assert (tab.params["first"], tab.params["second"]) == ("3", "1")
+    assert all(url.startswith((server.url, "data:", "blob:")) for url in tab.requested)
+
+
+def test_changing_c_redraws_in_place_and_a_bad_value_loses_nothing(server, visit):
+    tab = visit(server.url)
+    before = tab.sample("Planted interactions")
+    tab.enter("C", 0.01)
+    wait_until(lambda: tab.chart("heatmap")["z"] != before["z"])
+    after = tab.chart("heatmap")
+    tab.enter("C", -1)
+    tab.sees("give a number above 0")
+    assert tab.chart("heatmap") == after
+    tab.page.go_back()
+    wait_until(lambda: tab.chart("heatmap") == before)
+    assert tab.page.get_by_label("C", exact=True).input_value() == "1"
+
+
+def test_a_fit_that_hangs_can_be_cancelled_or_times_out_and_the_earlier_model_stays(browser, visit, tmp_path):
+    with Server(tmp_path, KERNEL_WEIGHTS_TIME_LIMIT="6") as server:
+        tab = visit(server.url)
+        before = tab.sample("Life expectancy")
+        tab.enter("C", 1e9)
+        tab.sees("Shown below is the earlier model")
+        tab.press("Cancel")
+        tab.sees("Training was cancelled")
+        tab.press("Train again")
+        tab.sees("Training:")
+        tab.page.reload()
+        tab.sees("Stopped at the time limit of 6 s")
+        assert str(tab.chart("heatmap")) == str(before)
+
+
+def test_an_unclear_file_is_refused_with_a_way_to_choose(server, visit, tmp_path):
+    (tmp_path / "unclear.txt").write_text("a\tb\ty\n1,234\t5\tu\n2,345\t7\tv\n3,456\t6\tu\n")
+    tab = visit(server.url)
+    tab.upload(tmp_path / "unclear.txt")
+    tab.sees("may mark decimals or thousands")
+    tab.page.get_by_text("Read it another way").click()
+    tab.choose("Decimal mark", "Comma")
+    tab.sees("has 3 rows and 2 columns")
+    tab.choose("Target", "(none)")
+    tab.sees("has 3 rows and 3 columns")
+    assert not tab.faults()
+
+
+def test_names_are_shown_as_typed_on_every_page_and_in_the_report(server, visit, tmp_path):
+    values = np.random.default_rng(0).normal(size=(150, len(AWKWARD))).round(3)
+    label = np.where(values[:, 4] * values[:, 6] > 0, "**yes**", "<i>no")
+    pd.DataFrame(values, columns=AWKWARD).assign(label=label).to_csv(tmp_path / "_a_.csv", index=False)
+    names, tab = [*AWKWARD[:-1], "2 (2)"], visit(server.url)
+    assert tab.train_on(tmp_path / "_a_.csv")["labels"] == names
+    tab.sees("a*b*c and <b> on the same side of their averages push toward **yes**")
+    assert "_a_.csv" in tab.text()
+    tab.go("Train")
+    assert tab.chart("scores")["labels"] == ["**yes**", "<i>no"]
+    tab.go("Interactions")
+    assert tab.chart("strengths")["labels"] == names
+    tab.go("Explain")
+    assert tab.chart("row-pairs")["labels"] == names
+    labels = tab.page.locator('[class*="st-key-value-"] label').all_inner_texts()
+    assert [label.replace("\u2060", "") for label in labels] == names
+    tab.go("Share")
+    (tmp_path / "report.html").write_bytes(tab.download("Report"))
+    tab.context.set_offline(True)
+    tab.requested.clear()
+    tab.page.goto((tmp_path / "report.html").as_uri())
+    ticks = tab.page.locator(".js-plotly-plot").first.locator(".ytick text")
+    assert wait_until(ticks.all_text_contents) == names
+    assert all(url.startswith(("file:", "data:", "blob:")) for url in tab.requested)
+
+
+def test_what_if_moves_the_result_and_a_file_is_scored(server, visit, planted):
+    tab = visit(server.url)
+    tab.train_on(planted)
+    tab.go("Explain")
+    tab.press("Type one in")
+    tab.sees("For the row typed in")
+    tab.enter("b", 2)
+    wait_until(lambda: "edits" in tab.params)
+    tab.settle()
+    tab.enter("d", 2)
+    tab.sees("the model predicts z")
+    tab.enter("d ✎", -2)
+    tab.sees("the model predicts x")
+    tab.switch("Score a file")
+    tab.upload(planted)
+    tab.sees("on these 240 rows")
+    assert tab.download("All 240 rows").count(b"\n") == 241

@@ -1,0 +1,150 @@
+import subprocess
+
+import psutil
+import pytest
+
+from kwcore.store.store import Store
+from kwcore.store.sweeps import SweepStore
+from tests.browser.harness import ROOT, Server, Tab, answers, launch
+from tests.processes import free_port, has_ended, program, wait_until
+
+
+def test_a_link_is_the_first_request_to_a_new_server_in_a_new_browser(browser, visit, planted, tmp_path):
+    with Server(tmp_path / "home") as server:
+        tab = visit(server.url)
+        tab.train_on(planted)
+        tab.choose("Kernel", "RBF")
+        tab.choose("Classes", "z against y")
+        tab.choose("Cut the series at", "Degree 3")
+        tab.choose("Third feature", "b")
+        tab.switch("Effect")
+        seen, link = tab.chart("heatmap"), tab.link
+        assert seen["title"] == "Effect of each pair × b"
+        tab.press("Copy link")
+        tab.sees(link)
+        tab.close()
+        workers = psutil.Process(server.process.pid).children()
+        server.kill()
+        wait_until(lambda: workers and all(map(has_ended, workers)))
+        runs = len(Store(server.home).all_entries())
+
+        server.start()
+        other = launch(browser.browser_type)
+        colleague = Tab(other, link)
+        assert colleague.chart("heatmap") == seen
+        colleague.go("Explain")
+        assert colleague.params["classes"] == "1-2"
+        colleague.page.go_back()
+        assert colleague.chart("heatmap") == seen
+        colleague.page.go_forward()
+        colleague.plot("waterfall")
+        colleague.page.reload()
+        colleague.plot("waterfall")
+        other.close()
+        assert len(Store(server.home).all_entries()) == runs
+
+
+def test_two_visitors_cannot_see_or_delete_each_others_work(server, visit, planted):
+    owner = visit(server.url)
+    owner.train_on(planted)
+    link = owner.link
+    owner.go("Share")
+    owner.sees("this computer only")
+    owner.page.get_by_label("Title", exact=True).fill("Mine *alone*")
+    owner.press("Save title and note")
+    owner.sees("Mine *alone*")
+    token = next(each["value"] for each in owner.context.cookies() if each["name"] == "kernel_weights_owner")
+    assert token not in owner.link
+
+    guest = visit(link)
+    guest.sees("Mine *alone*")
+    guest.go("Share")
+    guest.sees("made in another browser")
+    assert "Your runs" not in guest.text()
+    assert guest.page.get_by_role("button", name="Delete").count() == 0
+    guest.go("Weights")
+    guest.enter("C", 7)
+    guest.sees("C 7")
+
+    owner.page.close()
+    owner.page = owner.context.new_page()
+    owner.open(server.url)
+    owner.sees("Mine *alone*")
+    assert "C 7" not in owner.text()
+    owner.press("Delete")
+    owner.press("Delete for good")
+    wait_until(lambda: "Your runs" not in owner.text())
+    guest.page.reload()
+    guest.plot("heatmap")
+    guest.open(link)
+    guest.sees("This link leads to no run")
+
+
+@pytest.mark.parametrize("mangle", [lambda link: link[:-1], lambda link: link + "&measure=efect"])
+def test_a_mangled_link_shows_a_message_and_no_analysis(server, visit, mangle):
+    tab = visit(server.url)
+    tab.sample("Three points")
+    tab.open(mangle(tab.link))
+    tab.sees("Ask for the link again")
+    assert tab.page.locator(".js-plotly-plot").count() == 0
+
+
+def test_a_sweep_goes_on_after_a_restart_and_a_click_opens_a_cell(browser, visit, tmp_path):
+    with Server(tmp_path) as server:
+        tab = visit(server.url)
+        tab.sample("Life expectancy")
+        tab.go("Explore")
+        tab.enter("Values of C", "0.1, 0.3, 1")
+        tab.settle()
+        tab.press("Run the sweep")
+        sweep, sweeps = wait_until(lambda: tab.params.get("sweep")), SweepStore(Store(tmp_path).database)
+        link = tab.link
+        wait_until(lambda: sweeps.cells(sweep))
+        server.kill()
+        tab.close()
+        assert 0 < len(sweeps.cells(sweep)) < 15
+
+        server.start()
+        tab = visit(link)
+        tab.sees("that score is optimistic")
+        assert len(sweeps.cells(sweep)) == 15
+        tab.settle()
+        tab.click_cell("grid", 1, 3)
+        tab.plot("heatmap")
+        tab.sees("gamma 0.12, coef0 1, C 0.3")
+
+
+def test_the_documented_nginx_serves_it_under_a_path_with_sign_in(browser, visit, planted, tmp_path):
+    nginx, port = program("nginx"), free_port()
+    public = f"http://127.0.0.1:{port}/kernel-weights"
+    with Server(tmp_path / "home", "--public-url", public) as server:
+        block = (
+            (ROOT / "docs" / "sharing.md").read_text(encoding="utf-8").split("```nginx")[1].split("```")[0]
+        )
+        block = block.replace("8501", str(server.port)).replace(
+            "/etc/nginx/analysts", str(tmp_path / "users")
+        )
+        (tmp_path / "users").write_text("analyst:{PLAIN}secret\n")
+        folders = "".join(
+            f"{kind}_temp_path {kind};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
+        )
+        http = f"access_log off; {folders} server {{ listen 127.0.0.1:{port}; {block} }}"
+        (tmp_path / "nginx.conf").write_text(
+            f"daemon off; master_process off; pid pid; events {{}} http {{ {http} }}"
+        )
+        with psutil.Popen(
+            [nginx, "-p", tmp_path, "-c", "nginx.conf", "-e", "stderr"], stderr=subprocess.DEVNULL
+        ) as proxy:
+            try:
+                wait_until(proxy.net_connections)
+                assert not answers(f"{public}/")
+                signed_in = {"http_credentials": {"username": "analyst", "password": "secret"}}
+                tab = visit(f"{public}/", **signed_in)
+                seen = tab.train_on(planted)
+                assert tab.link.startswith(f"{public}/weights?run=")
+                assert tab.download("These numbers").count(b"\n") == 6
+                tab.press("Copy link")
+                tab.sees(tab.link)
+                assert visit(tab.link, **signed_in).chart("heatmap") == seen
+            finally:
+                proxy.kill()

@@ -1,0 +1,89 @@
+import json
+import re
+
+import numpy as np
+import plotly.graph_objects as go
+import pytest
+
+from kwcore import RBF, expand, pair_strengths, read_data, shapley, stability, sweep, train
+from kwcore.analysis.boundary import boundary
+from kwcore.analysis.compare import compare
+from kwcore.analysis.folds import Folding
+from kwcore.analysis.heatmaps import heatmap, ranked_pairs
+from kwcore.analysis.pair_detail import pair_surface
+from kwcore.analysis.pair_effects import own_effects
+from kwcore.analysis.scores import cross_validate
+from kwcore.analysis.shapley import shapley_values
+from kwcore.analysis.sweep_weights import sweep_weights
+from kwcore.analysis.waterfall import waterfall
+from kwcore.export.tables import frame_csv
+from kwcore.figures import bars, effects, fit, matrices, style, sweeps, words
+from kwcore.model.check import check
+from tests.reference import mixed_table
+
+NAMES = ["<u>%{z}", "$x$", "10", "2", "<u>y"]
+
+
+@pytest.fixture(scope="module")
+def charts():
+    table = mixed_table().replace({"red": "<u>red", "yes": "<u>yes"}).set_axis(NAMES, axis=1)
+    data, flat = read_data(table, NAMES[-1]), read_data(table[NAMES[:2] + NAMES[-1:]], NAMES[-1])
+    model, amounts = train(data), train(read_data(table, NAMES[0]))
+    expansion, sides, row = expand(model), words.sides_of(model, model.classes), table.iloc[0]
+    stable, strengths = stability(data, model.kernel), pair_strengths(model, data)
+    surface, explained = pair_surface(model, data, NAMES[0], "10"), shapley(model, row, data)
+    summary, swept = (
+        shapley_values(model, table[:9], data),
+        sweep(data, RBF(), {"cost": [0.1, 9], "gamma": [0.1, 1]}),
+    )
+    weights, comparison = sweep_weights(swept), compare(model, train(data, RBF()), None, "effect")
+    regression = cross_validate(read_data(table, NAMES[0]), RBF(), amounts.settings, Folding())
+    return [
+        matrices.term_heatmap(heatmap(expansion, np.arange(6), "weight"), sides, stable),
+        matrices.strength_matrix(strengths),
+        matrices.shapley_matrix(explained.pairs, sides),
+        *matrices.compared_heatmaps(comparison, sides, sides),
+        bars.term_bars(expansion.largest(9), model.features, "coefficient", sides, stable),
+        bars.strength_bars(ranked_pairs(strengths).value),
+        bars.degree_bars(check(expansion).shares, exact=False),
+        bars.waterfall_chart(waterfall(expansion, row), sides),
+        bars.shapley_chart(explained, sides),
+        bars.mean_shapley_bars(summary),
+        bars.change_bars(comparison.moved, "effect"),
+        fit.check_chart(check(expansion)),
+        fit.outcome_chart(cross_validate(data, RBF(), model.settings, Folding()), model),
+        fit.outcome_chart(regression, amounts),
+        fit.outcome_chart(regression, amounts, with_rows=False),
+        fit.boundary_chart(boundary(train(flat), flat), sides, model.classes, regression=False),
+        effects.curves_chart(own_effects(model, data), sides),
+        effects.surface_chart(
+            surface, sides, False, (table[NAMES[0]], table["10"], table[NAMES[-1]]), model.classes
+        ),
+        effects.summary_chart(summary, dict(table[:9].items()), sides),
+        sweeps.grid_chart(swept, weights, "score", "Accuracy"),
+        sweeps.paths_chart(swept, weights.paths([0, 2], True, False), "cost", [0, 2], normalised=True),
+    ]
+
+
+def test_every_chart_is_valid_plotly_with_a_title_a_reading_and_numbers(charts):
+    for chart in charts:
+        title = go.Figure(chart.figure.to_dict()).layout.title
+        assert title.text
+        assert title.subtitle.text.strip()
+        assert frame_csv(chart.table).count(b"\n") > 1
+
+
+def test_users_text_never_reaches_plotly_as_markup(charts):
+    for chart in charts:
+        spec = json.loads(chart.figure.to_json())
+        assert not re.search(r"<u>|\$x\$|\x1f", json.dumps(spec, ensure_ascii=False)), chart.title
+
+
+def test_signed_scales_are_centred_on_zero_and_compared_heatmaps_share_one(charts):
+    assert charts[0].figure.layout.coloraxis.cmin == -charts[0].figure.layout.coloraxis.cmax
+    assert len({chart.figure.layout.coloraxis.cmax for chart in charts[3:6]}) == 1
+
+
+def test_long_names_keep_both_ends():
+    assert style.shortened("a" * 30 + "1", 9) == "aaaa…aaa1"
+    assert style.shortened("気温" * 9, 9) == "気温…気温"

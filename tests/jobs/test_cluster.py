@@ -1,0 +1,59 @@
+import subprocess
+import sys
+from contextlib import ExitStack, closing
+
+import pandas as pd
+import psutil
+import pytest
+
+from kwcore import RBF, InputError, sweep
+from kwcore.analysis.sweep import Sweep
+from kwcore.analysis.sweep_tasks import SweepJob
+from kwcore.jobs import cluster
+from tests.processes import free_port, wait_until
+from tests.reference import from_arrays, random_problem
+
+GRID = {"cost": [0.1, 1, 10], "gamma": [0.02, 0.05, 0.1, 0.2, 0.5, 1]}
+ON_LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+
+
+def test_a_real_cluster_gives_the_local_results_even_if_a_worker_is_killed(tmp_path):
+    data = from_arrays(*random_problem(0, rows=400))
+    local, port = sweep(data, RBF(), GRID), free_port()
+    address = f"tcp://127.0.0.1:{port}"
+    with ExitStack() as stack:
+
+        def dask(*arguments):
+            command = [sys.executable, "-m", "dask", *arguments, *ON_LOOPBACK]
+            process = stack.enter_context(psutil.Popen(command, cwd=tmp_path, stderr=subprocess.DEVNULL))
+            stack.callback(lambda: process.poll() is None and process.kill())
+            return process
+
+        scheduler = dask("scheduler", "--port", str(port))
+        workers = [dask("worker", address, "--nthreads", "1", "--no-nanny") for _ in range(2)]
+        wait_until(lambda: sum(each.status == "ESTABLISHED" for each in scheduler.net_connections()) >= 2)
+        runner = stack.enter_context(closing(cluster.Cluster(address)))
+        runner._client.wait_for_workers(2, timeout=60)
+        pd.testing.assert_frame_equal(sweep(data, RBF(), GRID, scheduler=address).scores, local.scores)
+        assert all(worker.children() for worker in workers)
+
+        cells = {}
+
+        def keep_and_kill(number, cell):
+            cells[number] = cell
+            if len(cells) == 1:
+                workers[0].kill()
+
+        job = SweepJob(local.plan, runner, keep_and_kill)
+        assert job.wait(120)
+        job.result()
+        assert workers[0].wait(10) != 0
+        pd.testing.assert_frame_equal(Sweep(local.plan, cells, "accuracy").scores, local.scores)
+
+
+def test_an_unreachable_scheduler_is_named(monkeypatch):
+    monkeypatch.setattr(cluster, "CONNECT_SECONDS", 0.3)
+    address = f"tcp://127.0.0.1:{free_port()}"
+    monkeypatch.setenv("KERNEL_WEIGHTS_SCHEDULER", address)
+    with pytest.raises(InputError, match=f"{address} does not answer"):
+        sweep(from_arrays(*random_problem(0)), RBF(), GRID)

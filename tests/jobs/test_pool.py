@@ -1,0 +1,100 @@
+import os
+import subprocess
+import sys
+from contextlib import closing
+from functools import partial
+
+import numpy as np
+import psutil
+import pytest
+
+from kwcore.errors import InputError
+from kwcore.jobs.board import Board
+from kwcore.jobs.job import Cancelled, Job, JobError
+from kwcore.jobs.pool import Pool
+from tests.jobs import tasks
+from tests.processes import has_ended, wait_until
+
+
+@pytest.fixture(scope="module")
+def pool():
+    with closing(Pool(1, memory_cap=300 * 2**20, preload=["tests.jobs.tasks"])) as pool:
+        yield pool
+
+
+def test_a_worker_stays_warm_also_after_a_refusal(pool):
+    first = pool.submit(os.getpid).result()
+    with pytest.raises(InputError, match="No"):
+        pool.submit(tasks.refuse).result()
+    assert pool.submit(os.getpid).result() == first != os.getpid()
+
+
+@pytest.mark.parametrize(
+    ("task", "limit", "cause"),
+    [(tasks.crash, None, "crashed"), (tasks.hang, 0.2, "time limit"), (tasks.hoard, None, "memory cap")],
+)
+def test_a_failing_worker_is_replaced_and_the_next_job_runs(pool, task, limit, cause):
+    before = pool.submit(os.getpid).result()
+    failing, following = pool.submit(task, time_limit=limit), pool.submit(os.getpid)
+    with pytest.raises(JobError, match=cause):
+        failing.result()
+    assert following.result() != before
+
+
+def test_a_worker_killed_while_idle_costs_no_job(pool):
+    worker = psutil.Process(pool.submit(os.getpid).result())
+    worker.kill()
+    wait_until(lambda: has_ended(worker))
+    assert pool.submit(partial(tasks.steps, 1, 0)).result() == 1
+
+
+def test_cancel_ends_the_process(pool):
+    worker = psutil.Process(pool.submit(os.getpid).result())
+    job = pool.submit(tasks.hang)
+    assert wait_until(lambda: job.status().progress).stage == "hanging"
+    job.cancel()
+    wait_until(lambda: has_ended(worker))
+    assert isinstance(job.error, Cancelled)
+
+
+def test_the_time_limit_holds_for_each_step(pool):
+    assert pool.submit(partial(tasks.steps, 30, 0.05), time_limit=1).result() == 30
+
+
+def test_queues_take_turns_and_know_their_place(pool, tmp_path):
+    gate = partial(tasks.wait_for, tmp_path / "go")
+    first = pool.submit(gate, "sweep")
+    wait_until(lambda: first.started)
+    many, single = [pool.submit(gate, "sweep") for _ in range(4)], pool.submit(gate, "fit")
+    assert [job.status().place for job in (first, *many, single)] == [None, 1, 3, 4, 5, 2]
+    (tmp_path / "go").touch()
+    assert many[0].result() < single.result() < many[1].result()
+
+
+def test_no_worker_outlives_a_killed_parent():
+    script = (
+        "from kwcore.jobs.pool import Pool; from tests.jobs import tasks; import time\n"
+        "job = Pool(2).submit(tasks.hang)\n"
+        "while not job.progress: time.sleep(0.01)\n"
+        "print(flush=True); time.sleep(60)"
+    )
+    with psutil.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as parent:
+        parent.stdout.readline()
+        workers = parent.children()
+        parent.kill()
+    assert len(workers) == 2
+    wait_until(lambda: all(map(has_ended, workers)))
+
+
+def test_the_board_ends_abandoned_jobs_only():
+    with closing(Board(budget=10**6, patience=1)) as board:
+        abandoned, wanted = board.job("a", Job), board.job("b", Job)
+        wait_until(lambda: board.find("b") and abandoned.done)
+        assert not wanted.done
+
+
+def test_the_board_keeps_to_its_budget():
+    with closing(Board(budget=30 * 8000, patience=60)) as board:
+        for key in range(200):
+            board.value(key, lambda: np.zeros(1000))
+        assert [key for key in range(200) if board.find(key)] == list(range(170, 200))

@@ -1,0 +1,44 @@
+import ast
+import subprocess
+import sys
+from pathlib import Path
+
+import kwcore
+
+ROOT = Path(__file__).parents[1]
+LAYERS = [
+    *("errors", "progress", "space", "data", "svm", "model", "formats", "jobs"),
+    *("analysis", "store", "figures", "export", "workspace", "cli"),
+]
+
+
+def imports(path):
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+
+
+def test_imports_go_one_way():
+    for path in set((ROOT / "kwcore").rglob("*.py")) - {ROOT / "kwcore" / "__init__.py"}:
+        layer = path.relative_to(ROOT / "kwcore").parts[0].removesuffix(".py")
+        for name in imports(path):
+            top, part, *_ = f"{name}.".split(".")
+            assert top not in ("streamlit", "pages", "pickle") or path.stem in ("pool", "worker"), (
+                path,
+                name,
+            )
+            assert top != "libsvm" or layer == "svm", (path, name)
+            assert top != "kwcore" or LAYERS.index(part) <= LAYERS.index(layer), (path, name)
+
+
+def test_pages_import_nothing_to_do_arithmetic_with():
+    used = {name.split(".")[0] for path in (ROOT / "pages").rglob("*.py") for name in imports(path)}
+    assert not used & {"numpy", "scipy", "sklearn", "math", "libsvm"}
+
+
+def test_the_public_names_load_neither_streamlit_nor_plotly():
+    script = "from kwcore import *; import sys; print(*{'streamlit', 'plotly', 'sklearn'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == ""
+    assert all(callable(getattr(kwcore, name)) for name in kwcore.__all__)

@@ -1,0 +1,117 @@
+"""Every view of every kind of model, drawn without a browser."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+import streamlit as st
+from streamlit.testing.v1 import AppTest
+
+from kwcore import RBF, Linear, Polynomial, Sigmoid
+from kwcore.export.libsvm_files import libsvm_files
+from kwcore.formats.source import Source
+from kwcore.workspace.sweeps import start_sweep
+from pages.parts import visitor, waiting
+from tests.reference import mixed_table, wide_sparse_text
+from tests.workspace.conftest import ann, services
+from tests.workspace.steps import table_file, trained
+
+__all__ = ["ann", "services"]
+
+VIEWS = {
+    "data": [None],
+    "train": [None],
+    "weights": ["heatmap", "terms", "check"],
+    "interactions": ["strengths", "pair", "own", "stability"],
+    "explain": ["row", "summary", "file"],
+    "explore": ["grid", "paths", "persists", "compare"],
+    "share": [None],
+}
+TABLE = mixed_table(rows=80)
+GAPPY = TABLE.mask(TABLE.index.to_numpy()[:, None] % 11 == range(5))
+KINDS = {
+    "gaps and categories": (table_file(GAPPY), "y", Polynomial(), {"class_weights": {"no": 2, "yes": 1}}),
+    "three classes, no pair terms": (table_file(TABLE), "colour", Polynomial(3, coef0=0), {}),
+    "regression, rbf": (table_file(GAPPY), "size", RBF(), {"gaps": "drop"}),
+    "one-class": (table_file(TABLE), "", RBF(), {}),
+    "sigmoid on two features": (table_file(TABLE[["size", "age", "y"]]), "y", Sigmoid(), {}),
+    "linear on one feature": (table_file(TABLE[["age", "y"]]), "y", Linear(), {}),
+    "no support vectors": (table_file(TABLE), "age", Polynomial(), {"epsilon": 99}),
+    "three rows": (Source("t.csv", b"a,b,y\n0,1,-1\n1,1,1\n1,0,-1\n"), "y", Polynomial(), {}),
+    "wide and sparse": (Source("wide", wide_sparse_text(rows=70).encode()), None, Polynomial(2, 1.0), {}),
+}
+
+
+@pytest.fixture
+def draw(ann, monkeypatch):
+    monkeypatch.setattr(visitor, "runs", lambda: ann)
+    ready = waiting.ready
+    monkeypatch.setattr(waiting, "ready", lambda job, doing, patience=0: ready(job, doing, 60))
+    monkeypatch.setattr(waiting, "quietly", lambda job, _: job.wait() and st.rerun())
+
+    def draw(page, **params):
+        app = AppTest.from_file(Path(__file__).parents[1] / "app.py", default_timeout=90)
+        app.switch_page(f"pages/{page}.py")
+        app.query_params = {name: value for name, value in params.items() if value is not None}
+        app.run()
+        assert not app.exception
+        return app
+
+    return draw
+
+
+def faults_in_all_views(draw, **params):
+    found = []
+    for page, views in VIEWS.items():
+        for view in views:
+            app = draw(page, **params, **{page: view})
+            assert len(app.markdown) + len(app.info) + len(app.error) > 1, "a blank page"
+            found += [(page, view, error.value) for error in app.error]
+            texts = " ".join(element.value for element in [*app.markdown, *app.caption, *app.warning])
+            found += [(page, view, word) for word in re.findall(r"\b(?:nan|inf|None)\b|\x1f", texts)]
+    return found
+
+
+def run_of(runs, kind):
+    file, target, kernel, settings = KINDS[kind]
+    run = runs.from_files([file], {"target": target})
+    return trained(
+        runs, run, replace(run.recipe, kernel=kernel, settings=run.recipe.settings.changed(**settings))
+    )
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_every_view_of_a_trained_model_draws(kind, ann, draw):
+    run = run_of(ann, kind)
+    sweeping = start_sweep(ann, run, {"nu" if kind == "one-class" else "cost": [0.2, 0.7]})
+    sweeping.job().result()
+    other = sweeping.open_cell(0)
+    assert faults_in_all_views(draw, run=run.id, sweep=sweeping.record.id, other=other.id) == []
+
+
+@pytest.mark.parametrize(
+    ("kind", "names"),
+    [
+        ("three classes, no pair terms", ["svm.model"]),
+        ("regression, rbf", ["svm.model", "svm.range", "rows.txt"]),
+        ("wide and sparse", ["svm.model"]),
+    ],
+)
+def test_every_view_of_an_imported_model_draws(kind, names, ann, draw):
+    run = run_of(ann, kind)
+    files = libsvm_files(run.model, run.data)
+    imported = ann.from_files([Source(name, files[name]) for name in names])
+    assert faults_in_all_views(draw, run=imported.id, other=imported.id) == []
+
+
+def test_pages_without_a_model_say_what_to_do(ann, draw):
+    untrained = ann.from_files([table_file(TABLE)])
+    for page in list(VIEWS)[1:]:
+        assert "Upload a file" in draw(page).info[0].value
+        assert "Train" in [button.label for button in draw(page, run=untrained.id).button]
+
+
+def test_a_linear_model_opens_on_bars(ann, draw):
+    charts = draw("weights", run=run_of(ann, "linear on one feature").id).get("plotly_chart")
+    assert "Largest terms by weight" in charts[0].proto.spec

@@ -1,0 +1,175 @@
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+import pytest
+
+from kwcore import RBF, InputError, expand, train
+from kwcore.analysis import estimate
+from kwcore.analysis.ranking import Selection
+from kwcore.data.samples import SAMPLES
+from kwcore.export.libsvm_files import libsvm_files
+from kwcore.formats.source import Source
+from kwcore.model import expansion
+from kwcore.store.store import NotFound
+from kwcore.workspace import exports, runs, view
+from kwcore.workspace.results import Results
+from kwcore.workspace.sweeps import Sweeping, start_sweep
+from tests.jobs import tasks
+from tests.reference import mixed_table
+from tests.workspace.steps import table_file, trained
+
+FILE = table_file(mixed_table())
+
+
+def with_settings(run, **changes):
+    return replace(run.recipe, settings=run.recipe.settings.changed(**changes))
+
+
+def test_a_change_makes_a_new_run_and_leaves_the_old_one(ann):
+    first = trained(ann, ann.from_files([FILE]))
+    second = trained(ann, first, with_settings(first, cost=10))
+    ann.services.board.forget(lambda _: True)
+    for run, cost in ((first, 1), (second, 10)):
+        stored = ann.open(run.id)
+        expected = expand(train(stored.data, cost=cost)).top(9, by="effect")
+        assert expand(stored.model).top(9, by="effect").equals(expected)
+    assert [entry.id for entry in ann.mine()] == [second.id, first.id]
+
+
+def test_a_link_lets_another_visitor_view_and_branch_but_not_change(ann, bob):
+    run = trained(ann, ann.from_files([FILE]))
+    assert bob.mine() == []
+    for change in (partial(bob.delete, [run.id]), partial(bob.annotate, run, "mine", "")):
+        with pytest.raises(InputError, match="Only the browser that made"):
+            change()
+    branch = trained(bob, bob.open(run.id))
+    ann.delete([run.id])
+    assert (ann.mine(), [entry.id for entry in bob.mine()]) == ([], [branch.id])
+    with pytest.raises(NotFound):
+        bob.open(run.id)
+    bob.services.board.forget(lambda _: True)
+    assert len(bob.open(branch.id).data) == 120
+
+
+def test_a_failed_fit_leaves_the_earlier_model(ann):
+    good = trained(ann, ann.from_files([FILE]))
+    bad = ann.train(good, with_settings(good, svm_type="nu-svc", nu=1))
+    with pytest.raises(InputError, match="infeasible"):
+        ann.training(bad).result()
+    assert ann.earlier(ann.open(bad.id)).id == good.id
+
+
+def test_a_long_table_waits_for_a_choice(ann, monkeypatch):
+    monkeypatch.setattr(runs, "LONG_TABLE", 100)
+    run = ann.train(ann.from_files([FILE]))
+    assert ann.training(run) is None
+    assert estimate.estimate_seconds(run.data, run.recipe.kernel, run.recipe.settings) > 0
+    assert len(trained(ann, run, with_settings(run, sample=50)).model.reference) == 50
+    assert len(ann.training(ann.train(run, however_long=True)).result().reference) == 120
+
+
+def test_a_change_of_view_sums_nothing_again(ann, monkeypatch):
+    results = Results(ann, trained(ann, ann.from_files([FILE])), {})
+    summed = results.expansion(2)
+    results.ranked(summed, Selection()).result()
+    monkeypatch.setattr(expansion, "summed_tiles", None)
+    for measure in ("weight", "coefficient", "effect"):
+        assert len(results.ranked(summed, Selection(measure, degree=1)).result()) == 6
+        assert results.heatmap(summed, np.arange(6), measure, None).result().values.shape == (6, 6)
+
+
+def test_busy_slow_workers_block_neither_a_fit_nor_a_link(ann, bob):
+    blocking = ann.services.slow.submit(tasks.hang, "a sweep")
+    results = Results(bob, trained(bob, bob.from_files([FILE])), {})
+    assert results.check(results.expansion(2)).result().quality == "exact"
+    assert not blocking.done
+    blocking.cancel()
+
+
+def test_a_cancelled_sweep_resumes_for_its_owner_only_and_its_cells_open_untrained(ann, bob):
+    run = trained(ann, ann.from_files([FILE]))
+    sweep_id = start_sweep(ann, run, {"cost": [0.1, 10]}).record.id
+    with pytest.raises(InputError, match="Only the browser"):
+        Sweeping(bob, run, sweep_id).set_cancelled(True)
+    Sweeping(ann, run, sweep_id).set_cancelled(True)
+    assert Sweeping(ann, run, sweep_id).job() is None
+    Sweeping(ann, run, sweep_id).set_cancelled(False)
+    Sweeping(ann, run, sweep_id).job().result()
+    opened = bob.open(Sweeping(bob, run, sweep_id).open_cell(1).id)
+    assert bob.owns(opened)
+    assert bob.training(opened) is None
+    expected = train(run.data, cost=10).decision_values(run.data)
+    assert opened.model.decision_values(run.data) == pytest.approx(expected, abs=0.01)
+
+
+def test_an_imported_model_takes_its_range_file_and_data_in_any_order(ann):
+    run = trained(ann, ann.from_files([FILE]))
+    files = {name: Source(name, content) for name, content in libsvm_files(run.model, run.data).items()}
+    together = ann.from_files([files["rows.txt"], files["svm.range"], files["svm.model"]])
+    alone = ann.from_files([files["svm.model"]])
+    with pytest.raises(InputError, match="Add its data"):
+        ann.train(alone)
+    in_steps = ann.reread(
+        ann.reread(alone, {}, {"data": files["rows.txt"]}), {}, {"ranges": files["svm.range"]}
+    )
+    for imported in map(ann.open, (together.id, in_steps.id)):
+        assert imported.model.decision_values(imported.data) == pytest.approx(
+            run.model.decision_values(run.data)
+        )
+    assert not trained(ann, ann.open(together.id)).imported
+
+
+@pytest.mark.parametrize("key", SAMPLES)
+def test_each_samples_snippet_reproduces_its_run(ann, key, tmp_path, monkeypatch):
+    run = trained(ann, ann.from_sample(key))
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / run.main_file.name).write_bytes(ann.services.store.file(run.main_file).content)
+    names = {}
+    exec(exports.snippet_of(Results(ann, run, {})), names)
+    assert names["model"].decision_values(run.data) == pytest.approx(run.model.decision_values(run.data))
+
+
+def test_the_report_holds_every_section_and_no_rows(ann):
+    table = mixed_table().assign(size=lambda table: table["size"].round(4))
+    run = trained(ann, ann.from_files([table_file(table)]))
+    other = trained(ann, run, replace(run.recipe, kernel=RBF()))
+    sweeping = start_sweep(ann, run, {"cost": [1, 10]})
+    sweeping.job().result()
+    ann.annotate(run, "<script>x</script>", "a note")
+    results = Results(ann, run, {"row": "3", "sweep": sweeping.record.id, "other": other.id})
+    results.stability().result()
+    body = exports.report_of(results).decode().rpartition("</head>")[2]
+    for part in ("Weights", "Settings and scores", "Interactions", "Explain", "Explore", "Compare"):
+        assert f"<h2>{part}</h2>" in body
+    assert "left out" not in body
+    assert "&lt;script&gt;x" in body
+    assert run.id not in body
+    assert not any(str(value) in body for value in table["size"] if len(str(value)) == 7)
+
+
+@pytest.mark.parametrize(
+    "params",
+    [
+        {"classes": "0-2"},
+        {"row": "0"},
+        {"row": "121"},
+        {"row": "²"},
+        {"seed": "-1"},
+        {"background": "7"},
+        {"cut": "3"},
+    ]
+    + [
+        {"edits": text}
+        for text in ("{", "[]", '{"0":"a"}', '{"0":NaN}', '{"2":"mauve"}', '{"9":1}', '{"-1":"no"}')
+    ],
+)
+def test_a_mangled_view_is_refused(ann, params):
+    run = trained(ann, ann.from_files([FILE]))
+
+    def open_view():
+        results = Results(ann, run, params)
+        return results.row_values(), results.background, results.cut()
+
+    with pytest.raises(view.BadLink, match=next(iter(params))):
+        open_view()
