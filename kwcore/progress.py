@@ -13,6 +13,8 @@ class Progress:
     done: int
     total: int
     stage: str
+    new_step: bool = True
+    """In a worker, each new step gets the time limit anew."""
 
     @property
     def fraction(self) -> float:
@@ -22,10 +24,9 @@ class Progress:
 _listener: ContextVar[Callable[[Progress], None] | None] = ContextVar("listener", default=None)
 
 
-def report(done: int, total: int, stage: str) -> None:
-    """Announce a step. In a worker, each step gets the time limit anew."""
+def report(done: int, total: int, stage: str, new_step: bool = True) -> None:
     if listener := _listener.get():
-        listener(Progress(done, total, stage))
+        listener(Progress(done, total, stage, new_step))
 
 
 @contextmanager

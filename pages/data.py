@@ -34,7 +34,10 @@ def table_run(run: Run) -> None:
 
 def model_run(run: Run) -> None:
     assert run.model is not None
-    size = f"{counted(run.model.vectors.shape[0], 'support vector')} and {counted(len(run.model.features), 'feature')}"
+    size = (
+        f"{counted(run.model.vectors.shape[0], 'support vector')} and "
+        f"{counted(len(run.model.features), 'feature')}"
+    )
     text.answer(
         f"{words.mark(run.main_file.name)} is a model ({words.recipe_line(run.recipe, True)}) with {size}."
     )

@@ -4,7 +4,7 @@ import streamlit as st
 
 from kwcore.analysis.heatmaps import strongest_part
 from kwcore.analysis.rows import column_values, predicted_for
-from kwcore.figures import bars, effects, matrices, words
+from kwcore.figures import bars, effects, findings, matrices, words
 from kwcore.space.kernels import Sigmoid
 from kwcore.workspace import view
 from kwcore.workspace.results import Results
@@ -23,12 +23,12 @@ def row_view(results: Results, columns: tuple[str, ...]) -> None:
             predicted = predicted_for(results.model, results.row_values())
             with heading:
                 text.answer(
-                    words.row_sentence(
+                    findings.row_sentence(
                         results.model, results.classes, results.row_name, predicted, waterfall.value
                     )
                 )
     if isinstance(results.model.kernel, Sigmoid):
-        st.info(words.NO_SIGMOID_SHAPLEY)
+        st.info(findings.NO_SIGMOID_SHAPLEY)
     elif shapley := waiting.ready(results.shapley(columns), "Working out Shapley values"):
         left, right = charts.beside("shapley")
         with left:
@@ -41,12 +41,12 @@ def row_view(results: Results, columns: tuple[str, ...]) -> None:
 
 def summary_view(results: Results, columns: tuple[str, ...]) -> None:
     if isinstance(results.model.kernel, Sigmoid):
-        st.info(words.NO_SIGMOID_SHAPLEY)
+        st.info(findings.NO_SIGMOID_SHAPLEY)
     elif (values := waiting.ready(results.shapley_summary(columns), "Explaining many rows")) is not None:
         rows = results.summary_rows()
         own = {name: column_values(results.model, rows, name) for name in columns}
         with heading:
-            text.answer(words.summary_sentence(values))
+            text.answer(findings.summary_sentence(values))
         charts.show(effects.summary_chart(values, own, sides), "summary", width=860)
         background.controls(results)
 
@@ -63,6 +63,8 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     current.class_choice(results)
 
 if shown == "file":
+    with heading:
+        text.answer("Give the model new rows, and download its predictions.")
     scores.second_file(results, "Rows to score, with or without their answers")
 else:
     (row_view if shown == "row" else summary_view)(

@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from kwcore.figures import words
+from kwcore.figures import findings, words
 from kwcore.workspace import view
 from kwcore.workspace.results import Results
 from kwcore.workspace.sweeps import Sweeping
@@ -32,7 +32,7 @@ def sweep_view(results: Results, sweeping: Sweeping, shown: str) -> None:
             if sweeping.is_own:
                 st.button("Resume", on_click=link.acting(partial(sweeping.set_cancelled, False)))
     with heading:
-        text.answer(words.sweep_sentence(sweep))
+        text.answer(findings.sweep_sentence(sweep))
     weights = waiting.ready(sweeping.weights(sweep, results.classes), "Following the weights")
     if shown == "grid":
         sweep_views.grid(sweeping, sweep, weights)
@@ -57,7 +57,8 @@ if shown == "compare":
     comparison.show(results)
 elif results.run.imported:
     st.info(
-        "A sweep retrains. Add the model's data on Data, and press Train a new model on Train. Compare works as it is."
+        "A sweep retrains. Add the model's data on Data, and press Train a new model on Train. "
+        "Compare works as it is."
     )
 elif (sweep_id := link.params().get("sweep")) is None:
     with heading:

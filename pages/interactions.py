@@ -4,7 +4,7 @@ import streamlit as st
 
 from kwcore.analysis.heatmaps import ranked_pairs, strongest_part
 from kwcore.analysis.ranking import Selection, interactions
-from kwcore.figures import bars, effects, matrices, words
+from kwcore.figures import bars, effects, findings, matrices, words
 from kwcore.space.kernels import Sigmoid
 from kwcore.workspace import view
 from kwcore.workspace.results import Results
@@ -15,14 +15,15 @@ def strengths_view(results: Results, columns: tuple[str, ...]) -> None:
     if (strengths := waiting.ready(results.strengths(columns), "Measuring every pair")) is None:
         return
     shown, ranked = strongest_part(strengths), ranked_pairs(strengths).value
-    (text.say if results.can_refit else text.answer)(words.strength_sentence(ranked))
+    (text.say if results.can_refit else text.answer)(findings.strength_sentence(ranked))
     left, right = charts.beside("strengths", (3, 2))
     with left:
         charts.show(matrices.strength_matrix(shown), "strengths", clickable=True)
     with right:
         charts.show(bars.strength_bars(ranked), "strongest-pairs")
     st.caption(
-        "Click a cell to open that pair. Strength is what the model does; the verdict and Stability say if it is real."
+        "Click a cell to open that pair. Strength is what the model does; "
+        "the verdict and Stability say if it is real."
     )
     background.columns_note(results, len(shown))
     if cell := charts.clicked("strengths", len(shown), len(shown)):
@@ -42,6 +43,7 @@ def pair_view(results: Results, columns: tuple[str, ...]) -> None:
 def own_view(results: Results, columns: tuple[str, ...]) -> None:
     if curves := waiting.ready(results.curves(columns), "Working out each column's effect"):
         strongest = effects.strongest_curves(curves)
+        text.say(f"On its own, {words.mark(strongest[0].column)} moves the model's value most.")
         charts.show(effects.curves_chart(strongest, sides), "own-effects")
         background.columns_note(results, len(strongest))
 
@@ -49,12 +51,13 @@ def own_view(results: Results, columns: tuple[str, ...]) -> None:
 def stability_view(results: Results) -> None:
     if not results.can_refit:
         st.info(
-            "Stability comes from refitting against known answers. Train a classifier or a regression here for it."
+            "Stability comes from refitting against known answers. "
+            "Train a classifier or a regression here for it."
         )
         return
     if (stability := waiting.ready(results.stability(), "Refitting on halves of the rows")) is None:
         return
-    text.say(words.stability_sentence(stability))
+    text.say(findings.stability_sentence(stability))
     ranked = waiting.needed(results.ranked(current.expansion(results), Selection()), "Summing the weights")
     joint = interactions(ranked, results.model.schema)
     left, right = charts.beside("stability")
@@ -77,7 +80,8 @@ def stability_view(results: Results) -> None:
         charts.download(shown, "stability")
     st.caption(
         "A term is stable if its band stays clear of zero, also when each feature is replaced by its ranks. "
-        "Correlated twins share one interaction, so any of them may be the true pair. Stable does not mean causal."
+        "Correlated twins share one interaction, so any of them may be the true pair. "
+        "Stable does not mean causal."
     )
     navigation.link_to(
         "weights", link.changed(weights="heatmap"), "See the heatmap with unstable cells faded"
@@ -100,7 +104,8 @@ if shown == "stability":
     stability_view(results)
 elif shown == "strengths" and not has_strengths:
     st.info(
-        "Ranking all pairs takes two columns or more, and a kernel other than sigmoid. Open One pair or Own effects."
+        "Ranking all pairs takes two columns or more, and a kernel other than sigmoid. "
+        "Open One pair or Own effects."
     )
 else:
     columns = waiting.needed(results.columns(), "Finding the strongest columns")

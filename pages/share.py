@@ -5,8 +5,11 @@ from functools import partial
 
 import streamlit as st
 
+from kwcore.errors import InputError
+from kwcore.export.formula import is_too_long
 from kwcore.export.libsvm_files import libsvm_zip
 from kwcore.export.tables import weights_csv
+from kwcore.model.expansion import Expansion
 from kwcore.workspace import exports, reach, view
 from kwcore.workspace.results import Results
 from kwcore.workspace.runs import MOST_NOTE, MOST_TITLE
@@ -14,6 +17,7 @@ from pages.parts import current, frame, link, navigation, own_runs, text, waitin
 
 # Streamlit holds a download in memory; the command line streams any number.
 MOST_DOWNLOADED_TERMS = 2_000_000
+KEPT_OF_A_LARGE_FORMULA = 100
 
 SERVING_A_TEAM = """
 Run it where colleagues can reach it, and tell it the address that they use:
@@ -23,8 +27,9 @@ kernel-weights --host 0.0.0.0 --public-url http://analysis.example.com:8501
 ```
 
 There is no sign-in: whoever can reach the server can upload, and can open any link that they are given.
-For sign-in and HTTPS, leave the server on 127.0.0.1 behind a reverse proxy such as nginx, which may serve it
-under a path, and give the proxy's address as `--public-url`. The manual's page on sharing has a configuration.
+For sign-in and HTTPS, leave the server on 127.0.0.1 behind a reverse proxy such as nginx, which may serve
+it under a path, and give the proxy's address as `--public-url`.
+The manual's page on sharing has a configuration.
 """
 
 
@@ -41,13 +46,13 @@ def title_and_note(results: Results) -> None:
         st.form_submit_button("Save title and note", on_click=save)
 
 
-def offer(label: str, make: Callable[[], bytes | str], name: str, about: str) -> None:
+def offer(label: str, make: str | Callable[[], bytes | str], name: str, about: str) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.download_button(label, make, name, on_click="ignore", icon=":material/download:", width=220)
         st.caption(about)
 
 
-def files(results: Results) -> None:
+def files(results: Results, expansion: Expansion) -> None:
     about = "One page that works offline, with the views in this link and no raw rows. It can take a minute."
     offer("Report (HTML)", partial(exports.report_of, results), "report.html", about)
     about = "For svm-scale and svm-predict. Support vectors are rows of your data."
@@ -60,7 +65,6 @@ def files(results: Results) -> None:
             file.name,
             "For the snippet below.",
         )
-    expansion = current.expansion(results)
     if expansion.term_count <= MOST_DOWNLOADED_TERMS:
         cut = "" if expansion.exact else f", to degree {expansion.max_degree}"
         offer(
@@ -71,13 +75,16 @@ def files(results: Results) -> None:
         )
     else:
         st.caption(
-            f"Up to {expansion.term_count:,} terms are too many for a browser. This streams them from the LIBSVM files:"
+            f"Up to {expansion.term_count:,} terms are too many for a browser. "
+            "This streams them from the LIBSVM files:"
         )
         st.code("kernel-weights weights svm.model --all --format csv > weights.csv", language=None)
 
 
-def formula(results: Results) -> None:
+def formula(results: Results, expansion: Expansion) -> None:
     count = view.number(link.params(), "keep", 1, 10**9)
+    if count is None and is_too_long(expansion):
+        count = KEPT_OF_A_LARGE_FORMULA
     number = partial(st.number_input, value=None, min_value=1, max_value=10**9, step=1)
     link.entry(number, "Keep only the largest terms", "keep", count, placeholder="all terms", width=220)
     if found := waiting.ready(results.formula(count), "Writing out the formula"):
@@ -88,7 +95,10 @@ def formula(results: Results) -> None:
             "formula.py",
             "Takes a row in the data's own units. It needs no libraries.",
         )
-        offer("SQL query", found.sql, "formula.sql", "The same, as a SELECT.")
+        try:
+            offer("SQL query", found.sql(), "formula.sql", "The same, as a SELECT.")
+        except InputError as error:
+            text.refuse(error)
 
 
 navigation.guard()
@@ -100,9 +110,10 @@ if reach.is_local(frame.show_link("weights", on_page="share")):
 title_and_note(results)
 st.subheader("Files", anchor=False)
 current.class_choice(results)
-files(results)
+expansion = current.expansion(results)
+files(results, expansion)
 st.subheader("The formula", anchor=False)
-formula(results)
+formula(results, expansion)
 st.subheader("The same run in Python", anchor=False)
 st.code(exports.snippet_of(results), language="python", wrap_lines=True)
 own_runs.listing()

@@ -6,7 +6,7 @@ from kwcore.analysis.boundary import has_plane
 from kwcore.analysis.cautions import cautions, training_notes
 from kwcore.data.raw_table import counted
 from kwcore.export.libsvm_files import svm_train_options
-from kwcore.figures import fit, latex, words
+from kwcore.figures import findings, fit, latex, words
 from pages.parts import charts, current, navigation, parameters, scores, text, waiting
 
 navigation.guard()
@@ -21,7 +21,7 @@ with st.container():
             "A score needs rows with known answers. Add the model's data on Data, or a test set below."
         )
     elif found := waiting.ready(results.scores(), "Cross-validating", patience=0.3):
-        text.answer(words.score_sentence(found))
+        text.answer(findings.score_sentence(found))
         scores.show(found, model, "scores")
     text.warn(cautions(model))
     text.notes(training_notes(model, results.data))
@@ -43,7 +43,8 @@ named = " and ".join(f"x{'₁₂'[place]} is {words.mark(name)}" for place, name
 text.notes(
     [
         f"The kernel maps a row x to φ(x), a list of products of its features; {named}, as scaled.",
-        f"The model is linear in φ(x), and its {counted(model.vectors.shape[0], 'support vector')} add up to the weights.",
+        "The model is linear in φ(x), "
+        f"and its {counted(model.vectors.shape[0], 'support vector')} add up to the weights.",
     ]
 )
 if model.settings is not None:

@@ -12,7 +12,7 @@ from kwcore import RBF, Linear, Polynomial, Sigmoid
 from kwcore.export.libsvm_files import libsvm_files
 from kwcore.formats.source import Source
 from kwcore.workspace.sweeps import start_sweep
-from pages.parts import visitor, waiting
+from pages.parts import text, visitor, waiting
 from tests.reference import mixed_table, wide_sparse_text
 from tests.workspace.conftest import ann, services
 from tests.workspace.steps import table_file, trained
@@ -66,7 +66,7 @@ def faults_in_all_views(draw, **params):
     for page, views in VIEWS.items():
         for view in views:
             app = draw(page, **params, **{page: view})
-            assert len(app.markdown) + len(app.info) + len(app.error) > 1, "a blank page"
+            assert len(app.markdown) + len(app.info) + len(app.error) > 1, (page, view)
             found += [(page, view, error.value) for error in app.error]
             texts = " ".join(element.value for element in [*app.markdown, *app.caption, *app.warning])
             found += [(page, view, word) for word in re.findall(r"\b(?:nan|inf|None)\b|\x1f", texts)]
@@ -87,7 +87,9 @@ def test_every_view_of_a_trained_model_draws(kind, ann, draw):
     sweeping = start_sweep(ann, run, {"nu" if kind == "one-class" else "cost": [0.2, 0.7]})
     sweeping.job().result()
     other = sweeping.open_cell(0)
-    assert faults_in_all_views(draw, run=run.id, sweep=sweeping.record.id, other=other.id) == []
+    faults = faults_in_all_views(draw, run=run.id, sweep=sweeping.record.id, other=other.id)
+    too_few = ("interactions", "stability", text.plain("There are 3 rows, and this test needs 20; add rows."))
+    assert faults == [too_few] * (kind == "three rows")
 
 
 @pytest.mark.parametrize(

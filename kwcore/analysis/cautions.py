@@ -74,6 +74,7 @@ def _unscaled(model: Model) -> list[str]:
         )
     if len(spread) and spread.max() > _UNEQUAL_SPREAD * spread.min():
         found.append(
-            "The features have very different units, so weights do not compare. Standardise, or rank by effect."
+            "The features have very different units, so weights do not compare. Standardise, "
+            "or rank by effect."
         )
     return found

@@ -47,7 +47,8 @@ def run(options: Namespace) -> None:
         store.set_cap(_size(options.size))
     used, cap = store.usage()
     print(
-        f"{used / 1e6:,.1f} MB in {store.database.path}; {'no cap' if cap is None else f'the cap is {cap / 1e6:,.1f} MB'}."
+        f"{used / 1e6:,.1f} MB in {store.database.path}; "
+        f"{'no cap' if cap is None else f'the cap is {cap / 1e6:,.1f} MB'}."
     )
 
 

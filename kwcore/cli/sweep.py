@@ -8,7 +8,7 @@ from kwcore.analysis.sweep_views import cell_name
 from kwcore.cli import options as flags
 from kwcore.cli.output import print_csv, print_json, print_table
 from kwcore.data.schema import schema_of
-from kwcore.figures import words
+from kwcore.figures import findings
 from kwcore.model.settings import settings_for
 
 
@@ -34,8 +34,9 @@ def run(options: Namespace) -> None:
         print_csv(result.scores)
     else:
         print_table(result.scores)
-        print(f"\n{words.sweep_sentence(result)}")
+        print(f"\n{findings.sweep_sentence(result)}")
         if result.simplest is not None:
             print(
-                f"The simplest model within one standard error of it: {cell_name(result.plan, result.simplest)}."
+                "The simplest model within one standard error of it: "
+                f"{cell_name(result.plan, result.simplest)}."
             )

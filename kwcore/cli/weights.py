@@ -9,7 +9,7 @@ from kwcore.analysis.cautions import cautions, training_notes
 from kwcore.cli import options as flags
 from kwcore.cli.output import print_csv, print_json, print_table, printable
 from kwcore.errors import InputError
-from kwcore.figures import words
+from kwcore.figures import findings, words
 from kwcore.formats.model_import import read_model
 from kwcore.formats.source import is_model, load
 from kwcore.model.check import Check, check
@@ -30,7 +30,7 @@ def run(options: Namespace) -> None:
     checks = [None if expansion.exact else check(expansion) for expansion in expansions]
     flags.remark([*notes, *cautions(model)])
     flags.remark(
-        words.check_sentence(found, each.max_degree)
+        findings.check_sentence(found, each.max_degree)
         for each, found in zip(expansions, checks, strict=True)
         if found
     )
@@ -71,7 +71,8 @@ def _heading(expansion: Expansion) -> str:
     sides = words.sides_of(expansion.model, expansion.classes)
     return printable(
         words.unmarked(
-            f"Positive is {sides.toward(1)}, negative {sides.toward(-1)}. Intercept {expansion.intercept:.6g}."
+            f"Positive is {sides.toward(1)}, negative {sides.toward(-1)}. "
+            f"Intercept {expansion.intercept:.6g}."
         )
     )
 

@@ -69,6 +69,11 @@ class Formula:
         return sql_source(self.plan, self.summary, table)
 
 
+def is_too_long(expansion: Expansion) -> bool:
+    """Whether its model's whole formula may be past the limit, judging by this one decision."""
+    return expansion.term_count * len(expansion.model.class_pairs) > MOST_FORMULA_TERMS
+
+
 def formula(model: Model, count: int | None = None, max_degree: int | None = None) -> Formula:
     """Every decision written out. `count` keeps only that many terms of each, the largest by weight."""
     count = None if count is None else require_whole("count", count, 0, 10**12)

@@ -16,9 +16,13 @@ from kwcore.figures.words import pieces
 # A sentence with marked names, a table or a chart.
 Part: TypeAlias = str | pd.DataFrame | Chart
 
-_POLICY = "default-src 'none'; script-src 'unsafe-inline' 'unsafe-eval'; style-src 'unsafe-inline'; img-src data: blob:"
+_POLICY = (
+    "default-src 'none'; script-src 'unsafe-inline' 'unsafe-eval'; style-src 'unsafe-inline'; "
+    "img-src data: blob:"
+)
 _STYLE = """
-body { font: 16px/1.5 system-ui, sans-serif; color: #23262d; background: #fff; max-width: 860px; margin: 2rem auto; padding: 0 1rem; }
+body { font: 16px/1.5 system-ui, sans-serif; color: #23262d; background: #fff; }
+body { max-width: 860px; margin: 2rem auto; padding: 0 1rem; }
 h2 { margin-top: 2.5rem; border-bottom: 1px solid #ddd; }
 h1, p, td, th { overflow-wrap: anywhere; }
 p { white-space: pre-line; }
@@ -49,7 +53,8 @@ def report_html(title: str, note: str, sections: Sequence[Section]) -> bytes:
         body += [f"<h2>{html.escape(section.title)}</h2>", *map(_html, section.parts)]
     head = (
         f'<meta charset="utf-8"><meta http-equiv="Content-Security-Policy" content="{_POLICY}">'
-        f'<meta name="viewport" content="width=device-width, initial-scale=1"><title>{html.escape(title)}</title>'
+        '<meta name="viewport" content="width=device-width, '
+        f'initial-scale=1"><title>{html.escape(title)}</title>'
         f"<style>{_STYLE}</style><script>{plotly.offline.get_plotlyjs()}</script>"
     )
     return f'<!doctype html><html lang="en"><head>{head}</head><body>{"".join(body)}</body></html>'.encode()

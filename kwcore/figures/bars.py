@@ -88,7 +88,10 @@ def shapley_chart(shapley: Shapley, sides: Sides) -> Chart:
     rest = shapley.value - shapley.base - top.sum()
     if len(top) < len(shapley.values) or abs(rest) > 1e-9 * (1 + abs(shapley.value)):
         steps.append(("all others", rest))
-    reading = f"Each column's fair share (Shapley value) of the way from an average row to this one. {sides.colours}"
+    reading = (
+        "Each column's fair share (Shapley value) of the way from an average row to this one. "
+        f"{sides.colours}"
+    )
     drawn = _steps("From columns to the result", reading, steps, shapley.value, sides)
     return Chart(drawn.title, drawn.figure, shapley.values.rename("Shapley value").reset_index())
 

@@ -41,7 +41,7 @@ def curves_chart(curves: Sequence[Curve], sides: Sides, title: str = "Each colum
             "x": curve.grid,
             "line": {"color": style.SIZE, "width": 2.5},
         }
-        axis: Spec = {"nticks": 4, "zeroline": False}
+        axis: Spec = {"nticks": 7, "zeroline": False}
         if _has_levels(curve.grid):
             trace = {"type": "bar", "x": np.arange(len(curve.grid)), "marker": {"color": style.SIZE}}
             axis = style.named_axis(list(curve.grid), width=14) | {"tickangle": -40}
@@ -72,23 +72,30 @@ def surface_chart(
     rows: tuple[pd.Series, pd.Series, pd.Series | None] | None = None,
     classes: ClassPair = None,
 ) -> Chart:
-    """The joint effect, or with `pure` what is left of it without the two own effects. Both share a scale."""
-    middle = 0.0 if sides.value == "decision value" else float(surface.joint.mean())
-    reach = style.largest_size(surface.joint - middle, surface.interaction)
-    values, middle = (surface.interaction, 0.0) if pure else (surface.joint, middle)
+    """The joint effect around its average, or with `pure` what is left of it without the two own effects."""
+    values, middle = (surface.interaction, 0.0) if pure else (surface.joint, surface.level)
+    # A floor under the scale keeps the rounding noise of an additive model from looking like a pattern.
+    reach = max(style.largest_size(values - middle), 1e-6 * style.largest_size(surface.joint))
     (x, across), (y, up) = _axis(surface.x, surface.first), _axis(surface.y, surface.second)
     traces: list[Spec] = [{"type": "heatmap", "x": x, "y": y, "z": values, "coloraxis": "coloraxis"}]
     traces[0]["hovertemplate"] = "%{x}, %{y}<br>%{z:.3~g}<extra></extra>"
     if rows is not None:
+        traces[0]["opacity"] = 0.7
         random = np.random.default_rng(0)
         placed = [
             _positions(column, grid, random)
             for column, grid in zip(rows, (surface.x, surface.y), strict=False)
         ]
         traces += row_traces(placed[0], placed[1], rows[2], classes, 5)
-    title, reading = "The pair's joint effect", "The model's value with all other columns averaged out."
+    title, reading = (
+        "The pair's joint effect",
+        "The model's value around its average, other columns averaged out.",
+    )
     if pure:
-        title, reading = "The pure interaction", "The joint effect less each column's own, on the same scale."
+        title, reading = (
+            "The pure interaction",
+            "The joint effect less each column's own, on a scale of its own.",
+        )
     reading += f" {sides.colours}"
     table = pd.DataFrame(values, index=list(surface.y), columns=list(surface.x))
     table = table.reset_index(names=surface.second, allow_duplicates=True)
@@ -106,7 +113,7 @@ def own_effects_of(surface: Surface) -> list[Curve]:
 
 
 def summary_chart(values: pd.DataFrame, columns: Mapping[str, pd.Series], sides: Sides) -> Chart:
-    """A point for each row and column, darker where the row's own value is high."""
+    """A point for each row and column, more strongly coloured where the row's own value is high."""
     order = values.abs().mean().sort_values(ascending=False).index[:MOST_BARS]
     random, traces = np.random.default_rng(0), []
     for place, name in enumerate(order):
@@ -122,9 +129,9 @@ def summary_chart(values: pd.DataFrame, columns: Mapping[str, pd.Series], sides:
         }
         traces.append(trace | {"hovertemplate": "at %{hovertext}: %{x:.3~g}<extra></extra>"})
     reading = (
-        f"A point is one row's Shapley value; right is {sides.toward(1)}. Filled points have a high value "
+        f"A point is one row's Shapley value; right is {sides.toward(1)}. Strong violet is a high value "
     )
-    reading += "in that column, hollow ones a low value; grey is a category."
+    reading += "in that column, faint is a low one; grey is a category."
     axes = {
         "xaxis": style.titled("Shapley value") | {"zeroline": True},
         "yaxis": style.named_axis(order, True, 32),
@@ -146,7 +153,11 @@ def _has_levels(grid: Any) -> bool:
 def _axis(grid: Any, name: str) -> tuple[Floats, Spec]:
     if _has_levels(grid):
         return np.arange(len(grid), dtype=np.float64), style.named_axis(grid, width=18) | style.titled(name)
-    return np.asarray(grid), style.titled(name) | {"showgrid": False, "zeroline": False, "range": style.outer_range(grid)}
+    return np.asarray(grid), style.titled(name) | {
+        "showgrid": False,
+        "zeroline": False,
+        "range": style.outer_range(grid),
+    }
 
 
 def _positions(values: pd.Series, grid: Any, random: np.random.Generator) -> Floats:

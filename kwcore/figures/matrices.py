@@ -29,7 +29,9 @@ def term_heatmap(
     values, labels = np.where(blank, np.nan, heatmap.values), _pair_labels(names, suffix)
     reading = f"{sides.colours} The diagonal holds the squares."
     if not signed:
-        reading = f"The root sum of squares of the {measure}s of all terms that hold both; darker is larger."
+        reading = (
+            f"The root sum of squares of the {measure}s of all terms that hold both; stronger colour is more."
+        )
     traces = [_cells(values, labels, measure)]
     if (
         stability is not None

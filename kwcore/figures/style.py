@@ -5,6 +5,7 @@ import textwrap
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -25,7 +26,7 @@ SERIES = ["#2a76d2", "#e4620e", "#009e73", "#cc79a7", "#c9a400", "#56b4e9", "#8a
 
 TOOLBAR: Spec = {"displaylogo": False, "modeBarButtons": [["toImage"]], "responsive": True}
 
-LABEL_WIDTH = 24
+LABEL_WIDTH = 26
 _READING_WIDTH = 68
 
 
@@ -83,6 +84,21 @@ def shortened(text: object, width: int = LABEL_WIDTH) -> str:
     return f"{text[:head]}…{text[len(text) - tail :]}"
 
 
+def distinct_labels(labels: Sequence[object], width: int) -> list[str]:
+    """Shortened labels. Where two would look the same, they show the part in which they differ."""
+    whole = [str(label) for label in labels]
+    shown = [shortened(label, width) for label in whole]
+    for clash in {label for label in shown if shown.count(label) > 1}:
+        places = [place for place, label in enumerate(shown) if label == clash]
+        columns = zip(*(whole[place] for place in places), strict=False)
+        common = len(list(takewhile(lambda letters: len(set(letters)) == 1, columns)))
+        start = shortened(whole[places[0]][:common], width // 3).partition("…")[0]
+        for place in places:
+            if common < len(whole[place]) and clash != whole[place]:
+                shown[place] = f"{start}…{shortened(whole[place][common:], width - len(start) - 1)}"
+    return shown
+
+
 def term_label(term: str) -> str:
     parts = term.split(" × ")
     width = max(40 // len(parts), 9)
@@ -95,7 +111,7 @@ def named_axis(labels: Sequence[object], reverse: bool = False, width: int = LAB
     return {
         "tickmode": "array",
         "tickvals": list(range(len(labels))),
-        "ticktext": [escaped(shortened(label, width)) for label in labels],
+        "ticktext": [escaped(label) for label in distinct_labels(labels, width)],
         "tickfont": {"size": 12 if len(labels) <= 20 else 10 if len(labels) <= 40 else 8},
         "range": ends[::-1] if reverse else ends,
         "showgrid": False,

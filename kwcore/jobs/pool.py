@@ -145,7 +145,8 @@ class _Slot:
             send(self._tasks, order.task)
             while True:
                 kind, value = pickle.loads(receive(self._replies))
-                self._step_began = time.monotonic()
+                if kind != "progress" or value.new_step:
+                    self._step_began = time.monotonic()
                 if kind == "progress":
                     order.job.progress = value
                 elif kind != "ready":

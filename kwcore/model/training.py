@@ -47,17 +47,16 @@ def train(
 
 
 def train_with(data: Dataset, kernel: Kernel, settings: Settings) -> Model:
-    return fit(settings.examples(data), kernel, settings)
+    return fit(settings.examples(data), kernel, settings, announce=True)
 
 
-def fit(examples: Examples, kernel: Kernel, settings: Settings) -> Model:
+def fit(examples: Examples, kernel: Kernel, settings: Settings, announce: bool = False) -> Model:
     """Fill, scale and train, all from `examples` alone."""
     problem = prepare(examples, settings)
     kernel = kernel.resolved(problem.scaled.shape[1])
     check_size(kernel, problem.scaled)
-    return problem.model(
-        problem.solve(best_nodes(kernel, problem.scaled), kernel, settings), kernel, settings
-    )
+    solution = problem.solve(best_nodes(kernel, problem.scaled), kernel, settings, announce)
+    return problem.model(solution, kernel, settings)
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,10 +73,10 @@ class Problem:
     def answers(self) -> Floats:
         return (self.examples.answers - self.answer_center) / self.answer_scale
 
-    def solve(self, nodes: Nodes, kernel: Kernel, settings: Settings) -> Solution:
+    def solve(self, nodes: Nodes, kernel: Kernel, settings: Settings, announce: bool = False) -> Solution:
         """The solution, in the target's own units."""
         objective = settings.objective(self.examples.answers, self.examples.classes)
-        solution = solve(nodes, self.answers, kernel, objective)
+        solution = solve(nodes, self.answers, kernel, objective, announce)
         return replace(solution, dual=solution.dual.in_units(self.answer_center, self.answer_scale))
 
     def model(self, solution: Solution, kernel: Kernel, settings: Settings) -> Model:

@@ -6,6 +6,7 @@ import numpy as np
 from scipy import sparse, special
 
 from kwcore.space.arrays import Floats, Ints, Matrix, scale_rows
+from kwcore.space.cores import spread
 from kwcore.space.terms import count_terms, terms_between
 from kwcore.space.tiles import Tile
 
@@ -13,6 +14,8 @@ TILE_SIDE = 1024
 # Narrow strips waste little on the triangle below the diagonal.
 PAIR_STRIP = 128
 SPARSE_TILE_PRODUCTS = 1_500_000
+_WORTH_SPREADING = 2e7
+_TERMS_A_ROUND = 4_000_000
 
 
 def summed_tiles(vectors: Matrix, amounts: Floats, degree: int) -> Iterator[tuple[Tile, Floats]]:
@@ -23,8 +26,11 @@ def summed_tiles(vectors: Matrix, amounts: Floats, degree: int) -> Iterator[tupl
         return
     if degree > 2:
         vectors = np.asfortranarray(vectors)
-    for tile in _dense_tiles(vectors.shape[1], degree):
-        yield tile, tile.moments(vectors, amounts)
+    if product_count(vectors, degree) < _WORTH_SPREADING:
+        yield from ((tile, tile.moments(vectors, amounts)) for tile in _dense_tiles(vectors.shape[1], degree))
+        return
+    for tiles in _rounds(_dense_tiles(vectors.shape[1], degree)):
+        yield from zip(tiles, spread(lambda tile: tile.moments(vectors, amounts), tiles), strict=True)
 
 
 def term_count(vectors: Matrix, degree: int) -> int:
@@ -40,6 +46,17 @@ def product_count(vectors: Matrix, degree: int) -> float:
     if sparse.issparse(vectors) and degree > 0:
         return float(special.comb(np.diff(vectors.indptr) + degree - 1, degree).sum().round())
     return float(vectors.shape[0]) * min(count_terms(vectors.shape[1], degree), 10**300)
+
+
+def _rounds(tiles: Iterator[Tile]) -> Iterator[list[Tile]]:
+    """Tiles to be summed side by side: as many as keep memory bounded."""
+    waiting, terms = [], 0
+    for tile in tiles:
+        waiting.append(tile)
+        if (terms := terms + len(tile)) >= _TERMS_A_ROUND:
+            yield waiting
+            waiting, terms = [], 0
+    yield waiting
 
 
 def _dense_tiles(width: int, degree: int) -> Iterator[Tile]:

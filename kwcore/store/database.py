@@ -62,7 +62,8 @@ class Database:
             home.mkdir(mode=0o700, parents=True, exist_ok=True)
         except OSError as error:
             raise StoreError(
-                f"The folder for saved work cannot be made ({error.strerror}). Set {HOME_VARIABLE} to another."
+                f"The folder for saved work cannot be made ({error.strerror}). "
+                f"Set {HOME_VARIABLE} to another."
             ) from None
         with self.reading() as connection:
             version = _version(connection)

@@ -128,7 +128,7 @@ class Store:
             connection.execute("UPDATE runs SET title = ?, note = ? WHERE id = ?", (title, note, run_id))
 
     def delete(self, run_ids: Iterable[str], with_drafts: bool = False) -> None:
-        """`with_drafts`: once an owner has no model of an upload left, their untrained states of it go too."""
+        """`with_drafts`: with an owner's last model of an upload, their untrained runs of it go too."""
         with self.database.writing() as connection:
             for run_id in run_ids:
                 row = connection.execute("SELECT owner, upload FROM runs WHERE id = ?", (run_id,)).fetchone()

@@ -1,7 +1,6 @@
 """Keeping sweeps, a cell at a time, so that one can go on after a restart."""
 
 import json
-from collections.abc import Collection
 
 from kwcore.analysis.sweep_tasks import Cell
 from kwcore.store import codec
@@ -36,10 +35,17 @@ class SweepStore:
             row = (sweep_id, number, codec.pack_cell(cell))
             connection.execute("INSERT OR IGNORE INTO cells VALUES (?, ?, ?)", row)
 
-    def cells(self, sweep_id: str, apart_from: Collection[int] = ()) -> dict[int, Cell]:
-        query = "SELECT number, content FROM cells WHERE sweep = ? AND number NOT IN (SELECT value FROM json_each(?))"
+    def count(self, sweep_id: str) -> int:
         with self._database.reading() as connection:
-            rows = connection.execute(query, (sweep_id, json.dumps(list(apart_from)))).fetchall()
+            return int(
+                connection.execute("SELECT count(*) FROM cells WHERE sweep = ?", (sweep_id,)).fetchone()[0]
+            )
+
+    def cells(self, sweep_id: str) -> dict[int, Cell]:
+        with self._database.reading() as connection:
+            rows = connection.execute(
+                "SELECT number, content FROM cells WHERE sweep = ?", (sweep_id,)
+            ).fetchall()
         return {number: codec.unpack_cell(content) for number, content in rows}
 
     def _records(self, condition: str, *values: str) -> list[SweepRecord]:

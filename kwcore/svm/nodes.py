@@ -6,12 +6,14 @@ import numpy as np
 from scipy import sparse
 
 from kwcore.space.arrays import Floats, Ints, Matrix, batches
+from kwcore.space.cores import spread
 from kwcore.space.kernels import Kernel
 
 NODE = np.dtype([("index", np.intc), ("value", np.float64)], align=True)
 # A kernel matrix takes 16 bytes a cell: 1 GB at this size.
 MOST_GRAM_ROWS = 8000
 _CACHED_CELLS = 65_536
+_STRIP_ROWS = 192
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,6 +78,12 @@ def best_nodes(kernel: Kernel, rows: Matrix) -> Nodes:
         return feature_nodes(rows)
     gram = Gram(count)
     values = gram.values(count)
-    for part in batches(count, count, 1_000_000):
-        values[part] = kernel.matrix(rows[part], rows)
+
+    def fill(part: slice) -> None:
+        # The matrix is symmetric, so each strip is worked out up to the diagonal only, and mirrored.
+        strip = kernel.matrix(rows[part], rows[: part.stop])
+        values[part, : part.stop] = strip
+        values[: part.start, part] = strip[:, : part.start].T
+
+    spread(fill, list(batches(count, 1, _STRIP_ROWS))[::-1])
     return gram.nodes(count)

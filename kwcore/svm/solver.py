@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from kwcore.errors import InputError
+from kwcore.progress import report
 from kwcore.space.arrays import Floats, Ints, Matrix, squared_norms
 from kwcore.space.kernels import Kernel, Linear, Polynomial
 from kwcore.svm.dual import Dual, Layout
@@ -32,6 +33,32 @@ class Solution:
     dual: Dual
 
 
+@dataclass
+class _Output:
+    """What LIBSVM prints: a dot for some iterations, and their count after each pair of classes."""
+
+    pairs: int
+    iterations_a_dot: int
+    announce: bool
+    solved: int = 0
+    dots: int = 0
+    gave_up: bool = False
+
+    def read(self, text: bytes) -> None:
+        self.dots += text == b"."
+        if found := re.search(rb"#iter = (\d+)", text):
+            self.solved += 1
+            # At its cap, always a multiple of 100, LIBSVM returns a model that looks like any other.
+            self.gave_up |= int(found[1]) >= ITERATION_CAP and int(found[1]) % 100 == 0
+        if self.announce and (
+            found or (text == b"." and self.dots * self.iterations_a_dot % 1000 < self.iterations_a_dot)
+        ):
+            stage = f"about {self.dots * self.iterations_a_dot:,} solver steps"
+            if self.pairs > 1:
+                stage = f"{self.solved} of {self.pairs} class pairs"
+            report(self.solved, self.pairs, stage, new_step=False)
+
+
 def check_size(kernel: Kernel, rows: Matrix) -> None:
     """Refuse rows whose kernel values LIBSVM cannot hold."""
     with np.errstate(over="ignore"):
@@ -45,8 +72,13 @@ def check_size(kernel: Kernel, rows: Matrix) -> None:
         )
 
 
-def solve(nodes: Nodes, answers: Floats, kernel: Kernel, objective: Objective) -> Solution:
-    """Train on `nodes`. Class answers are 0 to k − 1, and every class must occur."""
+def solve(
+    nodes: Nodes, answers: Floats, kernel: Kernel, objective: Objective, announce: bool = False
+) -> Solution:
+    """Train on `nodes`. Class answers are 0 to k − 1, and every class must occur.
+
+    `announce` reports the progress of this one fit.
+    """
     objective.check(answers)
     svm, _ = _binding()
     classified = objective.task == "classification"
@@ -62,13 +94,15 @@ def solve(nodes: Nodes, answers: Floats, kernel: Kernel, objective: Objective) -
     if fault := svm.libsvm.svm_check_parameter(problem, parameter):
         raise InputError(f"LIBSVM refuses these settings ({fault.decode()}); change them.")
 
-    _prepare_thread()
+    classes = int(answers.max()) + 1 if classified else 2
+    output = _Output(classes * (classes - 1) // 2, min(len(labels), 1000), announce)
+    _prepare_thread(output)
     trained = svm.libsvm.svm_train(problem, parameter)
     try:
         support, layout = _copy_out(trained.contents, classified)
     finally:
         svm.libsvm.svm_free_and_destroy_model(ctypes.pointer(trained))
-    if _this_thread.gave_up:
+    if output.gave_up:
         raise InputError(
             f"Training did not converge in {ITERATION_CAP:,} steps. "
             "Scaling the features would help, as would a lower C, gamma or degree."
@@ -99,18 +133,12 @@ def _binding() -> tuple[Any, Any]:
 
     if not Path(svm.libsvm._name).name.startswith("clib"):
         raise RuntimeError("libsvm-official did not load its own library; install it again.")
-    return svm, svm.PRINT_STRING_FUN(_read_output)
+    return svm, svm.PRINT_STRING_FUN(lambda text: getattr(_this_thread, "read", len)(text))
 
 
-def _read_output(text: bytes) -> None:
-    # At its cap, always a multiple of 100, LIBSVM returns a model that looks like any other.
-    if (found := re.search(rb"#iter = (\d+)", text)) and int(found[1]) >= ITERATION_CAP:
-        _this_thread.gave_up |= int(found[1]) % 100 == 0
-
-
-def _prepare_thread() -> None:
+def _prepare_thread(output: "_Output") -> None:
     svm, callback = _binding()
-    _this_thread.gave_up = False
+    _this_thread.read = output.read
     svm.libsvm.svm_set_print_string_function(callback)
     # On busy cores, LIBSVM's OpenMP threads make a fit many times slower.
     if set_threads := getattr(svm.libsvm, "omp_set_num_threads", None):

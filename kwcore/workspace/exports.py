@@ -12,7 +12,7 @@ from kwcore.analysis.sweep_views import cells_along
 from kwcore.errors import InputError
 from kwcore.export.report import Part, Section, report_html
 from kwcore.export.snippet import import_snippet, snippet
-from kwcore.figures import bars, effects, fit, matrices, sweeps, words
+from kwcore.figures import bars, effects, findings, fit, matrices, sweeps, words
 from kwcore.jobs.job import JobError
 from kwcore.model.expansion import Expansion
 from kwcore.space.kernels import Sigmoid
@@ -68,11 +68,11 @@ class _Report:
             self._wait(results.ranked(expansion, Selection(measure))),
             self._wait(results.check(expansion)),
         )
-        yield words.lead(expansion, ranked, measure)
+        yield findings.lead(expansion, ranked, measure)
         if results.can_refit:
-            yield words.verdict_sentence(self._wait(results.verdict()))
+            yield findings.verdict_sentence(self._wait(results.verdict()))
         yield from [
-            words.check_sentence(check, expansion.max_degree),
+            findings.check_sentence(check, expansion.max_degree),
             *cautions(model),
             *results.data.warnings,
         ]
@@ -82,7 +82,7 @@ class _Report:
             heatmap = self._wait(results.heatmap(expansion, features, measure, third))
             yield from [
                 matrices.term_heatmap(heatmap, self._sides, stability),
-                *words.heatmap_notes(heatmap, expansion),
+                *findings.heatmap_notes(heatmap, expansion),
             ]
         yield bars.term_bars(telling(ranked, model.schema), model.features, measure, self._sides, stability)
         yield words.MEASURE_HELP[measure]
@@ -97,7 +97,7 @@ class _Report:
         if "rows" in self._params:
             found.append(self._wait(results.second_file(results.runs.open(self._params["rows"])))[1])
         for scores in found:
-            yield words.score_sentence(scores)
+            yield findings.score_sentence(scores)
             if scores.metrics:
                 yield from [scores.frame(), fit.outcome_chart(scores, self._model, with_rows=False)]
 
@@ -108,7 +108,7 @@ class _Report:
         if len(columns) > 1 and not isinstance(model.kernel, Sigmoid):
             strengths = self._wait(results.strengths(columns))
             ranked = ranked_pairs(strengths)
-            yield words.strength_sentence(ranked.value)
+            yield findings.strength_sentence(ranked.value)
             if model.kernel.last_degree != 1:
                 yield from [
                     matrices.strength_matrix(strongest_part(strengths)),
@@ -121,7 +121,7 @@ class _Report:
         yield effects.curves_chart(effects.strongest_curves(self._wait(results.curves(columns))), self._sides)
         if (stability := results.known_stability()) is not None:
             joint = interactions(self._wait(results.ranked(self._expansion(), Selection())), model.schema)
-            yield words.stability_sentence(stability)
+            yield findings.stability_sentence(stability)
             yield from [bars.term_bars(joint, model.features, "weight", self._sides, stability)] * bool(
                 len(joint)
             )
@@ -136,7 +136,7 @@ class _Report:
                 self._wait(results.waterfall(self._expansion())),
                 predicted_for(self._model, results.row_values()),
             )
-            yield words.row_sentence(
+            yield findings.row_sentence(
                 self._model, results.classes, results.row_name, predicted, waterfall.value
             )
             yield bars.waterfall_chart(waterfall, self._sides)
@@ -145,7 +145,7 @@ class _Report:
         if has_shapley:
             values = self._wait(results.shapley_summary(columns))
             yield from [
-                words.summary_sentence(values),
+                findings.summary_sentence(values),
                 bars.mean_shapley_bars(values),
                 results.background_sentence,
             ]
@@ -157,7 +157,7 @@ class _Report:
         sweeping = Sweeping(results.runs, results.run, params["sweep"])
         sweep = sweeping.so_far(view.sweep_metric(self._model).read(params))
         weights, colour = self._wait(sweeping.weights(sweep, results.classes)), view.sweep_colour(sweep)
-        yield words.sweep_sentence(sweep)
+        yield findings.sweep_sentence(sweep)
         yield sweeps.grid_chart(sweep, weights, colour.token(params), colour.options[colour.token(params)][0])
         along, normalised = view.sweep_axis(sweep).read(params), view.PATH_SCALE.read(params)
         cells = cells_along(sweep.plan, along, view.sweep_cell(sweep).read(params))
@@ -165,7 +165,7 @@ class _Report:
             sweep, weights.paths(cells, normalised, view.PATH_TERMS.read(params)), along, cells, normalised
         )
         if sweep.near_best:
-            yield words.persistence_sentence(weights.persistent(sweep.near_best), len(sweep.near_best))
+            yield findings.persistence_sentence(weights.persistent(sweep.near_best), len(sweep.near_best))
 
     def comparison(self) -> Iterator[Part]:
         if (other := self._results.other()) is None:
@@ -173,8 +173,8 @@ class _Report:
         measure = view.measure(self._model, other.model, name="by", preferred="effect").read(self._params)
         comparison = self._wait(self._results.comparison(other, measure))
         yield from [
-            words.moved_sentence(comparison, measure),
-            *words.comparison_warnings(comparison, measure),
+            findings.moved_sentence(comparison, measure),
+            *findings.comparison_warnings(comparison, measure),
         ]
         yield pd.DataFrame(
             {"This run": words.facts_of(self._results.run), "The other run": words.facts_of(other.run)}

@@ -7,7 +7,7 @@ from functools import partial
 from kwcore.analysis.metrics import METRICS
 from kwcore.analysis.sweep import Sweep, make_plan
 from kwcore.analysis.sweep_plan import Plan
-from kwcore.analysis.sweep_tasks import Cell, SweepJob
+from kwcore.analysis.sweep_tasks import SweepJob
 from kwcore.analysis.sweep_weights import SweepWeights, sweep_weights
 from kwcore.errors import InputError
 from kwcore.jobs.job import Job
@@ -46,10 +46,11 @@ class Sweeping:
         return self.record.owner == self._runs.owner
 
     def so_far(self, metric: str | None = None) -> Sweep:
-        known: dict[int, Cell] = self._services.board.value((*self._key, "cells"), dict)
-        if len(known) < len(self.plan.cells):
-            known |= self._services.sweeps.cells(self.record.id, apart_from=list(known))
-        return Sweep(self.plan, dict(known), metric or next(iter(METRICS[self.plan.settings.task]), ""))
+        store, sweep_id = self._services.sweeps, self.record.id
+        cells = self._services.board.value(
+            (*self._key, store.count(sweep_id)), partial(store.cells, sweep_id)
+        )
+        return Sweep(self.plan, cells, metric or next(iter(METRICS[self.plan.settings.task]), ""))
 
     def job(self) -> Job[None] | None:
         """The work on the remaining cells, taken up again if need be. None if finished or cancelled."""

@@ -69,7 +69,8 @@ def details(run: Run, data: Dataset) -> None:
         )
     with how:
         st.caption(
-            f"Recognised as: {data.reading.format}. Change any guess that is wrong, or clear it to guess again."
+            f"Recognised as: {data.reading.format}. Change any guess that is wrong, "
+            "or clear it to guess again."
         )
         reading.form("run", run.options, data.reading, lambda options: reread(run, options))
 

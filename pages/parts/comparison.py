@@ -6,7 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from kwcore.errors import InputError
-from kwcore.figures import bars, matrices, words
+from kwcore.figures import bars, findings, matrices, words
 from kwcore.workspace import view
 from kwcore.workspace.results import Results
 from pages.parts import charts, link, own_runs, text, waiting
@@ -18,7 +18,8 @@ def show(results: Results) -> None:
         _choose(results)
     if (other := results.other()) is None:
         st.info(
-            "Choose one of your other runs, or paste a colleague's link. Each change of a parameter makes a run."
+            "Choose one of your other runs, or paste a colleague's link. "
+            "Each change of a parameter makes a run."
         )
         return
     with controls:
@@ -27,8 +28,8 @@ def show(results: Results) -> None:
         )
     if (comparison := waiting.ready(results.comparison(other, measure), "Comparing the terms")) is None:
         return
-    text.answer(words.moved_sentence(comparison, measure))
-    text.warn(words.comparison_warnings(comparison, measure))
+    text.answer(findings.moved_sentence(comparison, measure))
+    text.warn(findings.comparison_warnings(comparison, measure))
     sides = (
         words.sides_of(results.model, results.classes),
         words.sides_of(other.model, comparison.second_classes),

@@ -38,7 +38,7 @@ def train(run: Run, recipe: Recipe | None = None, however_long: bool = False) ->
 
 
 def results(run: Run) -> Results:
-    """The results of the run's model. While it has none, the earlier model stands in, and the page says so."""
+    """The results of the run's model. Until it has one, the earlier model stands in, labelled so."""
     runs = visitor.runs()
     with st.container():
         if run.model is None and (job := runs.training(run)) is not None:
@@ -98,7 +98,8 @@ def _offer_sample(run: Run) -> None:
     if (seconds := waiting.ready(runs.estimate(run), "Estimating the time")) is not None:
         limit = runs.services.config.time_limit
         text.say(
-            f"All rows would take roughly {words.duration(seconds)}; the time limit is {words.duration(limit)}."
+            f"All rows would take roughly {words.duration(seconds)}; "
+            f"the time limit is {words.duration(limit)}."
         )
     sampled = replace(run.recipe, settings=run.recipe.settings.changed(sample=OFFERED_SAMPLE))
     kind = "stratified" if run.recipe.settings.task == "classification" else "random"

@@ -75,7 +75,8 @@ def _terms_and_rows(results: Results, first: str, second: str) -> None:
         terms.table(held, results)
     with right:
         text.say(
-            f"Training rows that add most to the weight of {words.mark(rows.term.iloc[0] if len(rows) else '')}"
+            "Training rows that add most to the weight of "
+            f"{words.mark(rows.term.iloc[0] if len(rows) else '')}"
         )
         known = rows.row.notna().all()
         shown = rows.assign(row=(rows.row if known else rows.vector) + 1)[

@@ -42,7 +42,8 @@ def picker(results: Results) -> None:
         column_config=numbers,
     )
     st.caption(
-        f"Click a row to explain it. {len(table):,} of {count:,} are listed, as the final model predicts them."
+        f"Click a row to explain it. {len(table):,} of {count:,} are listed, "
+        "as the final model predicts them."
     )
 
 
@@ -70,7 +71,7 @@ def what_if(results: Results, columns: tuple[str, ...]) -> None:
     ):
         for name in dict.fromkeys([*columns, *edits]):
             key = link.hold(f"value-{model.schema.inputs.index(name)}", values[name])
-            label = f"**{text.plain(name)}** ✎" if name in edits else text.plain(name)
+            label = text.plain(name) + " ✎" * (name in edits)
             options: dict[str, Any] = {"key": key, "on_change": partial(edited, name, key), "width": 145}
             if name in model.schema.levels:
                 st.selectbox(label, model.schema.levels[name], **options)

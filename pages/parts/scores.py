@@ -3,7 +3,7 @@
 import streamlit as st
 
 from kwcore.analysis.scores import Scores
-from kwcore.figures import fit, words
+from kwcore.figures import findings, fit, words
 from kwcore.formats.source import Source
 from kwcore.model.model import Model
 from kwcore.workspace.results import Results
@@ -20,7 +20,8 @@ def show(scores: Scores, model: Model, key: str) -> None:
         st.table(scores.frame())
         if scores.folds:
             st.caption(
-                f"Mean ± standard deviation over {scores.folds} folds. Gaps and scaling are fitted anew in each. "
+                f"Mean ± standard deviation over {scores.folds} folds. "
+                "Gaps and scaling are fitted anew in each. "
                 "The linear model is an SVM with C 1 on standardised features."
             )
     with picture:
@@ -43,7 +44,7 @@ def second_file(results: Results, label: str) -> None:
     scored, scores = found
     text.warn(scored.notices)
     if scores.metrics:
-        text.say(words.score_sentence(scores))
+        text.say(findings.score_sentence(scores))
         show(scores, results.model, "test-set")
     st.dataframe(scored.table.head(_PREVIEW_ROWS), hide_index=True, height=260)
     charts.download(

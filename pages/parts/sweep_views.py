@@ -8,7 +8,8 @@ from kwcore.analysis.sweep import Sweep
 from kwcore.analysis.sweep_plan import PARAMETER_NAMES
 from kwcore.analysis.sweep_views import cell_grid, cell_name, cells_along
 from kwcore.analysis.sweep_weights import LEADERS, SweepWeights
-from kwcore.figures import matrices, sweeps, words
+from kwcore.errors import InputError
+from kwcore.figures import findings, matrices, sweeps
 from kwcore.figures.words import Sides
 from kwcore.workspace import view
 from kwcore.workspace.sweeps import Sweeping
@@ -49,7 +50,11 @@ def suggestion(sweeping: Sweeping, sweep: Sweep) -> None:
 
 
 def open_cell(sweeping: Sweeping, number: int) -> None:
-    run = sweeping.open_cell(number)
+    try:
+        run = sweeping.open_cell(number)
+    except InputError as error:
+        text.refuse(error)
+        return
     stale = dict.fromkeys(view.OF_THE_KERNEL)
     navigation.go("weights", link.changed(run=run.id, cell=number, **stale))
 
@@ -90,7 +95,7 @@ def paths(sweep: Sweep, weights: SweepWeights, sides: Sides) -> None:
                 matrices.term_heatmap(own.heatmap, sides, title=f"Weights at {cell_name(plan, through)}"),
                 "slide",
             )
-            text.notes(words.series_notes(own.series_fit, weights.cut))
+            text.notes(findings.series_notes(own.series_fit, weights.cut))
         else:
             st.info(text.plain(sweep.failures[through] or "This cell has no weights yet. Move a slider."))
 
@@ -100,12 +105,13 @@ def persistence(sweeping: Sweeping, sweep: Sweep, weights: SweepWeights) -> None
         st.info("Without a score there is no best model to compare with. See Weight paths.")
         return
     persistent = weights.persistent(sweep.near_best)
-    text.say(words.persistence_sentence(persistent, len(sweep.near_best)))
+    text.say(findings.persistence_sentence(persistent, len(sweep.near_best)))
     if len(persistent):
         numbers = {name: st.column_config.NumberColumn(format="%.2f") for name in ("lowest", "highest")}
         st.dataframe(persistent, hide_index=True, column_config=numbers, width=720, height="content")
     st.caption(
-        f"To lead is to be among the {LEADERS} largest terms, or the {LEADERS} largest pairs, always with the same sign. "
+        f"To lead is to be among the {LEADERS} largest terms, or the {LEADERS} largest pairs, "
+        "always with the same sign. "
         "Lowest and highest are its weight as a share of the model's largest weight."
     )
     suggestion(sweeping, sweep)

@@ -79,5 +79,6 @@ def ranked(
             st.caption(f"{some}{counted(len(found), 'term')}.{greyed}")
     if len(listed) == ranking.LISTED_TERMS:
         st.caption(
-            f"Search covers the largest {len(listed):,} terms that pass the filters. The filters cover all terms."
+            f"Search covers the largest {len(listed):,} terms that pass the filters. "
+            "The filters cover all terms."
         )

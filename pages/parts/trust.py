@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from kwcore.figures import words
+from kwcore.figures import findings
 from kwcore.model.check import Check
 from kwcore.workspace.results import Results
 from pages.parts import text, waiting
@@ -17,14 +17,14 @@ def verdict(results: Results, as_answer: bool = False) -> None:
     elif job.error is not None:
         text.notes([f"No verdict on pairs. {job.error}"])
     elif as_answer:
-        text.answer(words.verdict_sentence(job.result()))
+        text.answer(findings.verdict_sentence(job.result()))
     else:
         icon = ":green[:material/check_circle:]" if job.result().helps else ":gray[:material/info:]"
-        st.markdown(f"{icon} {text.markdown(words.verdict_sentence(job.result()))}")
+        st.markdown(f"{icon} {text.markdown(findings.verdict_sentence(job.result()))}")
 
 
 def check_line(check: Check, cut: int) -> None:
-    sentence = words.check_sentence(check, cut)
+    sentence = findings.check_sentence(check, cut)
     if check.quality in ("poor", "rough"):
         text.warn([sentence])
     else:

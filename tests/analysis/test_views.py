@@ -7,7 +7,7 @@ from kwcore.analysis.boundary import boundary
 from kwcore.analysis.cautions import cautions, training_notes
 from kwcore.analysis.compare import compare
 from kwcore.analysis.heatmaps import heatmap, strongest_features
-from kwcore.figures import latex, words
+from kwcore.figures import findings, latex, words
 from tests.reference import from_arrays, from_text, mixed_table, random_problem, wide_sparse_text
 
 DATA = from_arrays(*random_problem(0, rows=100))
@@ -24,7 +24,7 @@ def test_without_pair_terms_a_cell_gathers_the_terms_that_hold_both(degree, in_m
         a, b = found.names[i], found.names[j]
         both = terms.features.map(lambda term, a=a, b=b: term.count(a) >= 1 + (a == b) and b in term)
         assert value == pytest.approx(np.linalg.norm(terms.weight[both]))
-    assert "coef0 0" in words.heatmap_notes(found, expansion)[0]
+    assert "coef0 0" in findings.heatmap_notes(found, expansion)[0]
 
 
 @pytest.mark.parametrize("measure", ["weight", "coefficient", "effect"])
@@ -66,9 +66,9 @@ def test_a_wide_model_shows_its_strongest_features():
 def test_the_lead_sentence_claims_averages_only_for_centred_features():
     def lead(**options):
         expansion = expand(train(MIXED, **options))
-        return words.unmarked(words.lead(expansion, expansion.largest(50), "weight"))
+        return words.unmarked(findings.lead(expansion, expansion.largest(50), "weight"))
 
-    assert lead().startswith("size and age on the same side of their averages push toward yes")
+    assert lead().startswith("size and age on the same side of their averages push toward y = yes")
     assert "averages" not in lead(scaling="range") + lead(kernel=RBF())
 
 

@@ -30,7 +30,9 @@ def product_rate():
 def polynomial_features_time(model, rows):
     """Timed on some vectors and scaled, since all of their terms would not fit in memory."""
     decision, features = model.decision(), PolynomialFeatures(model.kernel.degree)
-    seconds = best_time(lambda: decision.coefficients[:rows] @ features.fit_transform(decision.vectors[:rows]), 2)
+    seconds = best_time(
+        lambda: decision.coefficients[:rows] @ features.fit_transform(decision.vectors[:rows]), 2
+    )
     return seconds * len(decision.vectors) / rows
 
 
@@ -39,7 +41,9 @@ def loop_time(model, rows=2):
 
     def loop():
         moments = {}
-        for amount, row in zip(decision.coefficients[:rows].tolist(), decision.vectors[:rows].tolist(), strict=True):
+        for amount, row in zip(
+            decision.coefficients[:rows].tolist(), decision.vectors[:rows].tolist(), strict=True
+        ):
             for degree in range(model.kernel.degree + 1):
                 for term in combinations_with_replacement(range(len(row)), degree):
                     moments[term] = moments.get(term, 0) + amount * math.prod(row[j] for j in term)
@@ -53,7 +57,9 @@ def whole_command(model):
         path = Path(folder, "svm.model")
         path.write_bytes(libsvm_files(model)["svm.model"])
         began, peak = time.perf_counter(), 0
-        process = psutil.Popen([sys.executable, "-m", "kwcore.cli", "weights", path, "--top", "50"], stdout=subprocess.DEVNULL)
+        process = psutil.Popen(
+            [sys.executable, "-m", "kwcore.cli", "weights", path, "--top", "50"], stdout=subprocess.DEVNULL
+        )
         while process.poll() is None:
             peak = max(peak, process.memory_info().rss)
             time.sleep(0.005)
@@ -68,17 +74,28 @@ def main():
         seconds = top_time(model)
         share = 2 * 2000 * expand(model).term_count / seconds / rate
         show(f"{name}: share of the matrix-product rate", share, 0.5, detail=f"{rate / 1e9:.0f} GFLOPS")
-        show(f"{name}: times PolynomialFeatures", polynomial_features_time(model, rows) / seconds, 25, detail=f"{seconds:.3f} s")
+        show(
+            f"{name}: times PolynomialFeatures",
+            polynomial_features_time(model, rows) / seconds,
+            25,
+            detail=f"{seconds:.3f} s",
+        )
     model = dense_model(2000, 100, 3)
     show("2,000 × 100, degree 3: times a Python loop", loop_time(model) / top_time(model), 10_000)
     wide = sparse_model(5000, 100_000, 50, 2)
-    for name, model in (("500 × 1,000, degree 3", dense_model(500, 1000, 3)), ("5,000 sparse × 100,000, degree 2", wide)):
+    for name, model in (
+        ("500 × 1,000, degree 3", dense_model(500, 1000, 3)),
+        ("5,000 sparse × 100,000, degree 2", wide),
+    ):
         megabytes, seconds = whole_command(model)
         detail = f"command {seconds:.1f} s, expansion {top_time(model, 2):.2f} s"
         show(f"{name}: peak MB of the command", megabytes, at_most=1000, detail=detail)
     small = top_time(sparse_model(500, 100_000, 50, 2))
     show("sparse, ten times the vectors: times the time", top_time(wide, 3) / small)
-    show("sparse, ten times the features: times the time", top_time(sparse_model(5000, 1_000_000, 50, 2), 3) / top_time(wide, 3))
+    show(
+        "sparse, ten times the features: times the time",
+        top_time(sparse_model(5000, 1_000_000, 50, 2), 3) / top_time(wide, 3),
+    )
 
 
 if __name__ == "__main__":

@@ -18,7 +18,9 @@ def compare(features):
     grid = {"cost": [0.1, 1, 10, 100], "gamma": [factor / features for factor in (0.1, 0.3, 1, 3)]}
     result = sweep(data, RBF(), grid)
     peer_grid = {"svc__C": grid["cost"], "svc__gamma": grid["gamma"]}
-    peer = GridSearchCV(make_pipeline(StandardScaler(), SVC()), peer_grid, cv=result.folds, n_jobs=2, refit=False)
+    peer = GridSearchCV(
+        make_pipeline(StandardScaler(), SVC()), peer_grid, cv=result.folds, n_jobs=2, refit=False
+    )
     theirs, ours = best_time(lambda: peer.fit(values, answers)), best_time(lambda: sweep(data, RBF(), grid))
     gap = np.abs(peer.cv_results_["mean_test_score"] - result.scores.score).max()
     detail = f"{ours:.2f} s; scores differ by at most {gap:.1g}"

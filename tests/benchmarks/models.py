@@ -12,7 +12,9 @@ from kwcore.svm.dual import Dual, Layout
 
 def model_of(vectors, degree, gamma=None):
     count, width = vectors.shape
-    coefficients = np.random.default_rng(1).uniform(0.1, 1, count) * np.where(np.arange(count) < count // 2, 1, -1)
+    coefficients = np.random.default_rng(1).uniform(0.1, 1, count) * np.where(
+        np.arange(count) < count // 2, 1, -1
+    )
     dual = Dual.from_layout(Layout(coefficients[None], np.zeros(1), (1, 0), (count // 2, count - count // 2)))
     schema = Schema(tuple(f"x{j + 1}" for j in range(width)), indexed=True, sparse=sparse.issparse(vectors))
     kernel = Polynomial(degree, gamma).resolved(width)

@@ -108,7 +108,8 @@ class Tab:
     def settle(self):
         """Wait until the script has stopped and no work is in progress."""
         quiet = """() => document.querySelector('[data-test-script-state=notRunning]')
-            && !document.querySelector('[data-testid=stProgress], [data-stale=true], [data-testid=stSkeleton]')
+            && !document.querySelector('[data-testid=stProgress], [data-testid=stSkeleton]')
+            && !document.querySelector('[data-stale=true]')
             && !document.body.innerText.includes('Testing whether pairs')"""
         for _ in range(2):
             self.page.wait_for_timeout(150)
@@ -160,14 +161,16 @@ class Tab:
 
     def chart(self, key):
         """The title, axis labels and first trace's values, as the browser has drawn them."""
-        return self.plot(key).evaluate(
-            """plot => ({
-                title: plot.querySelector('.gtitle').textContent,
+        read = """key => {
+            const plot = document.querySelector(`.st-key-chart-${key} .js-plotly-plot`);
+            const title = plot?.querySelector('.gtitle');
+            return title && {
+                title: title.textContent,
                 labels: [...plot.querySelectorAll('.ytick text')].map(tick => tick.textContent),
                 z: plot._fullData[0].z && [...plot._fullData[0].z].map(row => [...row]),
-                x: plot._fullData[0].x && [...plot._fullData[0].x],
-            })"""
-        )
+            };
+        }"""
+        return self.page.wait_for_function(read, arg=key).json_value()
 
     def click_cell(self, key, column, row):
         plot = self.plot(key)

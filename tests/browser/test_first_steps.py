@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 
+from tests.browser.crowd import crowd
 from tests.browser.harness import Server
 from tests.processes import wait_until
 
@@ -103,10 +104,14 @@ def test_what_if_moves_the_result_and_a_file_is_scored(server, visit, planted):
     wait_until(lambda: "edits" in tab.params)
     tab.settle()
     tab.enter("d", 2)
-    tab.sees("the model predicts z")
+    tab.sees("the model predicts label = z")
     tab.enter("d ✎", -2)
-    tab.sees("the model predicts x")
+    tab.sees("the model predicts label = x")
     tab.switch("Score a file")
     tab.upload(planted)
     tab.sees("on these 240 rows")
     assert tab.download("All 240 rows").count(b"\n") == 241
+
+
+def test_visitors_at_once_each_get_their_own_results(browser, server, tmp_path):
+    crowd(browser, server, tmp_path, 3)

@@ -54,7 +54,7 @@ def test_the_table_names_the_classes_and_a_cut_gives_its_error(run):
     assert (
         run("weights table.csv --top 1")
         .splitlines()[0]
-        .startswith("Positive is toward yes, negative toward no")
+        .startswith("Positive is toward y = yes, negative toward y = no")
     )
     cut = json.loads(run("weights table.csv --kernel rbf --max-degree 2 --format json"))["decisions"][0][
         "cut"

@@ -87,3 +87,10 @@ def test_signed_scales_are_centred_on_zero_and_compared_heatmaps_share_one(chart
 def test_long_names_keep_both_ends():
     assert style.shortened("a" * 30 + "1", 9) == "aaaa…aaa1"
     assert style.shortened("気温" * 9, 9) == "気温…気温"
+
+
+def test_names_that_differ_in_the_middle_stay_apart():
+    names = [f"Payment method={kind} (paid automatically)" for kind in ("bank", "card")]
+    assert [
+        kind in label for kind, label in zip(("bank", "card"), style.distinct_labels(names, 24), strict=True)
+    ] == [True, True]

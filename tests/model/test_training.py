@@ -8,6 +8,7 @@ from sklearn.preprocessing import MinMaxScaler, StandardScaler
 from sklearn.svm import SVC, SVR
 
 from kwcore import RBF, InputError, Linear, Polynomial, expand, read_data, train
+from kwcore.progress import listening
 from kwcore.svm.dual import Dual
 from tests.reference import from_arrays, from_text, mixed_table, random_problem
 
@@ -126,6 +127,14 @@ def test_a_sample_keeps_the_classes_in_proportion():
     data = from_arrays(values, answers > 0)
     examples = train(data, sample=100).settings.examples(data)
     assert np.bincount(examples.answers.astype(int)).tolist() == [25, 75]
+
+
+def test_training_reports_class_pairs_without_renewing_its_time_limit():
+    heard = []
+    with listening(heard.append):
+        train(from_arrays(*random_problem(5, classes=4)))
+    assert (heard[-1].done, heard[-1].total) == (6, 6)
+    assert not any(progress.new_step for progress in heard)
 
 
 def test_libsvms_layout_survives_a_round_trip():

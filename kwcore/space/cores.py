@@ -1,0 +1,41 @@
+"""Spreading many small matrix products over the cores."""
+
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from typing import Any, TypeVar
+
+from threadpoolctl import ThreadpoolController
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+_spreading = threading.Lock()
+
+
+@cache
+def _blas() -> Any:
+    return ThreadpoolController().select(user_api="blas")
+
+
+def blas_threads() -> int:
+    """How many threads BLAS may use. A process that limits it, as the workers do, limits this module too."""
+    return min((int(library.num_threads) for library in _blas().lib_controllers), default=1)
+
+
+def spread(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
+    """`work` on each item, a whole item to a core.
+
+    That beats letting BLAS split each product: the steps between products run in parallel too, and
+    no thread spins while it waits for one that the system has paused.
+    """
+    if len(items) < 2 or not _spreading.acquire(blocking=False):
+        return list(map(work, items))
+    try:
+        if (threads := blas_threads()) < 2:
+            return list(map(work, items))
+        with _blas().limit(limits=1), ThreadPoolExecutor(threads) as pool:
+            return list(pool.map(work, items))
+    finally:
+        _spreading.release()

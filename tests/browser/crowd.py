@@ -1,0 +1,38 @@
+"""Several visitors at once, each with data that only they should ever see."""
+
+import numpy as np
+import pandas as pd
+
+from tests.browser.harness import Tab
+from tests.processes import wait_until
+
+
+def crowd(browser, server, folder, count):
+    """Everyone trains, then sweeps, at the same time. Each must get their own planted pair, and no error."""
+    tabs = [Tab(browser, server.url) for _ in range(count)]
+    names = [[f"v{visitor} {letter}" for letter in "abcd"] for visitor in range(count)]
+    for visitor, tab in enumerate(tabs):
+        table = pd.DataFrame(np.random.default_rng(visitor).normal(size=(400, 4)), columns=names[visitor])
+        table.assign(y=table.iloc[:, 0] * table.iloc[:, 1 + visitor % 3] > 0).to_csv(
+            folder / f"{visitor}.csv", index=False
+        )
+        tab.upload(folder / f"{visitor}.csv")
+    for tab in tabs:
+        tab.page.locator(".st-key-train button").click()
+    for visitor, tab in enumerate(tabs):
+        assert tab.chart("heatmap")["labels"] == names[visitor]
+        tab.sees(f"{names[visitor][0]} and {names[visitor][1 + visitor % 3]} on the same side")
+        tab.page.locator(".st-key-header").get_by_role("link", name="Explore").click()
+    for tab in tabs:
+        tab.press("Run the sweep")
+    for visitor, tab in enumerate(tabs):
+        tab.sees("that score is optimistic")
+        tab.switch("What persists")
+        tab.sees(f"{names[visitor][0]} × {names[visitor][1 + visitor % 3]}")
+        others = {name for own in names for name in own} - set(names[visitor])
+        assert not [name for name in others if name in tab.text()]
+        assert not tab.faults()
+    assert len({wait_until(lambda tab=tab: tab.params.get("sweep")) for tab in tabs}) == count
+    for tab in tabs:
+        tab.close()
+    assert "Traceback" not in server.log.read_text()
