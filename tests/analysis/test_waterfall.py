@@ -64,7 +64,7 @@ def test_an_index_that_no_vector_uses_shrinks_every_rbf_term():
 
 
 def test_terms_are_never_all_in_memory():
-    table = pd.DataFrame(np.random.default_rng(0).normal(size=(12, 400))).add_prefix("c")
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(12, 700))).add_prefix("c")
     expansion = expand(train(read_data(table.assign(y=[0, 1] * 6), "y"), Polynomial(3)))
     tracemalloc.start()
     found = waterfall(expansion, table[:1])
