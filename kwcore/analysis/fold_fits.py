@@ -13,7 +13,7 @@ from kwcore.model.settings import Settings
 from kwcore.model.training import Problem, prepare
 from kwcore.space.arrays import Floats, Ints, Matrix
 from kwcore.space.kernels import Kernel
-from kwcore.svm.nodes import Gram, best_nodes
+from kwcore.svm.nodes import best_nodes, pairwise_nodes
 from kwcore.svm.solver import Solution, check_size
 
 # With the kernel matrix and its source, about 700 MB.
@@ -65,9 +65,15 @@ def fit_each(fold: Fold, kernel: Kernel, variants: Sequence[Settings]) -> Iterat
     if fold.pairwise is None:
         nodes, test_values = best_nodes(kernel, scaled), None
     else:
-        nodes = Gram(scaled.shape[0]).fill(kernel, fold.pairwise[0])
+        nodes = pairwise_nodes(kernel, fold.pairwise[0])
         test_values = kernel.from_pairwise(fold.pairwise[1])
+    unbound: dict[Settings, tuple[float, FoldFit]] = {}
     for settings in variants:
+        # If C held no coefficient back, a higher C has the very same solution.
+        alike = replace(settings, cost=1)
+        if alike in unbound and unbound[alike][0] <= settings.cost:
+            yield unbound[alike][1]
+            continue
         try:
             solution = fold.problem.solve(nodes, kernel, _for_classes_of(fold, settings))
         except InputError as error:
@@ -77,7 +83,16 @@ def fit_each(fold: Fold, kernel: Kernel, variants: Sequence[Settings]) -> Iterat
             decisions = fold.problem.model(solution, kernel, settings).all_decisions(fold.test_rows)
         else:
             decisions = solution.dual.decide(np.take(test_values, solution.support, axis=1))
-        yield _scored(fold, solution, decisions)
+        fit = _scored(fold, solution, decisions)
+        if _is_below_cost(solution, settings, fold.problem.answer_scale):
+            unbound[alike] = settings.cost, fit
+        yield fit
+
+
+def _is_below_cost(solution: Solution, settings: Settings, answer_scale: float) -> bool:
+    if settings.svm_type not in ("c-svc", "epsilon-svr") or settings.class_weights:
+        return False
+    return bool(np.abs(solution.dual.coefficients.data).max(initial=0) < 0.999 * settings.cost * answer_scale)
 
 
 def _for_classes_of(fold: Fold, settings: Settings) -> Settings:

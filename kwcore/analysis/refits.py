@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from kwcore.analysis.resampling import dealt, units_of
-from kwcore.space.arrays import Floats, Ints, Matrix, batches, dense
+from kwcore.space.arrays import Floats, Ints, Matrix, dense
 from kwcore.space.kernels import Kernel
-from kwcore.svm.nodes import Gram, Nodes
+from kwcore.svm.nodes import Nodes, gram_nodes
 from kwcore.svm.objective import Objective
 from kwcore.svm.solver import check_size, solve
 
@@ -57,20 +57,17 @@ def refit_coefficients(
 
 
 def _nodes(rows: Matrix, curves: Matrix | None, kernel: Kernel, halves: list[Ints]) -> Iterator[Nodes]:
-    def filled(gram: Gram, chosen: Ints) -> Nodes:
-        values, some, added = (
-            gram.values(len(chosen)),
-            rows[chosen],
-            None if curves is None else curves[chosen],
-        )
-        for part in batches(len(chosen), len(chosen), 400_000):
-            block = kernel.matrix(some[part], some)
-            values[part] = block if added is None else block + dense(added[part] @ added.T)
-        return gram.nodes(len(chosen))
+    def filled(chosen: Ints) -> Nodes:
+        some, added = rows[chosen], None if curves is None else curves[chosen]
+
+        def strip(part: slice) -> Floats:
+            block = kernel.matrix(some[part], some[: part.stop])
+            return block if added is None else block + dense(added[part] @ added[: part.stop].T)
+
+        return gram_nodes(len(chosen), strip)
 
     if rows.shape[0] <= MOST_REFIT_ROWS:
-        whole = filled(Gram(rows.shape[0]), np.arange(rows.shape[0]))
+        whole = filled(np.arange(rows.shape[0]))
         yield from (replace(whole, starts=whole.starts[half]) for half in halves)
     else:
-        gram = Gram(max(map(len, halves)))
-        yield from (filled(gram, half) for half in halves)
+        yield from map(filled, halves)

@@ -13,6 +13,7 @@ from kwcore.figures.words import Sides
 from kwcore.space.arrays import Floats, Matrix
 
 _FADED = 0.3
+_UNMEASURED = {"automargin": False, "ticklabeloverflow": "allow"}
 
 
 def term_heatmap(
@@ -61,12 +62,16 @@ def term_heatmap(
         side = {"domain": [0.87, 1], "anchor": "y", "range": [-reach, reach], "fixedrange": True}
         tick = float(f"{0.7 * reach:.1g}")
         side["tickvals"] = [-tick, 0, tick]
-        layout["xaxis2"] = side | {
-            "tickfont": {"size": 10},
-            "zeroline": True,
-            "showgrid": False,
-            "tickangle": -90,
-        }
+        layout["xaxis2"] = (
+            side
+            | _UNMEASURED
+            | {
+                "tickfont": {"size": 10},
+                "zeroline": True,
+                "showgrid": False,
+                "tickangle": -90,
+            }
+        )
         layout["annotations"] = [_above(0.935, "alone")]
         reading += " Bars: each feature alone, on a scale of their own."
     of = {"pairs": "each pair", "slice": f"each pair{suffix}", "gathered": "all terms with each pair"}[
@@ -91,18 +96,23 @@ def column_matrix(matrix: pd.DataFrame, title: str, reading: str, what: str, sig
 
 def natural_width(heatmap: Heatmap) -> int:
     """In pixels, such that the cells come out about square."""
-    return int(_height(heatmap.names)) + 290
+    return max(int(1.2 * _height(heatmap.names)) + 120, 560)
 
 
-def _height(names: Sequence[str]) -> float:
-    longest = min(max(map(len, names), default=0), style.LABEL_WIDTH)
-    return float(np.clip(44 * len(names), 260, 450 if len(names) <= 30 else 660)) + 6 * longest
+def _height(names: Sequence[str]) -> int:
+    side = min(max(44 * len(names), 260), 450 if len(names) <= 30 else 660)
+    return side + int(_square_axes(names)["margin"]["b"])
 
 
 def _square_axes(names: Sequence[str]) -> Spec:
-    flat = len(names) * max(map(len, names), default=0) <= 36
-    across = style.named_axis(names) | {"tickangle": 0 if flat else -45 if len(names) <= 14 else -90}
-    return {"xaxis": across, "yaxis": style.named_axis(names, reverse=True), "plot_bgcolor": style.PANEL}
+    """The margins are set here because plotly's own search for them triples the time of a redraw."""
+    across, down = style.named_axis(names), style.named_axis(names, reverse=True)
+    room = style.label_room(down)
+    angle = 0 if len(names) * room <= 280 else -45 if len(names) <= 14 else -90
+    below = {0: 40, -45: int(0.72 * room) + 18, -90: room}[angle]
+    margin = {"l": room, "r": 62, "b": max(below, 40), "autoexpand": False}
+    axes = {"xaxis": across | _UNMEASURED | {"tickangle": angle}, "yaxis": down | _UNMEASURED}
+    return axes | {"margin": margin, "plot_bgcolor": style.PANEL}
 
 
 def _pair_labels(names: Sequence[str], suffix: str) -> list[list[str]]:

@@ -56,7 +56,7 @@ def chart(
     frame: Spec = {
         "title": heading,
         "height": int(height + top),
-        "margin": {"t": top, "b": 10, "l": 10, "r": 10},
+        "margin": {"t": top, "b": 10, "l": 10, "r": 10} | layout.pop("margin", {}),
         "showlegend": False,
         "hovermode": "closest",
         "hoverlabel": {"bgcolor": "white", "bordercolor": NEUTRAL, "font": {"color": "#23262d"}},
@@ -118,6 +118,18 @@ def named_axis(labels: Sequence[object], reverse: bool = False, width: int = LAB
         "zeroline": False,
         "fixedrange": True,
     }
+
+
+def label_room(axis: Spec) -> int:
+    """Pixels that the longest label of a `named_axis` takes, erring on the wide side."""
+
+    def ems(letter: str) -> float:
+        if unicodedata.east_asian_width(letter) in "WF" or letter in "MWmw@%…":
+            return 1.0
+        return 0.68 if letter.isupper() else 0.34 if letter in " .,:;()fijlrt" else 0.56
+
+    longest = max((sum(map(ems, html.unescape(label))) for label in axis["ticktext"]), default=0)
+    return int(longest * axis["tickfont"]["size"]) + 14
 
 
 def titled(text: object, width: int = 44) -> Spec:

@@ -24,18 +24,19 @@ def blas_threads() -> int:
     return min((int(library.num_threads) for library in _blas().lib_controllers), default=1)
 
 
-def spread(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
+def spread(work: Callable[[T], R], items: Sequence[T], is_small: bool = False) -> list[R]:
     """`work` on each item, a whole item to a core.
 
     That beats letting BLAS split each product: the steps between products run in parallel too, and
-    no thread spins while it waits for one that the system has paused.
+    no thread spins while it waits for one that the system has paused. Small work stays on
+    this thread, and one large item is left to BLAS.
     """
-    if len(items) < 2 or not _spreading.acquire(blocking=False):
+    if (len(items) < 2 and not is_small) or not _spreading.acquire(blocking=False):
         return list(map(work, items))
     try:
         if (threads := blas_threads()) < 2:
             return list(map(work, items))
         with _blas().limit(limits=1), ThreadPoolExecutor(threads) as pool:
-            return list(pool.map(work, items))
+            return list((map if is_small else pool.map)(work, items))
     finally:
         _spreading.release()

@@ -11,10 +11,8 @@ from kwcore.space.terms import count_terms, terms_between
 from kwcore.space.tiles import Tile
 
 TILE_SIDE = 1024
-# Narrow strips waste little on the triangle below the diagonal.
-PAIR_STRIP = 128
 SPARSE_TILE_PRODUCTS = 1_500_000
-_WORTH_SPREADING = 2e7
+_WORTH_SPREADING = 5e7
 _TERMS_A_ROUND = 4_000_000
 
 
@@ -26,11 +24,11 @@ def summed_tiles(vectors: Matrix, amounts: Floats, degree: int) -> Iterator[tupl
         return
     if degree > 2:
         vectors = np.asfortranarray(vectors)
-    if product_count(vectors, degree) < _WORTH_SPREADING:
-        yield from ((tile, tile.moments(vectors, amounts)) for tile in _dense_tiles(vectors.shape[1], degree))
-        return
+    is_small = product_count(vectors, degree) < _WORTH_SPREADING
     for tiles in _rounds(_dense_tiles(vectors.shape[1], degree)):
-        yield from zip(tiles, spread(lambda tile: tile.moments(vectors, amounts), tiles), strict=True)
+        yield from zip(
+            tiles, spread(lambda tile: tile.moments(vectors, amounts), tiles, is_small), strict=True
+        )
 
 
 def term_count(vectors: Matrix, degree: int) -> int:
@@ -64,10 +62,10 @@ def _dense_tiles(width: int, degree: int) -> Iterator[Tile]:
         for terms in terms_between(0, width, degree, TILE_SIDE**2):
             yield Tile(np.zeros((1, 0), dtype=np.int64), (), terms)
     elif degree == 2:
-        for strip in terms_between(0, width, 1, PAIR_STRIP):
+        for strip in terms_between(0, width, 1, TILE_SIDE):
             rows, columns = np.triu_indices(len(strip))
             yield Tile(strip, (), strip, (rows, columns))
-            for tails in terms_between(int(strip[-1, 0]) + 1, width, 1, TILE_SIDE**2 // PAIR_STRIP):
+            for tails in terms_between(int(strip[-1, 0]) + 1, width, 1, TILE_SIDE):
                 yield Tile(strip, (), tails)
     else:
         # A sorted term has one middle factor, so the rectangles around the middles never overlap.

@@ -9,6 +9,10 @@ from scipy import sparse
 from kwcore.space.arrays import Floats, Ints, Matrix, batches, dense, scale_rows
 from kwcore.space.terms import multiplicity
 
+_SPARSE_ROW_CELLS = 400
+# Its square roots cost the last digit, which only a wide product repays.
+_WORTH_SYMMETRY = 64
+
 
 @dataclass(frozen=True, eq=False)
 class Tile:
@@ -53,7 +57,9 @@ class Tile:
         total: Matrix = None
         for part, heads, shared, tails in self._factors(rows):
             scale = amounts[part] * shared
-            if heads.shape[1] <= tails.shape[1]:
+            if self.heads is self.tails and len(self.heads) >= _WORTH_SYMMETRY and not sparse.issparse(heads):
+                product = _symmetric_product(heads, scale)
+            elif heads.shape[1] <= tails.shape[1]:
                 product = scale_rows(heads, scale).T @ tails
             else:
                 product = heads.T @ scale_rows(tails, scale)
@@ -82,19 +88,26 @@ class Tile:
         return values
 
     def _factors(self, rows: Matrix) -> Iterator[tuple[slice, Matrix, Floats, Matrix]]:
-        width = _SPARSE_ROW_CELLS if sparse.issparse(rows) else len(self.heads) + len(self.tails)
-        shared = np.array([self.shared], dtype=np.int64)
-        for part in batches(rows.shape[0], width):
+        is_sparse = not isinstance(rows, np.ndarray)
+        for part in batches(
+            rows.shape[0], _SPARSE_ROW_CELLS if is_sparse else len(self.heads) + len(self.tails)
+        ):
             some = rows if part.stop - part.start == rows.shape[0] else rows[part]
-            yield (
-                part,
-                products(some, self.heads),
-                dense(products(some, shared))[:, 0],
-                products(some, self.tails),
-            )
+            shared = np.ones(some.shape[0])
+            for column in self.shared:
+                shared *= dense(some[:, [column]])[:, 0] if is_sparse else some[:, column]
+            yield part, products(some, self.heads), shared, products(some, self.tails)
 
 
-_SPARSE_ROW_CELLS = 400
+def _symmetric_product(rows: Floats, amounts: Floats) -> Floats:
+    """rowsᵀ diag(amounts) rows. BLAS does half the work for a matrix times its own transpose."""
+    order = np.argsort(amounts < 0, kind="stable")
+    rooted = rows[order]
+    rooted *= np.sqrt(np.abs(amounts[order]))[:, None]
+    positive, negative = np.split(rooted, [np.count_nonzero(amounts >= 0)])
+    product = positive.T @ positive
+    product -= negative.T @ negative
+    return np.asarray(product)
 
 
 def products(rows: Matrix, terms: Ints) -> Matrix:
@@ -108,7 +121,7 @@ def products(rows: Matrix, terms: Ints) -> Matrix:
 
 
 def _columns(rows: Matrix, columns: Ints) -> Matrix:
-    if len(columns) and np.all(np.diff(columns) == 1):
+    if len(columns) and columns[-1] - columns[0] + 1 == len(columns) and (columns[1:] > columns[:-1]).all():
         whole = len(columns) == rows.shape[1]
         return rows if whole else rows[:, columns[0] : columns[-1] + 1]  # a view, not a copy
     return rows[:, columns]

@@ -1,5 +1,6 @@
 """Rows in LIBSVM's memory layout, built without a Python step for each value."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,8 +13,7 @@ from kwcore.space.kernels import Kernel
 NODE = np.dtype([("index", np.intc), ("value", np.float64)], align=True)
 # A kernel matrix takes 16 bytes a cell: 1 GB at this size.
 MOST_GRAM_ROWS = 8000
-_CACHED_CELLS = 65_536
-_STRIP_ROWS = 192
+_STRIP_ROWS = 128
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,34 +41,31 @@ def feature_nodes(rows: Matrix) -> Nodes:
     return Nodes(buffer, rows.indptr[:-1] + np.arange(count))
 
 
-class Gram:
-    """A kernel matrix for LIBSVM to look values up in. One buffer can be filled again and again."""
+def gram_nodes(count: int, strip: Callable[[slice], Floats]) -> Nodes:
+    """A kernel matrix for LIBSVM to look values up in.
 
-    def __init__(self, most_rows: int) -> None:
-        # Lookup is by position. LIBSVM reads no index of a precomputed row, so none is written.
-        self._buffer = np.empty(most_rows * (most_rows + 1), dtype=NODE)
+    It is symmetric, so `strip(rows)` gives those rows up to the diagonal only, and they are mirrored.
+    """
+    # Lookup is by position. LIBSVM reads no index of a precomputed row, so none is written.
+    grid = np.empty((count, count + 1), dtype=NODE)
+    grid["value"][:, 0] = np.arange(1, count + 1)
+    values = grid["value"][:, 1:]
 
-    def values(self, count: int) -> Floats:
-        """The count × count matrix, to be written into."""
-        grid = self._buffer[: count * (count + 1)].reshape(count, count + 1)["value"]
-        grid[:, 0] = np.arange(1, count + 1)
-        return grid[:, 1:]
+    def fill(part: slice) -> None:
+        values[part, : part.stop] = lower = strip(part)
+        values[: part.start, part] = lower[:, : part.start].T
 
-    def nodes(self, count: int) -> Nodes:
-        return Nodes(self._buffer, np.arange(count) * (count + 1), precomputed=True)
-
-    def fill(self, kernel: Kernel, pairwise: Floats) -> Nodes:
-        values = self.values(len(pairwise))
-        for part in batches(len(pairwise), len(pairwise), _CACHED_CELLS):
-            values[part] = kernel.from_pairwise(pairwise[part])
-        return self.nodes(len(pairwise))
+    spread(fill, list(batches(count, 1, _STRIP_ROWS))[::-1])
+    return Nodes(grid.ravel(), np.arange(count) * (count + 1), precomputed=True)
 
 
 def matrix_nodes(matrix: Floats) -> Nodes:
     """Nodes for a kernel matrix that is already at hand."""
-    gram = Gram(len(matrix))
-    gram.values(len(matrix))[:] = matrix
-    return gram.nodes(len(matrix))
+    return gram_nodes(len(matrix), lambda part: matrix[part, : part.stop])
+
+
+def pairwise_nodes(kernel: Kernel, pairwise: Floats) -> Nodes:
+    return gram_nodes(len(pairwise), lambda part: kernel.from_pairwise(pairwise[part, : part.stop]))
 
 
 def best_nodes(kernel: Kernel, rows: Matrix) -> Nodes:
@@ -76,14 +73,4 @@ def best_nodes(kernel: Kernel, rows: Matrix) -> Nodes:
     count, width = rows.shape
     if sparse.issparse(rows) or width < 32 or not 200 <= count <= MOST_GRAM_ROWS:
         return feature_nodes(rows)
-    gram = Gram(count)
-    values = gram.values(count)
-
-    def fill(part: slice) -> None:
-        # The matrix is symmetric, so each strip is worked out up to the diagonal only, and mirrored.
-        strip = kernel.matrix(rows[part], rows[: part.stop])
-        values[part, : part.stop] = strip
-        values[: part.start, part] = strip[:, : part.start].T
-
-    spread(fill, list(batches(count, 1, _STRIP_ROWS))[::-1])
-    return gram.nodes(count)
+    return gram_nodes(count, lambda part: kernel.matrix(rows[part], rows[: part.stop]))

@@ -56,18 +56,25 @@ class _Form:
             self._number(name, name, value, placeholder="1 / features" if name == "gamma" else None)
         for name in PARAMETERS_OF[settings.svm_type]:
             self._number(PARAMETER_NAMES[name], name, getattr(settings, name))
-        with st.expander("More settings"):
-            types = {key: name for key, name in words.SVM_NAMES.items() if TASK_OF[key] == settings.task}
-            self._select("SVM type", "svm_type", settings.svm_type, types)
-            self._select("Feature scaling", "scaling", settings.scaling, words.SCALING_NAMES)
-            self._select("Gaps", "gaps", settings.gaps, {"fill": "Fill them", "drop": "Drop their rows"})
-            if settings.svm_type == "c-svc":
-                self._class_weights()
-            self._number("Tolerance", "tolerance", settings.tolerance)
-            self._number("Sample of rows", "sample", settings.sample, placeholder="all rows")
+        # Folded widgets are not drawn, since each one adds to the time of a redraw.
+        with st.expander("More settings", key="more", on_change="rerun") as more:
+            if more.open:
+                self._more()
         if settings.task != "one-class":
-            with st.expander("Folds for the score"):
-                self._folds()
+            with st.expander("Folds for the score", key="folds", on_change="rerun") as folds:
+                if folds.open:
+                    self._folds()
+
+    def _more(self) -> None:
+        settings = self._recipe.settings
+        types = {key: name for key, name in words.SVM_NAMES.items() if TASK_OF[key] == settings.task}
+        self._select("SVM type", "svm_type", settings.svm_type, types)
+        self._select("Feature scaling", "scaling", settings.scaling, words.SCALING_NAMES)
+        self._select("Gaps", "gaps", settings.gaps, {"fill": "Fill them", "drop": "Drop their rows"})
+        if settings.svm_type == "c-svc":
+            self._class_weights()
+        self._number("Tolerance", "tolerance", settings.tolerance)
+        self._number("Sample of rows", "sample", settings.sample, placeholder="all rows")
 
     def _class_weights(self) -> None:
         weights, classes = self._recipe.settings.class_weights, self._run.class_names
@@ -129,18 +136,21 @@ class _Form:
         settings = vars(recipe.settings) | {
             key: value for key, value in values.items() if key in vars(recipe.settings)
         }
-        weighting = values.get("weighting") if settings["svm_type"] == "c-svc" else None
-        settings["class_weights"] = "balanced" if weighting == "balanced" else None
+        if "svm_type" in values:
+            settings["class_weights"] = self._entered_weights(values)
+        folding = recipe.folding
+        if "kind" in values:
+            group = values.get("group", self._group_columns()[0]) if values["kind"] == "groups" else None
+            folding = Folding(values.get("count", folding.count), values["kind"], group)
+        return Recipe(kernel, Settings(**settings), folding)
+
+    def _entered_weights(self, values: Mapping[str, Any]) -> str | dict[str, float] | None:
+        weighting = values.get("weighting") if values["svm_type"] == "c-svc" else None
         if weighting == "own":
-            names = self._run.class_names
-            settings["class_weights"] = {
-                each: values.get(f"weight{place}", 1.0) for place, each in enumerate(names)
+            return {
+                name: values.get(f"weight{place}", 1.0) for place, name in enumerate(self._run.class_names)
             }
-        kind = values.get("kind", recipe.folding.kind)
-        group = values.get("group", self._group_columns()[0]) if kind == "groups" else None
-        return Recipe(
-            kernel, Settings(**settings), Folding(values.get("count", recipe.folding.count), kind, group)
-        )
+        return "balanced" if weighting == "balanced" else None
 
 
 def _imported(run: Run) -> None:

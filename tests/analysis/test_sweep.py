@@ -89,6 +89,15 @@ def test_a_cell_that_times_out_is_marked_and_the_rest_go_on():
     assert scores.score[[0, 2]].tolist() == run(plan).scores.score[[0, 2]].tolist()
 
 
+def test_a_cost_that_no_longer_binds_is_not_fitted_again_and_scores_the_same():
+    costs = [1, 1e4, 1e5]
+    result = run(make_plan(DATA, RBF(2.0), Settings(), {"cost": costs}, Folding()))
+    assert result.cells[0].solution.support is not result.cells[1].solution.support
+    assert result.cells[1].solution is result.cells[2].solution
+    alone = train(DATA, RBF(2.0), cost=1e5).decision_values(VALUES)
+    assert result.model(2).decision_values(VALUES) == pytest.approx(alone, abs=SOLVER_ERROR)
+
+
 def test_finished_cells_are_not_repeated():
     plan = make_plan(DATA, RBF(), Settings(), {"cost": [1, 10], "gamma": [0.1, 1]}, Folding())
     assert set(run(plan, skip={0, 3}).cells) == {1, 2}

@@ -18,13 +18,16 @@ from tests.benchmarks.models import dense_model, sparse_model
 from tests.benchmarks.timing import best_time, show
 
 
-def top_time(model, repeats=7):
+def top_time(model, repeats=15):
     return best_time(lambda: expand(model).top(50), repeats)
 
 
-def product_rate():
-    square = np.random.default_rng(0).normal(size=(3000, 3000))
-    return 2 * 3000**3 / best_time(lambda: square @ square)
+def time_and_rate(model):
+    """Seconds for the expansion, and the rate of a large product; in turns, to meet the same load."""
+    square = np.random.default_rng(0).normal(size=(2000, 2000))
+    times = [(top_time(model, 3), best_time(lambda: square @ square, 1)) for _ in range(5)]
+    seconds, product_seconds = np.min(times, axis=0)
+    return seconds, 2 * 2000**3 / product_seconds
 
 
 def polynomial_features_time(model, rows):
@@ -68,10 +71,9 @@ def whole_command(model):
 
 
 def main():
-    rate = product_rate()
     for width, degree, rows in ((1000, 2, 500), (300, 3, 100)):
         model, name = dense_model(2000, width, degree), f"2,000 × {width:,}, degree {degree}"
-        seconds = top_time(model)
+        seconds, rate = time_and_rate(model)
         share = 2 * 2000 * expand(model).term_count / seconds / rate
         show(f"{name}: share of the matrix-product rate", share, 0.5, detail=f"{rate / 1e9:.0f} GFLOPS")
         show(

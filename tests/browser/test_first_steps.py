@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 
+from kwcore.store.store import Store
 from tests.browser.crowd import crowd
 from tests.browser.harness import Server
 from tests.processes import wait_until
@@ -115,3 +116,19 @@ def test_what_if_moves_the_result_and_a_file_is_scored(server, visit, planted):
 
 def test_visitors_at_once_each_get_their_own_results(browser, server, tmp_path):
     crowd(browser, server, tmp_path, 3)
+
+
+def test_folded_settings_apply_and_survive_a_change_of_c(server, visit):
+    tab = visit(server.url)
+    tab.sample("Wine")
+    tab.page.get_by_text("More settings").click()
+    tab.choose("Class weights", "My own")
+    tab.choose("Feature scaling", "From")
+    tab.page.get_by_text("More settings").click()
+    tab.page.get_by_text("Folds for the score").click()
+    tab.choose("Folds", "In row order")
+    tab.enter("C", 3)
+    tab.sees("C 3")
+    recipe = Store(server.home).run(tab.params["run"]).recipe
+    assert (recipe.settings.cost, recipe.settings.scaling, recipe.folding.kind) == (3, "range", "order")
+    assert dict(recipe.settings.class_weights) == {"A": 1, "B": 1, "C": 1}

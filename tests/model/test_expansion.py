@@ -104,7 +104,7 @@ def test_weights_and_effects_equal_their_definitions(kernel):
 @pytest.mark.parametrize("holding", [None, 2])
 def test_streamed_leaders_equal_a_full_sort(measure, holding, monkeypatch):
     monkeypatch.setattr(summation, "TILE_SIDE", 4)
-    monkeypatch.setattr(summation, "PAIR_STRIP", 2)
+    monkeypatch.setattr(summation, "_WORTH_SPREADING", 0)
     expansion = expand(train(from_arrays(*random_problem(3, features=7)), Polynomial(4)))
     whole = expansion.table(with_effect=True)
     whole = whole if holding is None else whole.holding([holding])

@@ -21,8 +21,9 @@ def test_summation_equals_a_loop_over_the_definition(seed, width, degree, as_spa
     given_as = sparse.csr_array(vectors) if as_sparse else vectors
     with pytest.MonkeyPatch.context() as patch:
         if tiny_tiles:
-            for name in ("TILE_SIDE", "PAIR_STRIP", "SPARSE_TILE_PRODUCTS"):
+            for name in ("TILE_SIDE", "SPARSE_TILE_PRODUCTS"):
                 patch.setattr(summation, name, 2)
+            patch.setattr("kwcore.space.tiles._WORTH_SYMMETRY", 1)
         tiles = list(summed_tiles(given_as, amounts, degree))
 
     found = {}
