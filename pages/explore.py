@@ -41,7 +41,8 @@ def sweep_view(results: Results, sweeping: Sweeping, shown: str) -> None:
         sweep_views.paths(sweep, weights, words.sides_of(results.model, results.classes))
     elif weights is not None:
         sweep_views.persistence(sweeping, sweep, weights)
-    text.notes([f"The sweep's other settings are those of: {words.recipe_line(sweeping.base.recipe)}."])
+    fixed = words.recipe_line(sweeping.base.recipe, without=sweep.plan.grid)
+    text.notes([f"The same in every cell: {fixed}."])
 
 
 navigation.guard()

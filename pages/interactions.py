@@ -15,7 +15,7 @@ def strengths_view(results: Results, columns: tuple[str, ...]) -> None:
     if (strengths := waiting.ready(results.strengths(columns), "Measuring every pair")) is None:
         return
     shown, ranked = strongest_part(strengths), ranked_pairs(strengths).value
-    (text.say if results.can_refit else text.answer)(findings.strength_sentence(ranked))
+    (text.say if results.can_refit else text.answer)(findings.strength_sentence(ranked, results.model))
     left, right = charts.beside("strengths", (3, 2))
     with left:
         charts.show(matrices.strength_matrix(shown), "strengths", clickable=True)
@@ -79,9 +79,9 @@ def stability_view(results: Results) -> None:
         )
         charts.download(shown, "stability")
     st.caption(
-        "A term is stable if its band stays clear of zero, also when each feature is replaced by its ranks. "
-        "Correlated twins share one interaction, so any of them may be the true pair. "
-        "Stable does not mean causal."
+        "A term is stable if its band stays clear of zero. A pair must also survive a control, in which each "
+        "feature is free to curve. Correlated twins share one interaction, so any of them may be the true "
+        "pair. Stable does not mean causal."
     )
     navigation.link_to(
         "weights", link.changed(weights="heatmap"), "See the heatmap with unstable cells faded"

@@ -2,17 +2,15 @@
 
 import re
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
-import streamlit as st
-from streamlit.testing.v1 import AppTest
 
 from kwcore import RBF, Linear, Polynomial, Sigmoid
 from kwcore.export.libsvm_files import libsvm_files
 from kwcore.formats.source import Source
 from kwcore.workspace.sweeps import start_sweep
-from pages.parts import text, visitor, waiting
+from pages.parts import text
+from tests.drawing import drawer
 from tests.reference import mixed_table, wide_sparse_text
 from tests.workspace.conftest import ann, services
 from tests.workspace.steps import table_file, trained
@@ -45,20 +43,7 @@ KINDS = {
 
 @pytest.fixture
 def draw(ann, monkeypatch):
-    monkeypatch.setattr(visitor, "runs", lambda: ann)
-    ready = waiting.ready
-    monkeypatch.setattr(waiting, "ready", lambda job, doing, patience=0: ready(job, doing, 60))
-    monkeypatch.setattr(waiting, "quietly", lambda job, _: job.wait() and st.rerun())
-
-    def draw(page, **params):
-        app = AppTest.from_file(Path(__file__).parents[1] / "app.py", default_timeout=90)
-        app.switch_page(f"pages/{page}.py")
-        app.query_params = {name: value for name, value in params.items() if value is not None}
-        app.run()
-        assert not app.exception
-        return app
-
-    return draw
+    return drawer(ann, monkeypatch)
 
 
 def faults_in_all_views(draw, **params):

@@ -13,6 +13,7 @@ from kwcore.model.expansion import Expansion, expand
 from kwcore.model.model import ClassPair, Model
 from kwcore.model.term_table import NO_FACTOR
 from kwcore.space.arrays import Floats
+from kwcore.space.kernels import RBF
 from kwcore.space.terms import term_name
 
 MOVED_TERMS = 15
@@ -34,6 +35,8 @@ class Comparison:
     second_classes: ClassPair
     checks: list[tuple[Check, int]]
     """Each model's check, and the degree of its cut."""
+    same_terms: bool
+    """Whether a term is the same function of a row in both: it is not under another centre or envelope."""
 
 
 def compare(one: Model, other: Model, classes: ClassPair, measure: str, cut: int | None = None) -> Comparison:
@@ -65,12 +68,29 @@ def compare(one: Model, other: Model, classes: ClassPair, measure: str, cut: int
     moved = pd.DataFrame({"term": list(map(term_name, terms)), "first": before, "second": after})
     moved = moved.assign(change=after - before).dropna().sort_values("change", key=abs, ascending=False)
     unmatched = len(set(first.model.features) ^ set(second.model.features))
-    alike = shared or (one.task == other.task != "classification" and one.target == other.target)
+    same_target = one.target == other.target or None in (one.target, other.target)
+    alike = same_target and one.task == other.task and (shared or not one.classes)
     moved, checks = (
         moved.head(MOVED_TERMS).reset_index(drop=True),
         [(check(each), each.max_degree) for each in both],
     )
-    return Comparison(maps[0], maps[1], difference, moved, unmatched, alike, second.classes, checks)
+    return Comparison(
+        maps[0],
+        maps[1],
+        difference,
+        moved,
+        unmatched,
+        alike,
+        second.classes,
+        checks,
+        _same_terms(one, other, shown),
+    )
+
+
+def _same_terms(one: Model, other: Model, names: list[str]) -> bool:
+    own, theirs = (pd.Index(model.features).get_indexer(names) for model in (one, other))
+    shift = np.abs(one.scaler.center[own] - other.scaler.center[theirs]) / one.scaler.scale[own]
+    return bool(np.all(shift < 0.1)) and isinstance(one.kernel, RBF) == isinstance(other.kernel, RBF)
 
 
 def _values(expansion: Expansion, terms: list[tuple[str, ...]], measure: str) -> Floats:

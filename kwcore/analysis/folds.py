@@ -17,6 +17,7 @@ Split: TypeAlias = tuple[Ints, Ints]
 
 FOLD_KINDS = ("stratified", "groups", "order")
 FEWEST_ROWS = 6
+_BLOCKS = 20
 
 
 class NoScore(InputError):
@@ -34,6 +35,7 @@ class Folding:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "count", require_whole("The number of folds", self.count, 2, 100))
+        object.__setattr__(self, "seed", require_whole("seed", self.seed, 0, 2**32 - 1))
         require_choice("The kind of folds", self.kind, FOLD_KINDS)
 
 
@@ -68,6 +70,19 @@ def make_splits(data: Dataset, examples: Examples, folding: Folding) -> list[Spl
     if examples.classes and any(len(np.unique(examples.answers[train])) < 2 for train, _ in splits):
         raise NoScore("These folds leave only one class to train on. Use stratified folds.")
     return splits
+
+
+def folding_for(group: str | None, in_order: bool, count: int = 5, seed: int = 0) -> Folding:
+    return Folding(
+        count, "groups" if group is not None else "order" if in_order else "stratified", group, seed
+    )
+
+
+def kept_together(data: Dataset, examples: Examples, folding: Folding) -> Ints | None:
+    """For each row, the group or the block of consecutive rows that no split may part; None if any may."""
+    if folding.kind == "order":
+        return np.arange(len(examples)) * _BLOCKS // len(examples)
+    return _groups(data, examples, folding.group) if folding.kind == "groups" else None
 
 
 def training_part(examples: Examples, rows: Ints) -> tuple[Examples, Ints]:

@@ -17,9 +17,9 @@ REFITS = 40
 MOST_REFIT_ROWS = 4000
 
 
-def draw_halves(rows: Matrix, strata: Floats, seed: int) -> list[Ints]:
+def draw_halves(rows: Matrix, strata: Floats, seed: int, groups: Ints | None = None) -> list[Ints]:
     """Random halves, each with half of every class."""
-    random, (units, unit_strata) = np.random.default_rng(seed), units_of(rows, strata)
+    random, (units, unit_strata) = np.random.default_rng(seed), units_of(rows, strata, groups)
     halves = []
     for _ in range(REFITS):
         half = np.flatnonzero(dealt(unit_strata, 2, random)[units] == 0)

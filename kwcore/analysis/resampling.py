@@ -8,7 +8,7 @@ from scipy import sparse, special
 from kwcore.data.examples import Examples
 from kwcore.errors import InputError
 from kwcore.model.model import ClassPair
-from kwcore.model.settings import class_position
+from kwcore.model.settings import pair_positions
 from kwcore.space.arrays import Floats, Ints, Matrix
 from kwcore.space.kernels import RBF
 
@@ -16,18 +16,14 @@ CURVE_KERNEL = RBF(0.25)
 _FEWEST_DISTINCT_ROWS = 100
 _FEWEST_DISTINCT_IN_CLASS = 10
 _MOST_COPIES_SHARE = 0.05
+_FEWEST_GROUPS = 10
 
 
-def pair_positions(examples: Examples, classes: ClassPair) -> tuple[int, int] | None:
+def chosen_pair(examples: Examples, classes: ClassPair) -> tuple[int, int] | None:
     """Where the negative and the positive class stand; None for regression."""
     if classes is None:
         return (0, 1) if examples.classes else None
-    if not examples.classes:
-        raise InputError("A regression has no classes; leave `classes` out.")
-    found = [] if isinstance(classes, str) else [class_position(examples.classes, name) for name in classes]
-    if len(found) != 2 or found[0] == found[1]:
-        raise InputError(f"classes is {classes!r}; give two different classes, as (negative, positive).")
-    return found[0], found[1]
+    return pair_positions(examples.classes, classes)
 
 
 def of_pair(examples: Examples, pair: tuple[int, int] | None) -> Examples:
@@ -65,12 +61,20 @@ def curve_map(scores: Floats, degree: int) -> Floats:
     return powers * np.sqrt(CURVE_KERNEL.series(degree)) * CURVE_KERNEL.envelope(scores[:, None])[:, None]
 
 
-def units_of(rows: Matrix, strata: Floats) -> tuple[Ints, Floats]:
+def units_of(rows: Matrix, strata: Floats, groups: Ints | None = None) -> tuple[Ints, Floats]:
     """For each row the unit that it is drawn with, and for each unit its stratum.
 
-    Copies of a row are one unit, or a model would be tested on rows that it has seen. Where rows are
-    equal only because the columns have few values, each row is its own unit.
+    Given `groups` are the units. Otherwise copies of a row are one, or a model would be tested on rows that
+    it has seen; but where rows are equal only because the columns have few values, each is its own unit.
     """
+    if groups is not None:
+        _, firsts, units = np.unique(groups, return_index=True, return_inverse=True)
+        if len(firsts) < _FEWEST_GROUPS:
+            raise InputError(
+                f"The rows form {len(firsts)} groups, and this test needs {_FEWEST_GROUPS}; "
+                "group by a finer column, or use stratified folds."
+            )
+        return units, strata[firsts]
     if sparse.issparse(rows):
         rows = rows @ np.random.default_rng(0).normal(size=(rows.shape[1], 2))
     _, firsts, units, copies = np.unique(

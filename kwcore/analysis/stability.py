@@ -10,8 +10,9 @@ from scipy import sparse, special
 
 from kwcore.analysis.columns import choose_columns
 from kwcore.analysis.control import control_rows
+from kwcore.analysis.folds import folding_for, kept_together
 from kwcore.analysis.refits import REFITS, draw_halves, refit_coefficients
-from kwcore.analysis.resampling import of_pair, pair_positions, shortage, strata_of
+from kwcore.analysis.resampling import chosen_pair, of_pair, shortage, strata_of
 from kwcore.analysis.twins import find_twins
 from kwcore.data.dataset import Dataset
 from kwcore.errors import InputError, require_whole
@@ -47,13 +48,16 @@ def stability(
     seed: int = 0,
     *,
     columns: Sequence[str] | None = None,
+    group: str | None = None,
+    in_order: bool = False,
     **train_options: Any,
 ) -> pd.DataFrame:
     """A band for each low-degree term's weight, from refits on random halves of the rows.
 
     Columns: term, features, degree, weight (the full model's), mean, low, high, stable, twins. A term
     is stable if its band leaves out zero; one that joins columns must do so in a control model too.
-    Of more than MOST_TERMS terms, the heaviest are returned, or those within `columns`.
+    Of more than MOST_TERMS terms, the heaviest are returned, or those within `columns`. The halves keep
+    the rows of each `group` together, or with `in_order` blocks of consecutive rows.
     """
     seed, settings = require_whole("seed", seed, 0, 2**32), settings_for(data, **train_options)
     if settings.task == "one-class":
@@ -61,7 +65,7 @@ def stability(
             "A one-class model has no target to test its terms against; choose a target to predict."
         )
     everything = settings.examples(data)
-    pair = pair_positions(everything, classes)
+    pair = chosen_pair(everything, classes)
     examples = of_pair(everything, pair and (min(pair), max(pair)))
     if reason := shortage(examples, FEWEST_ROWS, FEWEST_IN_CLASS):
         raise InputError(reason)
@@ -83,7 +87,8 @@ def stability(
     rows = problem.scaler.apply(examples.raw)
     answers = (examples.answers - problem.answer_center) / problem.answer_scale
     unit = -1.0 if pair and pair[0] > pair[1] else problem.answer_scale
-    halves, reach = draw_halves(rows, strata_of(examples), seed), _reach(decision, degrees, factors)
+    groups = kept_together(data, examples, folding_for(group, in_order))
+    halves, reach = draw_halves(rows, strata_of(examples), seed, groups), _reach(decision, degrees, factors)
 
     def band(rows: Matrix, curves: Matrix | None, objective: Objective, done: int) -> tuple[Floats, Floats]:
         coefficients = []
@@ -97,6 +102,8 @@ def stability(
 
     mean, margin = band(rows, None, objective, 0)
     stable = (np.abs(mean) > margin) & (mean * weight > 0)
+    # A product of one column's levels only restates that column, however steady its weight.
+    stable &= ~TermTable(factors, weight, weight).within_a_category(model.schema)
     owners = np.where(factors == NO_FACTOR, model.schema.owners[factors[:, :1]], model.schema.owners[factors])
     joins = (owners != owners[:, :1]).any(axis=1)
     for place in np.flatnonzero(stable & joins & ((factors != NO_FACTOR).sum(axis=1) == 2)):

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from kwcore.analysis.folds import Folding, NoScore, Split, make_splits
+from kwcore.analysis.folds import Folding, NoScore, Split, folding_for, make_splits
 from kwcore.analysis.metrics import LOWER_IS_BETTER, METRICS
 from kwcore.analysis.sweep_plan import SIMPLER, Plan, checked_grid
 from kwcore.analysis.sweep_tasks import Cell, SweepJob, recent_folds
@@ -128,8 +128,7 @@ def sweep(
     for one fit. Folds are stratified and shuffled, unless made by `group` or `in_order`.
     """
     settings = settings_for(data, **train_options)
-    kind = "groups" if group is not None else "order" if in_order else "stratified"
-    plan = make_plan(data, require_kernel(kernel), settings, grid, Folding(folds, kind, group, seed))
+    plan = make_plan(data, require_kernel(kernel), settings, grid, folding_for(group, in_order, folds, seed))
     if plan.no_score:
         raise InputError(plan.no_score)
     metric = metric or METRICS[settings.task][0]

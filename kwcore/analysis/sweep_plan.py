@@ -64,7 +64,7 @@ def checked_grid(
     for name, values in grid.items():
         if name not in allowed:
             raise InputError(
-                f"'{name}' has no effect on {settings.svm_type} with a {kernel.name} kernel; "
+                f"'{name}' is not a parameter of {settings.svm_type} with a {kernel.name} kernel; "
                 f"sweep over {listed(allowed)}."
             )
         if isinstance(values, str) or not isinstance(values, Iterable) or not (values := list(values)):
@@ -98,6 +98,8 @@ def parse_values(name: str, text: str) -> tuple[float, ...]:
         first, _, rest = text.partition("..")
         last, _, count = rest.partition("/")
         steps = require_whole("The number of steps", int(count or 5), 2, MOST_CELLS)
+        if name == "degree":
+            return tuple(range(int(first), min(int(last), int(first) + MOST_CELLS) + 1))
         spaced = np.geomspace if name in ON_LOG_SCALE else np.linspace
         return tuple(float(f"{value:.3g}") for value in spaced(float(first), float(last), steps))
     except ValueError:

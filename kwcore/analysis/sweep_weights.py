@@ -64,6 +64,11 @@ class SweepWeights:
                 values[row] = (cell.normalised if normalised else cell.weights)[chosen]
         return pd.DataFrame(values, columns=[self.terms[term] for term in chosen])
 
+    def worst_fit(self, cells: list[int]) -> float | None:
+        """The lowest R² of a cut series among `cells`; None if all are exact."""
+        fits = (self.cells[number].series_fit for number in cells if number in self.cells)
+        return min((fit for fit in fits if fit is not None), default=None)
+
     def persistent(self, cells: list[int]) -> pd.DataFrame:
         """The terms and pairs that lead in every one of `cells`, always with the same sign."""
         found = [self.cells[number] for number in cells if number in self.cells]

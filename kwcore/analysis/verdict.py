@@ -11,13 +11,14 @@ import numpy as np
 from scipy import special
 
 from kwcore.analysis.columns import choose_columns
+from kwcore.analysis.folds import Folding, kept_together
 from kwcore.analysis.resampling import (
     CURVE_KERNEL,
+    chosen_pair,
     curve_map,
     dealt,
     normal_scores,
     of_pair,
-    pair_positions,
     shortage,
     strata_of,
     units_of,
@@ -47,6 +48,7 @@ _LEVEL_DISTANCE = 2.0
 _FEW_COLUMNS = 10
 # A wider regression converges slowly, and gets half as many rows.
 _SLOW_REGRESSION_COLUMNS = 20
+_SHUFFLED = Folding()
 _STAGE = "Testing whether pairs help"
 
 
@@ -67,13 +69,18 @@ class Verdict:
     folds: int = 0
 
 
-def verdict(data: Dataset, settings: Settings, classes: ClassPair = None, seed: int = 0) -> Verdict:
-    """Of `settings`, only the task and the rule for gaps matter: the verdict is about the data."""
+def verdict(
+    data: Dataset, settings: Settings, classes: ClassPair = None, seed: int = 0, folding: Folding = _SHUFFLED
+) -> Verdict:
+    """Of `settings`, only the task and the rule for gaps matter: the verdict is about the data.
+
+    Of `folding`, only which rows must stay together.
+    """
     seed = require_whole("seed", seed, 0, 2**32)
     if settings.task == "one-class":
         return Verdict(None, "A one-class model has no score, so there is nothing for pairs to improve.")
     examples = examples_of(data, settings.task, settings.gaps)
-    pair = pair_positions(examples, classes)
+    pair = chosen_pair(examples, classes)
     slow = not examples.classes and len(examples.schema.inputs) > _SLOW_REGRESSION_COLUMNS
     examples = of_pair(examples, pair and (min(pair), max(pair))).sample(MOST_ROWS // (1 + slow), seed)
     if reason := _obstacle(examples):
@@ -85,7 +92,7 @@ def verdict(data: Dataset, settings: Settings, classes: ClassPair = None, seed: 
             None, "Fewer than two columns vary in these rows, so there is no pair.", rows=len(examples)
         )
 
-    units, strata = units_of(raw, strata_of(examples))
+    units, strata = units_of(raw, strata_of(examples), kept_together(data, examples, folding))
     fold = dealt(strata, FOLDS, np.random.default_rng(seed))[units]
     answers = examples.answers
     if not examples.classes:

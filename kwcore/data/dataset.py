@@ -1,6 +1,6 @@
 """A data set as it was read: typed columns, their roles, and what was guessed on the way."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal, TypeAlias
 
@@ -72,6 +72,8 @@ class Dataset:
     warnings: tuple[str, ...] = ()
     """What is likely to make a result misleading, such as a column that gives the target away."""
     reading: Reading = field(default_factory=Reading)
+    own_labels: Mapping[Label, Label] = field(default_factory=dict)
+    """For a DataFrame, its own value for each class as read, so that predictions compare equal to it."""
 
     def __len__(self) -> int:
         return len(self.table)

@@ -95,7 +95,8 @@ def _classes(values: pd.Series, data: Dataset) -> tuple[Floats, tuple[Label, ...
         )
     classes = sorted_labels(distinct)
     answers = np.array([classes.index(as_label(value)) for value in distinct], dtype=np.float64)[codes]
-    return answers, (False, True) if classes == ["False", "True"] else tuple(classes)
+    own = data.own_labels or ({"False": False, "True": True} if classes == ["False", "True"] else {})
+    return answers, tuple(own.get(label, label) for label in classes)
 
 
 def _amounts(values: pd.Series, data: Dataset) -> Floats:

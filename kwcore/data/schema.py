@@ -111,7 +111,10 @@ class Schema:
             if set(self.inputs) <= set(names) or not pd.api.types.is_integer_dtype(rows.columns):
                 return rows.set_axis(names, axis=1)
         else:
-            array = np.atleast_2d(np.asarray(rows, dtype=object if self.levels else None))
+            try:
+                array = np.atleast_2d(np.asarray(rows, dtype=object if self.levels else None))
+            except ValueError:
+                raise InputError("The rows differ in length; give each a value for every column.") from None
             if array.ndim != 2:
                 raise InputError(f"The rows have {array.ndim} dimensions; give a table of rows and columns.")
             rows = pd.DataFrame(array)
@@ -133,7 +136,8 @@ class Schema:
         """The position of each value among the column's levels; −1 for a gap, −2 for a level not known."""
         codes, distinct = pd.factorize(values)
         known = {_folded(level): code for code, level in enumerate(self.levels[column])}
-        known = {"": -1} | known | {level: code for code, level in enumerate(self.levels[column])}
+        truth = {"0": 0, "1": 1} if self.levels[column] == ("False", "True") else {}
+        known = {"": -1} | truth | known | {level: code for code, level in enumerate(self.levels[column])}
         found = [known.get(str(value), known.get(_folded(value), -2)) for value in distinct]
         return np.asarray(np.array([*found, -1])[codes])
 
@@ -225,6 +229,6 @@ def _numbers(values: pd.Series) -> Floats:
     if len(unread := unread[unread != ""]):
         raise InputError(
             f"Column '{values.name}' holds '{unread.iloc[0]}' where the model needs a number. "
-            "Correct it, or leave the cell empty."
+            "Correct it, leave the cell empty, or pass the table through read_data."
         )
     return np.asarray(numbers.to_numpy(dtype=np.float64, na_value=np.nan))

@@ -19,6 +19,9 @@ from kwcore.model.model import ClassPair, Model
 from kwcore.model.term_table import TermTable
 from kwcore.space.kernels import RBF
 
+# Below this share of the largest term, a product may be no more than the solver's own error.
+_WORTH_A_MENTION = 0.05
+
 NO_SIGMOID_SHAPLEY = (
     "A sigmoid kernel does not factor over the columns, so it has no exact Shapley values short of trying "
     "every subset of them. The waterfall of terms is exact."
@@ -26,12 +29,13 @@ NO_SIGMOID_SHAPLEY = (
 
 
 def lead(expansion: Expansion, ranked: TermTable, measure: str) -> str:
-    """What the largest interaction says, or the largest term if there is none."""
+    """What the largest interaction says, or the largest term if no interaction is worth a mention."""
     model, sides = expansion.model, sides_of(expansion.model, expansion.classes)
-    joint = interactions(ranked, model.schema)
-    top = (joint if len(joint) else telling(ranked, model.schema)).take(slice(1))
+    joint, top = (pick(ranked, model.schema).take(slice(1)) for pick in (interactions, telling))
     if not len(top) or not top.values(measure)[0]:
-        return "No term carries any weight: the model gives every row the same value."
+        return "No feature carries any weight."
+    is_joint = len(joint) and abs(joint.values(measure)[0]) >= _WORTH_A_MENTION * abs(top.values(measure)[0])
+    top = joint if is_joint else top
     term, toward = top.frame(model.features).iloc[0], sides.toward(top.values(measure)[0])
     levels = [bool(model.schema.indicators[j]) for j in top.factors[0, : term.degree]]
     names = [mark(name) for name in term.features]
@@ -39,10 +43,10 @@ def lead(expansion: Expansion, ranked: TermTable, measure: str) -> str:
         return (
             f"{'' if levels[0] else 'Higher '}{names[0]} pushes {toward}, with the largest {measure} of all."
         )
-    if isinstance(model.kernel, RBF) or term.degree > 2 or not len(joint) or not is_centred(model):
+    if isinstance(model.kernel, RBF) or term.degree > 2 or not is_joint or not is_centred(model):
+        among = "products of different columns" if is_joint else "all terms"
         return (
-            f"{mark(term.term)} is the product with the largest {measure}; where it is high, "
-            f"it pushes {toward}."
+            f"{mark(term.term)} has the largest {measure} of {among}; where it is high, it pushes {toward}."
         )
     if all(levels):
         return f"{names[0]} and {names[1]} together push {toward}, beyond their separate effects."
@@ -176,8 +180,8 @@ def row_sentence(model: Model, classes: ClassPair, who: str, predicted: object, 
     )
 
 
-def strength_sentence(strengths: pd.Series) -> str:
-    if strengths.empty or strengths.iloc[0] <= 1e-12:
+def strength_sentence(strengths: pd.Series, model: Model) -> str:
+    if strengths.empty or model.kernel.last_degree == 1 or not strengths.iloc[0]:
         return "This model has no interactions: each column acts on its own."
     return (
         f"The model's strongest interaction is {mark(strengths.index[0])}, "
@@ -211,11 +215,9 @@ def sweep_sentence(sweep: Sweep) -> str:
 
 
 def persistence_sentence(persistent: pd.DataFrame, models: int) -> str:
-    if models == 1:
-        return (
-            "Only one model is within one standard error of the best, so these are simply its leading terms."
-        )
     among = f"all {models} models that are within one standard error of the best"
+    if models == 1:
+        among = "the best model, with no other within one standard error of it"
     if persistent.empty:
         return f"No term leads in {among}: here the explanation depends on the parameters."
     more = f" and {len(persistent) - 4} more" if len(persistent) > 4 else ""
@@ -234,7 +236,12 @@ def comparison_warnings(comparison: Comparison, measure: str) -> list[str]:
         )
     if measure != "effect":
         found.append(
-            f"A {measure} is in other units under another kernel, gamma or scaling. Effects always compare."
+            f"A {measure} is in other units under another kernel, gamma or scaling. Compare by effect."
+        )
+    if not comparison.same_terms:
+        found.append(
+            "The models centre their features differently, or only one is RBF, so the same behaviour can be "
+            "shared out differently among their terms. Pair strengths, on Interactions, do compare."
         )
     if comparison.unmatched:
         found.append(f"{comparison.unmatched:,} features are in one model only, and not in the heatmaps.")

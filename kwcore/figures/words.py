@@ -1,6 +1,6 @@
 """The names that things go by everywhere, and the marks that let each medium quote users' text safely."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, replace
 
 from kwcore.analysis.sweep_plan import PARAMETER_NAMES
@@ -74,9 +74,7 @@ def settings_of(recipe: Recipe, imported: bool = False) -> dict[str, str]:
     """Name and value of each setting that applies. A model file does not hold the last few."""
     kernel, settings = recipe.kernel, recipe.settings
     shown = {"Type": SVM_NAMES[settings.svm_type], "Kernel": KERNEL_NAMES[kernel.name]}
-    shown |= {
-        name: "1 / features" if value is None else f"{value:.4g}" for name, value in kernel.parameters.items()
-    }
+    shown |= {name: "auto" if value is None else f"{value:.4g}" for name, value in kernel.parameters.items()}
     if imported:
         return shown
     shown |= {
@@ -94,9 +92,10 @@ def settings_of(recipe: Recipe, imported: bool = False) -> dict[str, str]:
     return shown | ({"Sample": f"{settings.sample:,} rows"} if settings.sample else {})
 
 
-def recipe_line(recipe: Recipe, imported: bool = False) -> str:
+def recipe_line(recipe: Recipe, imported: bool = False, without: Container[str] = ()) -> str:
     shown = settings_of(recipe, imported)
-    values = [f"{name} {value}" for name, value in shown.items() if name in PARAMETER_NAMES.values()]
+    wanted = [name for parameter, name in PARAMETER_NAMES.items() if parameter not in without]
+    values = [f"{name} {value}" for name, value in shown.items() if name in wanted]
     sample = [f"sample of {shown['Sample']}"] if "Sample" in shown else []
     return ", ".join([shown["Type"], shown["Kernel"], *values, *sample])
 

@@ -16,7 +16,7 @@ from kwcore.data.raw_table import RawColumn, RawTable
 from kwcore.errors import InputError, listed
 from kwcore.formats.arff import arff_table, is_arff
 from kwcore.formats.delimited import WHITESPACE, checked_separator, guess_separator, split_text
-from kwcore.formats.frames import frame_table, parquet_table
+from kwcore.formats.frames import frame_table, parquet_table, with_own_labels
 from kwcore.formats.layout import find_table
 from kwcore.formats.libsvm_data import is_libsvm_data, read_libsvm_data
 from kwcore.formats.limits import MOST_ROWS
@@ -52,7 +52,8 @@ def read_data(
     asked = Reading("table", encoding, separator, decimal, skip_rows, header_rows, sheet)
     _check_options(asked)
     if isinstance(source, pd.DataFrame):
-        return _read_typed(frame_table(source, "DataFrame"), "dataframe", asked, choices)
+        table = frame_table(source, "DataFrame")
+        return with_own_labels(_read_typed(table, "dataframe", asked, choices), table, source)
     file = load(source)
     if kind := workbook_format(file.content):
         return _read_workbook(file, kind, asked, choices)

@@ -1,11 +1,14 @@
 """DataFrames and Parquet files, whose columns come with types."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 from pandas.api import types
 
 from kwcore.data.cells import Texts, cell_text
+from kwcore.data.dataset import Dataset, as_label
 from kwcore.data.raw_table import RawColumn, RawTable, distinct_names
 from kwcore.errors import InputError
 from kwcore.formats.limits import check_shape
@@ -28,6 +31,19 @@ def frame_table(frame: pd.DataFrame, name: str) -> RawTable:
         for new, old, (_, values) in zip(names, given, frame.items(), strict=True)
     )
     return RawTable(name, columns, np.arange(1, len(frame) + 1), "row", tuple(notes))
+
+
+def with_own_labels(data: Dataset, table: RawTable, frame: pd.DataFrame) -> Dataset:
+    """Reading turns the text "1" into a number and the category 1 into text; a script expects its own back."""
+    if not data.has_classes or len(data) != len(frame):
+        return data
+    given = frame.iloc[:, [column.name for column in table.columns].index(str(data.target))]
+    pairs = pd.DataFrame({"read": data.table[data.target].to_numpy(), "own": given.to_numpy()}).dropna()
+    if len(pairs := pairs.drop_duplicates()) != pairs.read.nunique():
+        return data  # several spellings were merged into one class
+    return replace(
+        data, own_labels=dict(zip(map(as_label, pairs.read), map(as_label, pairs.own), strict=True))
+    )
 
 
 def _name(label: object) -> str:

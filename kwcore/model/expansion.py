@@ -34,6 +34,10 @@ def expand(model: Model, classes: ClassPair = None, max_degree: int | None = Non
     Linear and polynomial models are written out in full. RBF and sigmoid series are cut at
     `max_degree`, by default the lowest degree that fits the model well.
     """
+    if not isinstance(model, Model):
+        raise InputError(
+            f"A {type(model).__name__} is not a model; pass what train, read_model or from_sklearn gives."
+        )
     decision = model.decision(classes)
     vectors = decision.vectors
     if sparse.issparse(vectors) and vectors.nnz >= _FULL_ENOUGH * math.prod(vectors.shape):

@@ -13,8 +13,7 @@ from kwcore.data.dataset import Label, SparseRows
 from kwcore.data.examples import Task
 from kwcore.data.scaler import Scaler
 from kwcore.data.schema import Rows, Schema
-from kwcore.errors import InputError
-from kwcore.model.settings import Settings, class_position
+from kwcore.model.settings import Settings, pair_positions
 from kwcore.space.arrays import Floats, Ints, Matrix, batches, dense
 from kwcore.space.kernels import RBF, Kernel
 from kwcore.svm.dual import Dual
@@ -109,7 +108,7 @@ class Model:
     def decision(self, classes: ClassPair = None) -> Decision:
         index, sign, pair = 0, 1.0, self.class_pairs[0]
         if classes is not None:
-            a, b = self._positions(classes)
+            a, b = pair_positions(self.classes, classes)
             index, sign = self.dual.pairs.index((min(a, b), max(a, b))), 1.0 if a < b else -1.0
             pair = (self.classes[a], self.classes[b])
         coefficients = dense(self.dual.coefficients[[index]])[0]
@@ -146,13 +145,3 @@ class Model:
         return replace(
             self, schema=schema, scaler=Scaler.identity(len(inputs)), vectors=vectors, reference=None
         )
-
-    def _positions(self, classes: Sequence[Label]) -> tuple[int, int]:
-        if not self.classes:
-            raise InputError(f"A model of type {self.svm_type} has no classes; leave `classes` out.")
-        positions = (
-            [] if isinstance(classes, str) else [class_position(self.classes, name) for name in classes]
-        )
-        if len(positions) != 2 or positions[0] == positions[1]:
-            raise InputError(f"classes is {classes!r}; give two different classes, as (negative, positive).")
-        return positions[0], positions[1]

@@ -1,6 +1,6 @@
 """Everything about a fit apart from its data and its kernel."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
@@ -92,11 +92,25 @@ def class_position(classes: Sequence[Label], label: object) -> int:
         raise InputError(f"There is no class '{label}'; choose from {listed(names)}.") from None
 
 
+def pair_positions(classes: Sequence[Label], pair: Any) -> tuple[int, int]:
+    """Where the negative and the positive class of `pair` stand."""
+    if not classes:
+        raise InputError("This model has no classes; leave `classes` out.")
+    several = isinstance(pair, Iterable) and not isinstance(pair, str)
+    positions = [class_position(classes, name) for name in pair] if several else []
+    if len(positions) != 2 or positions[0] == positions[1]:
+        raise InputError(f"classes is {pair!r}; give two different classes, as (negative, positive).")
+    return positions[0], positions[1]
+
+
 def _checked_weights(weights: Any) -> str | tuple[tuple[str, float], ...] | None:
     if weights is None or isinstance(weights, str):
         require_choice("class_weights", weights, ("balanced", None))
         return weights
-    items = weights.items() if isinstance(weights, Mapping) else weights
+    try:
+        items = dict(weights).items()
+    except (TypeError, ValueError):
+        raise InputError("class_weights must be 'balanced', or map each class to a factor.") from None
     checked = tuple(
         (str(as_label(name)), require_number(f"The weight of class '{name}'", weight, 0, 1e9, above=True))
         for name, weight in items

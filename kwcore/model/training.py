@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from kwcore.data.dataset import Dataset, Label
 from kwcore.data.examples import Examples
 from kwcore.data.scaler import Scaler, fit_scaler
+from kwcore.data.schema import Schema
 from kwcore.model.model import Model
 from kwcore.model.settings import Settings, settings_for
 from kwcore.space.arrays import Floats, Matrix
@@ -99,6 +100,6 @@ def prepare(examples: Examples, settings: Settings) -> Problem:
     scaler = fit_scaler(examples.raw, examples.schema, settings.scaling)
     center, scale = 0.0, 1.0
     if settings.task == "regression" and settings.scaling != "none":
-        answers = examples.answers
-        center, scale = float(answers.mean()), float(answers.std()) if answers.min() < answers.max() else 1.0
+        target = fit_scaler(examples.answers[:, None], Schema(("target",)), "standard")
+        center, scale = float(target.center[0]), float(target.scale[0])
     return Problem(examples, scaler, scaler.apply(examples.raw), center, scale)

@@ -108,7 +108,7 @@ class _Report:
         if len(columns) > 1 and not isinstance(model.kernel, Sigmoid):
             strengths = self._wait(results.strengths(columns))
             ranked = ranked_pairs(strengths)
-            yield findings.strength_sentence(ranked.value)
+            yield findings.strength_sentence(ranked.value, model)
             if model.kernel.last_degree != 1:
                 yield from [
                     matrices.strength_matrix(strongest_part(strengths)),

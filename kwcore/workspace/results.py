@@ -32,6 +32,7 @@ from kwcore.model.cut import MOST_CHECKED_ROWS, default_cut
 from kwcore.model.expansion import Expansion, expand
 from kwcore.model.matching import match_rows
 from kwcore.model.model import Model
+from kwcore.model.settings import Settings
 from kwcore.model.term_table import TermTable
 from kwcore.space.arrays import Ints
 from kwcore.store.run import Run
@@ -132,14 +133,15 @@ class Results:
         """It depends on the rows alone, so runs that differ in kernel or C share one."""
         settings = self.run.recipe.settings
         svm_type = "c-svc" if self.model.classes else "epsilon-svr"
-        plain = replace(type(settings)(svm_type), gaps=settings.gaps, sample=settings.sample)
-        task = partial(verdict, self.data, plain, self.classes)
+        plain, folding = Settings(svm_type, gaps=settings.gaps), replace(self.run.recipe.folding, count=2)
+        task = partial(verdict, self.data, plain, self.classes, folding=folding)
         start = partial(self._submit, self._services.slow, "verdict", task)
-        return self._services.board.job((self.run.data_id, "verdict", plain, self.classes), start)
+        return self._services.board.job((self.run.data_id, "verdict", plain, folding, self.classes), start)
 
     def stability(self) -> Job[pd.DataFrame]:
         recipe = self.run.recipe
-        task = partial(stability, self.data, recipe.kernel, self.classes, **asdict(recipe.settings))
+        halves: dict[str, Any] = {"group": recipe.folding.group, "in_order": recipe.folding.kind == "order"}
+        task = partial(stability, self.data, recipe.kernel, self.classes, **halves, **asdict(recipe.settings))
         return self._kept(self._stability_name, task, lambda table: table.to_dict("list"), _stability_table)
 
     def known_stability(self) -> pd.DataFrame | None:

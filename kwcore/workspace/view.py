@@ -13,6 +13,7 @@ from kwcore.analysis.sweep_views import cell_name, quantity_names
 from kwcore.data.dataset import Label
 from kwcore.errors import InputError
 from kwcore.model.model import Model
+from kwcore.space.kernels import MOST_DEGREE
 from kwcore.store.run import Run
 
 T = TypeVar("T")
@@ -91,8 +92,11 @@ def shown_features() -> Choice[int]:
     return Choice("show", {str(count): (f"{count} strongest", count) for count in (15, 30, 60)}, "30")
 
 
-def degree(degrees: Iterable[int]) -> Choice[int | None]:
-    return Choice("degree", {"all": ("All degrees", None)} | {str(k): (f"Degree {k}", k) for k in degrees})
+def degree(degrees: Iterable[int], params: Params) -> Choice[int | None]:
+    """A link may name a degree that has no terms, since the automatic cut moves with the model."""
+    asked = None if params.get("degree") == "all" else number(params, "degree", 0, MOST_DEGREE)
+    offered = sorted({*degrees, *([] if asked is None else [asked])})
+    return Choice("degree", {"all": ("All degrees", None)} | {str(k): (f"Degree {k}", k) for k in offered})
 
 
 def feature(

@@ -18,7 +18,7 @@ from pages.parts import current, link, text
 _HELP = {
     "kernel": "Polynomial and linear are written out exactly. RBF and sigmoid are cut at a degree.",
     "degree": "The most features in one product: 2 for pairs, 3 for triples.",
-    "gamma": "Higher gives products more say, and a more bent model. Empty is 1 / features.",
+    "gamma": "Higher gives products more say, and a more bent model. Auto is 1 / features.",
     "coef0": "Higher favours lower degrees. At 0, a polynomial keeps only its top degree.",
     "cost": "The price of an error. Higher fits the training rows more closely.",
     "nu": "At most this share of rows are errors; at least this share are support vectors.",
@@ -28,7 +28,7 @@ _HELP = {
     "tolerance": "When LIBSVM stops. 0.001 gives about three digits of the weights.",
     "sample": "Train on about this many rows, with the classes in proportion. Empty is all rows.",
     "weighting": "Balanced makes an error on a rare class cost more.",
-    "kind": "Keep related rows together with groups; use row order for a time series.",
+    "kind": "For scores, the verdict and stability. Group related rows; use row order for a time series.",
 }
 _STEPS = {"gamma": 0.01, "coef0": 0.5, "cost": 1.0, "nu": 0.05, "epsilon": 0.05, "tolerance": 0.001}
 _FOLD_KINDS = {"stratified": "Shuffled, stratified", "groups": "By a group column", "order": "In row order"}
@@ -53,7 +53,7 @@ class _Form:
         kernel, settings = self._recipe.kernel, self._recipe.settings
         self._select("Kernel", "kernel", kernel.name, words.KERNEL_NAMES)
         for name, value in kernel.parameters.items():
-            self._number(name, name, value, placeholder="1 / features" if name == "gamma" else None)
+            self._number(name, name, value, placeholder="auto" if name == "gamma" else None)
         for name in PARAMETERS_OF[settings.svm_type]:
             self._number(PARAMETER_NAMES[name], name, getattr(settings, name))
         # Folded widgets are not drawn, since each one adds to the time of a redraw.
@@ -61,7 +61,7 @@ class _Form:
             if more.open:
                 self._more()
         if settings.task != "one-class":
-            with st.expander("Folds for the score", key="folds", on_change="rerun") as folds:
+            with st.expander("Folds", key="folds", on_change="rerun") as folds:
                 if folds.open:
                     self._folds()
 
@@ -88,7 +88,7 @@ class _Form:
 
     def _folds(self) -> None:
         folding = self._recipe.folding
-        self._select("Folds", "kind", folding.kind, _FOLD_KINDS)
+        self._select("Make folds", "kind", folding.kind, _FOLD_KINDS)
         if folding.kind == "groups":
             self._select(
                 "Group column", "group", folding.group, {name: name for name in self._group_columns()}

@@ -52,14 +52,14 @@ def ranked(
             placeholder="Part of a name",
             width=220,
         )
-        degree = link.select("Degree", view.degree(expansion.degrees), width=160)
+        degree = link.select("Degree", view.degree(expansion.degrees, params), width=160)
         holding = link.select("Holding", features, width=260)
     selection = ranking.Selection(measure, degree, holding)
     if (listed := waiting.ready(results.ranked(expansion, selection), "Ranking the terms")) is None:
         return
     found = ranking.search(listed, model.features, params.get("search", ""))
     if not len(found):
-        st.info("No term matches. Clear the search or a filter.")
+        st.info(f"No term up to degree {expansion.max_degree} matches. Clear the search or a filter.")
     else:
         picture, numbers = charts.beside("terms")
         with picture:

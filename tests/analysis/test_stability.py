@@ -141,3 +141,9 @@ def test_refusals_name_their_remedy():
     with pytest.raises(InputError, match="Class 'c' has 2"):
         stability(rare, Linear(), ("a", "c"))
     assert len(stability(rare, Linear(), ("a", "b"))) == 8
+
+
+def test_products_within_a_category_are_never_stable():
+    table = mixed_table(rows=300)
+    found = stability(read_data(table.assign(y=table.colour == "red")), Polynomial())
+    assert list(found.degree[found.stable].unique()) == [1]

@@ -135,7 +135,7 @@ def test_sign_changes_skip_gaps_and_zeros():
     ("grid", "cause"),
     [
         ({}, "empty"),
-        ({"degree": [2]}, "no effect"),
+        ({"degree": [2]}, "not a parameter"),
         ({"C": [1]}, "'cost'"),
         ({"cost": 1}, "list of values"),
         ({"cost": [0]}, "above 0"),

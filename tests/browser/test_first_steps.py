@@ -125,8 +125,8 @@ def test_folded_settings_apply_and_survive_a_change_of_c(server, visit):
     tab.choose("Class weights", "My own")
     tab.choose("Feature scaling", "From")
     tab.page.get_by_text("More settings").click()
-    tab.page.get_by_text("Folds for the score").click()
-    tab.choose("Folds", "In row order")
+    tab.page.get_by_text("Folds", exact=True).click()
+    tab.choose("Make folds", "In row order")
     tab.enter("C", 3)
     tab.sees("C 3")
     recipe = Store(server.home).run(tab.params["run"]).recipe

@@ -1,0 +1,25 @@
+"""Drawing a page without a browser, with all of its work finished."""
+
+from pathlib import Path
+
+import streamlit as st
+from streamlit.testing.v1 import AppTest
+
+from pages.parts import visitor, waiting
+
+
+def drawer(runs, monkeypatch):
+    monkeypatch.setattr(visitor, "runs", lambda: runs)
+    ready = waiting.ready
+    monkeypatch.setattr(waiting, "ready", lambda job, doing, patience=0: ready(job, doing, 60))
+    monkeypatch.setattr(waiting, "quietly", lambda job, _: job.wait() and st.rerun())
+
+    def draw(page, **params):
+        app = AppTest.from_file(Path(__file__).parents[1] / "app.py", default_timeout=90)
+        app.switch_page(f"pages/{page}.py")
+        app.query_params = {name: value for name, value in params.items() if value is not None}
+        app.run()
+        assert not app.exception
+        return app
+
+    return draw
