@@ -102,3 +102,9 @@ def test_pages_without_a_model_say_what_to_do(ann, draw):
 def test_a_linear_model_opens_on_bars(ann, draw):
     charts = draw("weights", run=run_of(ann, "linear on one feature").id).get("plotly_chart")
     assert "Largest terms by weight" in charts[0].proto.spec
+
+
+def test_a_degree_beyond_the_automatic_cut_is_no_damaged_link(ann, draw):
+    app = draw("weights", run=run_of(ann, "regression, rbf").id, weights="terms", degree="29")
+    assert not app.error
+    assert "No term up to degree" in app.info[0].value

@@ -75,7 +75,7 @@ def waterfall_chart(waterfall: Waterfall, sides: Sides) -> Chart:
         *zip(waterfall.terms.term, waterfall.terms.contribution, strict=True),
     ]
     if waterfall.other_count:
-        steps.append((f"all {waterfall.other_count:,} others", waterfall.others))
+        steps.append((f"all others ({waterfall.other_count:,})", waterfall.others))
     if waterfall.remainder:
         steps.append(("remainder beyond the cut", waterfall.remainder))
     reading = f"Each step adds one term, and the last bar is their sum. {sides.colours}"

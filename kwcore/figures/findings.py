@@ -10,10 +10,12 @@ from kwcore.analysis.ranking import interactions, telling
 from kwcore.analysis.scores import CONSTANT_GUESS, LINEAR_MODEL, THIS_MODEL, Scores
 from kwcore.analysis.sweep import Sweep
 from kwcore.analysis.sweep_views import cell_name
+from kwcore.analysis.sweep_weights import SweepWeights
 from kwcore.analysis.verdict import Verdict
 from kwcore.data.dataset import Dataset
 from kwcore.figures.words import class_text, mark, sides_of
 from kwcore.model.check import POOR_FIT, Check
+from kwcore.model.cut import GOOD_FIT
 from kwcore.model.expansion import Expansion
 from kwcore.model.model import ClassPair, Model
 from kwcore.model.term_table import TermTable
@@ -258,12 +260,9 @@ def moved_sentence(comparison: Comparison, measure: str) -> str:
     )
 
 
-def series_notes(fit: float | None, cut: int) -> list[str]:
-    if fit is None:
+def series_warnings(weights: SweepWeights, cells: list[int]) -> list[str]:
+    if (fit := weights.worst_fit(cells)) is None or fit >= GOOD_FIT:
         return []
-    if fit < POOR_FIT:
-        return [
-            f"These terms do not describe this model: cut at degree {cut}, "
-            f"its series has an R² below {POOR_FIT}."
-        ]
-    return [f"Cut at degree {cut}, this model's series has an R² of {fit:.3f}."]
+    how = "do not describe every model here" if fit < POOR_FIT else "are only a rough approximation"
+    figure = f"{fit:.2f}" if fit > 0 else "below 0"
+    return [f"These terms {how}: cut at degree {weights.cut}, the series has an R² as low as {figure}."]

@@ -1,6 +1,7 @@
 """One palette and one frame for every chart, right on light and dark pages alike."""
 
 import html
+import re
 import textwrap
 import unicodedata
 from collections.abc import Iterable, Sequence
@@ -37,6 +38,11 @@ class Chart:
     title: str
     figure: go.Figure
     table: pd.DataFrame
+
+    @property
+    def is_crowded(self) -> bool:
+        """Whether it has so many names across that it must scroll, not shrink, on a narrow page."""
+        return len(self.figure.layout.xaxis.tickvals or ()) > 20
 
 
 def chart(
@@ -81,6 +87,12 @@ def shortened(text: object, width: int = LABEL_WIDTH) -> str:
         return text
     head = int(np.searchsorted(np.cumsum(widths), width // 2, side="right"))
     tail = int(np.searchsorted(np.cumsum(widths[::-1]), (width - 1) // 2, side="right"))
+    number = re.compile(r"\d+").search(text, len(text[:head].rstrip("0123456789")))
+    if width >= 16 and number and number.start() < len(text) - tail and len(number[0]) <= 6:
+        # A number in the middle is usually what tells one name from the next.
+        before, after = text[: number.start()], text[number.end() :]
+        start, end = before[: head * 2 // 3], after[max(len(after) - tail * 2 // 3, 0) :]
+        return f"{start}{'…' * (start != before)}{number[0]}{'…' * (end != after)}{end}"
     return f"{text[:head]}…{text[len(text) - tail :]}"
 
 

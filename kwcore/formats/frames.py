@@ -34,7 +34,7 @@ def frame_table(frame: pd.DataFrame, name: str) -> RawTable:
 
 
 def with_own_labels(data: Dataset, table: RawTable, frame: pd.DataFrame) -> Dataset:
-    """Reading turns the text "1" into a number and the category 1 into text; a script expects its own back."""
+    """Reading makes the text "1" a number and the category 1 text; a script expects its own back."""
     if not data.has_classes or len(data) != len(frame):
         return data
     given = frame.iloc[:, [column.name for column in table.columns].index(str(data.target))]

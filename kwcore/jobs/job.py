@@ -47,6 +47,7 @@ class Job(Generic[T]):
         self.progress: Progress | None = None
         self.started: float | None = None
         self.error: BaseException | None = None
+        self.queue = ""
         self.place: Callable[[], int | None] = lambda: None
         self._value: T | None = None
         self._ended = threading.Event()
@@ -127,7 +128,7 @@ class Job(Generic[T]):
 class _Following(Job[T]):
     def __init__(self, leader: Job[T]) -> None:
         super().__init__()
-        self._leader = leader
+        self._leader, self.queue = leader, leader.queue
 
     def status(self) -> Status:
         return self._leader.status()

@@ -55,7 +55,7 @@ class Pool:
 
     def submit(self, task: Callable[[], T], queue: str = "", time_limit: float | None = None) -> Job[T]:
         job: Job[T] = Job()
-        order = _Order(job, task, time_limit)
+        job.queue, order = queue, _Order(job, task, time_limit)
 
         def leave() -> None:
             job.place = lambda: None  # lets go of the task and its data

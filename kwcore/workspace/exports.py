@@ -78,7 +78,8 @@ class _Report:
         ]
         if model.kernel.last_degree != 1:
             features = strongest_features(ranked, model.schema, view.shown_features().read(self._params))
-            third = view.feature("third", "", model.features, (), self._params).read(self._params)
+            choice = view.feature("third", "", model.features, (), self._params)
+            third = choice.read(self._params) if 3 in expansion.degrees else None
             heatmap = self._wait(results.heatmap(expansion, features, measure, third))
             yield from [
                 matrices.term_heatmap(heatmap, self._sides, stability),
@@ -164,6 +165,7 @@ class _Report:
         yield sweeps.paths_chart(
             sweep, weights.paths(cells, normalised, view.PATH_TERMS.read(params)), along, cells, normalised
         )
+        yield from findings.series_warnings(weights, [*cells, *sweep.near_best])
         if sweep.near_best:
             yield findings.persistence_sentence(weights.persistent(sweep.near_best), len(sweep.near_best))
 

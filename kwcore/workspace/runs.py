@@ -54,6 +54,10 @@ class Runs:
     def owns(self, run: Run | Entry) -> bool:
         return run.owner == self.owner
 
+    def started(self, job: Job[Any]) -> bool:
+        """Visitors share jobs, but only the one whose queue holds a job may cancel it."""
+        return job.queue.startswith(self.owner)
+
     def from_files(self, files: Sequence[Source], options: Mapping[str, Any] | None = None) -> Run:
         """A run from a data file, or from a model with any of its range file and data."""
         uploads: dict[str, Source] = {}

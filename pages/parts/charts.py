@@ -12,9 +12,14 @@ from kwcore.figures.style import TOOLBAR, Chart
 
 def show(chart: Chart, key: str, clickable: bool = False, width: int | None = None) -> None:
     with st.container(key=f"chart-{key}", width=width or "stretch"):
-        with st.container(key=f"click-{key}" if clickable else None):
+        with st.container(key=f"{'click' if clickable else 'still'}-{key}"):
             config = TOOLBAR | {"toImageButtonOptions": {"filename": key, "scale": 2}}
-            st.plotly_chart(chart.figure, config=config, key=f"plot-{key}", alt=chart.title)
+            st.plotly_chart(
+                chart.figure,
+                config=config,
+                key=f"{'crowded' if chart.is_crowded else 'plot'}-{key}",
+                alt=chart.title,
+            )
         download(chart.table, key)
 
 

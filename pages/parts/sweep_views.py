@@ -83,6 +83,7 @@ def paths(sweep: Sweep, weights: SweepWeights, sides: Sides) -> None:
                     **options,
                 )
     cells = cells_along(plan, along, through)
+    text.warn(findings.series_warnings(weights, cells))
     left, right = charts.beside("paths")
     with left:
         charts.show(
@@ -95,7 +96,6 @@ def paths(sweep: Sweep, weights: SweepWeights, sides: Sides) -> None:
                 matrices.term_heatmap(own.heatmap, sides, title=f"Weights at {cell_name(plan, through)}"),
                 "slide",
             )
-            text.notes(findings.series_notes(own.series_fit, weights.cut))
         else:
             st.info(text.plain(sweep.failures[through] or "This cell has no weights yet. Move a slider."))
 
@@ -106,6 +106,7 @@ def persistence(sweeping: Sweeping, sweep: Sweep, weights: SweepWeights) -> None
         return
     persistent = weights.persistent(sweep.near_best)
     text.say(findings.persistence_sentence(persistent, len(sweep.near_best)))
+    text.warn(findings.series_warnings(weights, sweep.near_best))
     if len(persistent):
         numbers = {name: st.column_config.NumberColumn(format="%.2f") for name in ("lowest", "highest")}
         st.dataframe(persistent, hide_index=True, column_config=numbers, width=720, height="content")

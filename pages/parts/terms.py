@@ -28,7 +28,12 @@ def table(terms: TermTable, results: Results, height: int | None = None) -> pd.D
         if greyed.any()
         else frame
     )
-    st.dataframe(styled, hide_index=True, column_config=numbers, height=height or "auto")
+    st.dataframe(
+        styled,
+        hide_index=True,
+        column_config=numbers | {"term": st.column_config.TextColumn(width=210)},
+        height=height or "auto",
+    )
     return frame
 
 

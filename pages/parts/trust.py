@@ -16,6 +16,7 @@ def verdict(results: Results, as_answer: bool = False) -> None:
         waiting.quietly(job, "Testing whether pairs predict better than single features…")
     elif job.error is not None:
         text.notes([f"No verdict on pairs. {job.error}"])
+        waiting.offer_retry(job, "the verdict")
     elif as_answer:
         text.answer(findings.verdict_sentence(job.result()))
     else:

@@ -18,7 +18,7 @@ POLL_SECONDS = 0.5
 def ready(job: Job[T], doing: str, patience: float = 0.6) -> T | None:
     """The job's result. Until there is one, its progress or failure is drawn here, and None is returned."""
     if not job.wait(patience):
-        follow(job, doing, job.cancel)
+        follow(job, doing, job.cancel if visitor.runs().started(job) else None)
     elif job.error is None:
         return job.result()
     else:
@@ -38,6 +38,10 @@ def show_failure(job: Job[Any], doing: str) -> None:
         st.caption(f"{doing} was cancelled.")
     else:
         text.refuse(job.error)
+    offer_retry(job, doing)
+
+
+def offer_retry(job: Job[Any], doing: str) -> None:
     if type(job.error) is not InputError:  # a refusal would only come again
         st.button("Try again", key=f"retry-{doing}", on_click=visitor.runs().services.board.drop, args=(job,))
 

@@ -14,6 +14,8 @@ from kwcore import RBF, Linear, Polynomial, read_data, train
 from kwcore.analysis.folds import Folding, make_splits
 from kwcore.analysis.metrics import class_metrics
 from kwcore.analysis.scores import CONSTANT_GUESS, LINEAR_MODEL, THIS_MODEL, cross_validate, score_answers
+from kwcore.analysis.stability import stability
+from kwcore.analysis.verdict import verdict
 from kwcore.data.samples import SAMPLES
 from kwcore.model.settings import Settings, settings_for
 from tests.reference import from_arrays, random_problem
@@ -116,3 +118,15 @@ def test_pairs_help_on_the_regression_sample():
     assert (metrics[LINEAR_MODEL]["r2"][0], metrics[THIS_MODEL]["r2"][0]) == pytest.approx(
         (0.79, 0.82), abs=0.012
     )
+
+
+def test_the_verdict_and_stability_keep_a_groups_rows_together():
+    random = np.random.default_rng(0)
+    patient = np.repeat(np.arange(60), 8)
+    values = random.normal(size=(60, 8))[patient] + random.normal(scale=0.02, size=(480, 8))
+    table = pd.DataFrame(values).assign(patient=patient, y=random.integers(0, 2, 60)[patient])
+    data = read_data(table, "y", drop=["patient"])
+    assert verdict(data, Settings()).helps, "the leak that groups are there to stop"
+    for folding in (Folding(kind="groups", group="patient"), Folding(kind="order")):
+        assert not verdict(data, Settings(), folding=folding).helps
+    assert not stability(data, Polynomial(), group="patient").stable.any()

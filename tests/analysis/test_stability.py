@@ -20,6 +20,7 @@ from kwcore.model.training import train
 from kwcore.progress import listening
 from kwcore.space.kernels import RBF, Linear, Polynomial, Sigmoid
 from tests.analysis.definitions import TASKS, mixed_data, wide_data
+from tests.reference import mixed_table
 
 
 def stable_pairs(found):

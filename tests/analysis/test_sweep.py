@@ -19,6 +19,7 @@ from kwcore.analysis.sweep_plan import parse_values
 from kwcore.analysis.sweep_tasks import Cell, SweepJob
 from kwcore.analysis.sweep_views import cell_grid, cells_along, quantity
 from kwcore.analysis.sweep_weights import sign_changes, sweep_weights
+from kwcore.figures.findings import series_warnings
 from kwcore.jobs.pool import Pool
 from kwcore.jobs.threads import Threads
 from kwcore.model.settings import Settings
@@ -125,6 +126,12 @@ def test_paths_are_the_weights_of_separate_fits():
     assert weights.persistent([0, 1, 2]).term[0] == "x1 × x2"
     flipped = replace(weights.cells[1], weights=-weights.cells[1].weights)
     assert replace(weights, cells=weights.cells | {1: flipped}).persistent([0, 1, 2]).empty
+
+
+def test_a_poor_series_among_the_cells_is_told():
+    weights = sweep_weights(run(make_plan(DATA, RBF(), Settings(), {"gamma": [0.01, 3]}, Folding())))
+    assert series_warnings(weights, [0]) == []
+    assert "do not describe" in series_warnings(weights, [0, 1])[0]
 
 
 def test_sign_changes_skip_gaps_and_zeros():

@@ -123,3 +123,22 @@ def test_cautions(options, words_in_it):
 
 def test_a_sample_is_labelled():
     assert "stratified sample: 40 of 100 rows" in training_notes(train(DATA, sample=40), DATA)[0]
+
+
+def test_solver_noise_is_not_announced_as_an_interaction():
+    expansion = expand(train(from_text("a,k,b,y\n0,5,1,0\n0,5,3,1\n1,5,1,0\n1,5,3,1\n")))
+    assert words.unmarked(findings.lead(expansion, expansion.largest(9), "weight")).startswith(
+        "Higher b pushes"
+    )
+
+
+def test_comparison_warns_of_other_targets_and_other_centres():
+    table = DATA.table.assign(x1=DATA.table.x1 + 5, z=1 - DATA.table.y)
+    data = read_data(table, "y", drop=["z"])
+    first = train(data)
+    for other, warning in (
+        (train(read_data(table, "z", drop=["y"])), "different things"),
+        (train(data, scaling="none"), "centre their features"),
+    ):
+        assert warning in findings.comparison_warnings(compare(first, other, None, "effect"), "effect")[0]
+    assert findings.comparison_warnings(compare(first, train(data, cost=5), None, "effect"), "effect") == []

@@ -89,6 +89,10 @@ def test_long_names_keep_both_ends():
     assert style.shortened("気温" * 9, 9) == "気温…気温"
 
 
+def test_a_number_in_the_middle_of_a_name_is_kept():
+    assert style.shortened("Measurement of sensor 123 in wide units", 20) == "Measur…123… units"
+
+
 def test_names_that_differ_in_the_middle_stay_apart():
     names = [f"Payment method={kind} (paid automatically)" for kind in ("bank", "card")]
     assert [

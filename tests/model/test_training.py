@@ -142,3 +142,39 @@ def test_libsvms_layout_survives_a_round_trip():
     again = Dual.from_layout(dual.to_layout())
     assert np.array_equal(again.coefficients.toarray(), dual.coefficients.toarray())
     assert np.array_equal(again.intercepts, dual.intercepts)
+
+
+@pytest.mark.parametrize(
+    "labels", [pd.Categorical([0, 1]), ["0", "1"], ["01", "02"], [False, True], [0.5, 2.0]]
+)
+def test_predictions_equal_a_dataframes_own_labels(labels):
+    table = pd.DataFrame({"x": [0.5, 3.5], "y": labels})
+    assert list(train(read_data(table), Linear()).predict(table) == table.y) == [True, True]
+
+
+def test_a_true_or_false_column_may_come_back_as_numbers():
+    table = mixed_table().drop(columns="colour").assign(open=lambda table: table.open == "yes")
+    model = train(read_data(table))
+    assert model.decision_values(table.drop(columns="y").to_numpy(float)) == pytest.approx(
+        model.decision_values(table)
+    )
+
+
+@pytest.mark.parametrize("size", [1e-160, 1e160])
+def test_a_regression_does_not_depend_on_the_targets_size(size):
+    values, answers = random_problem(0, "regression")
+    plain, sized = (train(from_arrays(values, answers * factor), tolerance=TIGHT) for factor in (1, size))
+    assert sized.predict(values) / size == pytest.approx(plain.predict(values), abs=SOLVER_ERROR)
+
+
+def test_arguments_of_the_wrong_kind_are_refused():
+    data = from_arrays(*random_problem(0))
+    model = train(data, class_weights=pd.Series({0: 1, 1: 2}))
+    for call in (
+        lambda: train(data, class_weights=[1, 2]),
+        lambda: model.decision_values(data, classes=1),
+        lambda: model.predict([[1, 2, 3, 4], [1]]),
+        lambda: expand(data),
+    ):
+        with pytest.raises(InputError):
+            call()

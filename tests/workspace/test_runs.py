@@ -52,6 +52,13 @@ def test_a_link_lets_another_visitor_view_and_branch_but_not_change(ann, bob):
     assert len(bob.open(branch.id).data) == 120
 
 
+def test_only_the_visitor_who_started_a_shared_job_may_cancel_it(ann, bob):
+    run = trained(ann, ann.from_files([FILE]))
+    job = Results(ann, run, {}).scores()
+    assert Results(bob, run, {}).scores() is job
+    assert (ann.started(job), bob.started(job)) == (True, False)
+
+
 def test_a_failed_fit_leaves_the_earlier_model(ann):
     good = trained(ann, ann.from_files([FILE]))
     bad = ann.train(good, with_settings(good, svm_type="nu-svc", nu=1))
