@@ -44,6 +44,7 @@ def compare(one: Model, other: Model, classes: ClassPair, measure: str, cut: int
     common = set(one.features) & set(other.features)
     if not common:
         raise InputError("These two models have no feature in common; choose a run on the same columns.")
+    classes = classes or one.class_pairs[0]
     shared = classes is not None and set(map(str, classes)) <= set(map(str, other.classes))
     first, second = both = expand(one, classes, cut), expand(other, classes if shared else None)
     ranked = [telling(rank_streamed(each, Selection(measure)), each.model.schema) for each in both]

@@ -31,10 +31,10 @@ table { border-collapse: collapse; margin: 1rem 0; }
 td, th { text-align: left; padding: 0.2rem 1.2rem 0.2rem 0; border-bottom: 1px solid #eee; }
 figure { margin: 1.5rem 0; }
 """
-_AXIS = {"gridcolor": "#eceef1", "zerolinecolor": "#c5c9d0"}
+_AXIS = {"gridcolor": "#eceef1", "zerolinecolor": "#c5c9d0", "ticks": ""}
 _TEMPLATE = {
     "layout": {
-        "font": {"family": "system-ui, sans-serif", "color": "#23262d"},
+        "font": {"family": "Arial, Helvetica, sans-serif", "color": "#23262d"},
         "xaxis": _AXIS,
         "yaxis": _AXIS,
     }

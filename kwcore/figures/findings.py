@@ -46,10 +46,8 @@ def lead(expansion: Expansion, ranked: TermTable, measure: str) -> str:
             f"{'' if levels[0] else 'Higher '}{names[0]} pushes {toward}, with the largest {measure} of all."
         )
     if isinstance(model.kernel, RBF) or term.degree > 2 or not is_joint or not is_centred(model):
-        among = "products of different columns" if is_joint else "all terms"
-        return (
-            f"{mark(term.term)} has the largest {measure} of {among}; where it is high, it pushes {toward}."
-        )
+        among = "Among products of different columns" if is_joint else "Of all terms"
+        return f"{among}, {mark(term.term)} has the largest {measure}. Where it is high, it pushes {toward}."
     if all(levels):
         return f"{names[0]} and {names[1]} together push {toward}, beyond their separate effects."
     if any(levels):

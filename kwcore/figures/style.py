@@ -29,6 +29,7 @@ TOOLBAR: Spec = {"displaylogo": False, "modeBarButtons": [["toImage"]], "respons
 
 LABEL_WIDTH = 26
 _READING_WIDTH = 68
+_CLOSING_BRACKETS = re.compile(r"(?<=[^\s)）\]])( ?[(（\[][^()（）\[\]]{4,}[)）\]])+(?=[⁰¹²³⁴⁵⁶⁷⁸⁹]*$)")
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,11 +81,13 @@ def escaped(text: object) -> str:
 
 
 def shortened(text: object, width: int = LABEL_WIDTH) -> str:
-    """Cut from the middle, since names often differ only at one end. Wide characters count twice."""
+    """Drop closing remarks in brackets, then cut from the middle. Wide characters count twice."""
     text = " ".join(str(text).split())
     widths = np.array([1 + (unicodedata.east_asian_width(letter) in "WF") for letter in text])
     if widths.sum() <= width:
         return text
+    if (bare := _CLOSING_BRACKETS.sub("…", text)) != text:
+        return shortened(bare, width)
     head = int(np.searchsorted(np.cumsum(widths), width // 2, side="right"))
     tail = int(np.searchsorted(np.cumsum(widths[::-1]), (width - 1) // 2, side="right"))
     number = re.compile(r"\d+").search(text, len(text[:head].rstrip("0123456789")))

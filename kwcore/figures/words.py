@@ -45,12 +45,15 @@ class Sides:
     negative: str
     positive: str
     value: str = "decision value"
+    is_amount: bool = False
 
     def toward(self, sign: float) -> str:
         return f"toward {self.positive if sign > 0 else self.negative}"
 
     @property
     def colours(self) -> str:
+        if self.is_amount:
+            return f"Orange raises {self.value}, and blue lowers it."
         return unmarked(f"Orange pushes {self.toward(1)}, blue {self.toward(-1)}.")
 
 
@@ -67,7 +70,7 @@ def sides_of(model: Model, classes: ClassPair) -> Sides:
     if model.task == "one-class":
         return Sides("an outlier", "an inlier")
     target = mark(model.target) if model.target else "prediction"
-    return Sides(f"a lower {target}", f"a higher {target}", model.target or "prediction")
+    return Sides(f"a lower {target}", f"a higher {target}", model.target or "the prediction", is_amount=True)
 
 
 def settings_of(recipe: Recipe, imported: bool = False) -> dict[str, str]:

@@ -41,7 +41,11 @@ def show(results: Results) -> None:
         with column:
             charts.show(chart, f"comparison-{place + 1}")
     facts = {"This run": _facts(results, "this"), "The other run": _facts(other, "the other")}
-    st.dataframe(pd.DataFrame(facts).fillna(""), height="content")
+    st.dataframe(
+        pd.DataFrame(facts).fillna("").reset_index(names="Setting or score"),
+        hide_index=True,
+        height="content",
+    )
 
 
 def _choose(results: Results) -> None:

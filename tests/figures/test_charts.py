@@ -89,6 +89,10 @@ def test_long_names_keep_both_ends():
     assert style.shortened("気温" * 9, 9) == "気温…気温"
 
 
+def test_units_in_brackets_go_first():
+    assert style.shortened("Fly ash (part 3)(kg in a mixture)²") == "Fly ash…²"
+
+
 def test_a_number_in_the_middle_of_a_name_is_kept():
     assert style.shortened("Measurement of sensor 123 in wide units", 20) == "Measur…123… units"
 
