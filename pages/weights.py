@@ -31,6 +31,7 @@ ranked = waiting.needed(results.ranked(expansion, Selection(measure)), "Summing 
 stability = results.known_stability()
 with heading:
     text.answer(findings.lead(expansion, ranked, measure))
+    text.notes(findings.class_pair_notes(expansion))
 
 if shown == "heatmap":
     third, most = None, SHOWN_FEATURES

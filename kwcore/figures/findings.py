@@ -264,3 +264,19 @@ def series_warnings(weights: SweepWeights, cells: list[int]) -> list[str]:
     how = "do not describe every model here" if fit < POOR_FIT else "are only a rough approximation"
     figure = f"{fit:.2f}" if fit > 0 else "below 0"
     return [f"These terms {how}: cut at degree {weights.cut}, the series has an R² as low as {figure}."]
+
+
+def class_pair_notes(expansion: Expansion) -> list[str]:
+    """With many classes, the first pair may well be the two rarest."""
+    model = expansion.model
+    if expansion.classes is None or len(model.classes) <= 2:
+        return []
+    negative, positive = map(mark, expansion.classes)
+    vectors = len(expansion.decision.coefficients)
+    notes = [
+        f"This is one of {len(model.class_pairs)} decisions: {positive} against {negative}, "
+        f"which rests on {vectors:,} support vectors. Choose another under Classes."
+    ]
+    if model.settings is not None and not isinstance(model.classes[0], str):
+        notes.append("If the target is a rating or an amount, predict it as a quantity on Data.")
+    return notes

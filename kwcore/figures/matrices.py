@@ -110,7 +110,7 @@ def _square_axes(names: Sequence[str]) -> Spec:
     room = style.label_room(down)
     angle = 0 if len(names) * room <= 280 else -45 if len(names) <= 14 else -90
     below = {0: 40, -45: int(0.72 * room) + 18, -90: room}[angle]
-    margin = {"l": room, "r": 62, "b": max(below, 40), "autoexpand": False}
+    margin = {"l": room, "r": 62, "b": max(below, 40), "pad": 2, "autoexpand": False}
     axes = {"xaxis": across | _UNMEASURED | {"tickangle": angle}, "yaxis": down | _UNMEASURED}
     return axes | {"margin": margin, "plot_bgcolor": style.PANEL}
 

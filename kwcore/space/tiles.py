@@ -84,7 +84,7 @@ class Tile:
             grid = grid if sparse.issparse(rows) else dense(grid)
         values = np.zeros(rows.shape[0])
         for part, heads, shared, tails in self._factors(rows):
-            values[part] = shared * np.asarray(((heads @ grid) * tails).sum(axis=1)).ravel()
+            values[part] = shared * _sandwich(heads, grid, tails)
         return values
 
     def _factors(self, rows: Matrix) -> Iterator[tuple[slice, Matrix, Floats, Matrix]]:
@@ -97,6 +97,18 @@ class Tile:
             for column in self.shared:
                 shared *= dense(some[:, [column]])[:, 0] if is_sparse else some[:, column]
             yield part, products(some, self.heads), shared, products(some, self.tails)
+
+
+def _sandwich(heads: Matrix, grid: Matrix, tails: Matrix) -> Floats:
+    """head · grid · tail for each row."""
+    if grid.shape[0] == 1:
+        return dense(heads)[:, 0] * (tails @ dense(grid)[0])
+    # A sparse row that holds a common feature meets a whole row of the grid, so its product is not sparse.
+    reach = (heads != 0) @ np.diff(grid.indptr) if sparse.issparse(grid) else np.zeros(0)
+    values = np.zeros(heads.shape[0])
+    for part in batches(len(values), int(reach.max(initial=0))):
+        values[part] = np.asarray(((heads[part] @ grid) * tails[part]).sum(axis=1)).ravel()
+    return values
 
 
 def _symmetric_product(rows: Floats, amounts: Floats) -> Floats:

@@ -1,4 +1,5 @@
 import statistics
+import tracemalloc
 from itertools import combinations
 
 import numpy as np
@@ -13,6 +14,7 @@ from kwcore.model import expansion as expansion_module
 from kwcore.model.check import check
 from kwcore.space import summation
 from kwcore.svm.objective import SVM_TYPES, TASK_OF
+from tests.benchmarks.models import sparse_model
 from tests.reference import (
     from_arrays,
     from_text,
@@ -151,6 +153,15 @@ def test_wide_data_stays_sparse_and_exact(degree):
     assert expansion.top(1, by="effect").features[0] == expansion.top(1).features[0] == ("x1", "x2")
     assert expansion.evaluate(data) == pytest.approx(model.decision_values(data), abs=1e-10)
     assert check(expansion).quality == "exact"
+
+
+def test_checking_a_wide_model_makes_nothing_dense():
+    expansion = expand(sparse_model(1000, 60_000, 20, 2))
+    tracemalloc.start()
+    quality, peak = check(expansion).quality, tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert quality == "exact"
+    assert peak < 1000 * 60_000 * 8 / 5
 
 
 def test_too_much_work_is_refused_at_once():
