@@ -102,7 +102,7 @@ class Tile:
 def _sandwich(heads: Matrix, grid: Matrix, tails: Matrix) -> Floats:
     """head · grid · tail for each row."""
     if grid.shape[0] == 1:
-        return dense(heads)[:, 0] * (tails @ dense(grid)[0])
+        return dense(heads)[:, 0] * dense(tails @ dense(grid)[0])
     # A sparse row that holds a common feature meets a whole row of the grid, so its product is not sparse.
     reach = (heads != 0) @ np.diff(grid.indptr) if sparse.issparse(grid) else np.zeros(0)
     values = np.zeros(heads.shape[0])
