@@ -133,7 +133,13 @@ class Tab:
         self.settle()
 
     def choose(self, label, option):
-        self.page.get_by_role("combobox", name=label).first.click()
+        box = self.page.get_by_role("combobox", name=label).first
+        expect(box).to_be_visible()
+        self.settle()
+        # Scrolling closes an open list, so it must be over before the click.
+        box.scroll_into_view_if_needed()
+        self.page.wait_for_timeout(200)
+        box.click()
         self.page.get_by_role("option", name=option).first.click()
         self.settle()
 
