@@ -21,6 +21,7 @@ QUIET_FLAGS = [
     "--disable-component-update",
     "--disable-sync",
     "--disable-quic",
+    "--disable-gpu",
 ]
 
 expect.set_options(timeout=PATIENCE_MS)
