@@ -82,7 +82,7 @@ def fit_each(fold: Fold, kernel: Kernel, variants: Sequence[Settings]) -> Iterat
         if test_values is None:
             decisions = fold.problem.model(solution, kernel, settings).all_decisions(fold.test_rows)
         else:
-            decisions = solution.dual.decide(np.take(test_values, solution.support, axis=1))
+            decisions = solution.dual.decide(test_values, solution.support)
         fit = _scored(fold, solution, decisions)
         if _is_below_cost(solution, settings, fold.problem.answer_scale):
             unbound[alike] = settings.cost, fit

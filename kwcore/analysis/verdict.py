@@ -193,5 +193,5 @@ def _held_out(
         solution = solve(
             Nodes(nodes.buffer, nodes.starts[seen], precomputed=True), answers[seen], Linear(), objective
         )
-        values[unseen] = solution.dual.decide(kernel[np.ix_(unseen, seen[solution.support])])[:, 0]
+        values[unseen] = solution.dual.decide(kernel[unseen], seen[solution.support])[:, 0]
     return values

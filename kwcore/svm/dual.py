@@ -41,11 +41,15 @@ class Dual:
     def pairs(self) -> list[tuple[int, int]]:
         return list(combinations(range(len(self.labels)), 2))
 
-    def decide(self, kernel_values: Floats) -> Floats:
-        """rows × decisions, from rows × vectors."""
-        if len(self.intercepts) <= 10:
-            return kernel_values @ dense(self.coefficients).T + self.intercepts
-        return dense(self.coefficients @ kernel_values.T).T + self.intercepts
+    def decide(self, kernel_values: Floats, among: Ints | None = None) -> Floats:
+        """rows × decisions, from rows × vectors. `among` picks the vectors' columns out of a wider matrix."""
+        if len(self.intercepts) > 10:
+            own = kernel_values if among is None else kernel_values[:, among]
+            return dense(self.coefficients @ own.T).T + self.intercepts
+        # Zeros for the other columns cost less than a copy without them.
+        coefficients = np.zeros((kernel_values.shape[1], len(self.intercepts)))
+        coefficients[slice(None) if among is None else among] = dense(self.coefficients).T
+        return kernel_values @ coefficients + self.intercepts
 
     def vote(self, decisions: Floats) -> Ints:
         """The winning class of each row, with ties settled as LIBSVM settles them."""
@@ -68,15 +72,14 @@ class Dual:
         if not layout.labels:
             return cls(sparse.csr_array(layout.sv_coef), 0.0 - layout.rho)
         blocks = _blocks(layout.labels, layout.counts)
-        intercepts = np.zeros(len(blocks))
-        decisions, vectors, values = [], [], []
-        for rho, (decision, sign, rows, columns) in zip(layout.rho, blocks, strict=True):
-            intercepts[decision] = 0.0 - sign * rho
-            decisions.append(np.full(len(columns), decision))
+        intercepts, vectors, values = np.zeros(len(blocks)), [], []
+        for place in np.argsort([block[0] for block in blocks]):
+            decision, sign, rows, columns = blocks[place]
+            intercepts[decision] = 0.0 - sign * layout.rho[place]
             vectors.append(columns)
             values.append(sign * layout.sv_coef[rows, columns])
-        places = (np.concatenate(decisions), np.concatenate(vectors))
-        coefficients = sparse.csr_array((np.concatenate(values), places), (len(blocks), sum(layout.counts)))
+        by_row = np.concatenate(values), np.concatenate(vectors), np.cumsum([0, *map(len, vectors)])
+        coefficients = sparse.csr_array(by_row, (len(blocks), sum(layout.counts)))
         coefficients.eliminate_zeros()
         return cls(coefficients, intercepts, layout.labels, layout.counts)
 

@@ -11,14 +11,14 @@ from kwcore.space.cores import spread
 from kwcore.space.kernels import Kernel
 
 NODE = np.dtype([("index", np.intc), ("value", np.float64)], align=True)
-# A kernel matrix takes 16 bytes a cell: 1 GB at this size.
+# A kernel matrix takes 8 bytes a cell: 512 MB at this size.
 MOST_GRAM_ROWS = 8000
-_STRIP_ROWS = 128
+_STRIP_ROWS = 128  # even, so that a strip never parts two rows that share their nodes
 
 
 @dataclass(frozen=True, eq=False)
 class Nodes:
-    """`starts` holds the place in `buffer` where each row begins."""
+    """`starts` holds the byte of `buffer` where each row begins."""
 
     buffer: Matrix
     starts: Ints
@@ -31,14 +31,14 @@ def feature_nodes(rows: Matrix) -> Nodes:
         grid = np.zeros((count, width + 1), dtype=NODE)
         grid["index"] = [*range(1, width + 1), -1]
         grid["value"][:, :width] = rows
-        return Nodes(grid.ravel(), np.arange(count) * (width + 1))
+        return Nodes(grid.ravel(), np.arange(count) * grid.strides[0])
     rows = sparse.csr_array(rows, copy=True)
     rows.sum_duplicates()  # LIBSVM needs ascending indices, each once
     buffer = np.zeros(rows.nnz + count, dtype=NODE)
     buffer["index"] = -1
     places = np.arange(rows.nnz) + np.repeat(np.arange(count), np.diff(rows.indptr))
     buffer["index"][places], buffer["value"][places] = rows.indices + 1, rows.data
-    return Nodes(buffer, rows.indptr[:-1] + np.arange(count))
+    return Nodes(buffer, (rows.indptr[:-1] + np.arange(count)) * NODE.itemsize)
 
 
 def gram_nodes(count: int, strip: Callable[[slice], Floats]) -> Nodes:
@@ -46,17 +46,21 @@ def gram_nodes(count: int, strip: Callable[[slice], Floats]) -> Nodes:
 
     It is symmetric, so `strip(rows)` gives those rows up to the diagonal only, and they are mirrored.
     """
-    # Lookup is by position. LIBSVM reads no index of a precomputed row, so none is written.
-    grid = np.empty((count, count + 1), dtype=NODE)
-    grid["value"][:, 0] = np.arange(1, count + 1)
-    values = grid["value"][:, 1:]
+    # LIBSVM looks values up by position and reads no index. So two rows share their nodes, each
+    # keeping its values where the other's indices would be. A row's first value is its number.
+    grid = np.empty(((count + 1) // 2, count + 2, 2))
+    pair, side = np.divmod(np.arange(count), 2)
+    grid[pair, 1, side] = np.arange(1, count + 1)
 
     def fill(part: slice) -> None:
-        values[part, : part.stop] = lower = strip(part)
-        values[: part.start, part] = lower[:, : part.start].T
+        lower, above = strip(part), part.start // 2
+        for parity in (0, 1):
+            values, own = grid[:, 2:, parity], lower[parity::2]
+            values[above : above + len(own), : part.stop] = own
+            values[:above, part] = lower[:, parity : part.start : 2].T
 
     spread(fill, list(batches(count, 1, _STRIP_ROWS))[::-1])
-    return Nodes(grid.ravel(), np.arange(count) * (count + 1), precomputed=True)
+    return Nodes(grid, pair * grid.strides[0] + (side + 1) * grid.itemsize, precomputed=True)
 
 
 def matrix_nodes(matrix: Floats) -> Nodes:

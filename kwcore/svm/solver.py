@@ -15,7 +15,7 @@ from kwcore.progress import report
 from kwcore.space.arrays import Floats, Ints, Matrix, squared_norms
 from kwcore.space.kernels import Kernel, Linear, Polynomial
 from kwcore.svm.dual import Dual, Layout
-from kwcore.svm.nodes import NODE, Nodes
+from kwcore.svm.nodes import Nodes
 from kwcore.svm.objective import KERNEL_TYPES, SVM_TYPES, Objective
 
 ITERATION_CAP = 10_000_000
@@ -85,7 +85,7 @@ def solve(
     # Only with the labels −1 and +1 does LIBSVM's solution not depend on which class comes first.
     two_classes = classified and answers.max() == 1
     labels = np.ascontiguousarray(2 * answers - 1 if two_classes else answers, dtype=np.float64)
-    addresses = (nodes.starts * NODE.itemsize + nodes.buffer.ctypes.data).astype(np.uintp)
+    addresses = (nodes.starts + nodes.buffer.ctypes.data).astype(np.uintp)
     problem = svm.svm_problem.__new__(svm.svm_problem)
     problem.l = len(labels)
     problem.y = labels.ctypes.data_as(ctypes.POINTER(ctypes.c_double))
