@@ -155,7 +155,10 @@ class Expansion:
             factor = abs(self._series[tile.degree]) ** power
             floor = threshold / factor
             if not threshold and 0 < count < len(sizes):
-                floor = np.partition(sizes, -count)[-count]
+                # At least `count` terms reach the count-th highest peak, which is quicker to find.
+                run = max(1, len(sizes) // (20 * count))
+                peaks = np.maximum.reduceat(sizes, np.arange(0, len(sizes), run))
+                floor = np.partition(peaks, -count)[-count]
             places = np.flatnonzero(sizes >= floor / most_mu * (1 - 1e-12))
             if len(places):
                 kept.append(self._table(tile, moments, places, spread))

@@ -63,8 +63,7 @@ def _dense_tiles(width: int, degree: int) -> Iterator[Tile]:
             yield Tile(np.zeros((1, 0), dtype=np.int64), (), terms)
     elif degree == 2:
         for strip in terms_between(0, width, 1, TILE_SIDE):
-            rows, columns = np.triu_indices(len(strip))
-            yield Tile(strip, (), strip, (rows, columns))
+            yield Tile(strip, (), strip, _upper_triangle(len(strip)))
             for tails in terms_between(int(strip[-1, 0]) + 1, width, 1, TILE_SIDE):
                 yield Tile(strip, (), tails)
     else:
@@ -74,6 +73,12 @@ def _dense_tiles(width: int, degree: int) -> Iterator[Tile]:
             for heads in terms_between(0, middle + 1, before, TILE_SIDE):
                 for tails in terms_between(middle, width, degree - 1 - before, TILE_SIDE):
                     yield Tile(heads, (middle,), tails)
+
+
+def _upper_triangle(side: int) -> tuple[Ints, Ints]:
+    """As np.triu_indices, which takes a tenth as long as the whole summation."""
+    places = np.arange(side)
+    return np.repeat(places, side - places), np.concatenate([places[row:] for row in range(side)])
 
 
 def _sparse_tiles(

@@ -68,9 +68,10 @@ class Tile:
             return np.zeros(len(self))
         if self.pattern is None:
             return dense(total).ravel()
-        if sparse.issparse(total):
-            total = sparse.csr_array(total)
-            total.sum_duplicates()  # sorted rows are searched by bisection
+        if not sparse.issparse(total):
+            return np.asarray(total.take(self.pattern[0] * total.shape[1] + self.pattern[1]))
+        total = sparse.csr_array(total)
+        total.sum_duplicates()  # sorted rows are searched by bisection
         return dense(total[self.pattern]).ravel()
 
     def evaluate(self, rows: Matrix, coefficients: Floats) -> Floats:
