@@ -84,3 +84,13 @@ def as_mask(flags: Any) -> Mask:
 
 def matches(texts: Texts, pattern: str) -> Mask:
     return as_mask(pc.match_substring_regex(texts, pattern))
+
+
+def chunks_of(texts: Texts) -> list[Texts]:
+    return [chunk for chunk in getattr(texts, "chunks", [texts]) if len(chunk)]
+
+
+def may_hold(texts: Texts, marks: bytes) -> bool:
+    """False only if no cell holds any of these ASCII marks. Far quicker than a search by cell."""
+    contents = map(bytes, filter(None, (chunk.buffers()[2] for chunk in chunks_of(texts))))
+    return any(mark in content for content in contents for mark in marks)

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from kwcore.data.cells import GAPS, Texts, as_mask, matches
+from kwcore.data.cells import GAPS, Texts, as_mask, chunks_of, matches, may_hold
 from kwcore.space.arrays import Floats
 
 _CURRENCY = r"(?:US|R|A|C|HK|NZ)?\$|[€£¥₹₩₽円元]|EUR|USD|GBP|JPY|CHF|kr\.?|zł"
@@ -47,7 +47,7 @@ def plain_numbers(texts: Texts, decimal: str) -> Floats | None:
     if len(texts) > 1000 and plain_numbers(texts.slice(0, 100), decimal) is None:
         return None
     values, done, attempts = np.empty(len(texts)), 0, list(_ATTEMPTS)
-    for chunk in _chunks(texts):
+    for chunk in chunks_of(texts):
         while (numbers := _cast(attempts[0](chunk), decimal)) is None:
             if not (attempts := attempts[1:]):
                 return None
@@ -84,21 +84,11 @@ def _cast(chunk: Texts, decimal: str) -> Floats | None:
     return np.asarray(numbers.to_numpy(zero_copy_only=False))
 
 
-def _chunks(texts: Texts) -> list[Texts]:
-    return [chunk for chunk in getattr(texts, "chunks", [texts]) if len(chunk)]
-
-
 def _with_marks_swapped(chunk: Texts) -> Texts:
     """Commas for points and points for commas, on the bytes: many times quicker than by cell."""
     valid, offsets, data = chunk.buffers()
     swapped = pa.py_buffer((data.to_pybytes() if data else b"").translate(_SWAPPED_MARKS))
     return pa.Array.from_buffers(chunk.type, len(chunk), [valid, offsets, swapped], offset=chunk.offset)
-
-
-def _has_marks(texts: Texts) -> bool:
-    """False only if no cell holds a point or a comma."""
-    contents = (chunk.buffers()[2] for chunk in _chunks(texts))
-    return any(b"." in content or b"," in content for content in map(bytes, filter(None, contents)))
 
 
 def parse_numbers(texts: Texts, decimal: str) -> Numbers:
@@ -175,7 +165,7 @@ def decimal_evidence(columns: Sequence[Texts], thorough: bool = False) -> Decima
     rows = max(20, _SAMPLED_CELLS // max(len(columns), 1))
     evidence = _evidence([column.slice(0, rows) for column in columns[:3000]])
     if thorough and evidence.mark is None:
-        return _evidence([column for column in columns if _has_marks(column)])
+        return _evidence([column for column in columns if may_hold(column, b".,")])
     return evidence
 
 

@@ -172,7 +172,6 @@ def _split_quickly(content: bytes, line_ends: int, name: str, separator: str) ->
     for _ in range(_EDGE_LINES):
         start, end = content.find(b"\n", start) + 1, content.rfind(b"\n", 0, end)
     edges = text_of(content[:start]), text_of(content[end + 1 :])
-    has_quotes = b'"' in content
     if _quoting(text_of(content[:200_000]), separator) != ('"', None):
         return None
     if any(edge.count('"') % 2 or f'{separator} "' in edge for edge in edges):
@@ -181,7 +180,7 @@ def _split_quickly(content: bytes, line_ends: int, name: str, separator: str) ->
     width = max(1, *(len(cells) for _, cells in head[-3:]))
     line_count = line_ends - 2 * _EDGE_LINES + 1
     check_shape(name, line_count, width)
-    table = _read_even_rows(pa.py_buffer(content)[start : end + 1], separator, width, has_quotes)
+    table = _read_even_rows(pa.py_buffer(content)[start : end + 1], separator, width)
     if table is None or len(table) != line_count:
         return None
 
@@ -198,7 +197,8 @@ def _split_quickly(content: bytes, line_ends: int, name: str, separator: str) ->
     return Grid(name, columns, lines, np.insert(rim.widths, len(head), np.full(len(table), width)))
 
 
-def _read_even_rows(content: pa.Buffer, separator: str, width: int, has_quotes: bool) -> pa.Table | None:
+def _read_even_rows(content: pa.Buffer, separator: str, width: int) -> pa.Table | None:
+    """A line end inside quotes gives None or too few rows, wherever in a block it falls."""
     names = [str(place) for place in range(width)]
     try:
         return pyarrow.csv.read_csv(
@@ -206,9 +206,7 @@ def _read_even_rows(content: pa.Buffer, separator: str, width: int, has_quotes: 
             pyarrow.csv.ReadOptions(
                 column_names=names, block_size=int(np.clip(width << 16, 1 << 22, 1 << 27))
             ),
-            pyarrow.csv.ParseOptions(
-                delimiter=separator, ignore_empty_lines=False, newlines_in_values=has_quotes
-            ),
+            pyarrow.csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
             pyarrow.csv.ConvertOptions(check_utf8=False, column_types=dict.fromkeys(names, pa.string())),
         )
     except pa.ArrowInvalid:

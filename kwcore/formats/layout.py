@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow.compute as pc
 
-from kwcore.data.cells import Mask, Texts, is_gap, is_value, matches
+from kwcore.data.cells import Mask, Texts, is_gap, is_value, matches, may_hold
 from kwcore.data.raw_table import RawColumn, RawTable, counted, distinct_names
 from kwcore.errors import InputError, listed
 from kwcore.formats.grid import COMMENT, Grid, Row
@@ -64,7 +64,7 @@ def _sample_size(grid: Grid) -> int:
 def _comments(grid: Grid, rows: Ints) -> Mask:
     """Rows that start as comments do, unless the first column simply holds values such as #12."""
     first = grid.columns[0]
-    marked = matches(first, COMMENT)
+    marked = matches(first, COMMENT) if may_hold(first, b"#%/") else np.zeros(len(first), dtype=bool)
     if marked.any() and len(rows):
         marked &= ~matches(first, r"^\s*#(N/A|NA|NV|[A-Z/0]+[!?])\s*$")
         width = np.median(grid.widths[rows[-50:]])

@@ -2,6 +2,7 @@ import io
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 from kwcore.errors import InputError
@@ -216,3 +217,11 @@ def test_a_large_file_agrees_with_pandas():
     pd.testing.assert_frame_equal(data.table, pd.read_csv(io.StringIO(text)), rtol=1e-12)
     assert column(data, "a").missing == 1
     assert column(data, "a").mean == pytest.approx(frame["a"].mean(), rel=1e-12)
+
+
+def test_a_quoted_line_end_between_two_blocks_is_not_taken_for_a_row():
+    before = b"1,aaaaa\n" * (2**22 // 8 - 1) + b'2,"bbbb\n'
+    content = before + b'3,cccc"\n' + b"4,ddddd\n" * 100
+    assert len(before) == 2**22
+    table = delimited._read_even_rows(pa.py_buffer(content), ",", 2)
+    assert table is None or len(table) < content.count(b"\n")
