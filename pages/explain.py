@@ -3,7 +3,8 @@
 import streamlit as st
 
 from kwcore.analysis.heatmaps import strongest_part
-from kwcore.analysis.rows import column_values, predicted_for
+from kwcore.analysis.rows import closest_contest, column_values, predicted_for
+from kwcore.data.dataset import Label
 from kwcore.figures import bars, effects, findings, matrices, words
 from kwcore.space.kernels import Sigmoid
 from kwcore.workspace import view
@@ -27,6 +28,8 @@ def row_view(results: Results, columns: tuple[str, ...]) -> None:
                         results.model, results.classes, results.row_name, predicted, waterfall.value
                     )
                 )
+                if results.classes is not None and predicted not in results.classes:
+                    offer_closest_contest(results, results.classes)
     if isinstance(results.model.kernel, Sigmoid):
         st.info(findings.NO_SIGMOID_SHAPLEY)
     elif shapley := waiting.ready(results.shapley(columns), "Working out Shapley values"):
@@ -37,6 +40,14 @@ def row_view(results: Results, columns: tuple[str, ...]) -> None:
             charts.show(matrices.shapley_matrix(strongest_part(shapley.pairs), sides), "row-pairs")
         background.columns_note(results, len(columns))
         background.controls(results)
+
+
+def offer_closest_contest(results: Results, shown: tuple[Label, Label]) -> None:
+    closest = closest_contest(results.model, results.row_values())
+    with st.container(horizontal=True, vertical_alignment="center"):
+        text.say(findings.other_contest_sentence(shown, closest))
+        token = view.classes(results.model).token_of(closest)
+        st.button("Explain that decision", on_click=link.update, kwargs={"classes": token})
 
 
 def summary_view(results: Results, columns: tuple[str, ...]) -> None:

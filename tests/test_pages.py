@@ -6,7 +6,9 @@ from dataclasses import replace
 import pytest
 
 from kwcore import RBF, Linear, Polynomial, Sigmoid
+from kwcore.analysis.verdict import Verdict
 from kwcore.export.libsvm_files import libsvm_files
+from kwcore.figures import findings, words
 from kwcore.formats.source import Source
 from kwcore.workspace.sweeps import start_sweep
 from pages.parts import text
@@ -108,3 +110,17 @@ def test_a_degree_beyond_the_automatic_cut_is_no_damaged_link(ann, draw):
     app = draw("weights", run=run_of(ann, "regression, rbf").id, weights="terms", degree="29")
     assert not app.error
     assert "No term up to degree" in app.info[0].value
+
+
+def test_with_many_classes_each_page_says_which_two_it_speaks_of(ann, draw):
+    stars = (TABLE["size"].rank() // 17).astype(int)
+    run = trained(ann, ann.from_files([table_file(TABLE[["size", "age"]].assign(stars=stars))]))
+    assert any("choose A quantity" in note.value for note in draw("data", run=run.id).caption)
+
+    app = draw("explain", run=run.id, row=str(stars.argmax() + 1))
+    next(button for button in app.button if button.label == "Explain that decision").click().run()
+    assert app.query_params["classes"] == "3-4"
+    assert "Explain that decision" not in [button.label for button in app.button]
+
+    said = findings.verdict_sentence(Verdict(None, "Too few rows."), run.model, (3, 4))
+    assert words.unmarked(said) == "No verdict on pairs for 4 against 3. Too few rows."

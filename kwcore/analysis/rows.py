@@ -7,7 +7,7 @@ import pandas as pd
 from scipy import sparse
 
 from kwcore.analysis.scores import known_answers
-from kwcore.data.dataset import Column, Dataset, SparseRows, as_label
+from kwcore.data.dataset import Column, Dataset, Label, SparseRows, as_label
 from kwcore.data.raw_table import distinct_names
 from kwcore.model.model import ClassPair, Model
 from kwcore.space.arrays import Ints, dense, seeded_subset
@@ -104,6 +104,15 @@ def column_values(model: Model, data: Dataset, name: str) -> pd.Series:
 
 def predicted_for(model: Model, values: pd.Series) -> object:
     return as_label(model.predict(values)[0])
+
+
+def closest_contest(model: Model, values: pd.Series) -> tuple[Label, Label]:
+    """The class pair in which the row's predicted class does worst."""
+    predicted = predicted_for(model, values)
+    own = [pair for pair in model.class_pairs if pair is not None and predicted in pair]
+    return min(
+        own, key=lambda pair: model.decision_values(values, pair)[0] * (1 if pair[1] == predicted else -1)
+    )
 
 
 def natural_step(value: float) -> float:

@@ -1,18 +1,21 @@
 """Each result in a plain sentence, with users' text marked."""
 
+from collections.abc import Sequence
+
 import pandas as pd
 
 from kwcore.analysis.cautions import is_centred
 from kwcore.analysis.compare import Comparison
 from kwcore.analysis.heatmaps import Heatmap
-from kwcore.analysis.metrics import METRIC_NAMES
+from kwcore.analysis.metrics import LOWER_IS_BETTER, METRIC_NAMES
 from kwcore.analysis.ranking import interactions, telling
 from kwcore.analysis.scores import CONSTANT_GUESS, LINEAR_MODEL, THIS_MODEL, Scores
 from kwcore.analysis.sweep import Sweep
 from kwcore.analysis.sweep_views import cell_name
 from kwcore.analysis.sweep_weights import SweepWeights
 from kwcore.analysis.verdict import Verdict
-from kwcore.data.dataset import Dataset
+from kwcore.data.dataset import Dataset, Label
+from kwcore.data.examples import Task
 from kwcore.figures.words import class_text, mark, sides_of
 from kwcore.model.check import POOR_FIT, Check
 from kwcore.model.cut import GOOD_FIT
@@ -81,18 +84,30 @@ def check_sentence(check: Check, cut: int) -> str:
     return f"{'A close' if check.quality == 'good' else 'Only a rough'} approximation: {figures}."
 
 
-def verdict_sentence(verdict: Verdict) -> str:
+def verdict_sentence(verdict: Verdict, model: Model, classes: ClassPair) -> str:
+    scope = f" for {_contest(classes)}" if classes is not None and len(model.classes) > 2 else ""
     if verdict.helps is None:
-        return f"No verdict on pairs. {verdict.reason}"
-    style = ".1%" if verdict.metric == "accuracy" else ".3f"
+        return f"No verdict on pairs{scope}. {verdict.reason}"
+    style = _score_style(verdict.metric)
     scores = f"{verdict.metric} {verdict.with_pairs:{style}} with pairs, {verdict.additive:{style}} without"
     basis = f"{verdict.folds} folds of {verdict.rows:,} rows"
     if verdict.helps:
         return (
-            f"Pairs help: {scores}, and {verdict.loss_drop:.0%} less loss, "
+            f"Pairs help{scope}: {scores}, and {verdict.loss_drop:.0%} less loss, "
             f"which is more than noise ({basis})."
         )
-    return f"No gain shown from pairs: {scores}, and no drop in loss beyond noise ({basis})."
+    return f"No gain shown from pairs{scope}: {scores}, and no drop in loss beyond noise ({basis})."
+
+
+def _contest(classes: Sequence[Label]) -> str:
+    return f"{mark(classes[1])} against {mark(classes[0])}"
+
+
+def _score_style(metric: str | None) -> str:
+    """An error is in the target's units, which may be tiny or huge."""
+    if metric in LOWER_IS_BETTER:
+        return ".4g"
+    return ".1%" if metric in ("accuracy", "balanced_accuracy") else ".3f"
 
 
 def stability_sentence(stable: pd.DataFrame) -> str:
@@ -112,10 +127,7 @@ def score_sentence(scores: Scores) -> str:
     if not scores.metrics:
         return f"No score. {scores.reason}"
     metric = next(iter(scores.metrics[THIS_MODEL]))
-    text = {
-        who: f"{own[metric][0]:{'.1%' if metric == 'accuracy' else '.3f'}}"
-        for who, own in scores.metrics.items()
-    }
+    text = {who: f"{own[metric][0]:{_score_style(metric)}}" for who, own in scores.metrics.items()}
     if not scores.folds:
         return f"{METRIC_NAMES[metric]} is {text[THIS_MODEL]} on these {scores.rows:,} rows."
     others = [f"{text[who]} for a {who.lower()}" for who in (LINEAR_MODEL, CONSTANT_GUESS) if who in text]
@@ -209,9 +221,11 @@ def summary_sentence(values: pd.DataFrame) -> str:
 def sweep_sentence(sweep: Sweep) -> str:
     if sweep.best is None:
         return f"No score. {sweep.plan.no_score}" if sweep.plan.no_score else "No model has a score yet."
-    score = f"{METRIC_NAMES[sweep.metric]} {sweep.scores.score[sweep.best]:.4g}"
-    best = cell_name(sweep.plan, sweep.best)
-    return f"The best model has {best} ({score}). Having been picked as the best, that score is optimistic."
+    score = f"{sweep.scores.score[sweep.best]:{_score_style(sweep.metric)}}"
+    return (
+        f"{METRIC_NAMES[sweep.metric]} is best at {cell_name(sweep.plan, sweep.best)}: {score}. "
+        "Having been picked as the best, that score is optimistic."
+    )
 
 
 def persistence_sentence(persistent: pd.DataFrame, models: int) -> str:
@@ -271,12 +285,33 @@ def class_pair_notes(expansion: Expansion) -> list[str]:
     model = expansion.model
     if expansion.classes is None or len(model.classes) <= 2:
         return []
-    negative, positive = map(mark, expansion.classes)
-    vectors = len(expansion.decision.coefficients)
+    largest = model.class_pairs[model.dual.coefficients.count_nonzero(axis=1).argmax()]
+    assert largest is not None
+    hint = "" if set(largest) == set(expansion.classes) else f"; {_contest(largest)} has the most"
     notes = [
-        f"This is one of {len(model.class_pairs)} decisions: {positive} against {negative}, "
-        f"which rests on {vectors:,} support vectors. Choose another under Classes."
+        f"This is one of {len(model.class_pairs)} decisions: {_contest(expansion.classes)}, which rests on "
+        f"{len(expansion.decision.coefficients):,} support vectors{hint}. Choose another under Classes."
     ]
     if model.settings is not None and not isinstance(model.classes[0], str):
         notes.append("If the target is a rating or an amount, predict it as a quantity on Data.")
     return notes
+
+
+def task_notes(data: Dataset, task: Task) -> list[str]:
+    """A few whole numbers are taken for classes, though they may be a rating."""
+    if task != "classification" or data.target is None:
+        return []
+    answers = data.table[data.target]
+    if not pd.api.types.is_float_dtype(answers) or (count := answers.nunique()) <= 2:
+        return []
+    return [
+        f"Each of the {count:,} values of {mark(data.target)} is a class, with weights for every pair. "
+        "For a rating or an amount, choose A quantity: it gives one heatmap for all rows."
+    ]
+
+
+def other_contest_sentence(classes: Sequence[Label], closest: Sequence[Label]) -> str:
+    return (
+        f"The decision {_contest(classes)} does not involve the class that won. "
+        f"Its closest contest is {_contest(closest)}."
+    )

@@ -70,7 +70,7 @@ class _Report:
         )
         yield findings.lead(expansion, ranked, measure)
         if results.can_refit:
-            yield findings.verdict_sentence(self._wait(results.verdict()))
+            yield findings.verdict_sentence(self._wait(results.verdict()), model, results.classes)
         yield from [
             findings.check_sentence(check, expansion.max_degree),
             *cautions(model),

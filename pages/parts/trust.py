@@ -17,11 +17,13 @@ def verdict(results: Results, as_answer: bool = False) -> None:
     elif job.error is not None:
         text.notes([f"No verdict on pairs. {job.error}"])
         waiting.offer_retry(job, "the verdict")
-    elif as_answer:
-        text.answer(findings.verdict_sentence(job.result()))
     else:
-        icon = ":green[:material/check_circle:]" if job.result().helps else ":gray[:material/info:]"
-        st.markdown(f"{icon} {text.markdown(findings.verdict_sentence(job.result()))}")
+        sentence = findings.verdict_sentence(job.result(), results.model, results.classes)
+        if as_answer:
+            text.answer(sentence)
+        else:
+            icon = ":green[:material/check_circle:]" if job.result().helps else ":gray[:material/info:]"
+            st.markdown(f"{icon} {text.markdown(sentence)}")
 
 
 def check_line(check: Check, cut: int) -> None:
