@@ -21,7 +21,7 @@ from kwcore.errors import InputError, listed
 from kwcore.space.arrays import Floats
 
 TARGET = "the target"
-BY_CHOICE = "left out by choice"
+BY_CHOICE = "by choice"
 _MOST_REMARKS = 12
 
 

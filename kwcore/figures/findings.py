@@ -305,7 +305,7 @@ def task_notes(data: Dataset, task: Task) -> list[str]:
     if not pd.api.types.is_float_dtype(answers) or (count := answers.nunique()) <= 2:
         return []
     return [
-        f"Each of the {count:,} values of {mark(data.target)} is a class, with weights for every pair. "
+        f"Each of the {count:,} values of {mark(data.target)} is a class; any two have their own weights. "
         "For a rating or an amount, choose A quantity: it gives one heatmap for all rows."
     ]
 

@@ -58,7 +58,8 @@ def term_heatmap(
     if heatmap.alone is not None and limit is None:
         traces.append(_side_bars(heatmap, suffix))
         layout["xaxis"]["domain"] = [0, 0.85]
-        reach = 1.05 * style.largest_size(heatmap.alone)
+        # Never a finer scale than the cells', which would blow noise up into long bars.
+        reach = 1.05 * style.largest_size(heatmap.alone, values)
         side = {"domain": [0.87, 1], "anchor": "y", "range": [-reach, reach], "fixedrange": True}
         tick = float(f"{0.7 * reach:.1g}")
         side["tickvals"] = [-tick, 0, tick]

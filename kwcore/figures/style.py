@@ -20,6 +20,7 @@ Spec: TypeAlias = dict[str, Any]
 # Blue and orange stay apart under every common colour blindness. Zero is transparent, so it takes the
 # colour of the page.
 NEGATIVE, POSITIVE, SIZE, NEUTRAL = "#2a76d2", "#e4620e", "#8a5cd0", "#8a8f98"
+GOOD = "#009e73"
 DIVERGING = [(0, NEGATIVE), (0.4999, "rgba(42,118,210,0)"), (0.5001, "rgba(228,98,14,0)"), (1, POSITIVE)]
 SEQUENTIAL = [(0, "rgba(138,92,208,0)"), (1, SIZE)]
 PANEL, GREYED = "rgba(138,143,152,0.08)", "rgba(138,143,152,0.42)"

@@ -59,9 +59,7 @@ def grid_chart(sweep: Sweep, weights: SweepWeights | None, key: str, name: str) 
         )
     reading = f"Stronger colour is {'better' if key == SCORE else 'more'}."
     if near:
-        reading += (
-            f" ★ has the best {METRIC_NAMES[sweep.metric]}; framed cells are within one standard error of it."
-        )
+        reading += " ★ has the best score; framed cells are within one standard error of it."
     return style.chart(
         name,
         reading,
@@ -151,4 +149,4 @@ def _short(value: float, key: str) -> str:
 
 def _frame(x: int, y: int) -> Spec:
     corners = {"x0": x - 0.47, "x1": x + 0.47, "y0": y - 0.45, "y1": y + 0.45}
-    return corners | {"type": "rect", "line": {"color": style.POSITIVE, "width": 2}}
+    return corners | {"type": "rect", "line": {"color": style.GOOD, "width": 2.5}}

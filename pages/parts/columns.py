@@ -84,7 +84,7 @@ def _column_table(run: Run, data: Dataset) -> None:
             "Type": [column.type for column in listed],
             "Gaps": [column.missing for column in listed],
             "Mean": [column.mean for column in listed],
-            "Left out as": [
+            "Why left out": [
                 "the target" if column.name == data.target else column.reason for column in listed
             ],
         }
@@ -120,7 +120,7 @@ def _column_table(run: Run, data: Dataset) -> None:
         on_change=link.acting(edited),
         hide_index=True,
         placeholder="",
-        disabled=True if run.imported else ["Column", "Gaps", "Mean", "Left out as"],
+        disabled=True if run.imported else ["Column", "Gaps", "Mean", "Why left out"],
         column_config={
             "Use": st.column_config.CheckboxColumn(width=50),
             "Type": st.column_config.SelectboxColumn(

@@ -19,7 +19,7 @@ from kwcore.analysis.waterfall import waterfall
 from kwcore.export.tables import frame_csv
 from kwcore.figures import bars, effects, fit, matrices, style, sweeps, words
 from kwcore.model.check import check
-from tests.reference import mixed_table
+from tests.reference import from_arrays, mixed_table
 
 NAMES = ["<u>%{z}", "$x$", "10", "2", "<u>y"]
 
@@ -102,3 +102,11 @@ def test_names_that_differ_in_the_middle_stay_apart():
     assert [
         kind in label for kind, label in zip(("bank", "card"), style.distinct_labels(names, 24), strict=True)
     ] == [True, True]
+
+
+def test_the_side_bars_do_not_magnify_features_that_weigh_nothing_alone():
+    xor = from_arrays(np.array([[1, 1], [-1, -1], [1, -1], [-1, 1.01]]), np.array([1, 1, 0, 0]))
+    model = train(xor, cost=100)
+    found = heatmap(expand(model), np.arange(2), "weight")
+    figure = matrices.term_heatmap(found, words.sides_of(model, model.classes)).figure
+    assert np.abs(found.alone).max() < 0.02 * figure.layout.xaxis2.range[1]
