@@ -81,7 +81,8 @@ def stability_view(results: Results) -> None:
     st.caption(
         "A term is stable if its band stays clear of zero. A pair must also survive a control, in which each "
         "feature is free to curve. Correlated twins share one interaction, so any of them may be the true "
-        "pair. Stable does not mean causal."
+        "pair. A stable pair can be too small to improve predictions, which is what the verdict tests. "
+        "Stable does not mean causal."
     )
     navigation.link_to(
         "weights", link.changed(weights="heatmap"), "See the heatmap with unstable cells faded"

@@ -67,6 +67,8 @@ class Verdict:
     p_value: float | None = None
     rows: int = 0
     folds: int = 0
+    sampled: bool = False
+    """Whether `rows` are only some of those at hand."""
 
 
 def verdict(
@@ -82,7 +84,8 @@ def verdict(
     examples = examples_of(data, settings.task, settings.gaps)
     pair = chosen_pair(examples, classes)
     slow = not examples.classes and len(examples.schema.inputs) > _SLOW_REGRESSION_COLUMNS
-    examples = of_pair(examples, pair and (min(pair), max(pair))).sample(MOST_ROWS // (1 + slow), seed)
+    at_hand = of_pair(examples, pair and (min(pair), max(pair)))
+    examples = at_hand.sample(MOST_ROWS // (1 + slow), seed)
     if reason := _obstacle(examples):
         return Verdict(None, reason, rows=len(examples))
     raw = fit_scaler(examples.raw, examples.schema, "none").filled(examples.raw)
@@ -116,7 +119,8 @@ def verdict(
     p_value = corrected_p_value(gains - objective.tolerance)
     drop = float((losses[rival] - losses[0]).mean() / max(losses[rival].mean(), objective.tolerance))
     metric = "accuracy" if examples.classes else "R²"
-    return Verdict(p_value < LEVEL, "", metric, scores[rival], scores[0], drop, p_value, len(examples), FOLDS)
+    basis = len(examples), FOLDS, len(examples) < len(at_hand)
+    return Verdict(p_value < LEVEL, "", metric, scores[rival], scores[0], drop, p_value, *basis)
 
 
 def corrected_p_value(gains: Floats) -> float:

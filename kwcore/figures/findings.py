@@ -26,6 +26,7 @@ from kwcore.space.kernels import RBF
 
 # Below this share of the largest term, a product may be no more than the solver's own error.
 _WORTH_A_MENTION = 0.05
+_MOST_NAMED = 3
 
 NO_SIGMOID_SHAPLEY = (
     "A sigmoid kernel does not factor over the columns, so it has no exact Shapley values short of trying "
@@ -90,7 +91,7 @@ def verdict_sentence(verdict: Verdict, model: Model, classes: ClassPair) -> str:
         return f"No verdict on pairs{scope}. {verdict.reason}"
     style = _score_style(verdict.metric)
     scores = f"{verdict.metric} {verdict.with_pairs:{style}} with pairs, {verdict.additive:{style}} without"
-    basis = f"{verdict.folds} folds of {verdict.rows:,} rows"
+    basis = f"{verdict.folds} folds of {verdict.rows:,} {'sampled ' * verdict.sampled}rows"
     if verdict.helps:
         return (
             f"Pairs help{scope}: {scores}, and {verdict.loss_drop:.0%} less loss, "
@@ -114,13 +115,18 @@ def stability_sentence(stable: pd.DataFrame) -> str:
     products = stable[stable.stable & (stable.features.map(lambda features: len(set(features))) > 1)]
     if products.empty:
         return "No interaction keeps its weight when the model is refitted on halves of the rows."
-    shown = [
-        mark(term.term)
-        + (f" (correlated twins: {', '.join(map(mark, term.twins[:3]))})" if term.twins else "")
-        for term in products.head(4).itertuples()
+    shown = products.head(_MOST_NAMED)
+    twins = [
+        f" Correlated twins of {mark(term.term)}: {_named(term.twins)}."
+        for term in shown.itertuples()
+        if term.twins
     ]
-    more = f" and {len(products) - 4} more" if len(products) > 4 else ""
-    return f"Stable over refits on halves of the rows: {', '.join(shown)}{more}."
+    return f"Stable over refits on halves of the rows: {_named(list(products.term))}.{''.join(twins[:1])}"
+
+
+def _named(terms: Sequence[str]) -> str:
+    more = f" and {len(terms) - _MOST_NAMED} more" if len(terms) > _MOST_NAMED else ""
+    return ", ".join(map(mark, terms[:_MOST_NAMED])) + more
 
 
 def score_sentence(scores: Scores) -> str:
@@ -234,8 +240,7 @@ def persistence_sentence(persistent: pd.DataFrame, models: int) -> str:
         among = "the best model, with no other within one standard error of it"
     if persistent.empty:
         return f"No term leads in {among}: here the explanation depends on the parameters."
-    more = f" and {len(persistent) - 4} more" if len(persistent) > 4 else ""
-    return f"Leading in {among}: {', '.join(map(mark, persistent.term[:4]))}{more}."
+    return f"Leading in {among}: {_named(list(persistent.term))}."
 
 
 def comparison_warnings(comparison: Comparison, measure: str) -> list[str]:

@@ -27,7 +27,7 @@ def test_planted_pairs_help_whatever_the_settings():
     data = read_data(planted(), "outcome")
     found = verdict(data, Settings())
     assert found.helps is True and found.with_pairs > found.additive + 0.1
-    assert (found.metric, found.rows, found.folds) == ("accuracy", 600, 10)
+    assert (found.metric, found.rows, found.folds, found.sampled) == ("accuracy", 600, 10, False)
     assert json.loads(json.dumps(asdict(found))) == asdict(found)
     assert verdict(data, Settings("nu-svc", cost=50, scaling="none"), ("stops", "runs")) == found
 
@@ -87,7 +87,7 @@ def test_a_long_table_is_sampled_by_its_seed(monkeypatch):
     monkeypatch.setattr(module, "MOST_ROWS", 100)
     data = read_data(planted(), "outcome")
     first = verdict(data, Settings(), seed=1)
-    assert first.rows == 100
+    assert (first.rows, first.sampled) == (100, True)
     assert first == verdict(data, Settings(), seed=1) != verdict(data, Settings(), seed=2)
 
 
