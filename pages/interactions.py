@@ -4,6 +4,7 @@ import streamlit as st
 
 from kwcore.analysis.heatmaps import ranked_pairs, strongest_part
 from kwcore.analysis.ranking import Selection, interactions
+from kwcore.analysis.stability import stability_table
 from kwcore.figures import bars, effects, findings, matrices, words
 from kwcore.space.kernels import Sigmoid
 from kwcore.workspace import view
@@ -69,11 +70,8 @@ def stability_view(results: Results) -> None:
             "bands",
         )
     with right:
-        table = stability.assign(twins=stability.twins.map(", ".join)).sort_values(
-            "stable", ascending=False, kind="stable"
-        )
+        shown = stability_table(stability)
         numbers = {name: st.column_config.NumberColumn(format="%.3g") for name in ("weight", "low", "high")}
-        shown = table[["term", "stable", "weight", "low", "high", "twins"]]
         st.dataframe(
             shown.head(1000), hide_index=True, height=min(500, 38 + 35 * len(shown)), column_config=numbers
         )

@@ -184,3 +184,10 @@ def _twin_names(frame: pd.DataFrame, factors: Ints, joins: Matrix, rows: Matrix,
     for place, found in zip(wanted, find_twins(rows, factors[pairs, :2], owners, wanted), strict=True):
         twins[pairs[place]] = tuple(names[found])
     return pd.Series(twins, dtype=object)
+
+
+def stability_table(found: pd.DataFrame) -> pd.DataFrame:
+    """The columns worth showing, with the stable terms first."""
+    table = found.assign(twins=found.twins.map(", ".join))
+    table = table.sort_values("stable", ascending=False, kind="stable")
+    return table[["term", "stable", "weight", "low", "high", "twins"]]

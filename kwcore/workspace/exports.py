@@ -8,6 +8,7 @@ from kwcore.analysis.cautions import cautions, training_notes
 from kwcore.analysis.heatmaps import ranked_pairs, strongest_features, strongest_part
 from kwcore.analysis.ranking import Selection, interactions, telling
 from kwcore.analysis.rows import predicted_for
+from kwcore.analysis.stability import stability_table
 from kwcore.analysis.sweep_views import cells_along
 from kwcore.errors import InputError
 from kwcore.export.report import Part, Section, report_html
@@ -123,9 +124,10 @@ class _Report:
         if (stability := results.known_stability()) is not None:
             joint = interactions(self._wait(results.ranked(self._expansion(), Selection())), model.schema)
             yield findings.stability_sentence(stability)
-            yield from [bars.term_bars(joint, model.features, "weight", self._sides, stability)] * bool(
-                len(joint)
-            )
+            if len(joint):
+                yield bars.term_bars(joint, model.features, "weight", self._sides, stability)
+            if (table := stability_table(stability)).stable.any():
+                yield table[table.stable].drop(columns="stable").head(bars.MOST_BARS)
         elif results.can_refit:
             yield "The stability of the terms has not been tested for this run."
 

@@ -2,11 +2,13 @@
 
 import datetime
 import decimal
+import io
 import json
 
 import numpy as np
 import pandas as pd
 import pytest
+import xlwt
 
 from kwcore.errors import InputError
 from kwcore.formats.data_file import read_data
@@ -35,6 +37,32 @@ def test_a_cover_sheet_is_passed_over_and_any_sheet_can_be_chosen():
     assert cells(read(content, sheet="More")) == {"b": [7], "y": [1]}
     with pytest.raises(InputError, match="'About', 'Data', 'More'"):
         read(content, sheet="Other")
+
+
+def as_xls(sheets, file):
+    book = xlwt.Workbook()
+    for name, rows in sheets.items():
+        sheet = book.add_sheet(name)
+        for (row, place), value in np.ndenumerate(np.array(rows, dtype=object)):
+            sheet.write(row, place, value)
+    book.save(file)
+
+
+def as_ods(sheets, file):
+    with pd.ExcelWriter(file, engine="odf") as book:
+        for name, rows in sheets.items():
+            pd.DataFrame(rows).to_excel(book, sheet_name=name, header=False, index=False)
+
+
+@pytest.mark.parametrize("write", [as_xls, as_ods])
+def test_other_workbooks_read_as_xlsx_does(write):
+    file = io.BytesIO()
+    write({"About": [["Our data"]], "Data": [["Title", None], *ROWS], "気温": [["b", "y"], [7, 1]]}, file)
+    content = file.getvalue()
+    assert cells(read(content)) == {"a": [1.234, 0.1 + 0.7, 3], "y": ["no", "yes", "no"]}
+    assert cells(read(content, sheet="気温")) == {"b": [7], "y": [1]}
+    with pytest.raises(InputError, match="damaged"):
+        read(content[: len(content) // 2])
 
 
 def test_kinds_of_cell_in_a_sheet():

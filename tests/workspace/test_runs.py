@@ -150,6 +150,7 @@ def test_the_report_holds_every_section_and_no_rows(ann):
     for part in ("Weights", "Settings and scores", "Interactions", "Explain", "Explore", "Compare"):
         assert f"<h2>{part}</h2>" in body
     assert "left out" not in body
+    assert "<th>twins</th>" in body
     assert "&lt;script&gt;x" in body
     assert run.id not in body
     assert not any(str(value) in body for value in table["size"] if len(str(value)) == 7)
