@@ -1,6 +1,7 @@
 """The summation M_p = Σ_i v_i s_i^p over all terms p of a degree, a bounded tile at a time."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 import numpy as np
 from scipy import sparse, special
@@ -13,6 +14,8 @@ from kwcore.space.tiles import Tile
 TILE_SIDE = 1024
 SPARSE_TILE_PRODUCTS = 1_500_000
 _WORTH_SPREADING = 5e7
+# Once woken, they spin for a tenth of a second, and slow the tiles that follow.
+_WORTH_BLAS_THREADS = 4e8
 _TERMS_A_ROUND = 4_000_000
 
 
@@ -24,8 +27,9 @@ def summed_tiles(vectors: Matrix, amounts: Floats, degree: int) -> Iterator[tupl
         return
     if degree > 2:
         vectors = np.asfortranarray(vectors)
-    is_small = product_count(vectors, degree) < _WORTH_SPREADING
     for tiles in _rounds(_dense_tiles(vectors.shape[1], degree)):
+        work = len(amounts) * sum(map(len, tiles))
+        is_small = work < (_WORTH_SPREADING if len(tiles) > 1 else _WORTH_BLAS_THREADS)
         yield from zip(
             tiles, spread(lambda tile: tile.moments(vectors, amounts), tiles, is_small), strict=True
         )
@@ -75,10 +79,11 @@ def _dense_tiles(width: int, degree: int) -> Iterator[Tile]:
                     yield Tile(heads, (middle,), tails)
 
 
+@lru_cache(maxsize=2)
 def _upper_triangle(side: int) -> tuple[Ints, Ints]:
-    """As np.triu_indices, which takes a tenth as long as the whole summation."""
-    places = np.arange(side)
-    return np.repeat(places, side - places), np.concatenate([places[row:] for row in range(side)])
+    """Kept, since making it takes an eighth as long as the summation, and a page sums several times."""
+    rows, columns = np.triu_indices(side)
+    return rows, columns
 
 
 def _sparse_tiles(
