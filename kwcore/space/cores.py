@@ -3,7 +3,9 @@
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import cache
+from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
 
 from threadpoolctl import ThreadpoolController
@@ -36,7 +38,28 @@ def spread(work: Callable[[T], R], items: Sequence[T], is_small: bool = False) -
     try:
         if (threads := blas_threads()) < 2:
             return list(map(work, items))
-        with _blas().limit(limits=1), ThreadPoolExecutor(threads) as pool:
-            return list((map if is_small else pool.map)(work, items))
+        with _blas().limit(limits=1):
+            return list(map(work, items)) if is_small else _shared_out(work, items, threads)
     finally:
         _spreading.release()
+
+
+def _shared_out(work: Callable[[T], R], items: Sequence[T], threads: int) -> list[R]:
+    """Each thread, this one too, takes the next item. A future for each would cost as much as a small one."""
+    waiting: SimpleQueue[int] = SimpleQueue()
+    for place in range(len(items)):
+        waiting.put(place)
+    results: dict[int, R] = {}
+
+    def drain() -> None:
+        with suppress(Empty):
+            while True:
+                place = waiting.get_nowait()
+                results[place] = work(items[place])
+
+    with ThreadPoolExecutor(threads - 1) as pool:
+        helpers = [pool.submit(drain) for _ in range(threads - 1)]
+        drain()
+    for helper in helpers:
+        helper.result()
+    return [results[place] for place in range(len(items))]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import reduce
 
 import numpy as np
 from scipy import sparse
@@ -94,9 +95,8 @@ class Tile:
             rows.shape[0], _SPARSE_ROW_CELLS if is_sparse else len(self.heads) + len(self.tails)
         ):
             some = rows if part.stop - part.start == rows.shape[0] else rows[part]
-            shared = np.ones(some.shape[0])
-            for column in self.shared:
-                shared *= dense(some[:, [column]])[:, 0] if is_sparse else some[:, column]
+            columns = [dense(some[:, [j]])[:, 0] if is_sparse else some[:, j] for j in self.shared]
+            shared = reduce(np.multiply, columns) if columns else np.ones(some.shape[0])
             yield part, products(some, self.heads), shared, products(some, self.tails)
 
 
