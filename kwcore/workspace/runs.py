@@ -97,6 +97,7 @@ class Runs:
 
     def revise(self, run: Run, recipe: Recipe) -> Run:
         """A new run on the same data, yet to be trained. `run` stays as it is."""
+        run = self.open(run.id)  # its fit may have ended since a page read it
         if run.data is None:
             raise InputError(
                 "Training needs data, and this model came without. Add its data on the Data page."

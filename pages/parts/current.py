@@ -34,6 +34,7 @@ def run() -> Run:
 def train(run: Run, recipe: Recipe | None = None, however_long: bool = False) -> None:
     """Train a revision of `run`, and make it the link's run."""
     runs = visitor.runs()
+    run = runs.open(run.id)
     shown = run if run.model is not None else runs.earlier(run) or run
     link.replace(view.carried_over(link.params(), shown, runs.train(run, recipe, however_long)))
 

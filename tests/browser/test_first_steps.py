@@ -42,7 +42,7 @@ def test_changing_c_redraws_in_place_and_a_bad_value_loses_nothing(server, visit
 
 
 def test_a_fit_that_hangs_can_be_cancelled_or_times_out_and_the_earlier_model_stays(browser, visit, tmp_path):
-    with Server(tmp_path, KERNEL_WEIGHTS_TIME_LIMIT="6") as server:
+    with Server(tmp_path, KERNEL_WEIGHTS_TIME_LIMIT="10") as server:
         tab = visit(server.url)
         before = tab.sample("Life expectancy")
         tab.enter("C", 1e9)
@@ -52,7 +52,7 @@ def test_a_fit_that_hangs_can_be_cancelled_or_times_out_and_the_earlier_model_st
         tab.press("Train again")
         tab.sees("Training:")
         tab.page.reload()
-        tab.sees("Stopped at the time limit of 6 s")
+        tab.sees("Stopped at the time limit of 10 s")
         assert str(tab.chart("heatmap")) == str(before)
 
 

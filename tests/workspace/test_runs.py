@@ -181,3 +181,10 @@ def test_a_mangled_view_is_refused(ann, params):
 
     with pytest.raises(view.BadLink, match=next(iter(params))):
         open_view()
+
+
+def test_a_run_that_was_seen_before_its_fit_ended_still_becomes_the_earlier_one(ann):
+    stale = ann.train(ann.from_files([table_file(mixed_table())]))
+    ann.training(stale).result()
+    revised = ann.revise(stale, replace(stale.recipe, kernel=RBF()))
+    assert ann.earlier(revised).id == stale.id
