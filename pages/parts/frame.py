@@ -20,6 +20,7 @@ _STYLE = Path(__file__).with_name("style.css").read_text(encoding="utf-8")
 @contextmanager
 def around(page: Any) -> Iterator[None]:
     try:
+        link.arrive_at(page.url_path)
         st.html(f"<style>{_STYLE}</style>")
         visitor.mount_bridge()
         _header(page.url_path)

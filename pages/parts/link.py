@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from kwcore.errors import InputError
 from kwcore.workspace.view import Choice
@@ -12,10 +13,29 @@ from pages.parts import text
 T = TypeVar("T")
 
 _REFUSAL = "refusal"
+_WRITTEN = "queries written"
+_PAGE = "page of the link"
+_MOST_WRITTEN = 20
 
 
 def params() -> dict[str, str]:
-    return st.query_params.to_dict()
+    """Each request brings the query that the browser had when it was sent. On a slow connection that may
+    be one which has since been replaced here, and it must not undo the change. Only Back and Forward may.
+    """
+    given = st.query_params.to_dict()
+    written: list[dict[str, str]] = st.session_state.get(_WRITTEN, [])
+    if given not in written or getattr(get_script_run_ctx(), "is_history_navigation", True):
+        st.session_state[_WRITTEN] = []
+    elif given != written[-1]:
+        st.query_params.from_dict(written[-1])
+        return dict(written[-1])
+    return given
+
+
+def arrive_at(page: str) -> None:
+    """A query that was replaced on another page may be just what this one is asked to show."""
+    if st.session_state.get(_PAGE) != page:
+        st.session_state.update({_PAGE: page, _WRITTEN: []})
 
 
 def changed(**changes: object) -> dict[str, str]:
@@ -28,7 +48,8 @@ def update(**changes: object) -> None:
 
 
 def replace(new: Mapping[str, str]) -> None:
-    if new != params():
+    if new != (old := params()):
+        st.session_state[_WRITTEN] = [*st.session_state[_WRITTEN][-_MOST_WRITTEN:], old, dict(new)]
         st.query_params.from_dict(dict(new))  # in one step, so that Back undoes it in one
 
 

@@ -148,3 +148,30 @@ def test_the_documented_nginx_serves_it_under_a_path_with_sign_in(browser, visit
                 assert visit(tab.link, **signed_in).chart("heatmap") == seen
             finally:
                 proxy.kill()
+
+
+def test_on_a_slow_connection_a_second_click_does_not_undo_the_first(server, visit):
+    tab = visit(server.url)
+    tab.sample("Three points")
+    tab.settle()
+    first = tab.params
+    tab.page.evaluate(
+        """() => {
+            const send = WebSocket.prototype.send;
+            WebSocket.prototype.send = function (data) { setTimeout(() => send.call(this, data), 2000); };
+        }"""
+    )
+    buttons = tab.page.get_by_test_id("stButtonGroup")
+    buttons.get_by_text("Effect", exact=True).click()
+    tab.page.wait_for_timeout(1000)
+    buttons.get_by_text("Ranked terms", exact=True).click()
+    wait_until(lambda: "weights" in tab.params)
+    tab.settle()
+    assert tab.params == first | {"measure": "effect", "weights": "terms"}
+    tab.sees("Largest terms by effect")
+
+    tab.page.go_back()
+    tab.sees("Effect of each pair")
+    tab.page.go_back()
+    tab.sees("Weight of each pair")
+    assert tab.params == first
