@@ -72,8 +72,9 @@ def stability_view(results: Results) -> None:
     with right:
         shown = stability_table(stability)
         numbers = {name: st.column_config.NumberColumn(format="%.3g") for name in ("weight", "low", "high")}
+        formats = numbers | {"term": st.column_config.TextColumn(width=230)}
         st.dataframe(
-            shown.head(1000), hide_index=True, height=min(500, 38 + 35 * len(shown)), column_config=numbers
+            shown.head(1000), hide_index=True, height=min(500, 38 + 35 * len(shown)), column_config=formats
         )
         charts.download(shown, "stability")
     st.caption(
