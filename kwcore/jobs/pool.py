@@ -92,17 +92,11 @@ class _Slot:
         self._start()
 
     def run(self, order: _Order) -> None:
-        if self.process.poll() is not None:
-            self._replace()
-        job, answered = order.job, threading.Event()
+        job = order.job
         job.start()
-        watcher = threading.Thread(target=self._watch, args=(order, answered), daemon=True)
-        watcher.start()
-        kind, value = self._exchange(order)
-        answered.set()
-        watcher.join()
-        if kind == "lost":
-            self._replace()
+        kind, value = self._attempt(order)
+        if kind == "untaken" and not job.done:  # the worker died while idle, which is not this job's doing
+            kind, value = self._attempt(order)
         if kind == "result":
             job.finish(value)
             return
@@ -138,7 +132,19 @@ class _Slot:
             if not self._closed:
                 self._start()
 
+    def _attempt(self, order: _Order) -> tuple[str, Any]:
+        answered = threading.Event()
+        watcher = threading.Thread(target=self._watch, args=(order, answered), daemon=True)
+        watcher.start()
+        kind, value = self._exchange(order)
+        answered.set()
+        watcher.join()
+        if kind in ("lost", "untaken"):
+            self._replace()
+        return kind, value
+
     def _exchange(self, order: _Order) -> tuple[str, Any]:
+        taken = False
         try:
             if self._step_began is not None:
                 self._step_began = time.monotonic()
@@ -149,10 +155,12 @@ class _Slot:
                     self._step_began = time.monotonic()
                 if kind == "progress":
                     order.job.progress = value
+                elif kind == "taken":
+                    taken = True
                 elif kind != "ready":
                     return kind, value
         except (EOFError, OSError, ValueError):
-            return "lost", JobError(
+            return "lost" if taken else "untaken", JobError(
                 "The worker process crashed. Try again, or with fewer rows or other settings."
             )
 

@@ -68,7 +68,10 @@ def main(niceness: str, *preloads: str) -> None:
         import_module(module)
     send(replies, ("ready", None))
     while True:
-        send(replies, _outcome(tasks.get(), replies))
+        payload = tasks.get()
+        send(replies, ("taken", None))
+        send(replies, _outcome(payload, replies))
+        del payload
 
 
 if __name__ == "__main__":

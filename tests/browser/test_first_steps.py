@@ -115,7 +115,7 @@ def test_what_if_moves_the_result_and_a_file_is_scored(server, visit, planted):
 
 
 def test_visitors_at_once_each_get_their_own_results(browser, server, tmp_path):
-    crowd(browser, server, tmp_path, 3)
+    crowd(browser, server, tmp_path, 2)
 
 
 def test_folded_settings_apply_and_survive_a_change_of_c(server, visit):

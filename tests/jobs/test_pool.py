@@ -41,10 +41,11 @@ def test_a_failing_worker_is_replaced_and_the_next_job_runs(pool, task, limit, c
     assert following.result() != before
 
 
-def test_a_worker_killed_while_idle_costs_no_job(pool):
+@pytest.mark.parametrize("still_dying", [False, True])
+def test_a_worker_killed_while_idle_costs_no_job(pool, still_dying):
     worker = psutil.Process(pool.submit(os.getpid).result())
     worker.kill()
-    wait_until(lambda: has_ended(worker))
+    wait_until(lambda: still_dying or has_ended(worker))
     assert pool.submit(partial(tasks.steps, 1, 0)).result() == 1
 
 
