@@ -16,6 +16,8 @@ from tests.processes import free_port, program, wait_until
 
 ROOT = Path(__file__).parents[2]
 PATIENCE_MS = 60_000
+# Starting workers is most of the cost of a short-lived server.
+ONE_VISITOR = {"KERNEL_WEIGHTS_WORKERS": "1"}
 QUIET_FLAGS = [
     "--disable-background-networking",
     "--disable-component-update",

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from tests.browser.harness import ROOT, Server
+from tests.browser.harness import ONE_VISITOR, ROOT, Server
 
 
 @pytest.mark.parametrize("origin", ["wheel", "git"])
@@ -21,7 +21,7 @@ def test_the_installed_command_starts_the_dashboard_from_any_folder(origin, brow
     )
     assert not (site / "pages").exists()
     command = [str(site / "bin" / "kernel-weights"), "--no-browser", "--port", "{port}"]
-    with Server(tmp_path / "elsewhere", command=command, PYTHONPATH=str(site)) as server:
+    with Server(tmp_path / "elsewhere", command=command, PYTHONPATH=str(site), **ONE_VISITOR) as server:
         tab = visit(server.url)
         assert tab.sample("Three points")["z"][0][1] == pytest.approx(0.8079544634564579)
         assert any(str(site) in word for word in server.command_line())

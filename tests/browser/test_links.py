@@ -5,12 +5,12 @@ import pytest
 
 from kwcore.store.store import Store
 from kwcore.store.sweeps import SweepStore
-from tests.browser.harness import ROOT, Server, Tab, answers, launch
+from tests.browser.harness import ONE_VISITOR, ROOT, Server, Tab, answers, launch
 from tests.processes import free_port, has_ended, program, wait_until
 
 
 def test_a_link_is_the_first_request_to_a_new_server_in_a_new_browser(browser, visit, planted, tmp_path):
-    with Server(tmp_path / "home") as server:
+    with Server(tmp_path / "home", **ONE_VISITOR) as server:
         tab = visit(server.url)
         tab.train_on(planted)
         tab.choose("Kernel", "RBF")
@@ -117,7 +117,7 @@ def test_a_sweep_goes_on_after_a_restart_and_a_click_opens_a_cell(browser, visit
 def test_the_documented_nginx_serves_it_under_a_path_with_sign_in(browser, visit, planted, tmp_path):
     nginx, port = program("nginx"), free_port()
     public = f"http://127.0.0.1:{port}/kernel-weights"
-    with Server(tmp_path / "home", "--public-url", public) as server:
+    with Server(tmp_path / "home", "--public-url", public, **ONE_VISITOR) as server:
         block = (
             (ROOT / "docs" / "sharing.md").read_text(encoding="utf-8").split("```nginx")[1].split("```")[0]
         )
