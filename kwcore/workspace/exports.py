@@ -127,6 +127,10 @@ class _Report:
             if len(joint):
                 yield bars.term_bars(joint, model.features, "weight", self._sides, stability)
             if (table := stability_table(stability)).stable.any():
+                yield (
+                    f"The largest stable terms, at most {bars.MOST_BARS}. Low and high are the ends of each "
+                    "band. Twins are correlated pairs, any of which may be the true one."
+                )
                 yield table[table.stable].drop(columns="stable").head(bars.MOST_BARS)
         elif results.can_refit:
             yield "The stability of the terms has not been tested for this run."
