@@ -108,11 +108,15 @@ def predicted_for(model: Model, values: pd.Series) -> object:
 
 def closest_contest(model: Model, values: pd.Series) -> tuple[Label, Label]:
     """The class pair in which the row's predicted class does worst."""
-    predicted = predicted_for(model, values)
-    own = [pair for pair in model.class_pairs if pair is not None and predicted in pair]
-    return min(
-        own, key=lambda pair: model.decision_values(values, pair)[0] * (1 if pair[1] == predicted else -1)
-    )
+    model, scaled = model.meeting(values)
+    decisions = model.all_decisions(scaled)
+    winner = model.dual.vote(decisions)[0]
+    margins = {
+        (model.classes[a], model.classes[b]): value if b == winner else -value
+        for (a, b), value in zip(model.dual.pairs, decisions[0], strict=True)
+        if winner in (a, b)
+    }
+    return min(margins, key=margins.__getitem__)
 
 
 def natural_step(value: float) -> float:

@@ -119,8 +119,9 @@ def verdict(
     p_value = corrected_p_value(gains - objective.tolerance)
     drop = float((losses[rival] - losses[0]).mean() / max(losses[rival].mean(), objective.tolerance))
     metric = "accuracy" if examples.classes else "R²"
-    basis = len(examples), FOLDS, len(examples) < len(at_hand)
-    return Verdict(p_value < LEVEL, "", metric, scores[rival], scores[0], drop, p_value, *basis)
+    helps, rows = p_value < LEVEL, len(examples)
+    sampled = rows < len(at_hand)
+    return Verdict(helps, "", metric, scores[rival], scores[0], drop, p_value, rows, FOLDS, sampled)
 
 
 def corrected_p_value(gains: Floats) -> float:

@@ -115,13 +115,9 @@ def stability_sentence(stable: pd.DataFrame) -> str:
     products = stable[stable.stable & (stable.features.map(lambda features: len(set(features))) > 1)]
     if products.empty:
         return "No interaction keeps its weight when the model is refitted on halves of the rows."
-    shown = products.head(_MOST_NAMED)
-    twins = [
-        f" Correlated twins of {mark(term.term)}: {_named(term.twins)}."
-        for term in shown.itertuples()
-        if term.twins
-    ]
-    return f"Stable over refits on halves of the rows: {_named(list(products.term))}.{''.join(twins[:1])}"
+    twinned = next((term for term in products.head(_MOST_NAMED).itertuples() if term.twins), None)
+    twins = f" Correlated twins of {mark(twinned.term)}: {_named(twinned.twins)}." if twinned else ""
+    return f"Stable over refits on halves of the rows: {_named(list(products.term))}.{twins}"
 
 
 def _named(terms: Sequence[str]) -> str:

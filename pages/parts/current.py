@@ -34,9 +34,8 @@ def run() -> Run:
 def train(run: Run, recipe: Recipe | None = None, however_long: bool = False) -> None:
     """Train a revision of `run`, and make it the link's run."""
     runs = visitor.runs()
-    run = runs.open(run.id)
-    shown = run if run.model is not None else runs.earlier(run) or run
-    link.replace(view.carried_over(link.params(), shown, runs.train(run, recipe, however_long)))
+    revised = runs.train(run, recipe, however_long)
+    link.replace(view.carried_over(link.params(), runs.earlier(revised) or run, revised))
 
 
 def results(run: Run) -> Results:
