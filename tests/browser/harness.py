@@ -25,6 +25,11 @@ QUIET_FLAGS = [
     "--disable-quic",
     "--disable-gpu",
 ]
+# Scroll events are sent with the next frame.
+CENTRE = """async element => {
+    element.scrollIntoView({block: 'center', behavior: 'instant'});
+    await new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)));
+}"""
 
 expect.set_options(timeout=PATIENCE_MS)
 
@@ -109,11 +114,14 @@ class Tab:
         self.sees("Copy link")
 
     def settle(self):
-        """Wait until the script has stopped and no work is in progress."""
+        """Wait until the script has stopped, no work is in progress and nothing is still unfolding."""
         quiet = """() => document.querySelector('[data-test-script-state=notRunning]')
             && !document.querySelector('[data-testid=stProgress], [data-testid=stSkeleton]')
             && !document.querySelector('[data-stale=true]')
-            && !document.body.innerText.includes('Testing whether pairs')"""
+            && !document.body.innerText.includes('Testing whether pairs')
+            && !document.getAnimations().some(
+                each => each.playState == 'running' && each.effect.getComputedTiming().endTime < Infinity
+            )"""
         for _ in range(2):
             self.page.wait_for_timeout(150)
             self.page.wait_for_function(quiet)
@@ -139,9 +147,8 @@ class Tab:
         box = self.page.get_by_role("combobox", name=label).first
         expect(box).to_be_visible()
         self.settle()
-        # Scrolling closes an open list, so it must be over before the click.
-        box.scroll_into_view_if_needed()
-        self.page.wait_for_timeout(200)
+        # Scrolling closes an open list, and a click on a box at the window's edge scrolls.
+        box.evaluate(CENTRE)
         box.click()
         self.page.get_by_role("option", name=option).first.click()
         self.settle()
@@ -183,7 +190,7 @@ class Tab:
 
     def click_cell(self, key, column, row):
         plot = self.plot(key)
-        plot.scroll_into_view_if_needed()
+        plot.evaluate(CENTRE)
         x, y = plot.evaluate(
             """(plot, [column, row]) => {
                 const box = plot.getBoundingClientRect(), {xaxis, yaxis} = plot._fullLayout;
