@@ -1,7 +1,7 @@
 """Do pairs of columns predict better than the columns one by one?
 
 Two nested models meet on the same folds. With k_j a centred RBF kernel on the normal scores of
-column j, the additive one has the kernel A = Σ k_j, and the other A + 2 Σ_{j<l} k_j k_l / n.
+column j, the additive one has the kernel A = Σ k_j, and the other A + Σ_{j<l} k_j k_l / n.
 """
 
 from collections.abc import Iterator
@@ -63,7 +63,7 @@ class Verdict:
     additive: float | None = None
     with_pairs: float | None = None
     loss_drop: float | None = None
-    """The share of the additive model's hinge or absolute loss that pairs remove. This is what is tested."""
+    """The share of the additive model's squared hinge or absolute loss that pairs remove; it is tested."""
     p_value: float | None = None
     rows: int = 0
     folds: int = 0
@@ -108,7 +108,7 @@ def verdict(
         for place, kernel in enumerate(_kernels(maps))
     ]
     if examples.classes:
-        losses = [np.maximum(0, 1 - (2 * answers - 1) * values) for values in held_out]
+        losses = [np.maximum(0, 1 - (2 * answers - 1) * values) ** 2 for values in held_out]
         scores = [float(np.mean((values > 0) == answers)) for values in held_out]
     else:
         losses = [np.abs(answers - values) for values in held_out]
@@ -170,7 +170,8 @@ def _kernels(maps: list[Floats]) -> Iterator[Floats]:
             own *= own
             squares[part, : part.stop] += own
     additive, squares = (np.tril(lower) + np.tril(lower, -1).T for lower in (additive, squares))
-    with_pairs = additive + (additive * additive - squares) / len(maps)
+    # Given more say, the false pairs overfit enough to hide the gain from a true one.
+    with_pairs = additive + (additive * additive - squares) / (2 * len(maps))
     yield with_pairs
     own = additive.diagonal().copy()
     for share in _dampings(len(maps)):
@@ -184,7 +185,7 @@ def _dampings(columns: int) -> tuple[float, ...]:
     Many pairs add a large diagonal, which damps overfitting whether or not any pair is real. So
     they must beat a rival that is damped as much, and one that is damped just enough to converge.
     """
-    return (0.0,) if columns <= _FEW_COLUMNS else (0.1, 1.0)
+    return (0.0,) if columns <= _FEW_COLUMNS else (0.2, 1.0)
 
 
 def _held_out(

@@ -48,12 +48,12 @@ def test_the_numbers_match_scikit_learn_on_kernels_written_out(classified):
     a, b, c = (centre @ np.exp(-0.25 * np.subtract.outer(z, z) ** 2) @ centre for z in scores.T)
     fold = dealt(y if classified else np.zeros(150), 10, np.random.default_rng(0))
     losses = np.zeros((2, 10))
-    for place, kernel in enumerate([a + b + c, a + b + c + 2 * (a * b + a * c + b * c) / 3]):
+    for place, kernel in enumerate([a + b + c, a + b + c + (a * b + a * c + b * c) / 3]):
         for held in range(10):
             seen, unseen = fold != held, fold == held
             fitted = (SVC if classified else SVR)(kernel="precomputed").fit(kernel[seen][:, seen], y[seen])
             values = (fitted.decision_function if classified else fitted.predict)(kernel[unseen][:, seen])
-            loss = np.maximum(0, 1 - y[unseen] * values) if classified else abs(y[unseen] - values)
+            loss = np.maximum(0, 1 - y[unseen] * values) ** 2 if classified else abs(y[unseen] - values)
             losses[place, held] = loss.mean()
     assert_allclose(found.loss_drop, 1 - losses[1].mean() / losses[0].mean(), atol=2e-3)
     t = stats.ttest_1samp(losses[0] - losses[1], 1e-3).statistic * np.sqrt(0.1 / (1 / 10 + 1 / 9))
