@@ -6,7 +6,8 @@ import streamlit as st
 
 from kwcore.data.raw_table import counted
 from kwcore.data.samples import SAMPLES
-from kwcore.figures import findings, words
+from kwcore.figures import words
+from kwcore.figures.findings.classes import task_notes
 from kwcore.formats.source import Source
 from kwcore.store.run import Run
 from pages.parts import columns, current, link, navigation, own_runs, text, uploads, visitor
@@ -29,7 +30,7 @@ def table_run(run: Run) -> None:
         if st.button("Train" if run.model is None else "See the weights", type="primary", key="train"):
             uploads.forget_unread()
             navigation.go("weights", link.params() if run.model else {"run": visitor.runs().train(run).id})
-    text.notes(findings.task_notes(run.data, run.recipe.settings.task))
+    text.notes(task_notes(run.data, run.recipe.settings.task))
     columns.details(run, run.data)
 
 

@@ -5,7 +5,9 @@ import streamlit as st
 from kwcore.analysis.heatmaps import strongest_part
 from kwcore.analysis.rows import closest_contest, column_values, predicted_for
 from kwcore.data.dataset import Label
-from kwcore.figures import bars, effects, findings, matrices, words
+from kwcore.figures import bars, effects, matrices, words
+from kwcore.figures.findings.classes import other_contest_sentence
+from kwcore.figures.findings.predictions import NO_SIGMOID_SHAPLEY, row_sentence, summary_sentence
 from kwcore.space.kernels import Sigmoid
 from kwcore.workspace import view
 from kwcore.workspace.results import Results
@@ -24,14 +26,12 @@ def row_view(results: Results, columns: tuple[str, ...]) -> None:
             predicted = predicted_for(results.model, results.row_values())
             with heading:
                 text.answer(
-                    findings.row_sentence(
-                        results.model, results.classes, results.row_name, predicted, waterfall.value
-                    )
+                    row_sentence(results.model, results.classes, results.row_name, predicted, waterfall.value)
                 )
                 if results.classes is not None and predicted not in results.classes:
                     offer_closest_contest(results, results.classes)
     if isinstance(results.model.kernel, Sigmoid):
-        st.info(findings.NO_SIGMOID_SHAPLEY)
+        st.info(NO_SIGMOID_SHAPLEY)
     elif shapley := waiting.ready(results.shapley(columns), "Working out Shapley values"):
         left, right = charts.beside("shapley")
         with left:
@@ -45,19 +45,19 @@ def row_view(results: Results, columns: tuple[str, ...]) -> None:
 def offer_closest_contest(results: Results, shown: tuple[Label, Label]) -> None:
     closest = closest_contest(results.model, results.row_values())
     with st.container(horizontal=True, vertical_alignment="center"):
-        text.say(findings.other_contest_sentence(shown, closest))
+        text.say(other_contest_sentence(shown, closest))
         token = view.classes(results.model).token_of(closest)
         st.button("Explain that decision", on_click=link.update, kwargs={"classes": token})
 
 
 def summary_view(results: Results, columns: tuple[str, ...]) -> None:
     if isinstance(results.model.kernel, Sigmoid):
-        st.info(findings.NO_SIGMOID_SHAPLEY)
+        st.info(NO_SIGMOID_SHAPLEY)
     elif (values := waiting.ready(results.shapley_summary(columns), "Explaining many rows")) is not None:
         rows = results.summary_rows()
         own = {name: column_values(results.model, rows, name) for name in columns}
         with heading:
-            text.answer(findings.summary_sentence(values))
+            text.answer(summary_sentence(values))
         charts.show(effects.summary_chart(values, own, sides), "summary", width=860)
         background.controls(results)
 

@@ -4,7 +4,8 @@ from functools import partial
 
 import streamlit as st
 
-from kwcore.figures import findings, words
+from kwcore.figures import words
+from kwcore.figures.findings.exploring import sweep_sentence
 from kwcore.workspace import view
 from kwcore.workspace.results import Results
 from kwcore.workspace.sweeps import Sweeping
@@ -32,7 +33,7 @@ def sweep_view(results: Results, sweeping: Sweeping, shown: str) -> None:
             if sweeping.is_own:
                 st.button("Resume", on_click=link.acting(partial(sweeping.set_cancelled, False)))
     with heading:
-        text.answer(findings.sweep_sentence(sweep))
+        text.answer(sweep_sentence(sweep))
     weights = waiting.ready(sweeping.weights(sweep, results.classes), "Following the weights")
     if shown == "grid":
         sweep_views.grid(sweeping, sweep, weights)

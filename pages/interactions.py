@@ -5,7 +5,8 @@ import streamlit as st
 from kwcore.analysis.heatmaps import ranked_pairs, strongest_part
 from kwcore.analysis.ranking import Selection, interactions
 from kwcore.analysis.stability import stability_table
-from kwcore.figures import bars, effects, findings, matrices, words
+from kwcore.figures import bars, effects, matrices, words
+from kwcore.figures.findings.pairs import stability_sentence, strength_sentence
 from kwcore.space.kernels import Sigmoid
 from kwcore.workspace import view
 from kwcore.workspace.results import Results
@@ -16,7 +17,7 @@ def strengths_view(results: Results, columns: tuple[str, ...]) -> None:
     if (strengths := waiting.ready(results.strengths(columns), "Measuring every pair")) is None:
         return
     shown, ranked = strongest_part(strengths), ranked_pairs(strengths).value
-    (text.say if results.can_refit else text.answer)(findings.strength_sentence(ranked, results.model))
+    (text.say if results.can_refit else text.answer)(strength_sentence(ranked, results.model))
     left, right = charts.beside("strengths", (3, 2))
     with left:
         charts.show(matrices.strength_matrix(shown), "strengths", clickable=True)
@@ -58,7 +59,7 @@ def stability_view(results: Results) -> None:
         return
     if (stability := waiting.ready(results.stability(), "Refitting on halves of the rows")) is None:
         return
-    text.say(findings.stability_sentence(stability))
+    text.say(stability_sentence(stability))
     ranked = waiting.needed(results.ranked(current.expansion(results), Selection()), "Summing the weights")
     joint = interactions(ranked, results.model.schema)
     left, right = charts.beside("stability")

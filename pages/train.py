@@ -6,7 +6,8 @@ from kwcore.analysis.boundary import has_plane
 from kwcore.analysis.cautions import cautions, training_notes
 from kwcore.data.raw_table import counted
 from kwcore.export.libsvm_files import svm_train_options
-from kwcore.figures import findings, fit, latex, words
+from kwcore.figures import fit, latex, words
+from kwcore.figures.findings.predictions import score_sentence
 from pages.parts import charts, current, navigation, parameters, scores, text, waiting
 
 navigation.guard()
@@ -21,7 +22,7 @@ with st.container():
             "A score needs rows with known answers. Add the model's data on Data, or a test set below."
         )
     elif found := waiting.ready(results.scores(), "Cross-validating", patience=0.3):
-        text.answer(findings.score_sentence(found))
+        text.answer(score_sentence(found))
         scores.show(found, model, "scores")
     text.warn(cautions(model))
     text.notes(training_notes(model, results.data))

@@ -5,7 +5,9 @@ import streamlit as st
 from kwcore.analysis.cautions import cautions, training_notes
 from kwcore.analysis.heatmaps import SHOWN_FEATURES, strongest_features
 from kwcore.analysis.ranking import Selection, offered_features
-from kwcore.figures import bars, findings, fit, matrices, words
+from kwcore.figures import bars, fit, matrices, words
+from kwcore.figures.findings.classes import class_pair_notes
+from kwcore.figures.findings.weights import heatmap_notes, lead, share_notes
 from kwcore.workspace import view
 from pages.parts import charts, current, link, navigation, parameters, terms, text, trust, waiting
 
@@ -30,8 +32,8 @@ expansion = current.expansion(results)
 ranked = waiting.needed(results.ranked(expansion, Selection(measure)), "Summing the weights")
 stability = results.known_stability()
 with heading:
-    text.answer(findings.lead(expansion, ranked, measure))
-    text.notes(findings.class_pair_notes(expansion))
+    text.answer(lead(expansion, ranked, measure))
+    text.notes(class_pair_notes(expansion))
 
 if shown == "heatmap":
     third, most = None, SHOWN_FEATURES
@@ -46,7 +48,7 @@ if shown == "heatmap":
     if heatmap := waiting.ready(results.heatmap(expansion, features, measure, third), "Summing the pairs"):
         chart = matrices.term_heatmap(heatmap, sides, stability)
         charts.show(chart, "heatmap", clickable=True, width=matrices.natural_width(heatmap))
-        text.notes([*findings.heatmap_notes(heatmap, expansion), "Click a cell to open that pair."])
+        text.notes([*heatmap_notes(heatmap, expansion), "Click a cell to open that pair."])
         if cell := charts.clicked("heatmap", len(features), len(features)):
             first, second = (heatmap.owners[place] for place in cell)
             navigation.go("interactions", link.changed(first=first, second=second, interactions="pair"))
@@ -66,7 +68,7 @@ if check := waiting.ready(results.check(expansion), "Checking the weights agains
     # A warning belongs above the picture that it warns of.
     with heading if check.quality in ("poor", "rough") else st.container():
         trust.check_line(check, expansion.max_degree)
-    text.notes(findings.share_notes(check))
+    text.notes(share_notes(check))
 
 with heading:
     trust.verdict(results)

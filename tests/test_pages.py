@@ -8,7 +8,8 @@ import pytest
 from kwcore import RBF, Linear, Polynomial, Sigmoid
 from kwcore.analysis.verdict import Verdict
 from kwcore.export.libsvm_files import libsvm_files
-from kwcore.figures import findings, words
+from kwcore.figures import words
+from kwcore.figures.findings.pairs import verdict_sentence
 from kwcore.formats.source import Source
 from kwcore.workspace.sweeps import start_sweep
 from pages.parts import text
@@ -122,5 +123,5 @@ def test_with_many_classes_each_page_says_which_two_it_speaks_of(ann, draw):
     assert app.query_params["classes"] == "3-4"
     assert "Explain that decision" not in [button.label for button in app.button]
 
-    said = findings.verdict_sentence(Verdict(None, "Too few rows."), run.model, (3, 4))
+    said = verdict_sentence(Verdict(None, "Too few rows."), run.model, (3, 4))
     assert words.unmarked(said) == "No verdict on pairs for 4 against 3. Too few rows."

@@ -8,7 +8,7 @@ from kwcore.analysis.sweep_views import cell_name
 from kwcore.cli import options as flags
 from kwcore.cli.output import print_csv, print_json, print_table
 from kwcore.data.schema import schema_of
-from kwcore.figures import findings
+from kwcore.figures.findings.exploring import sweep_sentence
 from kwcore.model.settings import settings_for
 
 
@@ -34,7 +34,7 @@ def run(options: Namespace) -> None:
         print_csv(result.scores)
     else:
         print_table(result.scores)
-        print(f"\n{findings.sweep_sentence(result)}")
+        print(f"\n{sweep_sentence(result)}")
         if result.simplest is not None:
             print(
                 "The simplest model within one standard error of it: "

@@ -9,7 +9,8 @@ from kwcore.analysis.cautions import cautions, training_notes
 from kwcore.cli import options as flags
 from kwcore.cli.output import print_csv, print_json, print_table, printable
 from kwcore.errors import InputError
-from kwcore.figures import findings, words
+from kwcore.figures import words
+from kwcore.figures.findings.weights import check_sentence
 from kwcore.formats.model_import import read_model
 from kwcore.formats.source import is_model, load
 from kwcore.model.check import Check, check
@@ -30,7 +31,7 @@ def run(options: Namespace) -> None:
     checks = [None if expansion.exact else check(expansion) for expansion in expansions]
     flags.remark([*notes, *cautions(model)])
     flags.remark(
-        findings.check_sentence(found, each.max_degree)
+        check_sentence(found, each.max_degree)
         for each, found in zip(expansions, checks, strict=True)
         if found
     )

@@ -13,7 +13,17 @@ from kwcore.analysis.sweep_views import cells_along
 from kwcore.errors import InputError
 from kwcore.export.report import Part, Section, report_html
 from kwcore.export.snippet import import_snippet, snippet
-from kwcore.figures import bars, effects, findings, fit, matrices, sweeps, words
+from kwcore.figures import bars, effects, fit, matrices, sweeps, words
+from kwcore.figures.findings.exploring import (
+    comparison_warnings,
+    moved_sentence,
+    persistence_sentence,
+    series_warnings,
+    sweep_sentence,
+)
+from kwcore.figures.findings.pairs import stability_sentence, strength_sentence, verdict_sentence
+from kwcore.figures.findings.predictions import row_sentence, score_sentence, summary_sentence
+from kwcore.figures.findings.weights import check_sentence, heatmap_notes, lead
 from kwcore.jobs.job import JobError
 from kwcore.model.expansion import Expansion
 from kwcore.space.kernels import Sigmoid
@@ -69,11 +79,11 @@ class _Report:
             self._wait(results.ranked(expansion, Selection(measure))),
             self._wait(results.check(expansion)),
         )
-        yield findings.lead(expansion, ranked, measure)
+        yield lead(expansion, ranked, measure)
         if results.can_refit:
-            yield findings.verdict_sentence(self._wait(results.verdict()), model, results.classes)
+            yield verdict_sentence(self._wait(results.verdict()), model, results.classes)
         yield from [
-            findings.check_sentence(check, expansion.max_degree),
+            check_sentence(check, expansion.max_degree),
             *cautions(model),
             *results.data.warnings,
         ]
@@ -84,7 +94,7 @@ class _Report:
             heatmap = self._wait(results.heatmap(expansion, features, measure, third))
             yield from [
                 matrices.term_heatmap(heatmap, self._sides, stability),
-                *findings.heatmap_notes(heatmap, expansion),
+                *heatmap_notes(heatmap, expansion),
             ]
         yield bars.term_bars(telling(ranked, model.schema), model.features, measure, self._sides, stability)
         yield words.MEASURE_HELP[measure]
@@ -99,7 +109,7 @@ class _Report:
         if "rows" in self._params:
             found.append(self._wait(results.second_file(results.runs.open(self._params["rows"])))[1])
         for scores in found:
-            yield findings.score_sentence(scores)
+            yield score_sentence(scores)
             if scores.metrics:
                 yield from [scores.frame(), fit.outcome_chart(scores, self._model, with_rows=False)]
 
@@ -110,7 +120,7 @@ class _Report:
         if len(columns) > 1 and not isinstance(model.kernel, Sigmoid):
             strengths = self._wait(results.strengths(columns))
             ranked = ranked_pairs(strengths)
-            yield findings.strength_sentence(ranked.value, model)
+            yield strength_sentence(ranked.value, model)
             if model.kernel.last_degree != 1:
                 yield from [
                     matrices.strength_matrix(strongest_part(strengths)),
@@ -123,7 +133,7 @@ class _Report:
         yield effects.curves_chart(effects.strongest_curves(self._wait(results.curves(columns))), self._sides)
         if (stability := results.known_stability()) is not None:
             joint = interactions(self._wait(results.ranked(self._expansion(), Selection())), model.schema)
-            yield findings.stability_sentence(stability)
+            yield stability_sentence(stability)
             if len(joint):
                 yield bars.term_bars(joint, model.features, "weight", self._sides, stability)
             if (table := stability_table(stability)).stable.any():
@@ -143,16 +153,14 @@ class _Report:
                 self._wait(results.waterfall(self._expansion())),
                 predicted_for(self._model, results.row_values()),
             )
-            yield findings.row_sentence(
-                self._model, results.classes, results.row_name, predicted, waterfall.value
-            )
+            yield row_sentence(self._model, results.classes, results.row_name, predicted, waterfall.value)
             yield bars.waterfall_chart(waterfall, self._sides)
             if has_shapley:
                 yield bars.shapley_chart(self._wait(results.shapley(columns)), self._sides)
         if has_shapley:
             values = self._wait(results.shapley_summary(columns))
             yield from [
-                findings.summary_sentence(values),
+                summary_sentence(values),
                 bars.mean_shapley_bars(values),
                 results.background_sentence,
             ]
@@ -164,16 +172,16 @@ class _Report:
         sweeping = Sweeping(results.runs, results.run, params["sweep"])
         sweep = sweeping.so_far(view.sweep_metric(self._model).read(params))
         weights, colour = self._wait(sweeping.weights(sweep, results.classes)), view.sweep_colour(sweep)
-        yield findings.sweep_sentence(sweep)
+        yield sweep_sentence(sweep)
         yield sweeps.grid_chart(sweep, weights, colour.token(params), colour.options[colour.token(params)][0])
         along, normalised = view.sweep_axis(sweep).read(params), view.PATH_SCALE.read(params)
         cells = cells_along(sweep.plan, along, view.sweep_cell(sweep).read(params))
         yield sweeps.paths_chart(
             sweep, weights.paths(cells, normalised, view.PATH_TERMS.read(params)), along, cells, normalised
         )
-        yield from findings.series_warnings(weights, [*cells, *sweep.near_best])
+        yield from series_warnings(weights, [*cells, *sweep.near_best])
         if sweep.near_best:
-            yield findings.persistence_sentence(weights.persistent(sweep.near_best), len(sweep.near_best))
+            yield persistence_sentence(weights.persistent(sweep.near_best), len(sweep.near_best))
 
     def comparison(self) -> Iterator[Part]:
         if (other := self._results.other()) is None:
@@ -181,8 +189,8 @@ class _Report:
         measure = view.measure(self._model, other.model, name="by", preferred="effect").read(self._params)
         comparison = self._wait(self._results.comparison(other, measure))
         yield from [
-            findings.moved_sentence(comparison, measure),
-            *findings.comparison_warnings(comparison, measure),
+            moved_sentence(comparison, measure),
+            *comparison_warnings(comparison, measure),
         ]
         yield pd.DataFrame(
             {"This run": words.facts_of(self._results.run), "The other run": words.facts_of(other.run)}

@@ -24,7 +24,7 @@ from kwcore.analysis.waterfall import Waterfall, waterfall
 from kwcore.data.dataset import Dataset
 from kwcore.errors import InputError
 from kwcore.export.formula import Formula, formula
-from kwcore.figures.findings import background_sentence
+from kwcore.figures.findings.pairs import background_sentence
 from kwcore.jobs.job import Job
 from kwcore.jobs.pool import Pool
 from kwcore.model.check import Check, check

@@ -6,7 +6,8 @@ import pandas as pd
 import streamlit as st
 
 from kwcore.errors import InputError
-from kwcore.figures import bars, findings, matrices, words
+from kwcore.figures import bars, matrices, words
+from kwcore.figures.findings.exploring import comparison_warnings, moved_sentence
 from kwcore.workspace import view
 from kwcore.workspace.results import Results
 from pages.parts import charts, link, own_runs, text, waiting
@@ -28,8 +29,8 @@ def show(results: Results) -> None:
         )
     if (comparison := waiting.ready(results.comparison(other, measure), "Comparing the terms")) is None:
         return
-    text.answer(findings.moved_sentence(comparison, measure))
-    text.warn(findings.comparison_warnings(comparison, measure))
+    text.answer(moved_sentence(comparison, measure))
+    text.warn(comparison_warnings(comparison, measure))
     sides = (
         words.sides_of(results.model, results.classes),
         words.sides_of(other.model, comparison.second_classes),

@@ -3,7 +3,8 @@
 import streamlit as st
 
 from kwcore.analysis.scores import Scores
-from kwcore.figures import findings, fit, words
+from kwcore.figures import fit, words
+from kwcore.figures.findings.predictions import score_sentence
 from kwcore.formats.source import Source
 from kwcore.model.model import Model
 from kwcore.workspace.results import Results
@@ -44,7 +45,7 @@ def second_file(results: Results, label: str) -> None:
     scored, scores = found
     text.warn(scored.notices)
     if scores.metrics:
-        text.say(findings.score_sentence(scores))
+        text.say(score_sentence(scores))
         show(scores, results.model, "test-set")
     st.dataframe(scored.table.head(_PREVIEW_ROWS), hide_index=True, height=260)
     charts.download(

@@ -9,7 +9,8 @@ from kwcore.analysis.sweep_plan import PARAMETER_NAMES
 from kwcore.analysis.sweep_views import cell_grid, cell_name, cells_along
 from kwcore.analysis.sweep_weights import LEADERS, SweepWeights
 from kwcore.errors import InputError
-from kwcore.figures import findings, matrices, sweeps
+from kwcore.figures import matrices, sweeps
+from kwcore.figures.findings.exploring import persistence_sentence, series_warnings
 from kwcore.figures.words import Sides
 from kwcore.workspace import view
 from kwcore.workspace.sweeps import Sweeping
@@ -83,7 +84,7 @@ def paths(sweep: Sweep, weights: SweepWeights, sides: Sides) -> None:
                     **options,
                 )
     cells = cells_along(plan, along, through)
-    text.warn(findings.series_warnings(weights, cells))
+    text.warn(series_warnings(weights, cells))
     left, right = charts.beside("paths")
     with left:
         charts.show(
@@ -105,8 +106,8 @@ def persistence(sweeping: Sweeping, sweep: Sweep, weights: SweepWeights) -> None
         st.info("Without a score there is no best model to compare with. See Weight paths.")
         return
     persistent = weights.persistent(sweep.near_best)
-    text.say(findings.persistence_sentence(persistent, len(sweep.near_best)))
-    text.warn(findings.series_warnings(weights, sweep.near_best))
+    text.say(persistence_sentence(persistent, len(sweep.near_best)))
+    text.warn(series_warnings(weights, sweep.near_best))
     if len(persistent):
         numbers = {name: st.column_config.NumberColumn(format="%.2f") for name in ("lowest", "highest")}
         st.dataframe(persistent, hide_index=True, column_config=numbers, width=720, height="content")

@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from kwcore.figures import findings
+from kwcore.figures.findings.pairs import verdict_sentence
+from kwcore.figures.findings.weights import check_sentence
 from kwcore.model.check import Check
 from kwcore.workspace.results import Results
 from pages.parts import text, waiting
@@ -18,7 +19,7 @@ def verdict(results: Results, as_answer: bool = False) -> None:
         text.notes([f"No verdict on pairs. {job.error}"])
         waiting.offer_retry(job, "the verdict")
     else:
-        sentence = findings.verdict_sentence(job.result(), results.model, results.classes)
+        sentence = verdict_sentence(job.result(), results.model, results.classes)
         if as_answer:
             text.answer(sentence)
         else:
@@ -27,7 +28,7 @@ def verdict(results: Results, as_answer: bool = False) -> None:
 
 
 def check_line(check: Check, cut: int) -> None:
-    sentence = findings.check_sentence(check, cut)
+    sentence = check_sentence(check, cut)
     if check.quality in ("poor", "rough"):
         text.warn([sentence])
     else:

@@ -13,7 +13,7 @@ from kwcore.analysis.refits import draw_halves
 from kwcore.analysis.stability import stability
 from kwcore.data.samples import planted
 from kwcore.errors import InputError
-from kwcore.figures import findings
+from kwcore.figures.findings.pairs import stability_sentence
 from kwcore.formats.data_file import read_data
 from kwcore.model.expansion import expand
 from kwcore.model.settings import Settings
@@ -81,7 +81,7 @@ def test_a_stable_pair_names_its_correlated_twin():
     found = stability(read_data(table, "y"), Polynomial(), cost=0.1).set_index("term")
     assert found.twins["a × b"] == ("b × like a",)
     assert found.twins["a × c"] == ()
-    assert "Correlated twins of " in findings.stability_sentence(found.reset_index())
+    assert "Correlated twins of " in stability_sentence(found.reset_index())
 
 
 def test_a_product_that_only_stands_in_for_a_curve_is_not_stable():

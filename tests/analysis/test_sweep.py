@@ -19,7 +19,7 @@ from kwcore.analysis.sweep_plan import parse_values
 from kwcore.analysis.sweep_tasks import Cell, SweepJob
 from kwcore.analysis.sweep_views import cell_grid, cells_along, quantity
 from kwcore.analysis.sweep_weights import sign_changes, sweep_weights
-from kwcore.figures.findings import series_warnings
+from kwcore.figures.findings.exploring import series_warnings
 from kwcore.jobs.pool import Pool
 from kwcore.jobs.threads import Threads
 from kwcore.model.settings import Settings

@@ -7,7 +7,9 @@ from kwcore.analysis.boundary import boundary
 from kwcore.analysis.cautions import cautions, training_notes
 from kwcore.analysis.compare import compare
 from kwcore.analysis.heatmaps import heatmap, strongest_features
-from kwcore.figures import findings, latex, words
+from kwcore.figures import latex, words
+from kwcore.figures.findings.exploring import comparison_warnings
+from kwcore.figures.findings.weights import heatmap_notes, lead
 from tests.reference import from_arrays, from_text, mixed_table, random_problem, wide_sparse_text
 
 DATA = from_arrays(*random_problem(0, rows=100))
@@ -24,7 +26,7 @@ def test_without_pair_terms_a_cell_gathers_the_terms_that_hold_both(degree, in_m
         a, b = found.names[i], found.names[j]
         both = terms.features.map(lambda term, a=a, b=b: term.count(a) >= 1 + (a == b) and b in term)
         assert value == pytest.approx(np.linalg.norm(terms.weight[both]))
-    assert "coef0 0" in findings.heatmap_notes(found, expansion)[0]
+    assert "coef0 0" in heatmap_notes(found, expansion)[0]
 
 
 @pytest.mark.parametrize("measure", ["weight", "coefficient", "effect"])
@@ -66,7 +68,7 @@ def test_a_wide_model_shows_its_strongest_features():
 def test_the_lead_sentence_claims_averages_only_for_centred_features():
     def lead(**options):
         expansion = expand(train(MIXED, **options))
-        return words.unmarked(findings.lead(expansion, expansion.largest(50), "weight"))
+        return words.unmarked(lead(expansion, expansion.largest(50), "weight"))
 
     assert lead().startswith("size and age on the same side of their averages push toward y = yes")
     assert "averages" not in lead(scaling="range") + lead(kernel=RBF())
@@ -127,9 +129,7 @@ def test_a_sample_is_labelled():
 
 def test_solver_noise_is_not_announced_as_an_interaction():
     expansion = expand(train(from_text("a,k,b,y\n0,5,1,0\n0,5,3,1\n1,5,1,0\n1,5,3,1\n")))
-    assert words.unmarked(findings.lead(expansion, expansion.largest(9), "weight")).startswith(
-        "Higher b pushes"
-    )
+    assert words.unmarked(lead(expansion, expansion.largest(9), "weight")).startswith("Higher b pushes")
 
 
 def test_comparison_warns_of_other_targets_and_other_centres():
@@ -140,5 +140,5 @@ def test_comparison_warns_of_other_targets_and_other_centres():
         (train(read_data(table, "z", drop=["y"])), "different things"),
         (train(data, scaling="none"), "centre their features"),
     ):
-        assert warning in findings.comparison_warnings(compare(first, other, None, "effect"), "effect")[0]
-    assert findings.comparison_warnings(compare(first, train(data, cost=5), None, "effect"), "effect") == []
+        assert warning in comparison_warnings(compare(first, other, None, "effect"), "effect")[0]
+    assert comparison_warnings(compare(first, train(data, cost=5), None, "effect"), "effect") == []

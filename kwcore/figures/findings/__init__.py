@@ -1,0 +1,1 @@
+"""Each result in a plain sentence, with users' text marked."""
