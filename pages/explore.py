@@ -15,10 +15,12 @@ from pages.parts import comparison, current, link, navigation, sweep_setup, swee
 def sweep_view(results: Results, sweeping: Sweeping, shown: str) -> None:
     job = sweeping.job()
     with controls:
-        metric = link.select("Score", view.sweep_metric(results.model), width=190)
+        metrics = view.sweep_metric(results.model)
+        metric = link.select("Score", metrics, width=190, help=text.explained(*metrics.labels))
         sweep = sweeping.so_far(metric)
         if shown == "grid":
-            link.select("Colour by", view.sweep_colour(sweep), width=270)
+            colours = view.sweep_colour(sweep)
+            link.select("Colour by", colours, width=270, help=text.explained(*colours.labels))
     if job is not None and not job.done:
         cancel = link.acting(partial(sweeping.set_cancelled, True)) if sweeping.is_own else None
         waiting.follow(

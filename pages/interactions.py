@@ -23,7 +23,7 @@ def strengths_view(results: Results, columns: tuple[str, ...]) -> None:
         charts.show(matrices.strength_matrix(shown), "strengths", clickable=True)
     with right:
         charts.show(bars.strength_bars(ranked), "strongest-pairs")
-    st.caption(
+    text.note(
         "Click a cell to open that pair. Strength is what the model does; "
         "the verdict and Stability say if it is real."
     )
@@ -78,7 +78,7 @@ def stability_view(results: Results) -> None:
             shown.head(1000), hide_index=True, height=min(500, 38 + 35 * len(shown)), column_config=formats
         )
         charts.download(shown, "stability")
-    st.caption(
+    text.note(
         "A term is stable if its band stays clear of zero. A pair must also survive a control, in which each "
         "feature is free to curve. Correlated twins share one interaction, so any of them may be the true "
         "pair. A stable pair can be too small to improve predictions, which is what the verdict tests. "

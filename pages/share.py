@@ -49,7 +49,7 @@ def title_and_note(results: Results) -> None:
 def offer(label: str, make: str | Callable[[], bytes | str], name: str, about: str) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.download_button(label, make, name, on_click="ignore", icon=":material/download:", width=220)
-        st.caption(about)
+        text.note(about)
 
 
 def files(results: Results, expansion: Expansion) -> None:
@@ -74,7 +74,7 @@ def files(results: Results, expansion: Expansion) -> None:
             f"Every term of this decision{cut}.",
         )
     else:
-        st.caption(
+        text.note(
             f"Up to {expansion.term_count:,} terms are too many for a browser. "
             "This streams them from the LIBSVM files:"
         )
@@ -88,7 +88,7 @@ def formula(results: Results, expansion: Expansion) -> None:
     number = partial(st.number_input, value=None, min_value=1, max_value=10**9, step=1)
     link.entry(number, "Keep only the largest terms", "keep", count, placeholder="all terms", width=220)
     if found := waiting.ready(results.formula(count), "Writing out the formula"):
-        text.say(found.summary)
+        text.say(found.summary.replace("R^2", "R²"))  # the files keep to ASCII
         offer(
             "Python function",
             found.python,

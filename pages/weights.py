@@ -8,6 +8,7 @@ from kwcore.analysis.ranking import Selection, offered_features
 from kwcore.figures import bars, fit, matrices, words
 from kwcore.figures.findings.classes import class_pair_notes
 from kwcore.figures.findings.weights import heatmap_notes, lead, share_notes
+from kwcore.figures.glossary import MEANINGS
 from kwcore.workspace import view
 from pages.parts import charts, current, link, navigation, parameters, terms, text, trust, waiting
 
@@ -26,7 +27,9 @@ with controls:
     st.space("stretch")
     measure = link.switch("Measure", view.measure(model), help="\n\n".join(words.MEASURE_HELP.values()))
     current.class_choice(results)
-    link.select("Cut the series at", view.cut(model), clears=("third", "degree"), width=140)
+    link.select(
+        "Cut the series at", view.cut(model), clears=("third", "degree"), width=150, help=MEANINGS["cut"]
+    )
 
 expansion = current.expansion(results)
 ranked = waiting.needed(results.ranked(expansion, Selection(measure)), "Summing the weights")

@@ -10,6 +10,7 @@ from kwcore.analysis.verdict import Verdict
 from kwcore.export.libsvm_files import libsvm_files
 from kwcore.figures import words
 from kwcore.figures.findings.pairs import verdict_sentence
+from kwcore.figures.glossary import MEANINGS, meanings_in
 from kwcore.formats.source import Source
 from kwcore.workspace.sweeps import start_sweep
 from pages.parts import text
@@ -58,7 +59,15 @@ def faults_in_all_views(draw, **params):
             found += [(page, view, error.value) for error in app.error]
             texts = " ".join(element.value for element in [*app.markdown, *app.caption, *app.warning])
             found += [(page, view, word) for word in re.findall(r"\b(?:nan|inf|None)\b|\x1f", texts)]
+            found += [(page, view, word) for word in unexplained(app)]
     return found
+
+
+def unexplained(app):
+    """Technical words with no tooltip. The sidebar's captions are themselves explanations."""
+    for element in [*app.main.markdown, *app.main.caption]:
+        ours = re.sub(r"(`+) .*? \1|\\", "", element.value)
+        yield from (word for word in meanings_in([ours]) if text.plain(MEANINGS[word]) not in element.help)
 
 
 def run_of(runs, kind):

@@ -10,6 +10,7 @@ import plotly.io
 import plotly.offline
 
 from kwcore.figures import style
+from kwcore.figures.glossary import meanings_in
 from kwcore.figures.style import Chart
 from kwcore.figures.words import pieces
 
@@ -49,7 +50,7 @@ class Section:
 
 def report_html(title: str, note: str, sections: Sequence[Section]) -> bytes:
     body = [f"<h1>{html.escape(title)}</h1>", f"<p>{html.escape(note)}</p>"]
-    for section in sections:
+    for section in [*sections, _words_used(sections)]:
         body += [f"<h2>{html.escape(section.title)}</h2>", *map(_html, section.parts)]
     head = (
         f'<meta charset="utf-8"><meta http-equiv="Content-Security-Policy" content="{_POLICY}">'
@@ -58,6 +59,22 @@ def report_html(title: str, note: str, sections: Sequence[Section]) -> bytes:
         f"<style>{_STYLE}</style><script>{plotly.offline.get_plotlyjs()}</script>"
     )
     return f'<!doctype html><html lang="en"><head>{head}</head><body>{"".join(body)}</body></html>'.encode()
+
+
+def _words_used(sections: Sequence[Section]) -> Section:
+    meanings = meanings_in(_wording(part) for section in sections for part in section.parts)
+    return Section(
+        "Words used", [pd.DataFrame({"": meanings}).sort_index(key=lambda words: words.str.lower())]
+    )
+
+
+def _wording(part: Part) -> str:
+    if isinstance(part, Chart):
+        title = part.figure.layout.title
+        return f"{title.text} {title.subtitle.text} {part.figure.layout.xaxis.title.text}".replace(
+            "<br>", " "
+        )
+    return part if isinstance(part, str) else part.to_csv()
 
 
 def _html(part: Part) -> str:

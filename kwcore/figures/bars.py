@@ -78,7 +78,7 @@ def waterfall_chart(waterfall: Waterfall, sides: Sides) -> Chart:
         steps.append((f"all others ({waterfall.other_count:,})", waterfall.others))
     if waterfall.remainder:
         steps.append(("remainder beyond the cut", waterfall.remainder))
-    reading = f"Each step adds one term, and the last bar is their sum. {sides.colours}"
+    reading = f"All rows start at the intercept, and each step adds one term. {sides.colours}"
     return _steps("From terms to the result", reading, steps, waterfall.value, sides)
 
 
@@ -115,18 +115,25 @@ def _steps(title: str, reading: str, steps: list[tuple[str, float]], total: floa
         np.array([value for _, value in steps]),
     )
     ends = np.cumsum(values)
-    # Where the start is far from zero, bars from zero would dwarf the steps.
-    anchor = 0.0 if abs(ends[0]) < 3 * np.ptp(ends) or not np.ptp(ends) else float(ends[0])
-    starts, lengths = np.r_[anchor, ends[:-1], anchor], np.r_[values[0] - anchor, values[1:], total - anchor]
+    starts, lengths = np.r_[0, ends[:-1], 0], np.r_[values, total]
+    # Far from zero, bars from zero would dwarf the steps, and cut ones would mislead.
+    is_far = bool(abs(ends[0]) >= 3 * np.ptp(ends) > 0)
+    if is_far:
+        starts[[0, -1]], lengths[[0, -1]] = (values[0], total), 0
+        reading += " Grey marks the start and the result; zero is off the axis."
     colours = [style.NEUTRAL, *style.signed_colours(values[1:]), style.NEUTRAL]
     texts = [f"{values[0]:.4g}", *(f"{value:+.3g}" for value in values[1:]), f"{total:.4g}"]
-    bars = _bars(labels, lengths, colours) | {"base": starts, "text": texts, "textposition": "outside"}
+    bars: Spec = _bars(labels, lengths, colours) | {"base": starts, "text": texts, "textposition": "outside"}
     bars |= {
         "cliponaxis": False,
         "textfont": {"size": 11},
         "hovertemplate": "%{hovertext}<br>%{text}<extra></extra>",
     }
-    low, high = min(anchor, ends.min()), max(anchor, ends.max())
+    bars["marker"]["line"] = {
+        "color": style.NEUTRAL,
+        "width": [4 * is_far, *[0] * (len(steps) - 1), 4 * is_far],
+    }
+    low, high = min(starts.min(), ends.min()), max(starts.max(), ends.max())
     room = 0.3 * (high - low) or 1
     table = pd.DataFrame({"term": labels, "value": [*values, total]})
     return _ranking(title, reading, [bars], table, sides.value, range=[low - room, high + room])

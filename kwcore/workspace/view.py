@@ -46,6 +46,10 @@ class Choice(Generic[T]):
     def default(self) -> str:
         return self.preferred if self.preferred in self.options else next(iter(self.options))
 
+    @property
+    def labels(self) -> list[str]:
+        return [label for label, _ in self.options.values()]
+
     def token(self, params: Params) -> str:
         token = params.get(self.name, self.default)
         if token not in self.options:

@@ -68,7 +68,8 @@ def class_choice(results: Results) -> None:
 def _heading(run: Run) -> None:
     entry = visitor.runs().entry(run)
     title = f"**{text.plain(entry.title)}** · " if entry.title else ""
-    st.caption(title + text.plain(f"{run.main_file.name} · {words.recipe_line(run.recipe, run.imported)}"))
+    recipe = words.recipe_line(run.recipe, run.imported)
+    st.caption(title + text.plain(f"{run.main_file.name} · {recipe}"), help=text.explained(recipe))
     if entry.note:
         st.text(entry.note)
 

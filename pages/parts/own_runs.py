@@ -28,7 +28,7 @@ def listing() -> None:
             with st.container(horizontal=True, vertical_alignment="center"):
                 page = "weights" if entry.has_model else "data"
                 navigation.link_to(page, {"run": entry.id}, text.plain(entry.title or entry.file))
-                st.caption(text.plain(describe(entry)))
+                text.note(describe(entry))
                 _confirm("Delete", entry.id, [entry.id])
     with st.container(horizontal=True):
         if len(entries) > shown:

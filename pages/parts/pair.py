@@ -35,7 +35,7 @@ def detail(results: Results, columns: tuple[str, ...], suggested: tuple[str, str
         charts.show(effects.surface_chart(surface, sides, False, rows, results.classes), "joint")
     with pure:
         charts.show(effects.surface_chart(surface, sides, True), "pure")
-    st.caption(
+    text.note(
         f"Points are {len(drawn)} of {len(results.data):,} rows, within the background's range. "
         "Where there are none, the model is guessing."
     )
@@ -67,11 +67,11 @@ def _terms_and_rows(results: Results, first: str, second: str) -> None:
         return
     held, rows = found
     if not len(held):
-        st.caption("No term of this model holds both columns.")
+        text.note("No term of this model holds both columns.")
         return
     left, right = charts.beside("pair-tables")
     with left:
-        st.markdown("**Its terms**")
+        text.say("Terms that hold both columns")
         terms.table(held, results)
     with right:
         text.say(

@@ -9,26 +9,23 @@ import streamlit as st
 from kwcore.analysis.folds import Folding
 from kwcore.analysis.sweep_plan import PARAMETER_NAMES
 from kwcore.figures import words
+from kwcore.figures.glossary import MEANINGS, PARAMETER_HELP
 from kwcore.model.settings import Settings
 from kwcore.space.kernels import make_kernel
 from kwcore.store.run import Recipe, Run
 from kwcore.svm.objective import PARAMETERS_OF, TASK_OF
 from pages.parts import current, link, text
 
-_HELP = {
+_HELP = PARAMETER_HELP | {
     "kernel": "Polynomial and linear are written out exactly. RBF and sigmoid are cut at a degree.",
-    "degree": "The most features in one product: 2 for pairs, 3 for triples.",
-    "gamma": "Higher gives products more say, and a more bent model. Auto is 1 / features.",
-    "coef0": "Higher favours lower degrees. At 0, a polynomial keeps only its top degree.",
-    "cost": "The price of an error. Higher fits the training rows more closely.",
-    "nu": "At most this share of rows are errors; at least this share are support vectors.",
-    "epsilon": "Errors this small are free. With scaling, in standard deviations of the target.",
+    "svm_type": text.explained(*words.SVM_NAMES.values()),
     "scaling": "Weights compare only between features on a like scale.",
     "gaps": "Gaps are filled with the median or the commonest level of the training rows.",
     "tolerance": "When LIBSVM stops. 0.001 gives about three digits of the weights.",
     "sample": "Train on about this many rows, with the classes in proportion. Empty is all rows.",
     "weighting": "Balanced makes an error on a rare class cost more.",
     "kind": "For scores, the verdict and stability. Group related rows; use row order for a time series.",
+    "count": MEANINGS["fold"],
 }
 _STEPS = {"gamma": 0.01, "coef0": 0.5, "cost": 1.0, "nu": 0.05, "epsilon": 0.05, "tolerance": 0.001}
 _FOLD_KINDS = {"stratified": "Shuffled, stratified", "groups": "By a group column", "order": "In row order"}
@@ -162,5 +159,5 @@ def _imported(run: Run) -> None:
             "To change its parameters, add its data on the Data page; a new model is then trained here."
         )
     else:
-        st.caption("To change its parameters, train a new model on its data. The file does not hold C or nu.")
+        text.note("To change its parameters, train a new model on its data. The file does not hold C or nu.")
         st.button("Train a new model", on_click=link.acting(partial(current.train, run)))

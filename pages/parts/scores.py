@@ -20,10 +20,11 @@ def show(scores: Scores, model: Model, key: str) -> None:
     with numbers:
         st.table(scores.frame())
         if scores.folds:
-            st.caption(
+            text.note(
                 f"Mean ± standard deviation over {scores.folds} folds. "
                 "Gaps and scaling are fitted anew in each. "
-                "The linear model is an SVM with C 1 on standardised features."
+                "The linear model is an SVM with C 1 on standardised features.",
+                nearby=scores.frame().columns,
             )
     with picture:
         charts.show(fit.outcome_chart(scores, model), key)

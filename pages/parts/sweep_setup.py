@@ -5,7 +5,7 @@ import streamlit as st
 from kwcore.analysis.sweep_plan import PARAMETER_NAMES, parse_values, preset_values, sweepable
 from kwcore.workspace.results import Results
 from kwcore.workspace.sweeps import start_sweep
-from pages.parts import link
+from pages.parts import link, text
 
 # Choices of an earlier sweep that another grid may not have.
 _STALE = ("color", "along", "cell")
@@ -36,7 +36,7 @@ def form(results: Results) -> None:
         link.update(sweep=start_sweep(results.runs, run, grid).record.id, **dict.fromkeys(_STALE))
 
     st.button("Run the sweep", type="primary", on_click=link.acting(start))
-    st.caption("The other settings stay as in this run. Every cell is scored on the same folds.")
+    text.note("The other settings stay as in this run. Every cell is scored on the same folds.")
     for record in results.runs.services.sweeps.of_run(run.id, results.runs.owner)[:5]:
         if record.id != link.params().get("sweep"):
             label = " × ".join(

@@ -111,7 +111,7 @@ def persistence(sweeping: Sweeping, sweep: Sweep, weights: SweepWeights) -> None
     if len(persistent):
         numbers = {name: st.column_config.NumberColumn(format="%.2f") for name in ("lowest", "highest")}
         st.dataframe(persistent, hide_index=True, column_config=numbers, width=720, height="content")
-    st.caption(
+    text.note(
         f"To lead is to be among the {LEADERS} largest terms, or the {LEADERS} largest pairs, "
         "always with the same sign. "
         "Lowest and highest are its weight as a share of the model's largest weight."

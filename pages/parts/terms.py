@@ -10,7 +10,7 @@ from kwcore.model.expansion import Expansion
 from kwcore.model.term_table import TermTable
 from kwcore.workspace import view
 from kwcore.workspace.results import Results
-from pages.parts import charts, link, waiting
+from pages.parts import charts, link, text, waiting
 
 _TABLE_ROWS = 1000
 
@@ -81,9 +81,9 @@ def ranked(
                 model.schema.levels
             )
             some = f"The largest {len(shown):,} of " * (len(shown) < len(found))
-            st.caption(f"{some}{counted(len(found), 'term')}.{greyed}")
+            text.note(f"{some}{counted(len(found), 'term')}.{greyed}")
     if len(listed) == ranking.LISTED_TERMS:
-        st.caption(
+        text.note(
             f"Search covers the largest {len(listed):,} terms that pass the filters. "
             "The filters cover all terms."
         )

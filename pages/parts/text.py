@@ -1,10 +1,11 @@
-"""Showing users' text as it was typed, where Streamlit would read it as Markdown."""
+"""Showing sentences: users' text as it was typed, not as Markdown, and technical words explained."""
 
 import re
 from collections.abc import Iterable
 
 import streamlit as st
 
+from kwcore.figures.glossary import meanings_in
 from kwcore.figures.words import pieces
 
 _JOINER = "\u2060"
@@ -29,19 +30,30 @@ def markdown(sentence: str) -> str:
     return "".join(code(text) if marked else plain(text) for text, marked in pieces(sentence))
 
 
+def explained(*sentences: str) -> str | None:
+    """A tooltip on the technical words of the sentences, if they have any."""
+    meanings = meanings_in(sentences)
+    return "\n\n".join(f"**{plain(word)}**: {plain(meaning)}" for word, meaning in meanings.items()) or None
+
+
 def answer(sentence: str) -> None:
     """The sentence that a page opens with."""
     with st.container(key="answer"):
-        st.markdown(markdown(sentence))
+        say(sentence)
 
 
-def say(sentence: str) -> None:
-    st.markdown(markdown(sentence))
+def say(sentence: str, icon: str = "") -> None:
+    st.markdown(f"{icon} {markdown(sentence)}", help=explained(sentence))
+
+
+def note(sentence: str, nearby: Iterable[str] = ()) -> None:
+    """`nearby` are the labels of a table or chart beside it, which have no tooltip of their own."""
+    st.caption(markdown(sentence), help=explained(sentence, *nearby))
 
 
 def notes(sentences: Iterable[str]) -> None:
-    if joined := " ".join(map(markdown, sentences)):
-        st.caption(joined)
+    if joined := " ".join(sentences):
+        note(joined)
 
 
 def warn(sentences: Iterable[str]) -> None:

@@ -1,12 +1,12 @@
 """How far a heatmap can be believed: the verdict on pairs, and the check of the expansion."""
 
-import streamlit as st
-
 from kwcore.figures.findings.pairs import verdict_sentence
 from kwcore.figures.findings.weights import check_sentence
 from kwcore.model.check import Check
 from kwcore.workspace.results import Results
 from pages.parts import text, waiting
+
+_TICK = ":green[:material/check_circle:]"
 
 
 def verdict(results: Results, as_answer: bool = False) -> None:
@@ -23,8 +23,7 @@ def verdict(results: Results, as_answer: bool = False) -> None:
         if as_answer:
             text.answer(sentence)
         else:
-            icon = ":green[:material/check_circle:]" if job.result().helps else ":gray[:material/info:]"
-            st.markdown(f"{icon} {text.markdown(sentence)}")
+            text.say(sentence, _TICK if job.result().helps else ":gray[:material/info:]")
 
 
 def check_line(check: Check, cut: int) -> None:
@@ -32,4 +31,4 @@ def check_line(check: Check, cut: int) -> None:
     if check.quality in ("poor", "rough"):
         text.warn([sentence])
     else:
-        st.markdown(f":green[:material/check_circle:] {text.markdown(sentence)}")
+        text.say(sentence, _TICK)

@@ -43,8 +43,8 @@ def samples() -> None:
         for key, sample in SAMPLES.items():
             with st.container(border=True, width=230, height="stretch", gap="xsmall"):
                 pressed = st.button(sample.title, key=f"sample-{key}", width="stretch")
-                st.markdown(text.plain(sample.look_for))
-                st.caption(text.plain(sample.credit))
+                text.say(sample.look_for)
+                text.note(sample.credit)
             if pressed:
                 runs = visitor.runs()
                 forget_unread()

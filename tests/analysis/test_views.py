@@ -66,12 +66,12 @@ def test_a_wide_model_shows_its_strongest_features():
 
 
 def test_the_lead_sentence_claims_averages_only_for_centred_features():
-    def lead(**options):
+    def said(**options):
         expansion = expand(train(MIXED, **options))
         return words.unmarked(lead(expansion, expansion.largest(50), "weight"))
 
-    assert lead().startswith("size and age on the same side of their averages push toward y = yes")
-    assert "averages" not in lead(scaling="range") + lead(kernel=RBF())
+    assert said().startswith("size and age on the same side of their averages push toward y = yes")
+    assert "averages" not in said(scaling="range") + said(kernel=RBF())
 
 
 def test_the_map_is_written_with_the_current_values():

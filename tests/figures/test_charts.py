@@ -84,6 +84,18 @@ def test_signed_scales_are_centred_on_zero_and_compared_heatmaps_share_one(chart
     assert len({chart.figure.layout.coloraxis.cmax for chart in charts[3:6]}) == 1
 
 
+@pytest.mark.parametrize("level", [0, 1000])
+def test_a_waterfall_starts_and_ends_at_its_values_and_never_cuts_a_bar_short(level):
+    table = mixed_table()
+    model = train(read_data(table.assign(size=table["size"] - table["size"].mean() + level), "size"))
+    steps = waterfall(expand(model), table.iloc[0])
+    figure = bars.waterfall_chart(steps, words.sides_of(model, None)).figure
+    starts, lengths = (np.array(figure.data[0][part])[[0, -1]] for part in ("base", "x"))
+    assert starts + lengths == pytest.approx([steps.intercept, model.decision_values(table[:1])[0]])
+    assert not (lengths if level else starts).any()
+    assert (figure.layout.xaxis.range[0] > 0) == bool(level)
+
+
 def test_long_names_keep_both_ends():
     assert style.shortened("a" * 30 + "1", 9) == "aaaa…aaa1"
     assert style.shortened("気温" * 9, 9) == "気温…気温"

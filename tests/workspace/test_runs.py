@@ -150,6 +150,7 @@ def test_the_report_holds_every_section_and_no_rows(ann):
     for part in ("Weights", "Settings and scores", "Interactions", "Explain", "Explore", "Compare"):
         assert f"<h2>{part}</h2>" in body
     assert "left out" not in body
+    assert "<th>Shapley value</th>" in body.partition("<h2>Words used</h2>")[2]
     assert "<th>twins</th>" in body
     assert "&lt;script&gt;x" in body
     assert run.id not in body
