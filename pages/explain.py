@@ -26,7 +26,7 @@ def row_view(results: Results, columns: tuple[str, ...]) -> None:
             predicted = predicted_for(results.model, results.row_values())
             with heading:
                 text.answer(
-                    row_sentence(results.model, results.classes, results.row_name, predicted, waterfall.value)
+                    row_sentence(results.model, results.classes, results.row_name, predicted, waterfall)
                 )
                 if results.classes is not None and predicted not in results.classes:
                     offer_closest_contest(results, results.classes)

@@ -63,6 +63,7 @@ def report_html(title: str, note: str, sections: Sequence[Section]) -> bytes:
 
 def _words_used(sections: Sequence[Section]) -> Section:
     meanings = meanings_in(_wording(part) for section in sections for part in section.parts)
+    meanings |= meanings_in(meanings.values())
     return Section(
         "Words used", [pd.DataFrame({"": meanings}).sort_index(key=lambda words: words.str.lower())]
     )

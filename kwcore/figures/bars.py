@@ -8,12 +8,15 @@ import pandas as pd
 from kwcore.analysis.shapley import Shapley
 from kwcore.analysis.waterfall import Waterfall
 from kwcore.figures import style
+from kwcore.figures.digits import digits_for
 from kwcore.figures.style import Chart, Spec
 from kwcore.figures.words import Sides
 from kwcore.model.term_table import TermTable
 from kwcore.space.arrays import Floats
 
 MOST_BARS = 15
+# A term this much smaller than the largest is zero but for rounding.
+_ROUNDING = 1e-12
 
 
 def term_bars(
@@ -63,17 +66,19 @@ def degree_bars(shares: Floats, exact: bool) -> Chart:
     colours = [style.NEUTRAL if label.startswith("beyond") else style.SIZE for label in table.term]
     bars = _bars(table.term, table.share.to_numpy(), colours) | {
         "texttemplate": "%{x:.1%}",
-        "textposition": "auto",
+        "textposition": "outside",
+        "cliponaxis": False,
     }
     reading = "Degree 1 is single features; degree 2 is pairs and squares."
-    return _ranking("Share of ‖w‖² at each degree", reading, [bars], table, "share", tickformat=".0%")
+    return _ranking(
+        "Share of ‖w‖² at each degree", reading, [bars], table, "share", tickformat=".0%", range=[0, 1.15]
+    )
 
 
 def waterfall_chart(waterfall: Waterfall, sides: Sides) -> Chart:
-    steps = [
-        ("intercept", waterfall.intercept),
-        *zip(waterfall.terms.term, waterfall.terms.contribution, strict=True),
-    ]
+    sizes = waterfall.terms.contribution.abs()
+    terms = waterfall.terms[sizes > _ROUNDING * sizes.max()]
+    steps = [("intercept", waterfall.intercept), *zip(terms.term, terms.contribution, strict=True)]
     if waterfall.other_count:
         steps.append((f"all others ({waterfall.other_count:,})", waterfall.others))
     if waterfall.remainder:
@@ -122,7 +127,8 @@ def _steps(title: str, reading: str, steps: list[tuple[str, float]], total: floa
         starts[[0, -1]], lengths[[0, -1]] = (values[0], total), 0
         reading += " Grey marks the start and the result; zero is off the axis."
     colours = [style.NEUTRAL, *style.signed_colours(values[1:]), style.NEUTRAL]
-    texts = [f"{values[0]:.4g}", *(f"{value:+.3g}" for value in values[1:]), f"{total:.4g}"]
+    level = f".{digits_for(ends)}g"
+    texts = [f"{values[0]:{level}}", *(f"{value:+.3g}" for value in values[1:]), f"{total:{level}}"]
     bars: Spec = _bars(labels, lengths, colours) | {"base": starts, "text": texts, "textposition": "outside"}
     bars |= {
         "cliponaxis": False,

@@ -78,7 +78,7 @@ def surface_chart(
     reach = max(style.largest_size(values - middle), 1e-6 * style.largest_size(surface.joint))
     (x, across), (y, up) = _axis(surface.x, surface.first), _axis(surface.y, surface.second)
     traces: list[Spec] = [{"type": "heatmap", "x": x, "y": y, "z": values, "coloraxis": "coloraxis"}]
-    traces[0]["hovertemplate"] = "%{x}, %{y}<br>%{z:.3~g}<extra></extra>"
+    traces[0]["hovertemplate"] = f"%{{x}}, %{{y}}<br>%{{z:{style.number_format(values)}}}<extra></extra>"
     if rows is not None:
         traces[0]["opacity"] = 0.7
         random = np.random.default_rng(0)
@@ -99,7 +99,7 @@ def surface_chart(
     reading += f" {sides.colours}"
     table = pd.DataFrame(values, index=list(surface.y), columns=list(surface.x))
     table = table.reset_index(names=surface.second, allow_duplicates=True)
-    colours = style.colour_axis(reach) | {"cmin": middle - reach, "cmax": middle + reach}
+    colours = style.colour_axis(reach, middle=middle)
     layout = {"xaxis": across, "yaxis": up, "coloraxis": colours, "plot_bgcolor": style.PANEL}
     return style.chart(title, reading, traces, table, 380, **layout, **style.legend_below())
 

@@ -41,11 +41,11 @@ def boundary_chart(boundary: Boundary, sides: Sides, classes: ClassPair, regress
     values, plane = boundary.values, {"x": boundary.x, "y": boundary.y, "z": boundary.values}
     middle = float(np.median(values)) if regression else 0.0
     reach = float(np.quantile(np.abs(values - middle), 0.9)) or 1.0
-    colours = style.colour_axis(reach) | {"cmin": middle - reach, "cmax": middle + reach}
+    colours = style.colour_axis(reach, middle=middle)
     traces: list[Spec] = [
         {"type": "heatmap", **plane, "coloraxis": "coloraxis", "opacity": 0.55, "zsmooth": "best"}
     ]
-    traces[0]["hovertemplate"] = "%{z:.3~g}<extra></extra>"
+    traces[0]["hovertemplate"] = f"%{{z:{style.number_format(values)}}}<extra></extra>"
     if not regression:
         contours = {"coloring": "none", "start": 0, "end": 0, "size": 1}
         line = {"contours": contours, "line": {"color": style.NEUTRAL, "width": 2.5}}
@@ -94,7 +94,8 @@ def _against(title: str, reading: str, columns: dict[str, Floats], with_rows: bo
     line["line"] = {"color": style.NEUTRAL, "width": 1}
     points: Spec = {"type": "scatter", "mode": "markers", "x": x, "y": y}
     points |= {"marker": {"color": style.SIZE, "size": 5, "opacity": 0.55}}
-    points["hovertemplate"] = "%{x:.4~g}, %{y:.4~g}<extra></extra>"
+    number = style.number_format([x, y])
+    points["hovertemplate"] = f"%{{x:{number}}}, %{{y:{number}}}<extra></extra>"
     if not with_rows:
         counts, x_edges, y_edges = np.histogram2d(x, y, _BINS)
         points = {

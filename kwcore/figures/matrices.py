@@ -62,7 +62,7 @@ def term_heatmap(
         reach = 1.05 * style.largest_size(heatmap.alone, values)
         side = {"domain": [0.87, 1], "anchor": "y", "range": [-reach, reach], "fixedrange": True}
         tick = float(f"{0.7 * reach:.1g}")
-        side["tickvals"] = [-tick, 0, tick]
+        side["tickvals"] = [-tick, tick]
         layout["xaxis2"] = (
             side
             | _UNMEASURED

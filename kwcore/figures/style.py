@@ -12,7 +12,9 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
+from numpy.typing import ArrayLike
 
+from kwcore.figures.digits import digits_for
 from kwcore.space.arrays import Floats
 
 Spec: TypeAlias = dict[str, Any]
@@ -161,17 +163,23 @@ def largest_size(*arrays: Floats) -> float:
     return float(max(sizes)) or 1.0
 
 
-def colour_axis(limit: float, signed: bool = True, lowest: float = 0) -> Spec:
+def number_format(values: ArrayLike) -> str:
+    return f".{digits_for(values)}~g"
+
+
+def colour_axis(limit: float, signed: bool = True, lowest: float = 0, middle: float = 0) -> Spec:
+    """A signed scale reaches `limit` to either side of `middle`; any other runs from `lowest` to `limit`."""
+    low, high = (middle - limit, middle + limit) if signed else (lowest, limit)
     bar = {
         "thickness": 10,
         "len": 0.7,
         "outlinewidth": 0,
         "tickfont": {"size": 10},
         "xpad": 4,
-        "tickformat": ".3~g",
+        "tickformat": number_format([low, high]),
     }
     scale = DIVERGING if signed else SEQUENTIAL
-    return {"colorscale": scale, "cmin": -limit if signed else lowest, "cmax": limit, "colorbar": bar}
+    return {"colorscale": scale, "cmin": low, "cmax": high, "colorbar": bar}
 
 
 def outer_range(grid: Floats) -> list[float]:

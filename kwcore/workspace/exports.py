@@ -153,7 +153,7 @@ class _Report:
                 self._wait(results.waterfall(self._expansion())),
                 predicted_for(self._model, results.row_values()),
             )
-            yield row_sentence(self._model, results.classes, results.row_name, predicted, waterfall.value)
+            yield row_sentence(self._model, results.classes, results.row_name, predicted, waterfall)
             yield bars.waterfall_chart(waterfall, self._sides)
             if has_shapley:
                 yield bars.shapley_chart(self._wait(results.shapley(columns)), self._sides)

@@ -6,6 +6,7 @@ from typing import Any
 import streamlit as st
 
 from kwcore.analysis import rows
+from kwcore.figures.digits import digits_for
 from kwcore.workspace import view
 from kwcore.workspace.results import Results
 from pages.parts import link, text, waiting
@@ -31,7 +32,10 @@ def picker(results: Results) -> None:
         for place, _ in st.session_state[key]["selection"]["cells"]:
             link.update(row=positions[place] + 1, edits=None)
 
-    numbers = {name: st.column_config.NumberColumn(format="%.4g") for name in table.select_dtypes("float")}
+    numbers = {
+        name: st.column_config.NumberColumn(format=f"%.{digits_for(values)}g")
+        for name, values in table.select_dtypes("float").items()
+    }
     st.dataframe(
         table,
         hide_index=True,

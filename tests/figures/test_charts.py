@@ -18,6 +18,7 @@ from kwcore.analysis.sweep_weights import sweep_weights
 from kwcore.analysis.waterfall import waterfall
 from kwcore.export.tables import frame_csv
 from kwcore.figures import bars, effects, fit, matrices, style, sweeps, words
+from kwcore.figures.findings.predictions import row_sentence
 from kwcore.model.check import check
 from tests.reference import from_arrays, mixed_table
 
@@ -84,7 +85,7 @@ def test_signed_scales_are_centred_on_zero_and_compared_heatmaps_share_one(chart
     assert len({chart.figure.layout.coloraxis.cmax for chart in charts[3:6]}) == 1
 
 
-@pytest.mark.parametrize("level", [0, 1000])
+@pytest.mark.parametrize("level", [0, 1e6])
 def test_a_waterfall_starts_and_ends_at_its_values_and_never_cuts_a_bar_short(level):
     table = mixed_table()
     model = train(read_data(table.assign(size=table["size"] - table["size"].mean() + level), "size"))
@@ -94,6 +95,9 @@ def test_a_waterfall_starts_and_ends_at_its_values_and_never_cuts_a_bar_short(le
     assert starts + lengths == pytest.approx([steps.intercept, model.decision_values(table[:1])[0]])
     assert not (lengths if level else starts).any()
     assert (figure.layout.xaxis.range[0] > 0) == bool(level)
+    said = row_sentence(model, None, "it", None, steps).rpartition(" ")[2].removesuffix(".")
+    for shown in (figure.data[0].text[-1], said):
+        assert float(shown) == pytest.approx(steps.value, abs=0.01 * table["size"].std())
 
 
 def test_long_names_keep_both_ends():

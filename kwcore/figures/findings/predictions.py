@@ -1,9 +1,12 @@
 """How good the predictions are, and why a row gets its own."""
 
+import numpy as np
 import pandas as pd
 
 from kwcore.analysis.metrics import METRIC_NAMES
 from kwcore.analysis.scores import CONSTANT_GUESS, LINEAR_MODEL, THIS_MODEL, Scores
+from kwcore.analysis.waterfall import Waterfall
+from kwcore.figures.digits import digits_for
 from kwcore.figures.findings.phrases import score_style
 from kwcore.figures.words import class_text, mark, sides_of
 from kwcore.model.model import ClassPair, Model
@@ -25,11 +28,12 @@ def score_sentence(scores: Scores) -> str:
     return f"{METRIC_NAMES[metric]} on unseen rows is {text[THIS_MODEL]}, against {' and '.join(others)}."
 
 
-def row_sentence(model: Model, classes: ClassPair, who: str, predicted: object, value: float) -> str:
+def row_sentence(model: Model, classes: ClassPair, who: str, predicted: object, steps: Waterfall) -> str:
+    value = steps.value
     if model.task == "regression":
-        return (
-            f"For {who}, the model predicts {mark(model.target) + ' = ' if model.target else ''}{value:.5g}."
-        )
+        digits = digits_for([value, *np.cumsum([steps.intercept, *steps.terms.contribution])])
+        target = f"{mark(model.target)} = " if model.target else ""
+        return f"For {who}, the model predicts {target}{value:.{digits}g}."
     sides = sides_of(model, classes)
     sign = f"above 0 means {sides.positive}" + f" rather than {sides.negative}" * (len(model.classes) > 2)
     return (
