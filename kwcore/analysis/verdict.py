@@ -41,6 +41,9 @@ LEVEL = 0.05
 MOST_ROWS = 2000
 FEWEST_ROWS = 30
 MOST_COLUMNS = 500
+# On few rows one shuffle into folds can decide the verdict, so several are pooled.
+_MOST_SHUFFLES = 5
+_SHUFFLED_ROWS = 1500
 # The series of the column kernel is within 1e-8 here, for the scores of up to MOST_ROWS rows.
 _SERIES_DEGREE = 25
 # Two levels are as far apart, squared, as two normal scores are on average.
@@ -96,15 +99,16 @@ def verdict(
         )
 
     units, strata = units_of(raw, strata_of(examples), kept_together(data, examples, folding))
-    fold = dealt(strata, FOLDS, np.random.default_rng(seed))[units]
+    random, shuffles = np.random.default_rng(seed), min(max(_SHUFFLED_ROWS // len(raw), 1), _MOST_SHUFFLES)
+    folds = np.array([dealt(strata, FOLDS, random)[units] for _ in range(shuffles)])
     answers = examples.answers
     if not examples.classes:
         answers = answers / np.abs(answers).max()
         answers = (answers - answers.mean()) / answers.std()
     objective = Objective("c-svc" if examples.classes else "epsilon-svr")
-    steps = FOLDS * (1 + len(_dampings(len(maps))))
+    models = 1 + len(_dampings(len(maps)))
     held_out = [
-        _held_out(kernel, answers, fold, objective, (FOLDS * place, steps))
+        _held_out(kernel, answers, folds, objective, (place, models))
         for place, kernel in enumerate(_kernels(maps))
     ]
     if examples.classes:
@@ -114,10 +118,13 @@ def verdict(
         losses = [np.abs(answers - values) for values in held_out]
         scores = [float(1 - np.mean((answers - values) ** 2)) for values in held_out]
     rival = 1 + int(np.argmin([loss.mean() for loss in losses[1:]]))
-    gains = np.bincount(fold, losses[rival] - losses[0]) / np.bincount(fold)
+    saved = losses[rival] - losses[0]
+    gains = np.array(
+        [np.bincount(fold, own) / np.bincount(fold) for fold, own in zip(folds, saved, strict=True)]
+    )
     # A gain within the solver's tolerance is no gain, however alike the folds are.
     p_value = corrected_p_value(gains - objective.tolerance)
-    drop = float((losses[rival] - losses[0]).mean() / max(losses[rival].mean(), objective.tolerance))
+    drop = float(saved.mean() / max(losses[rival].mean(), objective.tolerance))
     metric = "accuracy" if examples.classes else "R²"
     helps, rows = p_value < LEVEL, len(examples)
     sampled = rows < len(at_hand)
@@ -125,9 +132,12 @@ def verdict(
 
 
 def corrected_p_value(gains: Floats) -> float:
-    """A one-sided t-test on a gain a fold, widened because the folds' training rows overlap."""
-    folds = len(gains)
-    error = np.sqrt(gains.var(ddof=1) * (1 / folds + 1 / (folds - 1)))
+    """A one-sided t-test on a gain a fold, widened because the folds' training rows overlap.
+
+    Each row of `gains` is one shuffle. More of them steady the test, but add no evidence.
+    """
+    folds = gains.shape[1]
+    error = np.sqrt(gains.var(axis=1, ddof=1).mean() * (1 / folds + 1 / (folds - 1)))
     return float(special.stdtr(folds - 1, -gains.mean() / error)) if error else float(gains.mean() <= 0)
 
 
@@ -189,15 +199,19 @@ def _dampings(columns: int) -> tuple[float, ...]:
 
 
 def _held_out(
-    kernel: Floats, answers: Floats, fold: Ints, objective: Objective, steps: tuple[int, int]
+    kernel: Floats, answers: Floats, folds: Ints, objective: Objective, place: tuple[int, int]
 ) -> Floats:
-    """Each row's decision value from the model that did not see it."""
-    nodes, values = matrix_nodes(kernel), np.zeros(len(answers))
-    for held in range(FOLDS):
-        report(steps[0] + held, steps[1], _STAGE)
-        seen, unseen = np.flatnonzero(fold != held), np.flatnonzero(fold == held)
+    """For each shuffle, each row's decision value from the model that did not see it.
+
+    `place` is this kernel's number and the count of kernels, for the progress.
+    """
+    nodes, values, fits = matrix_nodes(kernel), np.zeros(folds.shape), FOLDS * len(folds)
+    for fit in range(fits):
+        report(place[0] * fits + fit, place[1] * fits, _STAGE)
+        shuffle, held = divmod(fit, FOLDS)
+        seen, unseen = np.flatnonzero(folds[shuffle] != held), np.flatnonzero(folds[shuffle] == held)
         solution = solve(
             Nodes(nodes.buffer, nodes.starts[seen], precomputed=True), answers[seen], Linear(), objective
         )
-        values[unseen] = solution.dual.decide(kernel[unseen], seen[solution.support])[:, 0]
+        values[shuffle, unseen] = solution.dual.decide(kernel[unseen], seen[solution.support])[:, 0]
     return values

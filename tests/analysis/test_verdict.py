@@ -46,17 +46,19 @@ def test_the_numbers_match_scikit_learn_on_kernels_written_out(classified):
 
     scores, centre = stats.norm.ppf((table.rank().to_numpy() - 0.5) / 150), np.eye(150) - 1 / 150
     a, b, c = (centre @ np.exp(-0.25 * np.subtract.outer(z, z) ** 2) @ centre for z in scores.T)
-    fold = dealt(y if classified else np.zeros(150), 10, np.random.default_rng(0))
-    losses = np.zeros((2, 10))
+    random = np.random.default_rng(0)
+    folds = [dealt(y if classified else np.zeros(150), 10, random) for _ in range(5)]
+    losses = np.zeros((2, 5, 10))
     for place, kernel in enumerate([a + b + c, a + b + c + (a * b + a * c + b * c) / 3]):
-        for held in range(10):
-            seen, unseen = fold != held, fold == held
+        for shuffle, held in np.ndindex(5, 10):
+            seen, unseen = folds[shuffle] != held, folds[shuffle] == held
             fitted = (SVC if classified else SVR)(kernel="precomputed").fit(kernel[seen][:, seen], y[seen])
             values = (fitted.decision_function if classified else fitted.predict)(kernel[unseen][:, seen])
             loss = np.maximum(0, 1 - y[unseen] * values) ** 2 if classified else abs(y[unseen] - values)
-            losses[place, held] = loss.mean()
+            losses[place, shuffle, held] = loss.mean()
     assert_allclose(found.loss_drop, 1 - losses[1].mean() / losses[0].mean(), atol=2e-3)
-    t = stats.ttest_1samp(losses[0] - losses[1], 1e-3).statistic * np.sqrt(0.1 / (1 / 10 + 1 / 9))
+    gains = losses[0] - losses[1]
+    t = (gains.mean() - 1e-3) / np.sqrt(np.mean(stats.sem(gains, axis=1) ** 2) * (1 + 10 / 9))
     assert_allclose(stats.t.isf(found.p_value, 9), t, rtol=0.02)
 
 

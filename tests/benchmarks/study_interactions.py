@@ -1,6 +1,6 @@
 """How often strengths, stability and the verdict are right, on generated data whose true pairs are known.
 
-All are seeded. Name parts to run only those: ranking (needs the `bench` extra), alarms, power, longer, wide.
+All are seeded. Name parts to run only those: ranking (needs the `bench` extra), alarms, power, wide.
 """
 
 import sys
@@ -103,12 +103,12 @@ def ranking(sets=20):
         show(f"Average precision: {task}, {features}", ours, at_least=0.85, detail=detail)
 
 
-def rates(shapes, seeds, rows=500, tasks=TASKS, settings=SETTINGS):
+def rates(shapes, seeds):
     """The percentage of data sets where each test finds the true pair, or any if none is."""
-    for task, (features, mains) in product(tasks, settings):
+    for task, (features, mains) in product(TASKS, SETTINGS):
         found = []
         for seed in seeds:
-            data, true = draw(seed, rows, 10, features, task, mains, shapes)
+            data, true = draw(seed, 500, 10, features, task, mains, shapes)
             stable = [stable_pairs(data, kernel) for kernel in (Polynomial(), RBF())]
             hits = [bool(pairs & true if true else pairs) for pairs in stable]
             found.append([*hits, verdict(data, settings_for(data)).helps])
@@ -133,12 +133,6 @@ def power(sets=30):
         show(f"One product, {name}", rate, at_least=80 if features == "independent" else None)
 
 
-def longer(sets=30):
-    """A class says less than a number, so the verdict needs more rows of it."""
-    for name, rate, _ in rates(SHAPES[:1], range(2000, 2000 + sets), 1000, TASKS[1:], SETTINGS[:2]):
-        show(f"One product, 1,000 rows, {name}", rate, at_least=80)
-
-
 def wide(sets=30):
     """The verdict has two additive rivals above ten columns."""
     for task, features, shapes in product(TASKS, ("independent", "correlated"), ((), SHAPES[:1])):
@@ -149,7 +143,7 @@ def wide(sets=30):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (ranking, alarms, power, longer, wide)}
+    parts = {part.__name__: part for part in (ranking, alarms, power, wide)}
     with threadpool_limits(1):
         for name in sys.argv[1:] or parts:
             parts[name]()

@@ -20,7 +20,8 @@ def test_a_dropped_file_trains_to_a_heatmap_that_shows_the_planted_pair(server, 
     tab = visit(server.url)
     assert strongest_pair(tab.train_on(planted)) == {"b", "d"}
     tab.sees("Exact: on 240 rows")
-    tab.sees("Pairs help")
+    tab.choose("Classes", "z against x")  # the middle class is too like its neighbours for a clear verdict
+    tab.sees("Pairs help for")
     tab.click_cell("heatmap", 3, 1)
     tab.plot("pure")
     assert (tab.params["first"], tab.params["second"]) == ("3", "1")
