@@ -1,5 +1,6 @@
 """Ten browsers at once, memory over 200 runs, and growth with rows, columns and stored runs."""
 
+import re
 import tempfile
 import time
 import tracemalloc
@@ -39,7 +40,7 @@ def in_browsers(folder):
         tab.sample("Breast cancer")
         for run in range(1, 201):
             tab.enter("C", run + 1)
-            wait_until(lambda run=run: f"C {run + 1}\n" in tab.text())
+            wait_until(lambda run=run: re.search(rf"C {run + 1}\s", tab.text()))
             tab.settle()
             sizes[run] = process.memory_info().rss / 1e6
         detail = ", ".join(f"{sizes[run]:.0f} MB at {run}" for run in (1, 50, 100, 150, 200))
