@@ -71,10 +71,7 @@ def _words_used(sections: Sequence[Section]) -> Section:
 
 def _wording(part: Part) -> str:
     if isinstance(part, Chart):
-        title = part.figure.layout.title
-        return f"{title.text} {title.subtitle.text} {part.figure.layout.xaxis.title.text}".replace(
-            "<br>", " "
-        )
+        return f"{part.title} {part.reading} {part.figure.layout.xaxis.title.text}"
     return part if isinstance(part, str) else part.to_csv()
 
 

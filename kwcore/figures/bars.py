@@ -1,6 +1,7 @@
 """Rankings and sums, as bars."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -98,7 +99,7 @@ def shapley_chart(shapley: Shapley, sides: Sides) -> Chart:
         f"{sides.colours}"
     )
     drawn = _steps("From columns to the result", reading, steps, shapley.value, sides)
-    return Chart(drawn.title, drawn.figure, shapley.values.rename("Shapley value").reset_index())
+    return replace(drawn, table=shapley.values.rename("Shapley value").reset_index())
 
 
 def change_bars(moved: pd.DataFrame, measure: str) -> Chart:

@@ -40,6 +40,7 @@ class Chart:
     """A figure, with its numbers for download."""
 
     title: str
+    reading: str
     figure: go.Figure
     table: pd.DataFrame
 
@@ -75,7 +76,8 @@ def chart(
     for name in {"xaxis", "yaxis"} | {key for key in layout if key[1:5] == "axis"}:
         layout[name] = {"automargin": True} | layout.get(name, {})
     # Checking every property would take longer than the whole fit; a test checks each kind of chart.
-    return Chart(title, go.Figure({"data": traces, "layout": frame | layout}, _validate=False), table)
+    figure = go.Figure({"data": traces, "layout": frame | layout}, _validate=False)
+    return Chart(title, reading, figure, table)
 
 
 def escaped(text: object) -> str:
@@ -167,9 +169,9 @@ def number_format(values: ArrayLike) -> str:
     return f".{digits_for(values)}~g"
 
 
-def colour_axis(limit: float, signed: bool = True, lowest: float = 0, middle: float = 0) -> Spec:
-    """A signed scale reaches `limit` to either side of `middle`; any other runs from `lowest` to `limit`."""
-    low, high = (middle - limit, middle + limit) if signed else (lowest, limit)
+def colour_axis(limit: float, signed: bool = True, middle: float = 0) -> Spec:
+    """A signed scale reaches `limit` to either side of `middle`; any other runs from 0 to `limit`."""
+    low, high = (middle - limit, middle + limit) if signed else (0, limit)
     bar = {
         "thickness": 10,
         "len": 0.7,

@@ -18,13 +18,14 @@ def show(scores: Scores, model: Model, key: str) -> None:
         return
     numbers, picture = charts.beside(key)
     with numbers:
-        st.table(scores.frame())
+        table = scores.frame()
+        st.table(table)
         if scores.folds:
             text.note(
                 f"Mean ± standard deviation over {scores.folds} folds. "
                 "Gaps and scaling are fitted anew in each. "
                 "The linear model is an SVM with C 1 on standardised features.",
-                nearby=scores.frame().columns,
+                nearby=table.columns,
             )
     with picture:
         charts.show(fit.outcome_chart(scores, model), key)
