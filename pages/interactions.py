@@ -7,6 +7,7 @@ from kwcore.analysis.ranking import Selection, interactions
 from kwcore.analysis.stability import stability_table
 from kwcore.figures import bars, effects, matrices, words
 from kwcore.figures.findings.pairs import stability_sentence, strength_sentence
+from kwcore.figures.style import with_short_terms
 from kwcore.space.kernels import Sigmoid
 from kwcore.workspace import view
 from kwcore.workspace.results import Results
@@ -75,7 +76,10 @@ def stability_view(results: Results) -> None:
         numbers = {name: st.column_config.NumberColumn(format="%.3g") for name in ("weight", "low", "high")}
         formats = numbers | {"term": st.column_config.TextColumn(width=230)}
         st.dataframe(
-            shown.head(1000), hide_index=True, height=min(500, 38 + 35 * len(shown)), column_config=formats
+            with_short_terms(shown.head(1000)),
+            hide_index=True,
+            height=min(500, 38 + 35 * len(shown)),
+            column_config=formats,
         )
         charts.download(shown, "stability")
     text.note(

@@ -111,6 +111,21 @@ def test_pages_without_a_model_say_what_to_do(ann, draw):
         assert "Train" in [button.label for button in draw(page, run=untrained.id).button]
 
 
+@pytest.mark.parametrize(
+    ("page", "view"),
+    [("weights", "terms"), ("interactions", "pair"), ("interactions", "stability"), ("explore", "persists")],
+)
+def test_a_table_shows_both_factors_of_a_pair_with_long_names(page, view, ann, draw):
+    names = {name: f"{name} (as measured on the first visit)" for name in ("size", "age")}
+    file = table_file(TABLE[["size", "age", "y"]].rename(columns=names))
+    run = ann.from_files([file], {"target": "y"})
+    run = trained(ann, run, run.recipe)
+    sweeping = start_sweep(ann, run, {"cost": [0.5, 0.7]})
+    sweeping.job().result()
+    table = draw(page, run=run.id, sweep=sweeping.record.id, **{page: view}).dataframe[0].value
+    assert table.set_index("term")["term in full"]["size… × age…"] == " × ".join(names.values())
+
+
 def test_a_linear_model_opens_on_bars(ann, draw):
     charts = draw("weights", run=run_of(ann, "linear on one feature").id).get("plotly_chart")
     assert "Largest terms by weight" in charts[0].proto.spec

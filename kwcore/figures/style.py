@@ -125,6 +125,13 @@ def term_label(term: str) -> str:
     return term if len(term) <= 24 else shortened(" × ".join(shortened(part, width) for part in parts), 48)
 
 
+def with_short_terms(table: pd.DataFrame) -> pd.DataFrame:
+    """Terms labelled as in the charts, since a narrow cell would hide all but a long first factor."""
+    short = table.term.map(term_label)
+    short = short.mask(short.duplicated(keep=False), table.term)
+    return table if short.equals(table.term) else table.assign(term=short, **{"term in full": table.term})
+
+
 def named_axis(labels: Sequence[object], reverse: bool = False, width: int = LABEL_WIDTH) -> Spec:
     """Names on whole-number positions. As coordinates, "1", "10" and "2024-01" would turn into numbers."""
     ends = [-0.5, len(labels) - 0.5]

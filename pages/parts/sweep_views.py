@@ -11,6 +11,7 @@ from kwcore.analysis.sweep_weights import LEADERS, SweepWeights
 from kwcore.errors import InputError
 from kwcore.figures import matrices, sweeps
 from kwcore.figures.findings.exploring import persistence_sentence, series_warnings
+from kwcore.figures.style import with_short_terms
 from kwcore.figures.words import Sides
 from kwcore.workspace import view
 from kwcore.workspace.sweeps import Sweeping
@@ -110,7 +111,13 @@ def persistence(sweeping: Sweeping, sweep: Sweep, weights: SweepWeights) -> None
     text.warn(series_warnings(weights, sweep.near_best))
     if len(persistent):
         numbers = {name: st.column_config.NumberColumn(format="%.2f") for name in ("lowest", "highest")}
-        st.dataframe(persistent, hide_index=True, column_config=numbers, width=720, height="content")
+        st.dataframe(
+            with_short_terms(persistent),
+            hide_index=True,
+            column_config=numbers,
+            width="content",
+            height="content",
+        )
     text.note(
         f"To lead is to be among the {LEADERS} largest terms, or the {LEADERS} largest pairs, "
         "always with the same sign. "

@@ -6,6 +6,7 @@ import streamlit as st
 from kwcore.analysis import ranking
 from kwcore.data.raw_table import counted
 from kwcore.figures import bars, words
+from kwcore.figures.style import with_short_terms
 from kwcore.model.expansion import Expansion
 from kwcore.model.term_table import TermTable
 from kwcore.workspace import view
@@ -17,7 +18,7 @@ _TABLE_ROWS = 1000
 
 def table(terms: TermTable, results: Results, height: int | None = None) -> pd.DataFrame:
     shown = terms.take(slice(_TABLE_ROWS))
-    frame = shown.frame(results.model.features).drop(columns="features")
+    frame = with_short_terms(shown.frame(results.model.features).drop(columns="features"))
     greyed = shown.within_a_category(results.model.schema)
     numbers = {
         name: st.column_config.NumberColumn(format="%.4g", help=words.MEASURE_HELP[name])

@@ -2,6 +2,7 @@ import json
 import re
 
 import numpy as np
+import pandas as pd
 import plotly.graph_objects as go
 import pytest
 
@@ -118,6 +119,12 @@ def test_names_that_differ_in_the_middle_stay_apart():
     assert [
         kind in label for kind, label in zip(("bank", "card"), style.distinct_labels(names, 24), strict=True)
     ] == [True, True]
+
+
+def test_a_table_keeps_whole_the_terms_that_would_look_alike_when_short():
+    terms = ["Water (litres in a cubic metre) × age", "Water (litres in the whole batch) × age"]
+    table = pd.DataFrame({"term": terms, "weight": [2.0, 1.0]})
+    pd.testing.assert_frame_equal(style.with_short_terms(table), table)
 
 
 def test_the_side_bars_do_not_magnify_features_that_weigh_nothing_alone():
