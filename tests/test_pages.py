@@ -126,6 +126,14 @@ def test_a_table_shows_both_factors_of_a_pair_with_long_names(page, view, ann, d
     assert table.set_index("term")["term in full"]["size… × age…"] == " × ".join(names.values())
 
 
+@pytest.mark.parametrize("page", ["weights", "interactions"])
+def test_the_verdict_says_that_its_scores_are_not_the_models(page, ann, draw):
+    app = draw(page, run=run_of(ann, "gaps and categories").id)
+    verdict = next(element for element in app.markdown if "with pairs" in element.value)
+    assert "trial models" in verdict.value
+    assert "not those of your model" in verdict.help
+
+
 def test_a_linear_model_opens_on_bars(ann, draw):
     charts = draw("weights", run=run_of(ann, "linear on one feature").id).get("plotly_chart")
     assert "Largest terms by weight" in charts[0].proto.spec

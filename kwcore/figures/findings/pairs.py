@@ -15,7 +15,7 @@ def verdict_sentence(verdict: Verdict, model: Model, classes: ClassPair) -> str:
         return f"No verdict on pairs{scope}. {verdict.reason}"
     style = score_style(verdict.metric)
     scores = f"{verdict.metric} {verdict.with_pairs:{style}} with pairs, {verdict.additive:{style}} without"
-    basis = f"{verdict.folds} folds of {verdict.rows:,} {'sampled ' * verdict.sampled}rows"
+    basis = f"two trial models, {verdict.folds} folds of {verdict.rows:,} {'sampled ' * verdict.sampled}rows"
     if verdict.helps:
         return (
             f"Pairs help{scope}: {scores}, and {verdict.loss_drop:.0%} less loss, "
