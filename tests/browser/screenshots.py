@@ -7,10 +7,10 @@ from tests.browser.harness import ROOT, Server, Tab, chromium
 
 def main():
     with tempfile.TemporaryDirectory() as home, Server(home) as server, chromium() as browser:
-        tab = Tab(browser, server.url, width=1200)
+        tab = Tab(browser, server.url, width=1280)
 
         def take(name, height):
-            tab.page.set_viewport_size({"width": 1200, "height": height})
+            tab.page.set_viewport_size({"width": 1280, "height": height})
             tab.page.mouse.move(0, 0)
             tab.settle()
             tab.page.wait_for_timeout(1000)
