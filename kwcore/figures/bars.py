@@ -179,7 +179,7 @@ def _ranking(
     labels: Sequence[str] | None = None,
     **axis: object,
 ) -> Chart:
-    shown = [style.term_label(label) for label in (table.term if labels is None else labels)]
+    shown = style.term_labels(table.term if labels is None else labels)
     across = style.titled(what) | {"zeroline": True, "showgrid": True, "fixedrange": True} | axis
-    down = style.named_axis(shown, reverse=True, width=48) | {"tickfont": {"size": 11}}
+    down = style.named_axis(shown, reverse=True, width=style.TERM_WIDTH) | {"tickfont": {"size": 11}}
     return style.chart(title, reading, traces, table, 60 + 24 * max(len(shown), 2), xaxis=across, yaxis=down)

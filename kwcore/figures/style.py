@@ -4,6 +4,7 @@ import html
 import re
 import textwrap
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
@@ -31,6 +32,7 @@ SERIES = ["#2a76d2", "#e4620e", "#009e73", "#cc79a7", "#c9a400", "#56b4e9", "#8a
 TOOLBAR: Spec = {"displaylogo": False, "modeBarButtons": [["toImage"]], "responsive": True}
 
 LABEL_WIDTH = 26
+TERM_WIDTH = 48
 _READING_WIDTH = 68
 _CLOSING_BRACKETS = re.compile(r"(?<=[^\s)）\]])( ?[(（\[][^()（）\[\]]{4,}[)）\]])+(?=[⁰¹²³⁴⁵⁶⁷⁸⁹]*$)")
 
@@ -119,17 +121,25 @@ def distinct_labels(labels: Sequence[object], width: int) -> list[str]:
     return shown
 
 
-def term_label(term: str) -> str:
+def term_labels(terms: Iterable[str]) -> list[str]:
+    """Each factor shortened, but for terms that would then look the same."""
+    labelled = [(term, _term_label(term)) for term in terms]
+    uses = Counter(label for _, label in labelled)
+    return [label if uses[label] == 1 else term for term, label in labelled]
+
+
+def _term_label(term: str) -> str:
     parts = term.split(" × ")
     width = max(40 // len(parts), 9)
-    return term if len(term) <= 24 else shortened(" × ".join(shortened(part, width) for part in parts), 48)
+    if len(term) <= 24:
+        return term
+    return shortened(" × ".join(shortened(part, width) for part in parts), TERM_WIDTH)
 
 
 def with_short_terms(table: pd.DataFrame) -> pd.DataFrame:
     """Terms labelled as in the charts, since a narrow cell would hide all but a long first factor."""
-    short = table.term.map(term_label)
-    short = short.mask(short.duplicated(keep=False), table.term)
-    return table if short.equals(table.term) else table.assign(term=short, **{"term in full": table.term})
+    short = term_labels(table.term)
+    return table if short == list(table.term) else table.assign(term=short, **{"term in full": table.term})
 
 
 def named_axis(labels: Sequence[object], reverse: bool = False, width: int = LABEL_WIDTH) -> Spec:

@@ -77,19 +77,20 @@ def paths_chart(
     sweep: Sweep, paths: pd.DataFrame, parameter: str, cells: list[int], normalised: bool
 ) -> Chart:
     steps, x = [sweep.plan.cells[number][parameter] for number in cells], np.arange(len(cells))
+    labels = style.distinct_labels(style.term_labels(paths.columns), style.TERM_WIDTH)
     traces: list[Spec] = [
         {
             "type": "scatter",
             "mode": "lines+markers",
             "x": x,
             "y": values,
-            "name": style.escaped(style.term_label(term)),
+            "name": style.escaped(label),
             "line": {"color": colour, "width": 2},
             "marker": {"symbol": symbol, "size": 6},
             "hovertemplate": f"{style.escaped(term)}<br>%{{y:.3~g}}<extra></extra>",
         }
-        for symbol, (term, values, colour) in enumerate(
-            zip(paths, paths.to_numpy().T, style.SERIES, strict=False)
+        for symbol, (term, label, values, colour) in enumerate(
+            zip(paths, labels, paths.to_numpy().T, style.SERIES, strict=False)
         )
     ]
     if changes := sign_changes(paths):

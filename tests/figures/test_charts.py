@@ -127,6 +127,17 @@ def test_a_table_keeps_whole_the_terms_that_would_look_alike_when_short():
     pd.testing.assert_frame_equal(style.with_short_terms(table), table)
 
 
+def test_bars_and_paths_tell_apart_the_terms_that_would_look_alike_when_short():
+    terms = [f"Water (litres in {where}) × Sand (kg in a mixture)" for where in ("a cubic metre", "a batch")]
+    found = sweep(read_data(mixed_table(rows=40), "y"), RBF(), {"cost": [0.5, 1]})
+    paths = pd.DataFrame([[2.0, 1.0], [3.0, 2.0]], columns=terms)
+    lines = sweeps.paths_chart(found, paths, "cost", [0, 1], False).figure.data[:2]
+    ticks = bars.strength_bars(paths.iloc[0]).figure.layout.yaxis.ticktext
+    for first, second in (ticks, [line.name for line in lines]):
+        assert "cubic" in first
+        assert "batch" in second
+
+
 def test_the_side_bars_do_not_magnify_features_that_weigh_nothing_alone():
     xor = from_arrays(np.array([[1, 1], [-1, -1], [1, -1], [-1, 1.01]]), np.array([1, 1, 0, 0]))
     model = train(xor, cost=100)
