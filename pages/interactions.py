@@ -11,7 +11,7 @@ from kwcore.figures.style import with_short_terms
 from kwcore.space.kernels import Sigmoid
 from kwcore.workspace import view
 from kwcore.workspace.results import Results
-from pages.parts import background, charts, current, link, navigation, pair, text, trust, waiting
+from pages.parts import background, charts, current, link, navigation, pair, terms, text, trust, waiting
 
 
 def strengths_view(results: Results, columns: tuple[str, ...]) -> None:
@@ -76,9 +76,9 @@ def stability_view(results: Results) -> None:
         numbers = {name: st.column_config.NumberColumn(format="%.3g") for name in ("weight", "low", "high")}
         formats = numbers | {"term": st.column_config.TextColumn(width=230)}
         st.dataframe(
-            with_short_terms(shown.head(1000)),
+            with_short_terms(shown.head(terms.TABLE_ROWS)),
             hide_index=True,
-            height=min(500, 38 + 35 * len(shown)),
+            height=terms.table_height(len(shown)),
             column_config=formats,
         )
         charts.download(shown, "stability")

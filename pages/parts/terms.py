@@ -13,11 +13,16 @@ from kwcore.workspace import view
 from kwcore.workspace.results import Results
 from pages.parts import charts, link, text, waiting
 
-_TABLE_ROWS = 1000
+TABLE_ROWS = 1000
+
+
+def table_height(rows: int) -> int:
+    """Pixels that fit the rows, up to the height of the bars beside them."""
+    return min(500, 38 + 35 * rows)
 
 
 def table(terms: TermTable, results: Results, height: int | None = None) -> pd.DataFrame:
-    shown = terms.take(slice(_TABLE_ROWS))
+    shown = terms.take(slice(TABLE_ROWS))
     frame = with_short_terms(shown.frame(results.model.features).drop(columns="features"))
     greyed = shown.within_a_category(results.model.schema)
     numbers = {
@@ -77,7 +82,7 @@ def ranked(
                 "terms",
             )
         with numbers:
-            shown = table(found, results, height=min(500, 38 + 35 * len(found)))
+            shown = table(found, results, height=table_height(len(found)))
             greyed = " Grey terms multiply levels of one column, and are no interactions." * bool(
                 model.schema.levels
             )
