@@ -9,7 +9,14 @@ import pandas as pd
 
 from kwcore.analysis.fold_fits import FoldFit, fit_each, make_fold
 from kwcore.analysis.folds import Folding, NoScore, Split, make_splits
-from kwcore.analysis.metrics import METRIC_NAMES, amount_metrics, class_metrics, confusion, over_folds
+from kwcore.analysis.metrics import (
+    LOWER_IS_BETTER,
+    METRIC_NAMES,
+    amount_metrics,
+    class_metrics,
+    confusion,
+    over_folds,
+)
 from kwcore.data.dataset import Dataset
 from kwcore.data.examples import Examples
 from kwcore.errors import InputError
@@ -41,17 +48,26 @@ class Scores:
     def frame(self) -> pd.DataFrame:
         """A row for each contender, with each metric as text."""
 
-        def text(mean: float, spread: float) -> str:
+        def text(name: str, mean: float, spread: float) -> str:
             if np.isnan(mean):
                 return "not defined"
-            style = ".3f" if mean == 0 or 0.001 <= abs(mean) < 1e5 else ".3g"
+            style = _style(name, mean)
             return f"{mean:{style}} ± {spread:{style}}" if self.folds else f"{mean:{style}}"
 
         rows = {
-            who: {METRIC_NAMES[name]: text(*value) for name, value in metrics.items()}
+            who: {METRIC_NAMES[name]: text(name, *value) for name, value in metrics.items()}
             for who, metrics in self.metrics.items()
         }
         return pd.DataFrame.from_dict(rows, orient="index")
+
+
+def _style(metric: str, mean: float) -> str:
+    """An error is in the target's units, so it keeps four digits however small it is."""
+    if abs(mean) >= 1e5:
+        return ".4g"
+    if metric not in LOWER_IS_BETTER or mean == 0:
+        return ".3f"
+    return ".4g" if mean < 1e-4 else f".{max(3 - int(np.floor(np.log10(mean))), 0)}f"
 
 
 def cross_validate(data: Dataset, kernel: Kernel, settings: Settings, folding: Folding) -> Scores:

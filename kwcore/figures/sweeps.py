@@ -17,6 +17,7 @@ from kwcore.analysis.sweep_views import (
 )
 from kwcore.analysis.sweep_weights import SweepWeights, sign_changes
 from kwcore.figures import style
+from kwcore.figures.findings.phrases import score_style
 from kwcore.figures.style import Chart, Spec
 
 _MOST_LABELLED = 120
@@ -27,7 +28,7 @@ def grid_chart(sweep: Sweep, weights: SweepWeights | None, key: str, name: str) 
     values = quantity(sweep, weights, key)
     failures, near = sweep.failures, sweep.near_best
     texts = [
-        "failed" if failure else "" if np.isnan(value) else _short(value, key)
+        "failed" if failure else "" if np.isnan(value) else _short(value, key, sweep.metric)
         for value, failure in zip(values, failures, strict=True)
     ]
     hovers = np.array(
@@ -140,7 +141,9 @@ def paths_chart(
     )
 
 
-def _short(value: float, key: str) -> str:
+def _short(value: float, key: str, metric: str) -> str:
+    if key == SCORE and metric in LOWER_IS_BETTER:
+        return f"{value:{score_style(metric)}}"
     if key == SERIES_FIT and value < 0:
         return "below 0"
     if key.startswith("share"):
