@@ -26,6 +26,8 @@ body { font: 16px/1.5 system-ui, sans-serif; color: #23262d; background: #fff; }
 body { max-width: 860px; margin: 2rem auto; padding: 0 1rem; }
 h2 { margin-top: 2.5rem; border-bottom: 1px solid #ddd; }
 h1, p, td, th { overflow-wrap: anywhere; }
+/* Room for a whole word, which a wide neighbour would otherwise squeeze in two. */
+tbody th { min-width: 8em; }
 p { white-space: pre-line; }
 code { background: #f1eef8; color: #4b2a85; padding: 0 0.25em; border-radius: 3px; }
 table { border-collapse: collapse; margin: 1rem 0; }

@@ -94,6 +94,12 @@ def test_names_are_shown_as_typed_on_every_page_and_in_the_report(server, visit,
     ticks = tab.page.locator(".js-plotly-plot").first.locator(".ytick text")
     assert wait_until(ticks.all_text_contents) == names
     assert all(url.startswith(("file:", "data:", "blob:")) for url in tab.requested)
+    lines = """cell => {
+        const text = document.createRange();
+        text.selectNodeContents(cell);
+        return text.getClientRects().length;
+    }"""
+    assert tab.page.locator("th", has_text="standardised").last.evaluate(lines) == 1
 
 
 def test_what_if_moves_the_result_and_a_file_is_scored(server, visit, planted):
