@@ -101,12 +101,22 @@ def entry(
 ) -> None:
     """A widget whose value is written to the link as it is."""
     key = hold(options.pop("key", f"link-{name}"), value)
+    if label_of := options.get("format_func"):
+        _relabel(key, value, label_of(value))
 
     def write() -> None:
         entered = st.session_state[key]
         update(**dict.fromkeys(clears), **{name: None if entered == "" else entered})
 
     widget(label, key=key, on_change=write, **options)
+
+
+def _relabel(key: str, value: object, shown: str | None) -> None:
+    """The browser keeps the label of a choice, and is sent a new one only when the value is set."""
+    last_value, last_shown = st.session_state.get(f"label of {key}", (value, shown))
+    if last_value == value and last_shown != shown:
+        st.session_state[key] = value
+    st.session_state[f"label of {key}"] = (value, shown)
 
 
 def _control(

@@ -1,0 +1,34 @@
+"""The browser keeps a control's label, which can change while the choice behind it stays."""
+
+from playwright.sync_api import expect
+
+
+def sweep_over_cost(tab, values):
+    tab.enter("Values of C", values)
+    tab.settle()
+    tab.press("Run the sweep")
+    tab.settle()
+    tab.sees("that score is optimistic")
+    tab.settle()
+
+
+def test_a_control_shows_the_present_label_of_its_choice(server, visit):
+    tab = visit(server.url)
+    tab.sample("Life expectancy")
+    tab.go("Explore")
+    tab.choose("And", "nothing else")
+    sweep_over_cost(tab, "0.001, 0.1")
+    cell, colour = (tab.page.get_by_role("combobox", name=name) for name in ("Click a cell", "Colour by"))
+    expect(cell).to_have_value("C 0.1")
+
+    tab.choose("Score", "Mean absolute error")
+    expect(colour).to_have_value("Mean absolute error")
+
+    tab.page.get_by_text("Another sweep").click()
+    tab.choose("And", "nothing else")
+    sweep_over_cost(tab, "0.002, 0.2")
+    expect(cell).to_have_value("C 0.2")
+
+    tab.switch("Weight paths")
+    tab.press("Earlier sweep")
+    expect(tab.page.get_by_test_id("stSliderThumbValue")).to_have_text("0.1")
