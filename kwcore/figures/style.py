@@ -169,8 +169,10 @@ def label_room(axis: Spec) -> int:
     return int(longest * axis["tickfont"]["size"]) + 14
 
 
-def titled(text: object, width: int = 44) -> Spec:
-    return {"title": {"text": escaped(shortened(text, width)), "font": {"size": 12}, "standoff": 6}}
+def titled(text: object, wrap_at: int | None = None) -> Spec:
+    short = shortened(text, 44)
+    lines = textwrap.wrap(short, wrap_at) if wrap_at else [short]
+    return {"title": {"text": "<br>".join(map(escaped, lines)), "font": {"size": 12}, "standoff": 6}}
 
 
 def signed_colours(values: Iterable[float]) -> list[str]:

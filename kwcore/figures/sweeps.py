@@ -136,7 +136,7 @@ def paths_chart(
         | {"anchor": "y2"},
         yaxis=style.titled("weight / the largest weight" if normalised else "weight")
         | {"domain": [0.3, 1], "zeroline": True},
-        yaxis2=style.titled(score_name, 16) | {"domain": [0, 0.22], "nticks": 4},
+        yaxis2=style.titled(score_name, wrap_at=14) | {"domain": [0, 0.22], "nticks": 4},
         **style.legend_below(),
     )
 

@@ -11,6 +11,7 @@ from kwcore.analysis.boundary import boundary
 from kwcore.analysis.compare import compare
 from kwcore.analysis.folds import Folding
 from kwcore.analysis.heatmaps import heatmap, ranked_pairs
+from kwcore.analysis.metrics import METRIC_NAMES
 from kwcore.analysis.pair_detail import pair_surface
 from kwcore.analysis.pair_effects import own_effects
 from kwcore.analysis.scores import cross_validate
@@ -125,6 +126,15 @@ def test_a_table_keeps_whole_the_terms_that_would_look_alike_when_short():
     terms = ["Water (litres in a cubic metre) × age", "Water (litres in the whole batch) × age"]
     table = pd.DataFrame({"term": terms, "weight": [2.0, 1.0]})
     pd.testing.assert_frame_equal(style.with_short_terms(table), table)
+
+
+@pytest.mark.parametrize("metric", ["r2", "mae", "rmse"])
+def test_the_score_beneath_the_paths_is_named_in_full(metric):
+    steps = np.linspace(0.1, 3, 40)
+    data = read_data(pd.DataFrame({"a": steps, "y": np.sin(steps)}), "y")
+    found = sweep(data, RBF(), {"cost": [0.5, 1]}, metric=metric)
+    chart = sweeps.paths_chart(found, pd.DataFrame({"a": [1.0, 2.0]}), "cost", [0, 1], False)
+    assert chart.figure.layout.yaxis2.title.text.replace("<br>", " ") == METRIC_NAMES[metric]
 
 
 def test_bars_and_paths_tell_apart_the_terms_that_would_look_alike_when_short():
