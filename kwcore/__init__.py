@@ -7,14 +7,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from kwcore.analysis.pair_effects import pair_strengths
-    from kwcore.analysis.shapley import shapley
-    from kwcore.analysis.stability import stability
-    from kwcore.analysis.sweep import sweep
+    from kwcore.analysis.effects.shapley import shapley
+    from kwcore.analysis.effects.strengths import pair_strengths
+    from kwcore.analysis.search.sweep import sweep
+    from kwcore.analysis.trust.stability import stability
     from kwcore.errors import InputError
-    from kwcore.formats.data_file import read_data
-    from kwcore.formats.model_import import read_model
-    from kwcore.formats.sklearn_model import from_sklearn
+    from kwcore.formats.models.model_import import read_model
+    from kwcore.formats.models.sklearn_model import from_sklearn
+    from kwcore.formats.tables.data_file import read_data
     from kwcore.model.expansion import expand
     from kwcore.model.feature_map import feature_map
     from kwcore.model.training import train
@@ -42,13 +42,13 @@ _HOMES = {
     "InputError": "errors",
     "expand": "model.expansion",
     "feature_map": "model.feature_map",
-    "from_sklearn": "formats.sklearn_model",
-    "pair_strengths": "analysis.pair_effects",
-    "read_data": "formats.data_file",
-    "read_model": "formats.model_import",
-    "shapley": "analysis.shapley",
-    "stability": "analysis.stability",
-    "sweep": "analysis.sweep",
+    "from_sklearn": "formats.models.sklearn_model",
+    "pair_strengths": "analysis.effects.strengths",
+    "read_data": "formats.tables.data_file",
+    "read_model": "formats.models.model_import",
+    "shapley": "analysis.effects.shapley",
+    "stability": "analysis.trust.stability",
+    "sweep": "analysis.search.sweep",
     "train": "model.training",
 } | dict.fromkeys(["Linear", "Polynomial", "RBF", "Sigmoid"], "space.kernels")
 

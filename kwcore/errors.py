@@ -8,10 +8,10 @@ class InputError(ValueError):
     """Input that cannot be used. The message names the cause and the remedy."""
 
 
-def listed(names: Sequence[object], most: int = 8) -> str:
+def listed(names: Sequence[object], limit: int = 8) -> str:
     """Quote some names for a message, and count the rest."""
-    shown = ", ".join(f"'{name}'" for name in names[:most])
-    return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"
+    shown = ", ".join(f"'{name}'" for name in names[:limit])
+    return shown if len(names) <= limit else f"{shown} and {len(names) - limit:,} more"
 
 
 def require_number(name: str, value: object, low: float, high: float, *, above: bool = False) -> float:

@@ -6,9 +6,9 @@ import streamlit as st
 
 from kwcore.data.raw_table import counted
 from kwcore.data.samples import SAMPLES
-from kwcore.figures import words
-from kwcore.figures.findings.classes import task_notes
 from kwcore.formats.source import Source
+from kwcore.sentences import words
+from kwcore.sentences.classes import task_notes
 from kwcore.store.run import Run
 from pages.parts import columns, current, link, navigation, own_runs, text, uploads, visitor
 

@@ -2,12 +2,13 @@
 
 import streamlit as st
 
-from kwcore.analysis.heatmaps import strongest_part
-from kwcore.analysis.rows import closest_contest, column_values, predicted_for
+from kwcore.analysis.effects.rows import closest_contest, column_values, predicted_for
+from kwcore.analysis.terms.heatmaps import strongest_part
 from kwcore.data.dataset import Label
-from kwcore.figures import bars, effects, matrices, words
-from kwcore.figures.findings.classes import other_contest_sentence
-from kwcore.figures.findings.predictions import NO_SIGMOID_SHAPLEY, row_sentence, summary_sentence
+from kwcore.figures import bars, effects, matrices
+from kwcore.sentences import words
+from kwcore.sentences.classes import other_contest_sentence
+from kwcore.sentences.predictions import NO_SIGMOID_SHAPLEY, row_sentence, summary_sentence
 from kwcore.space.kernels import Sigmoid
 from kwcore.workspace import view
 from kwcore.workspace.results import Results

@@ -4,8 +4,8 @@ from functools import partial
 
 import streamlit as st
 
-from kwcore.figures import words
-from kwcore.figures.findings.exploring import sweep_sentence
+from kwcore.sentences import words
+from kwcore.sentences.exploring import sweep_sentence
 from kwcore.workspace import view
 from kwcore.workspace.results import Results
 from kwcore.workspace.sweeps import Sweeping

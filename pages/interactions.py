@@ -2,12 +2,13 @@
 
 import streamlit as st
 
-from kwcore.analysis.heatmaps import ranked_pairs, strongest_part
-from kwcore.analysis.ranking import Selection, interactions
-from kwcore.analysis.stability import stability_table
-from kwcore.figures import bars, effects, matrices, words
-from kwcore.figures.findings.pairs import stability_sentence, strength_sentence
+from kwcore.analysis.terms.heatmaps import ranked_pairs, strongest_part
+from kwcore.analysis.terms.ranking import Selection, interactions
+from kwcore.analysis.trust.stability import stability_table
+from kwcore.figures import bars, effects, matrices
 from kwcore.figures.style import with_short_terms
+from kwcore.sentences import words
+from kwcore.sentences.pairs import stability_sentence, strength_sentence
 from kwcore.space.kernels import Sigmoid
 from kwcore.workspace import view
 from kwcore.workspace.results import Results

@@ -12,11 +12,11 @@ from kwcore.export.tables import weights_csv
 from kwcore.model.expansion import Expansion
 from kwcore.workspace import exports, reach, view
 from kwcore.workspace.results import Results
-from kwcore.workspace.runs import MOST_NOTE, MOST_TITLE
+from kwcore.workspace.runs import MAX_NOTE, MAX_TITLE
 from pages.parts import current, frame, link, navigation, own_runs, text, waiting
 
 # Streamlit holds a download in memory; the command line streams any number.
-MOST_DOWNLOADED_TERMS = 2_000_000
+MAX_DOWNLOADED_TERMS = 2_000_000
 KEPT_OF_A_LARGE_FORMULA = 100
 
 SERVING_A_TEAM = """
@@ -41,8 +41,8 @@ def title_and_note(results: Results) -> None:
     title, note = f"title-{entry.id}", f"note-{entry.id}"
     save = link.acting(lambda: runs.annotate(results.run, st.session_state[title], st.session_state[note]))
     with st.form("about", border=False):
-        st.text_input("Title", entry.title, key=title, max_chars=MOST_TITLE)
-        st.text_area("Note", entry.note, key=note, max_chars=MOST_NOTE, height=80)
+        st.text_input("Title", entry.title, key=title, max_chars=MAX_TITLE)
+        st.text_area("Note", entry.note, key=note, max_chars=MAX_NOTE, height=80)
         st.form_submit_button("Save title and note", on_click=save)
 
 
@@ -65,7 +65,7 @@ def files(results: Results, expansion: Expansion) -> None:
             file.name,
             "For the snippet below.",
         )
-    if expansion.term_count <= MOST_DOWNLOADED_TERMS:
+    if expansion.term_count <= MAX_DOWNLOADED_TERMS:
         cut = "" if expansion.exact else f", to degree {expansion.max_degree}"
         offer(
             "All weights (CSV)",

@@ -2,12 +2,13 @@
 
 import streamlit as st
 
-from kwcore.analysis.boundary import has_plane
-from kwcore.analysis.cautions import cautions, training_notes
+from kwcore.analysis.effects.boundary import has_plane
+from kwcore.analysis.trust.cautions import cautions, training_notes
 from kwcore.data.raw_table import counted
 from kwcore.export.libsvm_files import svm_train_options
-from kwcore.figures import fit, latex, words
-from kwcore.figures.findings.predictions import score_sentence
+from kwcore.figures import fit, latex
+from kwcore.sentences import words
+from kwcore.sentences.predictions import score_sentence
 from pages.parts import charts, current, navigation, parameters, scores, text, waiting
 
 navigation.guard()

@@ -2,13 +2,14 @@
 
 import streamlit as st
 
-from kwcore.analysis.cautions import cautions, training_notes
-from kwcore.analysis.heatmaps import SHOWN_FEATURES, strongest_features
-from kwcore.analysis.ranking import Selection, offered_features
-from kwcore.figures import bars, fit, matrices, words
-from kwcore.figures.findings.classes import class_pair_notes
-from kwcore.figures.findings.weights import heatmap_notes, lead, share_notes
-from kwcore.figures.glossary import MEANINGS
+from kwcore.analysis.terms.heatmaps import SHOWN_FEATURES, strongest_features
+from kwcore.analysis.terms.ranking import Selection, offered_features
+from kwcore.analysis.trust.cautions import cautions, training_notes
+from kwcore.figures import bars, fit, matrices
+from kwcore.sentences import words
+from kwcore.sentences.classes import class_pair_notes
+from kwcore.sentences.glossary import MEANINGS
+from kwcore.sentences.weights import heatmap_notes, lead, share_notes
 from kwcore.workspace import view
 from pages.parts import charts, current, link, navigation, parameters, terms, text, trust, waiting
 
@@ -39,15 +40,15 @@ with heading:
     text.notes(class_pair_notes(expansion))
 
 if shown == "heatmap":
-    third, most = None, SHOWN_FEATURES
+    third, limit = None, SHOWN_FEATURES
     with controls:
         if 3 in expansion.degrees:
             offered = offered_features(ranked, model.schema)
             choice = view.feature("third", "(pairs only)", model.features, offered, link.params())
             third = link.select("Third feature", choice, width=190, help="Show each pair times this feature.")
         if len(model.features) > SHOWN_FEATURES:
-            most = link.select("Features", view.shown_features(), width=140)
-    features = strongest_features(ranked, model.schema, most)
+            limit = link.select("Features", view.shown_features(), width=140)
+    features = strongest_features(ranked, model.schema, limit)
     if heatmap := waiting.ready(results.heatmap(expansion, features, measure, third), "Summing the pairs"):
         chart = matrices.term_heatmap(heatmap, sides, stability)
         charts.show(chart, "heatmap", clickable=True, width=matrices.natural_width(heatmap))

@@ -13,10 +13,10 @@ from libsvm import svm, svmutil
 import kwcore
 
 
-def moments_by_loop(vectors, amounts, degree):
+def moments_by_loop(vectors, row_weights, degree):
     return {
         term: sum(
-            amount * math.prod(row[j] for j in term) for amount, row in zip(amounts, vectors, strict=True)
+            amount * math.prod(row[j] for j in term) for amount, row in zip(row_weights, vectors, strict=True)
         )
         for term in combinations_with_replacement(range(vectors.shape[1]), degree)
     }
@@ -37,8 +37,8 @@ def libsvm_decisions(model, rows):
     return np.array(decisions), np.array(labels)
 
 
-def libsvm_train(answers, rows, options):
-    return svmutil.svm_train(np.asarray(answers, dtype=float), rows, options + " -q")
+def libsvm_train(targets, rows, options):
+    return svmutil.svm_train(np.asarray(targets, dtype=float), rows, options + " -q")
 
 
 def from_text(text, name="data.csv", **options):
@@ -47,9 +47,9 @@ def from_text(text, name="data.csv", **options):
     return kwcore.read_data(file, **options)
 
 
-def from_arrays(rows, answers):
+def from_arrays(rows, targets):
     table = pd.DataFrame(rows, columns=[f"x{j + 1}" for j in range(rows.shape[1])])
-    return kwcore.read_data(table.assign(y=answers), target="y")
+    return kwcore.read_data(table.assign(y=targets), target="y")
 
 
 def random_problem(seed, task="classification", rows=60, features=4, classes=2):

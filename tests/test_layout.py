@@ -7,8 +7,8 @@ import kwcore
 
 ROOT = Path(__file__).parents[1]
 LAYERS = [
-    *("errors", "progress", "space", "data", "svm", "model", "formats", "jobs"),
-    *("analysis", "store", "figures", "export", "workspace", "cli"),
+    *("errors", "progress", "space", "data", "svm", "model", "matching", "formats", "jobs"),
+    *("analysis", "store", "sentences", "figures", "export", "workspace", "cli"),
 ]
 
 

@@ -6,12 +6,12 @@ from dataclasses import replace
 import pytest
 
 from kwcore import RBF, Linear, Polynomial, Sigmoid
-from kwcore.analysis.verdict import Verdict
+from kwcore.analysis.trust.verdict import Verdict
 from kwcore.export.libsvm_files import libsvm_files
-from kwcore.figures import words
-from kwcore.figures.findings.pairs import verdict_sentence
-from kwcore.figures.glossary import MEANINGS, meanings_in
 from kwcore.formats.source import Source
+from kwcore.sentences import words
+from kwcore.sentences.glossary import MEANINGS, meanings_in
+from kwcore.sentences.pairs import verdict_sentence
 from kwcore.workspace.sweeps import start_sweep
 from pages.parts import text
 from tests.drawing import drawer

@@ -6,7 +6,7 @@ import pandas as pd
 
 from kwcore.cli.options import data_from
 from kwcore.cli.output import print_json, print_table, printable
-from kwcore.formats.inspection import describe
+from kwcore.formats.tables.inspection import describe
 
 
 def run(options: Namespace) -> None:

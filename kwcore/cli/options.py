@@ -9,9 +9,9 @@ from typing import Any
 
 from kwcore.data.dataset import Dataset
 from kwcore.errors import InputError
-from kwcore.figures.words import unmarked
-from kwcore.formats.data_file import read_data
 from kwcore.formats.source import Loadable
+from kwcore.formats.tables.data_file import read_data
+from kwcore.sentences.words import unmarked
 from kwcore.space.kernels import Kernel, make_kernel
 
 KERNEL_FLAGS = ("degree", "gamma", "coef0")

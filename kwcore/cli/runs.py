@@ -10,7 +10,7 @@ import pandas as pd
 from kwcore.cli.output import print_table
 from kwcore.data.raw_table import counted
 from kwcore.errors import InputError, require_number
-from kwcore.figures import words
+from kwcore.sentences import words
 from kwcore.store.database import default_home
 from kwcore.store.run import Entry
 from kwcore.store.store import NotFound, Store

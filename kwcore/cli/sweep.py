@@ -2,14 +2,14 @@
 
 from argparse import Namespace
 
-from kwcore.analysis.sweep import sweep
-from kwcore.analysis.sweep_plan import parse_values, preset_values, sweepable
-from kwcore.analysis.sweep_views import cell_name
+from kwcore.analysis.search.sweep import sweep
+from kwcore.analysis.search.sweep_plan import parse_values, preset_values, sweepable
+from kwcore.analysis.search.sweep_views import cell_name
 from kwcore.cli import options as flags
 from kwcore.cli.output import print_csv, print_json, print_table
 from kwcore.data.schema import schema_of
-from kwcore.figures.findings.exploring import sweep_sentence
 from kwcore.model.settings import settings_for
+from kwcore.sentences.exploring import sweep_sentence
 
 
 def run(options: Namespace) -> None:

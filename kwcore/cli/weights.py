@@ -5,18 +5,18 @@ from typing import Any
 
 import pandas as pd
 
-from kwcore.analysis.cautions import cautions, training_notes
+from kwcore.analysis.trust.cautions import cautions, training_notes
 from kwcore.cli import options as flags
 from kwcore.cli.output import print_csv, print_json, print_table, printable
 from kwcore.errors import InputError
-from kwcore.figures import words
-from kwcore.figures.findings.weights import check_sentence
-from kwcore.formats.model_import import read_model
+from kwcore.formats.models.model_import import read_model
 from kwcore.formats.source import is_model, load
 from kwcore.model.check import Check, check
 from kwcore.model.expansion import Expansion, expand
 from kwcore.model.model import Model
 from kwcore.model.training import train
+from kwcore.sentences import words
+from kwcore.sentences.weights import check_sentence
 
 
 def run(options: Namespace) -> None:

@@ -14,7 +14,7 @@ from kwcore.data.column_types import TypedColumn, type_column
 from kwcore.data.dataset import Column, Dataset, Reading, SparseRows
 from kwcore.data.giveaways import giveaways
 from kwcore.data.raw_table import RawColumn, RawTable, counted
-from kwcore.data.roles import CONSTANT, EMPTY, FREE_TEXT, IDENTIFIER, MOST_LEVELS, reason_to_leave_out
+from kwcore.data.roles import CONSTANT, EMPTY, FREE_TEXT, IDENTIFIER, MAX_LEVELS, reason_to_leave_out
 from kwcore.data.target_guess import guess_target
 from kwcore.data.totals import total_warnings
 from kwcore.errors import InputError, listed
@@ -22,7 +22,7 @@ from kwcore.space.arrays import Floats
 
 TARGET = "the target"
 BY_CHOICE = "by choice"
-_MOST_REMARKS = 12
+_MAX_REMARKS = 12
 
 
 def assemble(raw: RawTable, choices: Choices, reading: Reading) -> Dataset:
@@ -66,11 +66,11 @@ def assemble(raw: RawTable, choices: Choices, reading: Reading) -> Dataset:
         for column in typed
         if column.name in needed
         and column.type == "categorical"
-        and len(column.values.categories) > MOST_LEVELS
+        and len(column.values.categories) > MAX_LEVELS
     ]
     if crowded:
         warnings.append(
-            f"More than {MOST_LEVELS} categories make training slow and unsure: {listed(crowded)}."
+            f"More than {MAX_LEVELS} categories make training slow and unsure: {listed(crowded)}."
         )
     table = pd.DataFrame({column.name: column.values for column in typed}, copy=False)
     return _with_remarks(
@@ -186,6 +186,6 @@ def _grouped(remarks: Iterable[tuple[str, str]]) -> list[str]:
 
 
 def _capped(remarks: Sequence[str]) -> list[str]:
-    if len(remarks) <= _MOST_REMARKS:
+    if len(remarks) <= _MAX_REMARKS:
         return list(remarks)
-    return [*remarks[:_MOST_REMARKS], f"And {len(remarks) - _MOST_REMARKS:,} more of this kind."]
+    return [*remarks[:_MAX_REMARKS], f"And {len(remarks) - _MAX_REMARKS:,} more of this kind."]

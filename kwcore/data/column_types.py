@@ -18,9 +18,9 @@ from kwcore.space.arrays import Floats, Ints
 
 DATES = "dates or times"
 FEW_VALUES = 10
-_MOST_STRAY_SHARE = 0.2
+_MAX_STRAY_SHARE = 0.2
 _SAMPLED_ROWS = 2000
-_MOST_SORTED_LEVELS = 20_000
+_MAX_SORTED_LEVELS = 20_000
 _WORDS_FOR_GAPS = pa.array(sorted(GAPS_AMONG_NUMBERS))
 
 
@@ -101,7 +101,7 @@ def _from_text(
     distinct = _Distinct.of(cells)
     if wanted == "categorical":
         return _as_levels(name, distinct)
-    are_dates = distinct.share(matches(distinct.texts, DATE)) >= 1 - _MOST_STRAY_SHARE
+    are_dates = distinct.share(matches(distinct.texts, DATE)) >= 1 - _MAX_STRAY_SHARE
     if wanted == "other" or (are_dates and not wanted and not needed):
         return _as_text(name, distinct, DATES if are_dates else "text")
     if are_dates and (days := _as_days(name, distinct)):
@@ -110,7 +110,7 @@ def _from_text(
         numbers = parse_numbers(distinct.texts, decimal)
         if wanted or _are_numbers(numbers, distinct):
             return _as_numbers(table, name, numbers, distinct)
-    if len(distinct.texts) > _MOST_SORTED_LEVELS and not needed:
+    if len(distinct.texts) > _MAX_SORTED_LEVELS and not needed:
         return _as_text(name, distinct, "identifiers or free text")
     return _as_levels(name, distinct)
 
@@ -136,7 +136,7 @@ def _are_numbers(numbers: Numbers, distinct: _Distinct) -> bool:
         return bool(good)
     each_once = distinct.counts[~read & ~distinct.gaps].max() == 1
     if read.sum() > FEW_VALUES or (each_once and read.sum() > 2):
-        return bool(stray <= max(1, _MOST_STRAY_SHARE * (good + stray)))
+        return bool(stray <= max(1, _MAX_STRAY_SHARE * (good + stray)))
     return bool(stray <= 0.01 * good or (stray == 1 and good >= FEW_VALUES))
 
 

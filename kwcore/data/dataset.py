@@ -12,7 +12,7 @@ from kwcore.space.arrays import Ints, Matrix
 ColumnType: TypeAlias = Literal["numeric", "categorical", "other"]
 Label: TypeAlias = bool | int | float | str
 
-MOST_INTEGER_CLASSES = 10
+MAX_INTEGER_CLASSES = 10
 
 
 @dataclass(frozen=True)
@@ -95,7 +95,7 @@ class Dataset:
         if not pd.api.types.is_float_dtype(values):
             return True
         distinct = values.unique()
-        return len(distinct) <= 2 or (len(distinct) <= MOST_INTEGER_CLASSES and not np.any(distinct % 1))
+        return len(distinct) <= 2 or (len(distinct) <= MAX_INTEGER_CLASSES and not np.any(distinct % 1))
 
     def take(self, rows: Ints) -> "Dataset":
         """The rows at these positions. `columns` still describes the whole file."""

@@ -14,35 +14,35 @@ from kwcore.space.arrays import Floats, Ints, Matrix, seeded_subset
 Task: TypeAlias = Literal["classification", "regression", "one-class"]
 
 GAP_RULES = ("fill", "drop")
-MOST_CLASSES = 100
+MAX_CLASSES = 100
 
 
 @dataclass(frozen=True, eq=False)
 class Examples:
-    """Unscaled features with their answers: a position in `classes`, a number, or 1 for one-class."""
+    """Unscaled features with their targets: a position in `classes`, a number, or 1 for one-class."""
 
     schema: Schema
     raw: Matrix
-    answers: Floats
+    targets: Floats
     classes: tuple[Label, ...]
     target: str | None
     positions: Ints
     """Where each row stands in the data set."""
 
     def __len__(self) -> int:
-        return len(self.answers)
+        return len(self.targets)
 
     def take(self, rows: Ints) -> "Examples":
-        return replace(self, raw=self.raw[rows], answers=self.answers[rows], positions=self.positions[rows])
+        return replace(self, raw=self.raw[rows], targets=self.targets[rows], positions=self.positions[rows])
 
-    def sample(self, most: int, seed: int = 0) -> "Examples":
-        """About `most` rows at random, with the classes in their proportions and none left out."""
-        if len(self) <= most or not self.classes:
-            return self.take(seeded_subset(len(self), most, seed))
+    def sample(self, limit: int, seed: int = 0) -> "Examples":
+        """About `limit` rows at random, with the classes in their proportions and none left out."""
+        if len(self) <= limit or not self.classes:
+            return self.take(seeded_subset(len(self), limit, seed))
         chosen = []
-        for code in np.unique(self.answers):
-            members = np.flatnonzero(self.answers == code)
-            share = max(2, round(most * len(members) / len(self)))
+        for code in np.unique(self.targets):
+            members = np.flatnonzero(self.targets == code)
+            share = max(2, round(limit * len(members) / len(self)))
             chosen.append(members[seeded_subset(len(members), share, seed + int(code))])
         return self.take(np.sort(np.concatenate(chosen)))
 
@@ -76,8 +76,10 @@ def examples_of(data: Dataset, task: Task, gaps: str = "fill") -> Examples:
     if task == "one-class":
         return Examples(schema, raw, np.ones(len(rows)), (), None, rows)
     values = data.table[data.target].iloc[rows]
-    answers, classes = _classes(values, data) if task == "classification" else (_amounts(values, data), ())
-    return Examples(schema, raw, answers, classes, data.target, rows)
+    targets, classes = (
+        _classes(values, data) if task == "classification" else (_numeric_targets(values, data), ())
+    )
+    return Examples(schema, raw, targets, classes, data.target, rows)
 
 
 def _classes(values: pd.Series, data: Dataset) -> tuple[Floats, tuple[Label, ...]]:
@@ -88,18 +90,18 @@ def _classes(values: pd.Series, data: Dataset) -> tuple[Floats, tuple[Label, ...
             f"{where} has one class only, '{as_label(distinct[0])}'. "
             "Choose another target, add rows of a second class, or train a one-class model."
         )
-    if len(distinct) > MOST_CLASSES:
+    if len(distinct) > MAX_CLASSES:
         raise InputError(
-            f"{where} has {len(distinct):,} classes, and the limit is {MOST_CLASSES}. "
+            f"{where} has {len(distinct):,} classes, and the limit is {MAX_CLASSES}. "
             "Choose another target, or regression if it is a quantity."
         )
     classes = sorted_labels(distinct)
-    answers = np.array([classes.index(as_label(value)) for value in distinct], dtype=np.float64)[codes]
+    targets = np.array([classes.index(as_label(value)) for value in distinct], dtype=np.float64)[codes]
     own = data.own_labels or ({"False": False, "True": True} if classes == ["False", "True"] else {})
-    return answers, tuple(own.get(label, label) for label in classes)
+    return targets, tuple(own.get(label, label) for label in classes)
 
 
-def _amounts(values: pd.Series, data: Dataset) -> Floats:
+def _numeric_targets(values: pd.Series, data: Dataset) -> Floats:
     numbers = pd.to_numeric(values.astype(object), errors="coerce").to_numpy(dtype=np.float64)
     if not np.isfinite(numbers).all():
         raise InputError(

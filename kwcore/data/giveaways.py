@@ -6,12 +6,12 @@ import pandas as pd
 from kwcore.data.dataset import Dataset
 from kwcore.space.arrays import Floats, Ints, dense, seeded_subset
 
-_LEAST_ROWS = 12
-_MOST_ROWS = 3000
-_MOST_COLUMNS = 2000
+_MIN_ROWS = 12
+_MAX_ROWS = 3000
+_MAX_COLUMNS = 2000
 # The share of the errors of guessing the commonest class that a give-away may leave.
 _ERRORS_LEFT = 0.01
-_LEAST_CORRELATION = 0.999
+_MIN_CORRELATION = 0.999
 
 
 def giveaways(data: Dataset) -> list[str]:
@@ -19,10 +19,10 @@ def giveaways(data: Dataset) -> list[str]:
     if data.target is None:
         return []
     known = np.flatnonzero(data.table[data.target].notna())
-    rows = known[seeded_subset(len(known), _MOST_ROWS)]
+    rows = known[seeded_subset(len(known), _MAX_ROWS)]
     target = data.table[data.target].iloc[rows]
     classes, distinct = pd.factorize(target)
-    if len(rows) < _LEAST_ROWS or len(distinct) < 2:
+    if len(rows) < _MIN_ROWS or len(distinct) < 2:
         return []
     has_classes = data.has_classes
     ranks = _ranks(classes if has_classes else target.to_numpy())
@@ -36,7 +36,7 @@ def giveaways(data: Dataset) -> list[str]:
 def _features(data: Dataset, rows: Ints) -> dict[str, Floats | Ints]:
     """Floats for a numeric column, and integer codes for a categorical one."""
     if data.sparse is None:
-        columns = {name: data.table[name] for name in data.features[:_MOST_COLUMNS]}
+        columns = {name: data.table[name] for name in data.features[:_MAX_COLUMNS]}
         return {
             name: (column.cat.codes if column.dtype == "category" else column).to_numpy()[rows]
             for name, column in columns.items()
@@ -51,7 +51,7 @@ def _features(data: Dataset, rows: Ints) -> dict[str, Floats | Ints]:
 def _decides(values: Floats | Ints, classes: Ints) -> bool:
     sizes = np.bincount(classes)
     errors = len(classes) - sizes.max()
-    if errors < _LEAST_ROWS / 3 or 3 * len(sizes) > len(classes):
+    if errors < _MIN_ROWS / 3 or 3 * len(sizes) > len(classes):
         return False
     groups, distinct = pd.factorize(values, use_na_sentinel=False)
     if len(distinct) <= max(len(sizes), errors / 3):
@@ -69,12 +69,12 @@ def _decides(values: Floats | Ints, classes: Ints) -> bool:
 
 def _tracks(values: Floats | Ints, target_ranks: Floats) -> bool:
     known = ~np.isnan(values)
-    if values.dtype.kind != "f" or known.sum() < max(_LEAST_ROWS, len(values) / 2):
+    if values.dtype.kind != "f" or known.sum() < max(_MIN_ROWS, len(values) / 2):
         return False
     ranks, others = _ranks(values[known]), target_ranks[known]
     if np.ptp(ranks) == 0 or np.ptp(others) == 0:
         return False
-    return bool(abs(np.corrcoef(ranks, others)[0, 1]) >= _LEAST_CORRELATION)
+    return bool(abs(np.corrcoef(ranks, others)[0, 1]) >= _MIN_CORRELATION)
 
 
 def _ranks(values: Floats | Ints) -> Floats:

@@ -10,7 +10,7 @@ from kwcore.data.cells import GAPS, tidy
 from kwcore.data.dataset import sorted_labels
 from kwcore.space.arrays import Ints
 
-_MOST_LETTER_PAIRS = 4
+_MAX_LETTER_PAIRS = 4
 _FROM_FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
 
 
@@ -62,4 +62,4 @@ def _case_matters(rows: dict[str, int], usual: dict[str, str]) -> bool:
     if len(usual) == len(rows) or any(len(text) > 2 for text in rows):
         return False
     genotypes = len(usual) == 1 and all(text.lower() == text[0].lower() * 2 for text in rows)
-    return genotypes or len(rows) - len(usual) > _MOST_LETTER_PAIRS
+    return genotypes or len(rows) - len(usual) > _MAX_LETTER_PAIRS

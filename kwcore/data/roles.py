@@ -13,7 +13,7 @@ CONSTANT = "the same in every row"
 ROW_NUMBERS = "row numbers"
 IDENTIFIER = "an identifier"
 FREE_TEXT = "free text"
-MOST_LEVELS = 100
+MAX_LEVELS = 100
 
 # Fewer rows than this can count 1, 2, 3 or all differ by chance.
 _ENOUGH_TO_COUNT = 20
@@ -97,7 +97,7 @@ def _categorical_reason(column: TypedColumn, unnamed: bool) -> str:
             return FREE_TEXT
         if len(levels) >= 0.95 * rows:
             return IDENTIFIER
-    if len(levels) > MOST_LEVELS or len(levels) > max(2 * FEW_VALUES, rows / 2):
+    if len(levels) > MAX_LEVELS or len(levels) > max(2 * FEW_VALUES, rows / 2):
         return f"too many categories ({len(levels):,})"
     return ""
 

@@ -19,7 +19,7 @@ from kwcore.space.arrays import Floats, Ints, Matrix, dense
 # A Dataset, DataFrame, array or sparse matrix; or one row as a Series, mapping or flat array.
 Rows: TypeAlias = Any
 
-MOST_DENSE_COLUMNS = 1000
+MAX_DENSE_COLUMNS = 1000
 INDEX_NAME = re.compile(r"x(0|[1-9][0-9]*)")
 
 
@@ -59,7 +59,7 @@ class Schema:
         inputs, indices = self.inputs + extra, tuple(self.indices)
         if indices:
             inputs, indices = tuple(_as_read(inputs)), indices + tuple(int(name[1:]) for name in extra)
-        return replace(self, inputs=inputs, indices=indices, sparse=len(inputs) > MOST_DENSE_COLUMNS)
+        return replace(self, inputs=inputs, indices=indices, sparse=len(inputs) > MAX_DENSE_COLUMNS)
 
     def indicator_levels(self, column: str) -> tuple[str, ...]:
         levels = self.levels[column]
@@ -207,7 +207,7 @@ def schema_of(data: Dataset) -> Schema:
     inputs = data.features
     file_order = tuple(column.name for column in data.columns if column.name != data.target)
     if data.sparse is not None:
-        return Schema(inputs, {}, file_order, indexed=True, sparse=len(inputs) > MOST_DENSE_COLUMNS)
+        return Schema(inputs, {}, file_order, indexed=True, sparse=len(inputs) > MAX_DENSE_COLUMNS)
     categorical = [column.name for column in data.columns if column.used and column.type != "numeric"]
     levels = {name: tuple(data.table[name].astype("category").cat.categories) for name in categorical}
     return Schema(inputs, levels, file_order)

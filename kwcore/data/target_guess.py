@@ -18,7 +18,7 @@ TARGET_NAMES = (
     r"class(es)?|species|result",
 )
 _CALENDAR = re.compile(r"year|month|day|week|date|time|fold|split")
-_MOST_GUESSED_CLASSES = 30
+_MAX_GUESSED_CLASSES = 30
 
 
 def guess_target(columns: Sequence[TypedColumn], reasons: Sequence[str]) -> tuple[str, str] | None:
@@ -53,7 +53,7 @@ def guess_target(columns: Sequence[TypedColumn], reasons: Sequence[str]) -> tupl
 def _holds_the_only_classes(usable: Sequence[TypedColumn]) -> bool:
     """Classes first, then a run of measurements of which the last is nothing special."""
     first, *middle, last = usable
-    if not _looks_like_classes(first, _MOST_GUESSED_CLASSES) or _looks_like_classes(last, 2 * FEW_VALUES):
+    if not _looks_like_classes(first, _MAX_GUESSED_CLASSES) or _looks_like_classes(last, 2 * FEW_VALUES):
         return False
     if any(column.type != "numeric" or _looks_like_classes(column, 2) for column in [*middle, last]):
         return False
@@ -62,10 +62,10 @@ def _holds_the_only_classes(usable: Sequence[TypedColumn]) -> bool:
     return not are_whole(last.values) or any(are_whole(column.values) for column in middle)
 
 
-def _looks_like_classes(column: TypedColumn, most_levels: int) -> bool:
+def _looks_like_classes(column: TypedColumn, max_levels: int) -> bool:
     if column.type == "categorical":
-        return len(column.values.categories) <= most_levels
+        return len(column.values.categories) <= max_levels
     return all(
-        are_whole(values) and np.sum(~np.isnan(pd.unique(values))) <= min(most_levels, FEW_VALUES)
+        are_whole(values) and np.sum(~np.isnan(pd.unique(values))) <= min(max_levels, FEW_VALUES)
         for values in (column.values[:100], column.values)
     )

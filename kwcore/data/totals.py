@@ -10,26 +10,26 @@ from kwcore.data.raw_table import RawTable
 from kwcore.space.arrays import Floats
 
 _SUBTOTAL = re.compile(r"(?i)sub-?totals?|grand total|zwischensumme|小計|合計")
-_LEAST_ROWS = 6
-_MOST_COLUMNS = 20
+_MIN_ROWS = 6
+_MAX_COLUMNS = 20
 
 
 def total_warnings(raw: RawTable, columns: Sequence[TypedColumn]) -> list[str]:
     advice = "If so, remove such rows from the file: they are read as data."
-    for column in columns[:_MOST_COLUMNS]:
+    for column in columns[:_MAX_COLUMNS]:
         if column.type == "categorical":
             for level in filter(_SUBTOTAL.fullmatch, column.values.categories[:1000]):
                 place = raw.place(int(np.argmax(column.values == level)))
                 return [f"'{level}' in {place} may mark a sum of other rows. {advice}"]
-    numeric = [column.values for column in columns[:_MOST_COLUMNS] if column.type == "numeric"]
-    sums = sum(map(_ends_in_its_sum, numeric)) if len(raw.lines) >= _LEAST_ROWS else 0
+    numeric = [column.values for column in columns[:_MAX_COLUMNS] if column.type == "numeric"]
+    sums = sum(map(_ends_in_its_sum, numeric)) if len(raw.lines) >= _MIN_ROWS else 0
     if sums >= 2 or 0 < sums == sum(not np.isnan(values[-1]) for values in numeric):
         return [f"The last row ({raw.place(-1)}) seems to be the sum of the rows above it. {advice}"]
     return []
 
 
 def _ends_in_its_sum(values: Floats) -> bool:
-    if not np.isfinite(values[-1]) or np.sum(np.abs(values[:100]) > 0) < _LEAST_ROWS - 1:
+    if not np.isfinite(values[-1]) or np.sum(np.abs(values[:100]) > 0) < _MIN_ROWS - 1:
         return False
     with np.errstate(over="ignore", invalid="ignore"):
         # The first rows alone usually exceed an ordinary last value.

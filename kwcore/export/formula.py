@@ -9,13 +9,13 @@ from kwcore.errors import InputError, require_whole
 from kwcore.export.formula_plan import Plan, plan_of
 from kwcore.export.formula_python import python_source
 from kwcore.export.formula_sql import sql_source
-from kwcore.model.cut import MOST_CHECKED_ROWS, r_squared
+from kwcore.model.cut import MAX_CHECKED_ROWS, r_squared
 from kwcore.model.expansion import Expansion, expand
 from kwcore.model.model import Model
 from kwcore.model.term_table import NO_FACTOR, TermTable
 from kwcore.space.arrays import Floats, Matrix, batches, dense, seeded_subset
 
-MOST_FORMULA_TERMS = 20_000
+MAX_FORMULA_TERMS = 20_000
 
 
 @dataclass(frozen=True)
@@ -71,22 +71,22 @@ class Formula:
 
 def is_too_long(expansion: Expansion) -> bool:
     """Whether its model's whole formula may be past the limit, judging by this one decision."""
-    return expansion.term_count * len(expansion.model.class_pairs) > MOST_FORMULA_TERMS
+    return expansion.term_count * len(expansion.model.class_pairs) > MAX_FORMULA_TERMS
 
 
 def formula(model: Model, count: int | None = None, max_degree: int | None = None) -> Formula:
     """Every decision written out. `count` keeps only that many terms of each, the largest by weight."""
     count = None if count is None else require_whole("count", count, 0, 10**12)
     tables, total, cut, complete = [], 0, 0, True
-    room = MOST_FORMULA_TERMS
+    room = MAX_FORMULA_TERMS
     for pair in model.class_pairs:
         expansion = expand(model, pair, max_degree)
         terms = _term_count(expansion)
         kept = terms if count is None else min(count, terms)
         if kept > room:
             raise InputError(
-                f"The formula has more than {MOST_FORMULA_TERMS:,} terms, the most that are written out. "
-                f"Keep only the largest {MOST_FORMULA_TERMS // len(model.class_pairs):,} or fewer of each "
+                f"The formula has more than {MAX_FORMULA_TERMS:,} terms, the most that are written out. "
+                f"Keep only the largest {MAX_FORMULA_TERMS // len(model.class_pairs):,} or fewer of each "
                 "decision, or lower the degree."
             )
         tables.append(expansion.largest(kept))
@@ -102,7 +102,7 @@ def _term_count(expansion: Expansion) -> int:
 
 def _cost(model: Model, tables: Sequence[TermTable], total: int) -> Cost:
     rows = model.vectors if model.reference is None else model.reference
-    rows = rows[seeded_subset(rows.shape[0], MOST_CHECKED_ROWS)]
+    rows = rows[seeded_subset(rows.shape[0], MAX_CHECKED_ROWS)]
     exact = model.all_decisions(rows)
     with np.errstate(over="ignore", invalid="ignore"):
         sums = np.column_stack([_sums(table, rows) for table in tables])

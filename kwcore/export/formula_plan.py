@@ -81,7 +81,7 @@ def plan_of(model: Model, tables: Sequence[TermTable]) -> Plan:
     Multiplying out (x − 10⁹)² would leave huge terms that cancel, and no digits.
     """
     schema, scaler = model.schema, model.scaler
-    gamma = model.kernel.g if isinstance(model.kernel, RBF) else 0.0
+    gamma = model.kernel.gamma_value if isinstance(model.kernel, RBF) else 0.0
     degree = max(2 if gamma else 1, *(int(table.degrees.max(initial=0)) for table in tables))
     folded = np.where(np.abs(np.log10(scaler.scale)) * degree < _LARGEST_EXPONENT, scaler.scale, 1)
     offsets = scaler.center / scaler.scale

@@ -3,13 +3,13 @@
 import textwrap
 from collections.abc import Iterator, Sequence
 
-from kwcore.analysis.scoring import decision_names, free_names
+from kwcore.analysis.validation.predictions import decision_names, free_names
 from kwcore.data.dataset import Label
 from kwcore.errors import InputError
 from kwcore.export.formula_plan import Plan, Sum, Variable, product, signed
 
 # SQLite's limit on the columns of a table or a result.
-MOST_SQL_COLUMNS = 2000
+MAX_SQL_COLUMNS = 2000
 # SQLite nests a sum one level for each term, and stops at 1,000.
 _TERMS_IN_A_GROUP = 100
 # Stands for a line end in a user's text until the query is indented. SQL text cannot hold a NUL.
@@ -19,10 +19,10 @@ _KEPT_LINE_END = "\0"
 def sql_source(plan: Plan, summary: str, table: str) -> str:
     model, inputs = plan.model, plan.model.schema.inputs
     read = {variable.column for variable in plan.variables}
-    if max(len(plan.variables), len(read) + len(plan.sums) + 1) > MOST_SQL_COLUMNS:
+    if max(len(plan.variables), len(read) + len(plan.sums) + 1) > MAX_SQL_COLUMNS:
         raise InputError(
             f"The formula needs {len(plan.variables):,} features and {len(plan.sums):,} decision values, "
-            f"and databases hold about {MOST_SQL_COLUMNS:,} columns. Keep fewer terms, or export Python."
+            f"and databases hold about {MAX_SQL_COLUMNS:,} columns. Keep fewer terms, or export Python."
         )
     columns = dict(zip(inputs, free_names(inputs), strict=True))
     taken = [*columns.values(), *model.schema.file_order, model.target or ""]

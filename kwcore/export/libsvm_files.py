@@ -8,11 +8,11 @@ from scipy import sparse
 
 from kwcore.data.dataset import Dataset
 from kwcore.errors import InputError
-from kwcore.formats.libsvm_data import write_libsvm_data
-from kwcore.formats.libsvm_model import ModelFile, write_model_file
-from kwcore.formats.model_lines import digits
-from kwcore.formats.ranges import Ranges, write_ranges
-from kwcore.model.matching import Matched, match_rows
+from kwcore.formats.models.libsvm_model import ModelFile, write_model_file
+from kwcore.formats.models.model_lines import digits
+from kwcore.formats.models.ranges import Ranges, write_ranges
+from kwcore.formats.tables.libsvm_data import write_libsvm_data
+from kwcore.matching.columns import Matched, match_rows
 from kwcore.model.model import Model
 from kwcore.model.settings import Settings
 from kwcore.space.arrays import Floats, Ints, Matrix, dense
@@ -68,8 +68,8 @@ def svm_train_options(model: Model, data: Dataset | None = None) -> str:
         return " ".join(options)
     unit = 1.0
     if data is not None and model.task == "regression" and settings.scaling != "none":
-        answers = settings.examples(data).answers
-        unit = float(answers.std()) if answers.min() < answers.max() else 1.0
+        targets = settings.examples(data).targets
+        unit = float(targets.std()) if targets.min() < targets.max() else 1.0
     for name in PARAMETERS_OF[model.svm_type]:
         options.append(f"{_FLAGS[name]} {digits(getattr(settings, name) * (1 if name == 'nu' else unit))}")
     options.append(f"-e {digits(settings.tolerance * unit)}")
@@ -84,7 +84,7 @@ def svm_train_options(model: Model, data: Dataset | None = None) -> str:
 def _training_classes(model: Model, settings: Settings, data: Dataset | None) -> Floats:
     """The class of each training row, in any order. Only balanced weights depend on it."""
     if data is not None:
-        return settings.examples(data).answers
+        return settings.examples(data).targets
     if settings.class_weights != "balanced":
         return np.zeros(0)
     if model.reference is None:
@@ -127,11 +127,11 @@ def _ranges(model: Model, indices: Ints) -> Ranges:
 def _rows(model: Model, matched: Matched, indices: Ints) -> str:
     raw = model.scaler.filled(model.schema.matrix(matched.data))
     labels: list[object] = [0] * raw.shape[0]
-    if matched.answers is not None and model.classes:
+    if matched.targets is not None and model.classes:
         numbers = dict(zip(model.classes, _labels(model), strict=True))
-        labels = [numbers.get(answer, _spare_label(model)) for answer in matched.answers]
-    elif matched.answers is not None:
-        labels = matched.answers.fillna(0).tolist()
+        labels = [numbers.get(target, _spare_label(model)) for target in matched.targets]
+    elif matched.targets is not None:
+        labels = matched.targets.fillna(0).tolist()
     elif model.task != "regression":
         labels = [_spare_label(model)] * raw.shape[0]
     if len(zero := np.flatnonzero(indices == 0)):

@@ -10,9 +10,9 @@ import plotly.io
 import plotly.offline
 
 from kwcore.figures import style
-from kwcore.figures.glossary import meanings_in
 from kwcore.figures.style import Chart
-from kwcore.figures.words import pieces
+from kwcore.sentences.glossary import meanings_in
+from kwcore.sentences.words import pieces
 
 # A sentence with marked names, a table or a chart.
 Part: TypeAlias = str | pd.DataFrame | Chart

@@ -6,16 +6,16 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from kwcore.analysis.shapley import Shapley
-from kwcore.analysis.waterfall import Waterfall
+from kwcore.analysis.effects.shapley import Shapley
+from kwcore.analysis.effects.waterfall import Waterfall
 from kwcore.figures import style
-from kwcore.figures.digits import digits_for
 from kwcore.figures.style import Chart, Spec
-from kwcore.figures.words import Sides
 from kwcore.model.term_table import TermTable
+from kwcore.sentences.digits import digits_for
+from kwcore.sentences.words import Sides
 from kwcore.space.arrays import Floats
 
-MOST_BARS = 15
+MAX_BARS = 15
 # A term this much smaller than the largest is zero but for rounding.
 _ROUNDING = 1e-12
 
@@ -23,7 +23,7 @@ _ROUNDING = 1e-12
 def term_bars(
     ranked: TermTable, names: Sequence[str], measure: str, sides: Sides, stability: pd.DataFrame | None = None
 ) -> Chart:
-    top = ranked.take(slice(MOST_BARS))
+    top = ranked.take(slice(MAX_BARS))
     table, values = top.frame(names), top.values(measure)
     traces, reading = [_bars(table.term, values, style.signed_colours(values))], sides.colours
     if stability is not None and len(table):
@@ -40,7 +40,7 @@ def term_bars(
 
 def size_bars(sizes: pd.Series, title: str, reading: str, what: str) -> Chart:
     table = pd.DataFrame({"term": sizes.index, what: sizes.to_numpy()})
-    top = sizes.head(MOST_BARS)
+    top = sizes.head(MAX_BARS)
     traces = [_bars(top.index, top.to_numpy(), style.SIZE)]
     return _ranking(title, reading, traces, table, what, list(top.index))
 

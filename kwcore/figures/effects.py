@@ -7,22 +7,22 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from kwcore.analysis.pair_detail import Surface
-from kwcore.analysis.pair_effects import Curve
+from kwcore.analysis.effects.pair_detail import Surface
+from kwcore.analysis.effects.strengths import Curve
 from kwcore.figures import style
-from kwcore.figures.bars import MOST_BARS
+from kwcore.figures.bars import MAX_BARS
 from kwcore.figures.points import row_traces
 from kwcore.figures.style import Chart, Spec
-from kwcore.figures.words import Sides, unmarked
 from kwcore.model.model import ClassPair
+from kwcore.sentences.words import Sides, unmarked
 from kwcore.space.arrays import Floats
 
-MOST_CURVES = 12
+MAX_CURVES = 12
 _CURVES_ACROSS = 3
 
 
 def strongest_curves(curves: Sequence[Curve]) -> list[Curve]:
-    return sorted(curves, key=lambda curve: -curve.strength)[:MOST_CURVES]
+    return sorted(curves, key=lambda curve: -curve.strength)[:MAX_CURVES]
 
 
 def curves_chart(curves: Sequence[Curve], sides: Sides, title: str = "Each column's own effect") -> Chart:
@@ -114,7 +114,7 @@ def own_effects_of(surface: Surface) -> list[Curve]:
 
 def summary_chart(values: pd.DataFrame, columns: Mapping[str, pd.Series], sides: Sides) -> Chart:
     """A point for each row and column, more strongly coloured where the row's own value is high."""
-    order = values.abs().mean().sort_values(ascending=False).index[:MOST_BARS]
+    order = values.abs().mean().sort_values(ascending=False).index[:MAX_BARS]
     random, traces = np.random.default_rng(0), []
     for place, name in enumerate(order):
         own = columns[name]

@@ -5,15 +5,15 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from kwcore.analysis.boundary import Boundary
-from kwcore.analysis.scores import Scores
+from kwcore.analysis.effects.boundary import Boundary
+from kwcore.analysis.validation.scores import Scores
 from kwcore.data.dataset import Label
 from kwcore.figures import style
 from kwcore.figures.points import row_traces
 from kwcore.figures.style import Chart, Spec
-from kwcore.figures.words import Sides
 from kwcore.model.check import Check
 from kwcore.model.model import ClassPair, Model
+from kwcore.sentences.words import Sides
 from kwcore.space.arrays import Floats
 
 _BINS = 24
@@ -51,7 +51,7 @@ def boundary_chart(boundary: Boundary, sides: Sides, classes: ClassPair, regress
         line = {"contours": contours, "line": {"color": style.NEUTRAL, "width": 2.5}}
         traces.append({"type": "contour", **plane, **line, "hoverinfo": "skip", "showlegend": False})
     x, y = boundary.points.T
-    traces += row_traces(x, y, None if regression else boundary.answers, classes, 6 + 4 * boundary.is_support)
+    traces += row_traces(x, y, None if regression else boundary.targets, classes, 6 + 4 * boundary.is_support)
     table = pd.DataFrame(values, index=boundary.y, columns=boundary.x).reset_index(names=boundary.names[1])
     axes = {
         f"{axis}axis": style.titled(name)

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from kwcore.analysis.compare import Comparison
-from kwcore.analysis.heatmaps import Heatmap
+from kwcore.analysis.terms.compare import Comparison
+from kwcore.analysis.terms.heatmaps import Heatmap
 from kwcore.figures import style
 from kwcore.figures.style import Chart, Spec
-from kwcore.figures.words import Sides
+from kwcore.sentences.words import Sides
 from kwcore.space.arrays import Floats, Matrix
 
 _FADED = 0.3

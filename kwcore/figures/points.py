@@ -11,12 +11,12 @@ from kwcore.space.arrays import Floats
 
 
 def row_traces(
-    x: Floats, y: Floats, answers: pd.Series | None, classes: ClassPair, size: Floats | float
+    x: Floats, y: Floats, targets: pd.Series | None, classes: ClassPair, size: Floats | float
 ) -> list[Spec]:
     """The two classes of the decision in their colours and shapes, and any other rows in grey."""
     groups = [("rows", np.ones(len(x), dtype=bool), style.NEUTRAL, "circle")]
-    if answers is not None and classes is not None:
-        names = np.array([str(as_label(answer)) for answer in answers])
+    if targets is not None and classes is not None:
+        names = np.array([str(as_label(target)) for target in targets])
         negative, positive = (names == str(label) for label in classes)
         groups = [
             ("other classes", ~negative & ~positive, style.NEUTRAL, "circle-open"),

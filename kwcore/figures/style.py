@@ -15,7 +15,7 @@ import pandas as pd
 import plotly.graph_objects as go
 from numpy.typing import ArrayLike
 
-from kwcore.figures.digits import digits_for
+from kwcore.sentences.digits import digits_for
 from kwcore.space.arrays import Floats
 
 Spec: TypeAlias = dict[str, Any]

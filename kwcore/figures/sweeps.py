@@ -3,10 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from kwcore.analysis.metrics import LOWER_IS_BETTER, METRIC_NAMES
-from kwcore.analysis.sweep import Sweep
-from kwcore.analysis.sweep_plan import PARAMETER_NAMES
-from kwcore.analysis.sweep_views import (
+from kwcore.analysis.search.sweep import Sweep
+from kwcore.analysis.search.sweep_plan import PARAMETER_NAMES
+from kwcore.analysis.search.sweep_views import (
     SCORE,
     SERIES_FIT,
     VECTORS,
@@ -15,12 +14,13 @@ from kwcore.analysis.sweep_views import (
     quantity,
     sweep_table,
 )
-from kwcore.analysis.sweep_weights import SweepWeights, sign_changes
+from kwcore.analysis.search.sweep_weights import SweepWeights, sign_changes
+from kwcore.analysis.validation.metrics import LOWER_IS_BETTER, METRIC_NAMES
 from kwcore.figures import style
-from kwcore.figures.findings.phrases import score_style
 from kwcore.figures.style import Chart, Spec
+from kwcore.sentences.phrases import score_style
 
-_MOST_LABELLED = 120
+_MAX_LABELLED = 120
 
 
 def grid_chart(sweep: Sweep, weights: SweepWeights | None, key: str, name: str) -> Chart:
@@ -51,7 +51,7 @@ def grid_chart(sweep: Sweep, weights: SweepWeights | None, key: str, name: str) 
     labels = [
         style.cell_label(*places[number], f"<b>★ {text}</b>" if number == sweep.best else text)
         for number, text in enumerate(texts)
-        if text and (len(texts) <= _MOST_LABELLED or failures[number])
+        if text and (len(texts) <= _MAX_LABELLED or failures[number])
     ]
     axes: dict[str, Spec] = {"yaxis": {"visible": False}}
     for axis, (parameter, steps) in zip(("xaxis", "yaxis"), plan.grid.items(), strict=False):

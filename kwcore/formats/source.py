@@ -14,9 +14,9 @@ from pathlib import Path
 from typing import IO, Any, TypeAlias
 
 from kwcore.errors import InputError
-from kwcore.formats.charsets import guess_encoding, is_utf8, marked_encoding
+from kwcore.formats.tables.charsets import guess_encoding, is_utf8, marked_encoding
 
-MOST_BYTES = 500_000_000
+MAX_BYTES = 500_000_000
 
 _PACKINGS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     rb"\x1f\x8b": gzip.open,
@@ -63,9 +63,9 @@ def load(source: Loadable) -> Source:
 
 
 def check_size(name: str, size: int, unpacked: bool = False) -> None:
-    if size > MOST_BYTES:
+    if size > MAX_BYTES:
         raise InputError(
-            f"{name} is larger than {MOST_BYTES / 1e6:,.0f} MB{' when unpacked' if unpacked else ''}, "
+            f"{name} is larger than {MAX_BYTES / 1e6:,.0f} MB{' when unpacked' if unpacked else ''}, "
             "the most that can be read. Save a sample of its rows, or fewer columns."
         )
 
@@ -167,7 +167,7 @@ def _read_file(file: IO[bytes], name: str) -> bytes:
 def _read_within_limit(file: IO[bytes]) -> bytes:
     """Stop just past the limit, since a pipe or a packed file does not say how long it is."""
     blocks, size = [], 0
-    while size <= MOST_BYTES and (block := file.read(MOST_BYTES + 1 - size)):
+    while size <= MAX_BYTES and (block := file.read(MAX_BYTES + 1 - size)):
         blocks.append(block)
         size += len(block)
     return b"".join(blocks)

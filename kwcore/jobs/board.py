@@ -15,7 +15,7 @@ from kwcore.jobs.job import Job
 
 T = TypeVar("T")
 
-MOST_ENTRIES = 400
+MAX_ENTRIES = 400
 
 
 @dataclass
@@ -91,7 +91,7 @@ class Board:
             total = sum(entry.size for entry in self._entries.values())
             # The latest few stay whatever their size, or a page could never hold all its parts at once.
             for key, entry in list(self._entries.items())[:-16]:
-                if entry.job.done and (total > self._budget or len(self._entries) > MOST_ENTRIES):
+                if entry.job.done and (total > self._budget or len(self._entries) > MAX_ENTRIES):
                     total -= self._entries.pop(key).size
 
     def _end_abandoned(self) -> None:

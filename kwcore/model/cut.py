@@ -12,17 +12,17 @@ from kwcore.space.summation import product_count, term_count
 GOOD_FIT = 0.99
 DEFAULT_CUT_TERMS = 1_000_000
 HIGHEST_DEFAULT_CUT = 30
-MOST_CHECKED_ROWS = 2000
+MAX_CHECKED_ROWS = 2000
 
-MOST_TERMS = 2_000_000_000
-MOST_DENSE_PRODUCTS = 5e12
-MOST_SPARSE_PRODUCTS = 1e9
+MAX_TERMS = 2_000_000_000
+MAX_DENSE_PRODUCTS = 5e12
+MAX_SPARSE_PRODUCTS = 1e9
 
 
 def checked_rows(model: Model, decision: Decision) -> Matrix:
     """The scaled rows on which an expansion is compared with its model."""
     rows = decision.vectors if model.reference is None else model.reference
-    return rows[seeded_subset(rows.shape[0], MOST_CHECKED_ROWS)]
+    return rows[seeded_subset(rows.shape[0], MAX_CHECKED_ROWS)]
 
 
 def r_squared(exact: Floats, approximate: Floats) -> float:
@@ -60,12 +60,12 @@ def require_affordable(decision: Decision, cut: int) -> None:
     terms = sum(term_count(decision.vectors, degree) for degree in degrees)
     products = sum(product_count(decision.vectors, degree) for degree in degrees)
     is_sparse = sparse.issparse(decision.vectors)
-    most_products = MOST_SPARSE_PRODUCTS if is_sparse else MOST_DENSE_PRODUCTS
-    if terms > MOST_TERMS or products > most_products:
+    max_products = MAX_SPARSE_PRODUCTS if is_sparse else MAX_DENSE_PRODUCTS
+    if terms > MAX_TERMS or products > max_products:
         vectors, features = decision.vectors.shape
         raise InputError(
             f"Degree {cut} on {features:,} features has {'up to ' * is_sparse}{terms:,} terms, over "
-            f"{vectors:,} support vectors. The limit is {MOST_TERMS:,} terms and {most_products:.0e} "
+            f"{vectors:,} support vectors. The limit is {MAX_TERMS:,} terms and {max_products:.0e} "
             "products of a term and a vector; lower the degree or select fewer features."
         )
 

@@ -17,13 +17,13 @@ from kwcore.model.model import ClassPair, Decision, Model
 from kwcore.model.term_table import MEASURES, NO_FACTOR, TermTable, empty_table, joined
 from kwcore.progress import report
 from kwcore.space.arrays import Floats, Ints, Matrix, batches, dense
-from kwcore.space.kernels import MOST_DEGREE
+from kwcore.space.kernels import MAX_DEGREE
 from kwcore.space.summation import summed_tiles, term_count
 from kwcore.space.terms import multiplicity
 from kwcore.space.tiles import Tile
 
 BLOCK_ROWS = 100_000
-MOST_MATRIX_FEATURES = 5000
+MAX_MATRIX_FEATURES = 5000
 # Sparse vectors this full take less memory, and far less time, as a plain array.
 _FULL_ENOUGH = 0.5
 
@@ -46,7 +46,7 @@ def expand(model: Model, classes: ClassPair = None, max_degree: int | None = Non
     if max_degree is None:
         cut = last or default_cut(model, decision)
     else:
-        cut = min(require_whole("max_degree", max_degree, 0, MOST_DEGREE), last or MOST_DEGREE)
+        cut = min(require_whole("max_degree", max_degree, 0, MAX_DEGREE), last or MAX_DEGREE)
     require_affordable(decision, cut)
     return Expansion(model, decision, cut)
 
@@ -100,9 +100,9 @@ class Expansion:
     def pair_matrix(self, features: Sequence[str] | None = None) -> pd.DataFrame:
         """Degree-2 weights, with squares on the diagonal. Beyond the cut they are unknown: NaN."""
         names = list(self.model.features if features is None else features)
-        if len(names) > MOST_MATRIX_FEATURES:
+        if len(names) > MAX_MATRIX_FEATURES:
             raise InputError(
-                f"A matrix of {len(names):,} features is past the limit of {MOST_MATRIX_FEATURES:,}; "
+                f"A matrix of {len(names):,} features is past the limit of {MAX_MATRIX_FEATURES:,}; "
                 "name the features that you want, or use top()."
             )
         columns = pd.Index(self.model.features).get_indexer(names)
@@ -112,7 +112,7 @@ class Expansion:
 
     def evaluate(self, rows: Rows) -> Floats:
         """Σ weight × φ(row) + intercept, for rows in raw units."""
-        return self.evaluate_scaled(self.model.meeting(rows)[1])
+        return self.evaluate_scaled(self.model.prepare(rows)[1])
 
     def evaluate_scaled(self, scaled: Matrix) -> Floats:
         envelope = self.model.kernel.envelope(scaled)
@@ -151,7 +151,7 @@ class Expansion:
             sizes = np.abs(moments if spread is None else moments * spread)
             # μ is at most k!, so most terms are ruled out before their own μ is worked out.
             power = 0.5 if measure == "weight" else 1.0
-            most_mu = float(math.factorial(tile.degree)) ** power
+            max_mu = float(math.factorial(tile.degree)) ** power
             factor = abs(self._series[tile.degree]) ** power
             floor = threshold / factor
             if not threshold and 0 < count < len(sizes):
@@ -159,7 +159,7 @@ class Expansion:
                 run = max(1, len(sizes) // (20 * count))
                 peaks = np.maximum.reduceat(sizes, np.arange(0, len(sizes), run))
                 floor = np.partition(peaks, -count)[-count]
-            places = np.flatnonzero(sizes >= floor / most_mu * (1 - 1e-12))
+            places = np.flatnonzero(sizes >= floor / max_mu * (1 - 1e-12))
             if len(places):
                 kept.append(self._table(tile, moments, places, spread))
                 waiting += len(places)
@@ -187,7 +187,7 @@ class Expansion:
         return values
 
     @cached_property
-    def amounts(self) -> Floats:
+    def row_weights(self) -> Floats:
         """v_i = c_i e(s_i)"""
         return self.decision.coefficients * self.model.kernel.envelope(self.decision.vectors)
 
@@ -198,13 +198,13 @@ class Expansion:
     def _tiles(
         self, degrees: Sequence[int], holding: int | None = None, stage: str = "Summing the weights"
     ) -> Iterator[tuple[Tile, Floats]]:
-        vectors, amounts, fewer = self.decision.vectors, self.amounts, 0
+        vectors, row_weights, fewer = self.decision.vectors, self.row_weights, 0
         if holding is not None:
-            amounts, fewer = amounts * dense(vectors[:, [holding]])[:, 0], 1
+            row_weights, fewer = row_weights * dense(vectors[:, [holding]])[:, 0], 1
         wanted = [degree - fewer for degree in degrees if degree in self.degrees and degree >= fewer]
         done, total = 0, sum(term_count(vectors, degree) for degree in wanted)
         for degree in wanted:
-            for tile, moments in summed_tiles(vectors, amounts, degree):
+            for tile, moments in summed_tiles(vectors, row_weights, degree):
                 if not np.isfinite(moments.sum() * self._series[degree + fewer]):
                     raise InputError(
                         f"Terms of degree {degree} overflow; scale the features or lower the degree."
@@ -226,9 +226,9 @@ class Expansion:
 
     def _measure(self, tile: Tile, measure: str) -> Floats:
         if tile.degree > self.max_degree:
-            beyond = tile.degree > (self.model.kernel.last_degree or MOST_DEGREE)
+            beyond = tile.degree > (self.model.kernel.last_degree or MAX_DEGREE)
             return np.full(len(tile), 0.0 if beyond else np.nan)
-        moments = tile.moments(self.decision.vectors, self.amounts)
+        moments = tile.moments(self.decision.vectors, self.row_weights)
         spread = self._spread(tile) if measure == "effect" else None
         return self._table(tile, moments, np.arange(len(tile)), spread).values(measure)
 

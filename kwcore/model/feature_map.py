@@ -6,12 +6,12 @@ import pandas as pd
 from kwcore.data.schema import Rows
 from kwcore.errors import InputError, require_whole
 from kwcore.space.arrays import dense
-from kwcore.space.kernels import MOST_DEGREE, Kernel, require_kernel
+from kwcore.space.kernels import MAX_DEGREE, Kernel, require_kernel
 from kwcore.space.terms import count_terms, multiplicity, term_name, terms_between
 from kwcore.space.tiles import products
 
-MOST_MAP_TERMS = 2_000_000
-MOST_MAP_CELLS = 200_000_000
+MAX_MAP_TERMS = 2_000_000
+MAX_MAP_CELLS = 200_000_000
 
 
 def feature_map(kernel: Kernel, rows: Rows, max_degree: int | None = None) -> pd.DataFrame:
@@ -36,12 +36,12 @@ def feature_map(kernel: Kernel, rows: Rows, max_degree: int | None = None) -> pd
     cut = (
         kernel.last_degree or 2
         if max_degree is None
-        else require_whole("max_degree", max_degree, 0, MOST_DEGREE)
+        else require_whole("max_degree", max_degree, 0, MAX_DEGREE)
     )
     series = kernel.series(cut)
     degrees = np.flatnonzero(series).tolist()
     count = sum(count_terms(width, degree) for degree in degrees)
-    if count > MOST_MAP_TERMS or count * len(values) > MOST_MAP_CELLS:
+    if count > MAX_MAP_TERMS or count * len(values) > MAX_MAP_CELLS:
         raise InputError(
             f"Degree {cut} on {width:,} features has {count:,} terms, too many to write out for "
             f"{len(values):,} rows; lower the degree, or give fewer features or rows."

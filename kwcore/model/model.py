@@ -82,7 +82,7 @@ class Model:
 
     def predict(self, rows: Rows) -> NDArray[Any]:
         """A class or a number for each row; for one-class, 1 for an inlier and −1 for an outlier."""
-        model, scaled = self.meeting(rows)
+        model, scaled = self.prepare(rows)
         return self.predictions_from(model.all_decisions(scaled))
 
     def predictions_from(self, decisions: Floats) -> NDArray[Any]:
@@ -95,7 +95,7 @@ class Model:
 
     def decision_values(self, rows: Rows, classes: ClassPair = None) -> Floats:
         """f for each row. Positive means the second of `classes`."""
-        model, scaled = self.meeting(rows)
+        model, scaled = self.prepare(rows)
         return model.decision(classes).values(scaled)
 
     def all_decisions(self, scaled: Matrix) -> Floats:
@@ -119,10 +119,10 @@ class Model:
 
     def with_data(self, rows: Rows) -> "Model":
         """This model, with `rows` as the data that effects and the check refer to."""
-        model, scaled = self.meeting(rows)
+        model, scaled = self.prepare(rows)
         return replace(model, reference=scaled)
 
-    def meeting(self, rows: Rows) -> tuple["Model", Matrix]:
+    def prepare(self, rows: Rows) -> tuple["Model", Matrix]:
         """The model that applies to `rows` (see `covering`), and those rows scaled for it."""
         named = self.schema.named(rows)
         model = self.covering(named)

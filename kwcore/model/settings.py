@@ -57,11 +57,11 @@ class Settings:
         examples = examples_of(data, self.task, self.gaps)
         return examples if self.sample is None else examples.sample(self.sample)
 
-    def objective(self, answers: Floats, classes: Sequence[Label]) -> Objective:
+    def objective(self, targets: Floats, classes: Sequence[Label]) -> Objective:
         weights: tuple[float, ...] = ()
         if isinstance(self.class_weights, str):
-            sizes = np.maximum(np.bincount(answers.astype(np.int64), minlength=len(classes)), 1)
-            weights = tuple((len(answers) / len(classes) / sizes).tolist())
+            sizes = np.maximum(np.bincount(targets.astype(np.int64), minlength=len(classes)), 1)
+            weights = tuple((len(targets) / len(classes) / sizes).tolist())
         elif self.class_weights:
             given = {class_position(classes, name): weight for name, weight in self.class_weights}
             weights = tuple(given.get(position, 1.0) for position in range(len(classes)))

@@ -67,18 +67,18 @@ class Problem:
     examples: Examples
     scaler: Scaler
     scaled: Matrix
-    answer_center: float
-    answer_scale: float
+    target_center: float
+    target_scale: float
 
     @property
-    def answers(self) -> Floats:
-        return (self.examples.answers - self.answer_center) / self.answer_scale
+    def targets(self) -> Floats:
+        return (self.examples.targets - self.target_center) / self.target_scale
 
     def solve(self, nodes: Nodes, kernel: Kernel, settings: Settings, announce: bool = False) -> Solution:
         """The solution, in the target's own units."""
-        objective = settings.objective(self.examples.answers, self.examples.classes)
-        solution = solve(nodes, self.answers, kernel, objective, announce)
-        return replace(solution, dual=solution.dual.in_units(self.answer_center, self.answer_scale))
+        objective = settings.objective(self.examples.targets, self.examples.classes)
+        solution = solve(nodes, self.targets, kernel, objective, announce)
+        return replace(solution, dual=solution.dual.in_units(self.target_center, self.target_scale))
 
     def model(self, solution: Solution, kernel: Kernel, settings: Settings) -> Model:
         return Model(
@@ -100,6 +100,6 @@ def prepare(examples: Examples, settings: Settings) -> Problem:
     scaler = fit_scaler(examples.raw, examples.schema, settings.scaling)
     center, scale = 0.0, 1.0
     if settings.task == "regression" and settings.scaling != "none":
-        target = fit_scaler(examples.answers[:, None], Schema(("target",)), "standard")
+        target = fit_scaler(examples.targets[:, None], Schema(("target",)), "standard")
         center, scale = float(target.center[0]), float(target.scale[0])
     return Problem(examples, scaler, scaler.apply(examples.raw), center, scale)

@@ -38,8 +38,8 @@ def batches(count: int, cells_each: int, cells: int = CELLS_AT_ONCE) -> Iterator
         yield slice(start, min(start + size, count))
 
 
-def seeded_subset(count: int, most: int, seed: int = 0) -> Ints:
-    """All positions below `count`, or `most` of them drawn at random, in order."""
-    if count <= most:
+def seeded_subset(count: int, limit: int, seed: int = 0) -> Ints:
+    """All positions below `count`, or `limit` of them drawn at random, in order."""
+    if count <= limit:
         return np.arange(count)
-    return np.sort(np.random.default_rng(seed).choice(count, most, replace=False))
+    return np.sort(np.random.default_rng(seed).choice(count, limit, replace=False))

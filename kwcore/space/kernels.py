@@ -12,7 +12,7 @@ from scipy import sparse
 from kwcore.errors import InputError, require_choice, require_number, require_whole
 from kwcore.space.arrays import Floats, Matrix, dense, squared_norms
 
-MOST_DEGREE = 100
+MAX_DEGREE = 100
 LARGEST_PARAMETER = 1e15
 
 
@@ -25,7 +25,7 @@ class Kernel(ABC):
     def __post_init__(self) -> None:
         for name, value in self.parameters.items():
             if name == "degree":
-                value = require_whole(name, value, 1, MOST_DEGREE)
+                value = require_whole(name, value, 1, MAX_DEGREE)
             elif name == "coef0":
                 value = require_number(name, value, -LARGEST_PARAMETER, LARGEST_PARAMETER)
             elif value is not None:
@@ -47,7 +47,7 @@ class Kernel(ABC):
         return True
 
     @property
-    def g(self) -> float:
+    def gamma_value(self) -> float:
         """gamma, once `resolved` has filled it in."""
         gamma: float | None = getattr(self, "gamma", None)
         if gamma is None:
@@ -115,7 +115,7 @@ class Polynomial(Kernel):
         return self.coef0 >= 0
 
     def from_pairwise(self, pairwise: Floats) -> Floats:
-        base = pairwise * self.g
+        base = pairwise * self.gamma_value
         base += self.coef0
         # Repeated products are many times faster than numpy's general power.
         values = base * base if self.degree > 1 else base
@@ -124,7 +124,7 @@ class Polynomial(Kernel):
         return values
 
     def series(self, degree: int) -> Floats:
-        d, g, r = self.degree, np.float64(self.g), np.float64(self.coef0)
+        d, g, r = self.degree, np.float64(self.gamma_value), np.float64(self.coef0)
         return np.array([math.comb(d, k) * g**k * r ** (d - k) if k <= d else 0 for k in range(degree + 1)])
 
 
@@ -146,14 +146,14 @@ class RBF(Kernel):
         return np.asarray(np.maximum(distances, 0, out=distances))
 
     def from_pairwise(self, pairwise: Floats) -> Floats:
-        values = pairwise * -self.g
+        values = pairwise * -self.gamma_value
         return np.exp(values, out=values)
 
     def series(self, degree: int) -> Floats:
-        return np.cumprod([1.0] + [2 * self.g / k for k in range(1, degree + 1)], dtype=np.float64)
+        return np.cumprod([1.0] + [2 * self.gamma_value / k for k in range(1, degree + 1)], dtype=np.float64)
 
     def envelope(self, rows: Matrix) -> Floats:
-        return np.exp(-self.g * squared_norms(rows))
+        return np.exp(-self.gamma_value * squared_norms(rows))
 
 
 @dataclass(frozen=True)
@@ -169,7 +169,7 @@ class Sigmoid(Kernel):
         return False
 
     def from_pairwise(self, pairwise: Floats) -> Floats:
-        return np.tanh(self.g * pairwise + self.coef0)
+        return np.tanh(self.gamma_value * pairwise + self.coef0)
 
     def series(self, degree: int) -> Floats:
         # tanh' = 1 − tanh² gives each Taylor coefficient from those before it.
@@ -177,7 +177,7 @@ class Sigmoid(Kernel):
         for k in range(degree):
             square = sum(taylor[i] * taylor[k - i] for i in range(k + 1))
             taylor.append(((k == 0) - square) / (k + 1))
-        return np.asarray(np.array(taylor) * self.g ** np.arange(degree + 1.0))
+        return np.asarray(np.array(taylor) * self.gamma_value ** np.arange(degree + 1.0))
 
 
 KERNELS: dict[str, type[Kernel]] = {kind.name: kind for kind in (Linear, Polynomial, RBF, Sigmoid)}

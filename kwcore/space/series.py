@@ -23,13 +23,13 @@ def sums_by_degree(
     kernel: Kernel, rows: Matrix, vectors: Matrix, coefficients: Floats, degree: int
 ) -> Floats:
     """Entry [k, x] is Σ w_p φ_p(x) over the terms p of degree k."""
-    amounts = coefficients * kernel.envelope(vectors)
+    row_weights = coefficients * kernel.envelope(vectors)
     sums = np.zeros((degree + 1, rows.shape[0]))
     with np.errstate(over="ignore", invalid="ignore"):
         for part in batches(rows.shape[0], vectors.shape[0], _CACHED_CELLS):
-            sums[0, part] = amounts.sum()
+            sums[0, part] = row_weights.sum()
             for k, powers in enumerate(_powers(dense(rows[part] @ vectors.T), degree), start=1):
-                sums[k, part] = powers @ amounts
+                sums[k, part] = powers @ row_weights
         return np.asarray(kernel.series(degree)[:, None] * sums * kernel.envelope(rows))
 
 

@@ -19,19 +19,19 @@ _WORTH_BLAS_THREADS = 4e8
 _TERMS_A_ROUND = 4_000_000
 
 
-def summed_tiles(vectors: Matrix, amounts: Floats, degree: int) -> Iterator[tuple[Tile, Floats]]:
+def summed_tiles(vectors: Matrix, row_weights: Floats, degree: int) -> Iterator[tuple[Tile, Floats]]:
     """Each term once, with its moment. Sparse vectors give only the terms whose moment is not zero."""
     if sparse.issparse(vectors) and degree > 0:
         no_factors = np.zeros((1, 0), dtype=np.int64)
-        yield from _sparse_tiles(vectors, no_factors, sparse.csr_array(amounts[None, :]), degree)
+        yield from _sparse_tiles(vectors, no_factors, sparse.csr_array(row_weights[None, :]), degree)
         return
     if degree > 2:
         vectors = np.asfortranarray(vectors)
     for tiles in _rounds(_dense_tiles(vectors.shape[1], degree)):
-        work = len(amounts) * sum(map(len, tiles))
+        work = len(row_weights) * sum(map(len, tiles))
         is_small = work < (_WORTH_SPREADING if len(tiles) > 1 else _WORTH_BLAS_THREADS)
         yield from zip(
-            tiles, spread(lambda tile: tile.moments(vectors, amounts), tiles, is_small), strict=True
+            tiles, spread(lambda tile: tile.moments(vectors, row_weights), tiles, is_small), strict=True
         )
 
 
@@ -87,13 +87,13 @@ def _upper_triangle(side: int) -> tuple[Ints, Ints]:
 
 
 def _sparse_tiles(
-    vectors: Matrix, heads: Ints, amounts: Matrix, missing: int
+    vectors: Matrix, heads: Ints, row_weights: Matrix, missing: int
 ) -> Iterator[tuple[Tile, Floats]]:
-    """Grow `heads` by `missing` more factors. amounts[h, i] is v_i s_i^h."""
+    """Grow `heads` by `missing` more factors. row_weights[h, i] is v_i s_i^h."""
     width = vectors.shape[1]
-    sizes = np.concatenate([[0], np.cumsum(np.diff(vectors.indptr)[amounts.indices])])
-    for part in _runs(sizes[amounts.indptr]):
-        some_heads, some = heads[part], amounts[part]
+    sizes = np.concatenate([[0], np.cumsum(np.diff(vectors.indptr)[row_weights.indices])])
+    for part in _runs(sizes[row_weights.indptr]):
+        some_heads, some = heads[part], row_weights[part]
         lowest = some_heads[:, -1] if heads.shape[1] else np.zeros(1, dtype=np.int64)
         if missing == 1:
             sums = (some @ vectors).tocoo()

@@ -16,16 +16,16 @@ def count_terms(feature_count: int, degree: int) -> int:
     return math.comb(feature_count + degree - 1, degree) if degree else 1
 
 
-def terms_between(start: int, stop: int, degree: int, most: int) -> Iterator[Ints]:
-    """Every term of this degree over columns `start` to `stop` − 1, at `most` at a time."""
+def terms_between(start: int, stop: int, degree: int, limit: int) -> Iterator[Ints]:
+    """Every term of this degree over columns `start` to `stop` − 1, at `limit` at a time."""
     if degree == 0:
         yield np.zeros((1, 0), dtype=np.int64)
     elif degree == 1:
-        for first in range(start, stop, most):
-            yield np.arange(first, min(first + most, stop))[:, None]
+        for first in range(start, stop, limit):
+            yield np.arange(first, min(first + limit, stop))[:, None]
     else:
         terms = combinations_with_replacement(range(start, stop), degree)
-        while len(flat := np.fromiter(chain.from_iterable(islice(terms, most)), dtype=np.int64)):
+        while len(flat := np.fromiter(chain.from_iterable(islice(terms, limit)), dtype=np.int64)):
             yield flat.reshape(-1, degree)
 
 

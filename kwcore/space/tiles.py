@@ -53,11 +53,11 @@ class Tile:
             return np.broadcast_to(multiplicity(factors), (len(self.heads), len(self.tails))).ravel()
         return multiplicity([*shared, *self.heads[self.pattern[0]].T, *self.tails[self.pattern[1]].T])
 
-    def moments(self, rows: Matrix, amounts: Floats) -> Floats:
-        """Σ_i amounts_i rows_i^p for each term p."""
+    def moments(self, rows: Matrix, row_weights: Floats) -> Floats:
+        """Σ_i row_weights_i rows_i^p for each term p."""
         total: Matrix = None
         for part, heads, shared, tails in self._factors(rows):
-            scale = amounts[part] * shared
+            scale = row_weights[part] * shared
             if self.heads is self.tails and len(self.heads) >= _WORTH_SYMMETRY and not sparse.issparse(heads):
                 product = _symmetric_product(heads, scale)
             elif heads.shape[1] <= tails.shape[1]:
@@ -112,12 +112,12 @@ def _sandwich(heads: Matrix, grid: Matrix, tails: Matrix) -> Floats:
     return values
 
 
-def _symmetric_product(rows: Floats, amounts: Floats) -> Floats:
-    """rowsᵀ diag(amounts) rows. BLAS does half the work for a matrix times its own transpose."""
-    order = np.argsort(amounts < 0, kind="stable")
+def _symmetric_product(rows: Floats, row_weights: Floats) -> Floats:
+    """rowsᵀ diag(row_weights) rows. BLAS does half the work for a matrix times its own transpose."""
+    order = np.argsort(row_weights < 0, kind="stable")
     rooted = rows[order]
-    rooted *= np.sqrt(np.abs(amounts[order]))[:, None]
-    positive, negative = np.split(rooted, [np.count_nonzero(amounts >= 0)])
+    rooted *= np.sqrt(np.abs(row_weights[order]))[:, None]
+    positive, negative = np.split(rooted, [np.count_nonzero(row_weights >= 0)])
     product = positive.T @ positive
     product -= negative.T @ negative
     return np.asarray(product)

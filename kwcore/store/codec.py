@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from kwcore.analysis.sweep_tasks import Cell
+from kwcore.analysis.search.sweep_tasks import Cell
 from kwcore.data.dataset import Column, Dataset, Reading, SparseRows
 from kwcore.data.scaler import Scaler
 from kwcore.data.schema import Schema

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from kwcore.analysis.folds import Folding
+from kwcore.analysis.validation.folds import Folding
 from kwcore.data.dataset import Dataset, sorted_labels
 from kwcore.model.model import Model
 from kwcore.model.settings import Settings

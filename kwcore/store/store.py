@@ -107,7 +107,7 @@ class Store:
             raise NotFound
         return found[0]
 
-    def entries(self, owner: str, most: int = 500) -> list[Entry]:
+    def entries(self, owner: str, limit: int = 500) -> list[Entry]:
         """One visitor's models, newest first, and the latest state of each upload that has none yet."""
         return self._entries(
             """WHERE id IN (
@@ -117,7 +117,7 @@ class Store:
                 )
             ) ORDER BY created DESC LIMIT ?2""",
             owner,
-            most,
+            limit,
         )
 
     def all_entries(self) -> list[Entry]:

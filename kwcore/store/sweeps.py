@@ -2,7 +2,7 @@
 
 import json
 
-from kwcore.analysis.sweep_tasks import Cell
+from kwcore.analysis.search.sweep_tasks import Cell
 from kwcore.store import codec
 from kwcore.store.database import Database
 from kwcore.store.run import SweepRecord

@@ -12,7 +12,7 @@ from kwcore.space.kernels import Kernel
 
 NODE = np.dtype([("index", np.intc), ("value", np.float64)], align=True)
 # A kernel matrix takes 8 bytes a cell: 512 MB at this size.
-MOST_GRAM_ROWS = 8000
+MAX_GRAM_ROWS = 8000
 _STRIP_ROWS = 128  # even, so that a strip never parts two rows that share their nodes
 
 
@@ -75,6 +75,6 @@ def pairwise_nodes(kernel: Kernel, pairwise: Floats) -> Nodes:
 def best_nodes(kernel: Kernel, rows: Matrix) -> Nodes:
     """A kernel matrix from BLAS where that beats LIBSVM's own loops, else the rows themselves."""
     count, width = rows.shape
-    if sparse.issparse(rows) or width < 32 or not 200 <= count <= MOST_GRAM_ROWS:
+    if sparse.issparse(rows) or width < 32 or not 200 <= count <= MAX_GRAM_ROWS:
         return feature_nodes(rows)
     return gram_nodes(count, lambda part: kernel.matrix(rows[part], rows[: part.stop]))

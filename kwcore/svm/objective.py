@@ -42,12 +42,12 @@ class Objective:
     def task(self) -> Task:
         return TASK_OF[self.svm_type]
 
-    def check(self, answers: Floats) -> None:
+    def check(self, targets: Floats) -> None:
         if self.svm_type == "one-class" and self.nu >= 1:
             raise InputError("nu is 1, which leaves a one-class model no inliers; give a number below 1.")
         if self.task != "classification":
             return
-        sizes = np.bincount(answers.astype(np.int64))
+        sizes = np.bincount(targets.astype(np.int64))
         if len(sizes) < 2 or sizes.min() == 0:
             raise InputError("A class has no rows to train on. Add rows of it, or use fewer folds.")
         bound = 2 * sizes.min() / (sizes.min() + sizes.max())

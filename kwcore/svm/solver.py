@@ -64,7 +64,7 @@ def check_size(kernel: Kernel, rows: Matrix) -> None:
     with np.errstate(over="ignore"):
         largest = squared_norms(rows).max()
         if isinstance(kernel, Polynomial):
-            largest = (kernel.g * largest + abs(kernel.coef0)) ** kernel.degree
+            largest = (kernel.gamma_value * largest + abs(kernel.coef0)) ** kernel.degree
     if not largest < (LARGEST_KERNEL_VALUE if isinstance(kernel, Linear | Polynomial) else np.inf):
         raise InputError(
             f"Kernel values reach {largest:.1e}, too large for training to converge. "
@@ -73,18 +73,18 @@ def check_size(kernel: Kernel, rows: Matrix) -> None:
 
 
 def solve(
-    nodes: Nodes, answers: Floats, kernel: Kernel, objective: Objective, announce: bool = False
+    nodes: Nodes, targets: Floats, kernel: Kernel, objective: Objective, announce: bool = False
 ) -> Solution:
-    """Train on `nodes`. Class answers are 0 to k − 1, and every class must occur.
+    """Train on `nodes`. Class targets are 0 to k − 1, and every class must occur.
 
     `announce` reports the progress of this one fit.
     """
-    objective.check(answers)
+    objective.check(targets)
     svm, _ = _binding()
     classified = objective.task == "classification"
     # Only with the labels −1 and +1 does LIBSVM's solution not depend on which class comes first.
-    two_classes = classified and answers.max() == 1
-    labels = np.ascontiguousarray(2 * answers - 1 if two_classes else answers, dtype=np.float64)
+    two_classes = classified and targets.max() == 1
+    labels = np.ascontiguousarray(2 * targets - 1 if two_classes else targets, dtype=np.float64)
     addresses = (nodes.starts + nodes.buffer.ctypes.data).astype(np.uintp)
     problem = svm.svm_problem.__new__(svm.svm_problem)
     problem.l = len(labels)
@@ -94,7 +94,7 @@ def solve(
     if fault := svm.libsvm.svm_check_parameter(problem, parameter):
         raise InputError(f"LIBSVM refuses these settings ({fault.decode()}); change them.")
 
-    classes = int(answers.max()) + 1 if classified else 2
+    classes = int(targets.max()) + 1 if classified else 2
     output = _Output(classes * (classes - 1) // 2, min(len(labels), 1000), announce)
     _prepare_thread(output)
     trained = svm.libsvm.svm_train(problem, parameter)

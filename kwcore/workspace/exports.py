@@ -4,28 +4,29 @@ from collections.abc import Callable, Iterator
 
 import pandas as pd
 
-from kwcore.analysis.cautions import cautions, training_notes
-from kwcore.analysis.heatmaps import ranked_pairs, strongest_features, strongest_part
-from kwcore.analysis.ranking import Selection, interactions, telling
-from kwcore.analysis.rows import predicted_for
-from kwcore.analysis.stability import stability_table
-from kwcore.analysis.sweep_views import cells_along
+from kwcore.analysis.effects.rows import predicted_for
+from kwcore.analysis.search.sweep_views import cells_along
+from kwcore.analysis.terms.heatmaps import ranked_pairs, strongest_features, strongest_part
+from kwcore.analysis.terms.ranking import Selection, informative, interactions
+from kwcore.analysis.trust.cautions import cautions, training_notes
+from kwcore.analysis.trust.stability import stability_table
 from kwcore.errors import InputError
 from kwcore.export.report import Part, Section, report_html
 from kwcore.export.snippet import import_snippet, snippet
-from kwcore.figures import bars, effects, fit, matrices, sweeps, words
-from kwcore.figures.findings.exploring import (
+from kwcore.figures import bars, effects, fit, matrices, sweeps
+from kwcore.jobs.job import JobError
+from kwcore.model.expansion import Expansion
+from kwcore.sentences import words
+from kwcore.sentences.exploring import (
     comparison_warnings,
     moved_sentence,
     persistence_sentence,
     series_warnings,
     sweep_sentence,
 )
-from kwcore.figures.findings.pairs import stability_sentence, strength_sentence, verdict_sentence
-from kwcore.figures.findings.predictions import row_sentence, score_sentence, summary_sentence
-from kwcore.figures.findings.weights import check_sentence, heatmap_notes, lead
-from kwcore.jobs.job import JobError
-from kwcore.model.expansion import Expansion
+from kwcore.sentences.pairs import stability_sentence, strength_sentence, verdict_sentence
+from kwcore.sentences.predictions import row_sentence, score_sentence, summary_sentence
+from kwcore.sentences.weights import check_sentence, heatmap_notes, lead
 from kwcore.space.kernels import Sigmoid
 from kwcore.workspace import view
 from kwcore.workspace.results import Results
@@ -96,7 +97,9 @@ class _Report:
                 matrices.term_heatmap(heatmap, self._sides, stability),
                 *heatmap_notes(heatmap, expansion),
             ]
-        yield bars.term_bars(telling(ranked, model.schema), model.features, measure, self._sides, stability)
+        yield bars.term_bars(
+            informative(ranked, model.schema), model.features, measure, self._sides, stability
+        )
         yield words.MEASURE_HELP[measure]
         if check.shares is not None:
             yield bars.degree_bars(check.shares, check.exact)
@@ -138,10 +141,10 @@ class _Report:
                 yield bars.term_bars(joint, model.features, "weight", self._sides, stability)
             if (table := stability_table(stability)).stable.any():
                 yield (
-                    f"The largest stable terms, at most {bars.MOST_BARS}. Low and high are the ends of each "
+                    f"The largest stable terms, at most {bars.MAX_BARS}. Low and high are the ends of each "
                     "band. Twins are correlated pairs, any of which may be the true one."
                 )
-                yield table[table.stable].drop(columns="stable").head(bars.MOST_BARS)
+                yield table[table.stable].drop(columns="stable").head(bars.MAX_BARS)
         elif results.can_refit:
             yield "The stability of the terms has not been tested for this run."
 

@@ -8,32 +8,33 @@ from typing import Any, TypeVar
 import numpy as np
 import pandas as pd
 
-from kwcore.analysis import ranking, rows
-from kwcore.analysis.boundary import Boundary, boundary
-from kwcore.analysis.compare import Comparison, compare
-from kwcore.analysis.heatmaps import Heatmap, heatmap, strongest_columns
-from kwcore.analysis.pair_detail import Surface, contributing_rows, pair_surface, pair_terms
-from kwcore.analysis.pair_effects import Curve, own_effects, pair_strengths
-from kwcore.analysis.ranking import Selection
-from kwcore.analysis.scores import Scores, cross_validate, score_answers
-from kwcore.analysis.scoring import Scored, score_rows
-from kwcore.analysis.shapley import Shapley, quick_row_count, shapley, shapley_values
-from kwcore.analysis.stability import stability
-from kwcore.analysis.verdict import Verdict, verdict
-from kwcore.analysis.waterfall import Waterfall, waterfall
+from kwcore.analysis.effects import rows
+from kwcore.analysis.effects.boundary import Boundary, boundary
+from kwcore.analysis.effects.pair_detail import Surface, contributing_rows, pair_surface, pair_terms
+from kwcore.analysis.effects.shapley import Shapley, quick_row_count, shapley, shapley_values
+from kwcore.analysis.effects.strengths import Curve, own_effects, pair_strengths
+from kwcore.analysis.effects.waterfall import Waterfall, waterfall
+from kwcore.analysis.terms import ranking
+from kwcore.analysis.terms.compare import Comparison, compare
+from kwcore.analysis.terms.heatmaps import Heatmap, heatmap, strongest_columns
+from kwcore.analysis.terms.ranking import Selection
+from kwcore.analysis.trust.stability import stability
+from kwcore.analysis.trust.verdict import Verdict, verdict
+from kwcore.analysis.validation.predictions import Scored, score_rows
+from kwcore.analysis.validation.scores import Scores, cross_validate, score_model
 from kwcore.data.dataset import Dataset
 from kwcore.errors import InputError
 from kwcore.export.formula import Formula, formula
-from kwcore.figures.findings.pairs import background_sentence
 from kwcore.jobs.job import Job
 from kwcore.jobs.pool import Pool
+from kwcore.matching.columns import match_rows
 from kwcore.model.check import Check, check
-from kwcore.model.cut import MOST_CHECKED_ROWS, default_cut
+from kwcore.model.cut import MAX_CHECKED_ROWS, default_cut
 from kwcore.model.expansion import Expansion, expand
-from kwcore.model.matching import match_rows
 from kwcore.model.model import Model
 from kwcore.model.settings import Settings
 from kwcore.model.term_table import TermTable
+from kwcore.sentences.pairs import background_sentence
 from kwcore.space.arrays import Ints
 from kwcore.store.run import Run
 from kwcore.workspace import view
@@ -43,7 +44,7 @@ from kwcore.workspace.view import Params
 T = TypeVar("T")
 
 SUMMARY_ROWS = 50
-MOST_PAIRED_COLUMNS = 60
+MAX_PAIRED_COLUMNS = 60
 # Work of about a tenth of a second is done in place, so that a link opens however busy the workers are.
 _IN_PLACE_OPERATIONS = 2e9
 
@@ -115,7 +116,7 @@ class Results:
 
     def scores(self) -> Job[Scores]:
         if self.run.imported:
-            return self._job(("scores",), partial(score_answers, self.model, self.data))
+            return self._job(("scores",), partial(score_model, self.model, self.data))
         recipe = self.run.recipe
         task = partial(cross_validate, self.data, recipe.kernel, recipe.settings, recipe.folding)
         return self._kept("scores", task, asdict, lambda record: Scores(**record))
@@ -153,7 +154,7 @@ class Results:
 
     def columns(self) -> Job[tuple[str, ...]]:
         """The input columns to work on: all, or for a wide model those of the leading terms."""
-        if len(self.model.schema.inputs) <= MOST_PAIRED_COLUMNS:
+        if len(self.model.schema.inputs) <= MAX_PAIRED_COLUMNS:
             return Job.finished(self.model.schema.inputs)
         return self._job(("columns",), partial(strongest_columns, self.model, self.classes))
 
@@ -176,7 +177,7 @@ class Results:
 
     def outcomes(self) -> Job[pd.DataFrame]:
         task = partial(rows.outcomes, self.model, self.data, self.classes)
-        return self._job(("outcomes",), task, self._cost(0) * max(1, len(self.data) / MOST_CHECKED_ROWS) * 2)
+        return self._job(("outcomes",), task, self._cost(0) * max(1, len(self.data) / MAX_CHECKED_ROWS) * 2)
 
     @property
     def row_name(self) -> str:
@@ -242,7 +243,7 @@ class Results:
     def _cost(self, terms: int) -> float:
         """Roughly how many operations it takes to evaluate the kernel, and this many terms, on the data."""
         vectors, width = self.model.vectors.shape
-        count = max(vectors, min(len(self.data), MOST_CHECKED_ROWS))
+        count = max(vectors, min(len(self.data), MAX_CHECKED_ROWS))
         return float(count * (vectors * (min(width, 1000) + 200) + 4 * terms) + 1000 * terms)
 
     def _on_background(
@@ -290,7 +291,7 @@ def _stability_table(record: dict[str, list[Any]]) -> pd.DataFrame:
 
 
 def _score_file(model: Model, data: Dataset) -> tuple[Scored, Scores]:
-    return score_rows(model, data), score_answers(model, match_rows(model, data).data)
+    return score_rows(model, data), score_model(model, match_rows(model, data).data)
 
 
 def _pair_terms(expansion: Expansion, first: str, second: str) -> tuple[TermTable, pd.DataFrame]:

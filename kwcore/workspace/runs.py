@@ -5,15 +5,15 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from kwcore.analysis.estimate import LONG_TABLE, estimate_seconds
+from kwcore.analysis.validation.estimate import LONG_TABLE, estimate_seconds
 from kwcore.data.dataset import Dataset
 from kwcore.data.samples import SAMPLES
 from kwcore.errors import InputError
-from kwcore.formats.data_file import read_data
-from kwcore.formats.model_import import kind_of_file, read_model
+from kwcore.formats.models.model_import import kind_of_file, read_model
 from kwcore.formats.source import Source
+from kwcore.formats.tables.data_file import read_data
 from kwcore.jobs.job import Job
-from kwcore.model.matching import match_rows
+from kwcore.matching.columns import match_rows
 from kwcore.model.model import Model
 from kwcore.model.settings import Settings, settings_for
 from kwcore.model.training import DEFAULT_KERNEL, train_with
@@ -21,8 +21,8 @@ from kwcore.store.run import Entry, Recipe, Run, new_id, owner_of
 from kwcore.store.store import NotFound
 from kwcore.workspace.services import Services
 
-MOST_TITLE = 200
-MOST_NOTE = 5000
+MAX_TITLE = 200
+MAX_NOTE = 5000
 
 
 class Runs:
@@ -140,8 +140,8 @@ class Runs:
 
     def annotate(self, run: Run, title: str, note: str) -> None:
         self._require_own(run)
-        if len(title) > MOST_TITLE or len(note) > MOST_NOTE:
-            raise InputError(f"A title takes {MOST_TITLE} characters and a note {MOST_NOTE:,}; shorten it.")
+        if len(title) > MAX_TITLE or len(note) > MAX_NOTE:
+            raise InputError(f"A title takes {MAX_TITLE} characters and a note {MAX_NOTE:,}; shorten it.")
         self._store.annotate(run.id, title.strip(), note.strip())
 
     def delete(self, run_ids: Sequence[str]) -> None:

@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
-from kwcore.analysis.metrics import METRICS
-from kwcore.analysis.sweep import Sweep, make_plan
-from kwcore.analysis.sweep_plan import Plan
-from kwcore.analysis.sweep_tasks import SweepJob
-from kwcore.analysis.sweep_weights import SweepWeights, sweep_weights
+from kwcore.analysis.search.sweep import Sweep, make_plan
+from kwcore.analysis.search.sweep_plan import Plan
+from kwcore.analysis.search.sweep_tasks import SweepJob
+from kwcore.analysis.search.sweep_weights import SweepWeights, sweep_weights
+from kwcore.analysis.validation.metrics import METRICS
 from kwcore.errors import InputError
 from kwcore.jobs.job import Job
 from kwcore.model.model import ClassPair

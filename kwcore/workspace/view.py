@@ -6,14 +6,14 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Generic, TypeAlias, TypeVar
 
-from kwcore.analysis.metrics import METRIC_NAMES, METRICS
-from kwcore.analysis.sweep import Sweep
-from kwcore.analysis.sweep_plan import PARAMETER_NAMES
-from kwcore.analysis.sweep_views import cell_name, quantity_names
+from kwcore.analysis.search.sweep import Sweep
+from kwcore.analysis.search.sweep_plan import PARAMETER_NAMES
+from kwcore.analysis.search.sweep_views import cell_name, quantity_names
+from kwcore.analysis.validation.metrics import METRIC_NAMES, METRICS
 from kwcore.data.dataset import Label
 from kwcore.errors import InputError
 from kwcore.model.model import Model
-from kwcore.space.kernels import MOST_DEGREE
+from kwcore.space.kernels import MAX_DEGREE
 from kwcore.store.run import Run
 
 T = TypeVar("T")
@@ -22,8 +22,8 @@ Params: TypeAlias = Mapping[str, str]
 # What stops making sense when a new run has another kernel, or other classes or rows.
 OF_THE_KERNEL = ("cut", "third", "degree")
 OF_THE_TASK = ("classes", "order", "sweep", "metric", "color", "along", "cell")
-MOST_CUT = 30
-MOST_SEED = 10**9
+MAX_CUT = 30
+MAX_SEED = 10**9
 
 
 class BadLink(InputError):
@@ -91,7 +91,7 @@ def measure(*models: Model, name: str = "measure", preferred: str = "weight") ->
 
 
 def cut(model: Model) -> Choice[int | None]:
-    degrees = range(1, MOST_CUT + 1) if model.kernel.last_degree is None else ()
+    degrees = range(1, MAX_CUT + 1) if model.kernel.last_degree is None else ()
     return Choice("cut", {"auto": ("Automatic", None)} | {str(k): (f"Degree {k}", k) for k in degrees})
 
 
@@ -101,7 +101,7 @@ def shown_features() -> Choice[int]:
 
 def degree(degrees: Iterable[int], params: Params) -> Choice[int | None]:
     """A link may name a degree that has no terms, since the automatic cut moves with the model."""
-    asked = None if params.get("degree") == "all" else number(params, "degree", 0, MOST_DEGREE)
+    asked = None if params.get("degree") == "all" else number(params, "degree", 0, MAX_DEGREE)
     offered = sorted({*degrees, *([] if asked is None else [asked])})
     return Choice("degree", {"all": ("All degrees", None)} | {str(k): (f"Degree {k}", k) for k in offered})
 
@@ -130,7 +130,7 @@ def background_size() -> Choice[int]:
 
 
 def seed(params: Params) -> int:
-    return number(params, "seed", 0, MOST_SEED) or 0
+    return number(params, "seed", 0, MAX_SEED) or 0
 
 
 def row(params: Params, count: int) -> int | None:

@@ -13,7 +13,7 @@ def controls(results: Results) -> None:
         text.notes([results.background_sentence])
         with st.popover("Background", type="tertiary"):
             link.select("Size", view.background_size())
-            link.entry(st.number_input, "Seed", "seed", seed, min_value=0, max_value=view.MOST_SEED, step=1)
+            link.entry(st.number_input, "Seed", "seed", seed, min_value=0, max_value=view.MAX_SEED, step=1)
 
 
 def columns_note(results: Results, shown: int) -> None:

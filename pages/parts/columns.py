@@ -6,14 +6,14 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from kwcore.analysis.rows import preview
+from kwcore.analysis.effects.rows import preview
 from kwcore.data.dataset import Dataset
 from kwcore.store.run import Run
 from pages.parts import link, reading, text, visitor
 
 _TASKS = {"classification": "Classes", "regression": "A quantity", "one-class": "Outliers (one-class)"}
 _SVM_TYPE = {"classification": "c-svc", "regression": "epsilon-svr", "one-class": "one-class"}
-_MOST_LISTED = 1000
+_MAX_LISTED = 1000
 _PREVIEW_ROWS = 100
 
 
@@ -62,7 +62,7 @@ def details(run: Run, data: Dataset) -> None:
     with columns:
         _column_table(run, data)
     with rows:
-        shown = preview(data, _PREVIEW_ROWS, most_columns=60)
+        shown = preview(data, _PREVIEW_ROWS, max_columns=60)
         st.dataframe(shown, hide_index=True, height=330)
         st.caption(
             f"{len(shown):,} of {len(data):,} rows, {shown.shape[1]:,} of {len(data.columns):,} columns."
@@ -76,7 +76,7 @@ def details(run: Run, data: Dataset) -> None:
 
 
 def _column_table(run: Run, data: Dataset) -> None:
-    listed = data.columns[:_MOST_LISTED]
+    listed = data.columns[:_MAX_LISTED]
     table = pd.DataFrame(
         {
             "Use": [column.used for column in listed],

@@ -6,8 +6,9 @@ import pandas as pd
 import streamlit as st
 
 from kwcore.errors import InputError
-from kwcore.figures import bars, matrices, words
-from kwcore.figures.findings.exploring import comparison_warnings, moved_sentence
+from kwcore.figures import bars, matrices
+from kwcore.sentences import words
+from kwcore.sentences.exploring import comparison_warnings, moved_sentence
 from kwcore.workspace import view
 from kwcore.workspace.results import Results
 from pages.parts import charts, link, own_runs, text, waiting

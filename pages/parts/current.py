@@ -5,10 +5,10 @@ from functools import partial
 
 import streamlit as st
 
-from kwcore.analysis.estimate import OFFERED_SAMPLE
-from kwcore.figures import words
+from kwcore.analysis.validation.estimate import OFFERED_SAMPLE
 from kwcore.jobs.job import Cancelled
 from kwcore.model.expansion import Expansion
+from kwcore.sentences import words
 from kwcore.store.run import Recipe, Run
 from kwcore.workspace import view
 from kwcore.workspace.results import Results

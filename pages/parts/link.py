@@ -15,7 +15,7 @@ T = TypeVar("T")
 _REFUSAL = "refusal"
 _WRITTEN = "queries written"
 _PAGE = "page of the link"
-_MOST_WRITTEN = 20
+_MAX_WRITTEN = 20
 
 
 def params() -> dict[str, str]:
@@ -49,7 +49,7 @@ def update(**changes: object) -> None:
 
 def replace(new: Mapping[str, str]) -> None:
     if new != (old := params()):
-        st.session_state[_WRITTEN] = [*st.session_state[_WRITTEN][-_MOST_WRITTEN:], old, dict(new)]
+        st.session_state[_WRITTEN] = [*st.session_state[_WRITTEN][-_MAX_WRITTEN:], old, dict(new)]
         st.query_params.from_dict(dict(new))  # in one step, so that Back undoes it in one
 
 

@@ -5,7 +5,7 @@ from functools import partial
 
 import streamlit as st
 
-from kwcore.figures import words
+from kwcore.sentences import words
 from kwcore.store.run import Entry
 from pages.parts import link, navigation, text, visitor
 

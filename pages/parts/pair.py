@@ -2,8 +2,9 @@
 
 import streamlit as st
 
-from kwcore.analysis.rows import background_of, column_values
-from kwcore.figures import effects, words
+from kwcore.analysis.effects.rows import background_of, column_values
+from kwcore.figures import effects
+from kwcore.sentences import words
 from kwcore.workspace import view
 from kwcore.workspace.results import Results
 from pages.parts import charts, current, link, terms, text, waiting
@@ -28,8 +29,8 @@ def detail(results: Results, columns: tuple[str, ...], suggested: tuple[str, str
         f"{words.mark(first)} and {words.mark(second)} interact with a strength of {surface.strength:.3g}."
     )
     drawn = background_of(results.data, _DRAWN_ROWS, 0)
-    answers = None if drawn.target is None else drawn.table[drawn.target]
-    rows = (column_values(model, drawn, first), column_values(model, drawn, second), answers)
+    targets = None if drawn.target is None else drawn.table[drawn.target]
+    rows = (column_values(model, drawn, first), column_values(model, drawn, second), targets)
     joint, pure = charts.beside("surfaces")
     with joint:
         charts.show(effects.surface_chart(surface, sides, False, rows, results.classes), "joint")

@@ -6,11 +6,11 @@ from typing import Any
 
 import streamlit as st
 
-from kwcore.analysis.folds import Folding
-from kwcore.analysis.sweep_plan import PARAMETER_NAMES
-from kwcore.figures import words
-from kwcore.figures.glossary import MEANINGS, PARAMETER_HELP
+from kwcore.analysis.search.sweep_plan import PARAMETER_NAMES
+from kwcore.analysis.validation.folds import Folding
 from kwcore.model.settings import Settings
+from kwcore.sentences import words
+from kwcore.sentences.glossary import MEANINGS, PARAMETER_HELP
 from kwcore.space.kernels import make_kernel
 from kwcore.store.run import Recipe, Run
 from kwcore.svm.objective import PARAMETERS_OF, TASK_OF
@@ -29,7 +29,7 @@ _HELP = PARAMETER_HELP | {
 }
 _STEPS = {"gamma": 0.01, "coef0": 0.5, "cost": 1.0, "nu": 0.05, "epsilon": 0.05, "tolerance": 0.001}
 _FOLD_KINDS = {"stratified": "Shuffled, stratified", "groups": "By a group column", "order": "In row order"}
-_MOST_WEIGHTED_CLASSES = 12
+_MAX_WEIGHTED_CLASSES = 12
 
 
 def sidebar(run: Run) -> None:
@@ -76,7 +76,7 @@ class _Form:
     def _class_weights(self) -> None:
         weights, classes = self._recipe.settings.class_weights, self._run.class_names
         kinds = {"equal": "Equal", "balanced": "Balanced"}
-        if len(classes) <= _MOST_WEIGHTED_CLASSES:
+        if len(classes) <= _MAX_WEIGHTED_CLASSES:
             kinds["own"] = "My own"
         kind = "own" if isinstance(weights, tuple) else weights or "equal"
         self._select("Class weights", "weighting", kind, kinds)

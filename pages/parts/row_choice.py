@@ -5,8 +5,8 @@ from typing import Any
 
 import streamlit as st
 
-from kwcore.analysis import rows
-from kwcore.figures.digits import digits_for
+from kwcore.analysis.effects import rows
+from kwcore.sentences.digits import digits_for
 from kwcore.workspace import view
 from kwcore.workspace.results import Results
 from pages.parts import link, text, waiting

@@ -2,11 +2,12 @@
 
 import streamlit as st
 
-from kwcore.analysis.scores import Scores
-from kwcore.figures import fit, words
-from kwcore.figures.findings.predictions import score_sentence
+from kwcore.analysis.validation.scores import Scores
+from kwcore.figures import fit
 from kwcore.formats.source import Source
 from kwcore.model.model import Model
+from kwcore.sentences import words
+from kwcore.sentences.predictions import score_sentence
 from kwcore.workspace.results import Results
 from pages.parts import charts, link, text, uploads, visitor, waiting
 

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from kwcore.analysis.sweep_plan import PARAMETER_NAMES, parse_values, preset_values, sweepable
+from kwcore.analysis.search.sweep_plan import PARAMETER_NAMES, parse_values, preset_values, sweepable
 from kwcore.workspace.results import Results
 from kwcore.workspace.sweeps import start_sweep
 from pages.parts import link, text

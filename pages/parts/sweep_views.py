@@ -4,15 +4,15 @@ from typing import Any
 
 import streamlit as st
 
-from kwcore.analysis.sweep import Sweep
-from kwcore.analysis.sweep_plan import PARAMETER_NAMES
-from kwcore.analysis.sweep_views import cell_grid, cell_name, cells_along
-from kwcore.analysis.sweep_weights import LEADERS, SweepWeights
+from kwcore.analysis.search.sweep import Sweep
+from kwcore.analysis.search.sweep_plan import PARAMETER_NAMES
+from kwcore.analysis.search.sweep_views import cell_grid, cell_name, cells_along
+from kwcore.analysis.search.sweep_weights import LEADERS, SweepWeights
 from kwcore.errors import InputError
 from kwcore.figures import matrices, sweeps
-from kwcore.figures.findings.exploring import persistence_sentence, series_warnings
 from kwcore.figures.style import with_short_terms
-from kwcore.figures.words import Sides
+from kwcore.sentences.exploring import persistence_sentence, series_warnings
+from kwcore.sentences.words import Sides
 from kwcore.workspace import view
 from kwcore.workspace.sweeps import Sweeping
 from pages.parts import charts, link, navigation, text

@@ -3,12 +3,13 @@
 import pandas as pd
 import streamlit as st
 
-from kwcore.analysis import ranking
+from kwcore.analysis.terms import ranking
 from kwcore.data.raw_table import counted
-from kwcore.figures import bars, words
+from kwcore.figures import bars
 from kwcore.figures.style import with_short_terms
 from kwcore.model.expansion import Expansion
 from kwcore.model.term_table import TermTable
+from kwcore.sentences import words
 from kwcore.workspace import view
 from kwcore.workspace.results import Results
 from pages.parts import charts, link, text, waiting
@@ -77,7 +78,7 @@ def ranked(
             sides = words.sides_of(model, results.classes)
             charts.show(
                 bars.term_bars(
-                    ranking.telling(found, model.schema), model.features, measure, sides, stability
+                    ranking.informative(found, model.schema), model.features, measure, sides, stability
                 ),
                 "terms",
             )

@@ -1,8 +1,8 @@
 """How far a heatmap can be believed: the verdict on pairs, and the check of the expansion."""
 
-from kwcore.figures.findings.pairs import verdict_sentence
-from kwcore.figures.findings.weights import check_sentence
 from kwcore.model.check import Check
+from kwcore.sentences.pairs import verdict_sentence
+from kwcore.sentences.weights import check_sentence
 from kwcore.workspace.results import Results
 from pages.parts import text, waiting
 

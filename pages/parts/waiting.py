@@ -6,8 +6,8 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from kwcore.errors import InputError
-from kwcore.figures.words import duration
 from kwcore.jobs.job import Cancelled, Job
+from kwcore.sentences.words import duration
 from pages.parts import text, visitor
 
 T = TypeVar("T")

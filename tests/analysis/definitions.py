@@ -8,7 +8,7 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from kwcore.formats.data_file import read_data
+from kwcore.formats.tables.data_file import read_data
 from kwcore.model.training import train
 from kwcore.space.kernels import RBF, Linear, Polynomial
 

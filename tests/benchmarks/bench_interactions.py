@@ -8,10 +8,10 @@ from itertools import combinations
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from kwcore.analysis.pair_effects import pair_strengths
-from kwcore.analysis.shapley import shapley
+from kwcore.analysis.effects.shapley import shapley
+from kwcore.analysis.effects.strengths import pair_strengths
 from kwcore.data.samples import breast_cancer
-from kwcore.formats.data_file import read_data
+from kwcore.formats.tables.data_file import read_data
 from kwcore.model.training import train
 from kwcore.space.arrays import seeded_subset
 from kwcore.space.kernels import RBF
@@ -60,7 +60,7 @@ def main():
     model = train(read_data(table, "diagnosis"), RBF())
     background, row = table.iloc[seeded_subset(len(table), BACKGROUND_ROWS)], table[:1]
     # The peers get scaled arrays and the model's quickest path, so that no conversion counts against them.
-    decide, rows, scaled_row = model.decision().values, model.meeting(background)[1], model.meeting(row)[1][0]
+    decide, rows, scaled_row = model.decision().values, model.prepare(background)[1], model.prepare(row)[1][0]
     compare(
         "435 pair strengths: times as fast as the definition",
         lambda: pair_strengths(model, background).to_numpy(),

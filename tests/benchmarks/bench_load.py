@@ -12,8 +12,8 @@ import numpy as np
 import pandas as pd
 import psutil
 
-from kwcore.analysis.heatmaps import strongest_features
-from kwcore.analysis.ranking import Selection
+from kwcore.analysis.terms.heatmaps import strongest_features
+from kwcore.analysis.terms.ranking import Selection
 from kwcore.store.run import new_id
 from kwcore.workspace.config import Config
 from kwcore.workspace.results import Results

@@ -9,8 +9,8 @@ import pandas as pd
 from scipy import sparse
 from sklearn.datasets import load_svmlight_file
 
-from kwcore.formats.data_file import read_data
-from kwcore.formats.libsvm_data import write_libsvm_data
+from kwcore.formats.tables.data_file import read_data
+from kwcore.formats.tables.libsvm_data import write_libsvm_data
 from tests.benchmarks.timing import best_time, show
 
 SIZE = 100_000_000

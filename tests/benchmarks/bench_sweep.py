@@ -16,14 +16,14 @@ COSTS = {"C 0.01 to 10": [0.01, 0.1, 1, 10], "C 0.1 to 100": [0.1, 1, 10, 100]}
 
 
 def compare(features, name):
-    values, answers = overlapping(1500, features)
-    data = from_arrays(values, answers)
+    values, targets = overlapping(1500, features)
+    data = from_arrays(values, targets)
     grid = {"cost": COSTS[name], "gamma": [factor / features for factor in (0.1, 0.3, 1, 3)]}
     result = sweep(data, RBF(), grid)
     peer_grid = {"svc__C": grid["cost"], "svc__gamma": grid["gamma"]}
     pipeline = make_pipeline(StandardScaler(), SVC())
     peer = GridSearchCV(pipeline, peer_grid, cv=result.folds, n_jobs=2, refit=False)
-    sides = (lambda: peer.fit(values, answers), lambda: sweep(data, RBF(), grid))
+    sides = (lambda: peer.fit(values, targets), lambda: sweep(data, RBF(), grid))
     theirs, ours = np.min([[best_time(side, 1) for side in sides] for _ in range(4)], axis=0)
     gap = np.abs(peer.cv_results_["mean_test_score"] - result.scores.score).max()
     detail = f"{ours:.2f} s; scores differ by at most {gap:.1g}"

@@ -14,11 +14,11 @@ def overlapping(rows, features):
 
 
 def main():
-    values, answers = overlapping(3000, 200)
-    data = from_arrays(values, answers)
+    values, targets = overlapping(3000, 200)
+    data = from_arrays(values, targets)
     for kernel, options in ((RBF(), "-t 2"), (Polynomial(), "-t 1 -d 2 -r 1")):
         ours = best_time(lambda kernel=kernel: train(data, kernel, scaling="none"), 5)
-        theirs = best_time(lambda options=options: libsvm_train(answers, values, f"{options} -g 0.005"))
+        theirs = best_time(lambda options=options: libsvm_train(targets, values, f"{options} -g 0.005"))
         show(f"3,000 × 200, {kernel.name}: times svm_train", theirs / ours, 4, detail=f"{ours:.2f} s")
 
 

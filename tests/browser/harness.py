@@ -47,7 +47,7 @@ def chromium():
         yield browser
 
 
-def answers(url):
+def responds(url):
     try:
         return urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url, timeout=2).status == 200
     except OSError:
@@ -72,7 +72,7 @@ class Server:
         with self.log.open("ab") as log:
             streams = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log}
             self.process = subprocess.Popen(self._command, cwd=self.home, env=self._environment, **streams)
-        wait_until(lambda: self.process.poll() is not None or answers(f"{self.url}/_stcore/health"))
+        wait_until(lambda: self.process.poll() is not None or responds(f"{self.url}/_stcore/health"))
         assert self.process.poll() is None, self.log.read_text()
 
     def command_line(self):

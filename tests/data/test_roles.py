@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from kwcore.errors import InputError
-from kwcore.formats.data_file import read_data
+from kwcore.formats.tables.data_file import read_data
 from tests.formats.reading import column, read, said
 
 ROWS = 60

@@ -15,8 +15,8 @@ from sklearn.metrics import r2_score
 from kwcore import RBF, InputError, Linear, Polynomial, Sigmoid, expand, read_data, read_model, train
 from kwcore.export.formula import formula
 from kwcore.export.libsvm_files import libsvm_files, libsvm_zip, svm_train_options
-from kwcore.formats.libsvm_data import write_libsvm_data
 from kwcore.formats.source import Source
+from kwcore.formats.tables.libsvm_data import write_libsvm_data
 from tests.libsvm_programs import run_libsvm
 
 rng = np.random.default_rng(0)

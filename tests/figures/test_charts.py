@@ -7,21 +7,22 @@ import plotly.graph_objects as go
 import pytest
 
 from kwcore import RBF, expand, pair_strengths, read_data, shapley, stability, sweep, train
-from kwcore.analysis.boundary import boundary
-from kwcore.analysis.compare import compare
-from kwcore.analysis.folds import Folding
-from kwcore.analysis.heatmaps import heatmap, ranked_pairs
-from kwcore.analysis.metrics import METRIC_NAMES
-from kwcore.analysis.pair_detail import pair_surface
-from kwcore.analysis.pair_effects import own_effects
-from kwcore.analysis.scores import cross_validate
-from kwcore.analysis.shapley import shapley_values
-from kwcore.analysis.sweep_weights import sweep_weights
-from kwcore.analysis.waterfall import waterfall
+from kwcore.analysis.effects.boundary import boundary
+from kwcore.analysis.effects.pair_detail import pair_surface
+from kwcore.analysis.effects.shapley import shapley_values
+from kwcore.analysis.effects.strengths import own_effects
+from kwcore.analysis.effects.waterfall import waterfall
+from kwcore.analysis.search.sweep_weights import sweep_weights
+from kwcore.analysis.terms.compare import compare
+from kwcore.analysis.terms.heatmaps import heatmap, ranked_pairs
+from kwcore.analysis.validation.folds import Folding
+from kwcore.analysis.validation.metrics import METRIC_NAMES
+from kwcore.analysis.validation.scores import cross_validate
 from kwcore.export.tables import frame_csv
-from kwcore.figures import bars, effects, fit, matrices, style, sweeps, words
-from kwcore.figures.findings.predictions import row_sentence
+from kwcore.figures import bars, effects, fit, matrices, style, sweeps
 from kwcore.model.check import check
+from kwcore.sentences import words
+from kwcore.sentences.predictions import row_sentence
 from tests.reference import from_arrays, mixed_table
 
 NAMES = ["<u>%{z}", "$x$", "10", "2", "<u>y"]
@@ -31,7 +32,7 @@ NAMES = ["<u>%{z}", "$x$", "10", "2", "<u>y"]
 def charts():
     table = mixed_table().replace({"red": "<u>red", "yes": "<u>yes"}).set_axis(NAMES, axis=1)
     data, flat = read_data(table, NAMES[-1]), read_data(table[NAMES[:2] + NAMES[-1:]], NAMES[-1])
-    model, amounts = train(data), train(read_data(table, NAMES[0]))
+    model, row_weights = train(data), train(read_data(table, NAMES[0]))
     expansion, sides, row = expand(model), words.sides_of(model, model.classes), table.iloc[0]
     stable, strengths = stability(data, model.kernel), pair_strengths(model, data)
     surface, explained = pair_surface(model, data, NAMES[0], "10"), shapley(model, row, data)
@@ -40,7 +41,7 @@ def charts():
         sweep(data, RBF(), {"cost": [0.1, 9], "gamma": [0.1, 1]}),
     )
     weights, comparison = sweep_weights(swept), compare(model, train(data, RBF()), None, "effect")
-    regression = cross_validate(read_data(table, NAMES[0]), RBF(), amounts.settings, Folding())
+    regression = cross_validate(read_data(table, NAMES[0]), RBF(), row_weights.settings, Folding())
     return [
         matrices.term_heatmap(heatmap(expansion, np.arange(6), "weight"), sides, stable),
         matrices.strength_matrix(strengths),
@@ -55,8 +56,8 @@ def charts():
         bars.change_bars(comparison.moved, "effect"),
         fit.check_chart(check(expansion)),
         fit.outcome_chart(cross_validate(data, RBF(), model.settings, Folding()), model),
-        fit.outcome_chart(regression, amounts),
-        fit.outcome_chart(regression, amounts, with_rows=False),
+        fit.outcome_chart(regression, row_weights),
+        fit.outcome_chart(regression, row_weights, with_rows=False),
         fit.boundary_chart(boundary(train(flat), flat), sides, model.classes, regression=False),
         effects.curves_chart(own_effects(model, data), sides),
         effects.surface_chart(

@@ -2,8 +2,8 @@
 
 import io
 
-from kwcore.formats.data_file import read_data
 from kwcore.formats.source import Source
+from kwcore.formats.tables.data_file import read_data
 
 
 def read(content, target=None, **options):

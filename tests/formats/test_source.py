@@ -9,8 +9,8 @@ import pytest
 
 from kwcore.errors import InputError
 from kwcore.formats import limits, source
-from kwcore.formats.data_file import read_data
 from kwcore.formats.source import Source, decode, is_model, load
+from kwcore.formats.tables.data_file import read_data
 from tests.formats.reading import cells, read
 
 TABLE = b"a,y\n1.5,0\n2.5,1\n"
@@ -50,13 +50,13 @@ def test_what_is_no_file_is_refused(tmp_path):
 
 
 def test_limits(monkeypatch):
-    monkeypatch.setattr(source, "MOST_BYTES", 1000)
+    monkeypatch.setattr(source, "MAX_BYTES", 1000)
     with pytest.raises(InputError, match="larger than"):
         load(io.BytesIO(b"1" * 1001))
     with pytest.raises(InputError, match="when unpacked"):
         read(gzip.compress(b"1" * 1001))
-    monkeypatch.setattr(limits, "MOST_ROWS", 5)
-    monkeypatch.setattr(limits, "MOST_COLUMNS", 3)
+    monkeypatch.setattr(limits, "MAX_ROWS", 5)
+    monkeypatch.setattr(limits, "MAX_COLUMNS", 3)
     for content, what in [("1,2\n" * 6, "6 rows"), ("1 1:2\n" * 6, "6 rows"), ("1,2,3,4\n", "4 columns")]:
         with pytest.raises(InputError, match=what):
             read(content)

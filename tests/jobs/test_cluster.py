@@ -7,8 +7,8 @@ import psutil
 import pytest
 
 from kwcore import RBF, InputError, sweep
-from kwcore.analysis.sweep import Sweep
-from kwcore.analysis.sweep_tasks import SweepJob
+from kwcore.analysis.search.sweep import Sweep
+from kwcore.analysis.search.sweep_tasks import SweepJob
 from kwcore.jobs import cluster
 from tests.processes import free_port, wait_until
 from tests.reference import from_arrays, random_problem

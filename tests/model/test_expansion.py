@@ -39,11 +39,11 @@ def options_of(kernel):
 @pytest.mark.parametrize("svm_type", SVM_TYPES)
 @given(seed=st.integers(0, 999), kernel=exact_kernels, classes=st.integers(3, 4) | st.just(2))
 def test_the_expansion_gives_libsvms_own_decision_values(svm_type, seed, kernel, classes):
-    rows, answers = random_problem(seed, TASK_OF[svm_type], rows=36, classes=classes)
+    rows, targets = random_problem(seed, TASK_OF[svm_type], rows=36, classes=classes)
     classified = TASK_OF[svm_type] == "classification"
-    answers = 2 * answers - 1 if classified and classes == 2 else answers
-    theirs = libsvm_train(answers, rows, f"-s {SVM_TYPES.index(svm_type)} -n 0.7 {options_of(kernel)}")
-    ours = train(from_arrays(rows, answers), kernel, svm_type, nu=0.7, scaling="none")
+    targets = 2 * targets - 1 if classified and classes == 2 else targets
+    theirs = libsvm_train(targets, rows, f"-s {SVM_TYPES.index(svm_type)} -n 0.7 {options_of(kernel)}")
+    ours = train(from_arrays(rows, targets), kernel, svm_type, nu=0.7, scaling="none")
     new = np.random.default_rng(seed + 1).normal(size=(8, 4))
     decisions, labels = libsvm_decisions(theirs, new)
     pairs = [(b, a) for a, b in combinations(theirs.get_labels(), 2)] if classified else [None]
@@ -60,24 +60,24 @@ def test_the_expansion_gives_libsvms_own_decision_values(svm_type, seed, kernel,
 
 
 def test_a_tied_vote_does_not_depend_on_row_order():
-    rows, answers = random_problem(0, classes=4)
+    rows, targets = random_problem(0, classes=4)
     new = np.random.default_rng(1).normal(size=(500, 4))
-    forward, backward = (train(from_arrays(rows[::way], answers[::way]), tolerance=1e-9) for way in (1, -1))
+    forward, backward = (train(from_arrays(rows[::way], targets[::way]), tolerance=1e-9) for way in (1, -1))
     assert np.array_equal(forward.predict(new), backward.predict(new))
 
 
 @pytest.mark.parametrize("kernel", [RBF(0.3), Sigmoid(0.05, -0.3)])
 def test_cut_series_approach_libsvms_values(kernel):
-    rows, answers = random_problem(1, features=2)
-    expected, _ = libsvm_decisions(libsvm_train(2 * answers - 1, rows, options_of(kernel)), rows)
-    model = train(from_arrays(rows, answers), kernel, scaling="none")
+    rows, targets = random_problem(1, features=2)
+    expected, _ = libsvm_decisions(libsvm_train(2 * targets - 1, rows, options_of(kernel)), rows)
+    model = train(from_arrays(rows, targets), kernel, scaling="none")
     assert expand(model, max_degree=40).evaluate(rows) == pytest.approx(expected[:, 0], abs=1e-9)
 
 
 @given(st.integers(0, 999), st.floats(0.05, 1), st.integers(1, 5))
 def test_the_rbf_error_stays_under_its_bound(seed, gamma, cut):
-    rows, answers = random_problem(seed, features=3)
-    model = train(from_arrays(rows, answers), RBF(gamma), scaling="none")
+    rows, targets = random_problem(seed, features=3)
+    model = train(from_arrays(rows, targets), RBF(gamma), scaling="none")
     expansion, decision = expand(model, max_degree=cut), model.decision()
     norm = (
         decision.coefficients
@@ -92,8 +92,8 @@ def test_the_rbf_error_stays_under_its_bound(seed, gamma, cut):
 
 @pytest.mark.parametrize("kernel", [Polynomial(3, 0.4, 2), Polynomial(3, 0.4, 0), RBF(0.2)])
 def test_weights_and_effects_equal_their_definitions(kernel):
-    rows, answers = random_problem(2)
-    model = train(from_arrays(rows, answers), kernel, scaling="none")
+    rows, targets = random_problem(2)
+    model = train(from_arrays(rows, targets), kernel, scaling="none")
     decision = model.decision()
     expected = feature_map(kernel, decision.vectors, 3).T @ decision.coefficients
     found = expand(model, max_degree=3).top(1000, by="effect").set_index("term")
@@ -139,8 +139,8 @@ def test_the_default_cut_is_the_lowest_that_fits():
 
 
 def test_far_from_the_origin_the_check_says_that_the_series_fails():
-    rows, answers = random_problem(4)
-    model = train(from_arrays(rows + 100, answers), RBF(), scaling="none")
+    rows, targets = random_problem(4)
+    model = train(from_arrays(rows + 100, targets), RBF(), scaling="none")
     assert check(expand(model)).quality == "poor"
 
 
@@ -171,9 +171,9 @@ def test_too_much_work_is_refused_at_once():
 
 
 def test_a_model_without_support_vectors_is_its_intercept():
-    rows, answers = random_problem(0, "regression")
+    rows, targets = random_problem(0, "regression")
     for kernel in (Polynomial(), RBF()):
-        expansion = expand(train(from_arrays(rows, answers), kernel, epsilon=50))
+        expansion = expand(train(from_arrays(rows, targets), kernel, epsilon=50))
         assert not expansion.top(5).weight.any()
         assert expansion.evaluate(rows) == pytest.approx(np.full(60, expansion.intercept))
         assert check(expansion).largest_error == 0

@@ -67,9 +67,9 @@ def test_unscaled_incomes_do_not_converge_and_scaled_ones_do():
 
 
 def test_nu_svc_scores_rows_with_many_classes():
-    rows, answers = random_problem(0, classes=4)
-    model = train(read_data(pd.DataFrame(rows).assign(y=answers)), svm_type="nu-svc", nu=0.3)
-    assert np.mean(model.predict(rows) == answers) > 0.8
+    rows, targets = random_problem(0, classes=4)
+    model = train(read_data(pd.DataFrame(rows).assign(y=targets)), svm_type="nu-svc", nu=0.3)
+    assert np.mean(model.predict(rows) == targets) > 0.8
 
 
 @pytest.mark.parametrize("labels", [(0.2, 0.7), (3000000000, 4000000000), ("no", "yes"), (2, 10)])

@@ -22,21 +22,21 @@ SOLVER_ERROR = 1e-4
 @pytest.mark.parametrize("weights", [None, "balanced", {0: 3.0}])
 @pytest.mark.parametrize(("rows", "features"), [(60, 4), (250, 40)], ids=["native", "kernel matrix"])
 def test_classifiers_agree_with_scikit_learn(scaling, scaler, weights, rows, features):
-    values, answers = random_problem(0, rows=rows, features=features, classes=3)
-    values, answers = values * 7 + 100, (answers > 0).astype(int)
+    values, targets = random_problem(0, rows=rows, features=features, classes=3)
+    values, targets = values * 7 + 100, (targets > 0).astype(int)
     model = train(
-        from_arrays(values, answers), RBF(), scaling=scaling, class_weights=weights, tolerance=TIGHT
+        from_arrays(values, targets), RBF(), scaling=scaling, class_weights=weights, tolerance=TIGHT
     )
-    peer = make_pipeline(scaler, SVC(gamma="auto", class_weight=weights, tol=TIGHT)).fit(values, answers)
+    peer = make_pipeline(scaler, SVC(gamma="auto", class_weight=weights, tol=TIGHT)).fit(values, targets)
     assert model.decision_values(values) == pytest.approx(peer.decision_function(values), abs=SOLVER_ERROR)
 
 
 def test_regression_is_in_the_targets_units():
-    values, answers = random_problem(1, "regression")
-    answers = answers * 1000 + 5e4
-    model = train(from_arrays(values, answers), tolerance=TIGHT)
+    values, targets = random_problem(1, "regression")
+    targets = targets * 1000 + 5e4
+    model = train(from_arrays(values, targets), tolerance=TIGHT)
     svr = make_pipeline(StandardScaler(), SVR(kernel="poly", degree=2, coef0=1, gamma="auto", tol=TIGHT))
-    peer = TransformedTargetRegressor(svr, transformer=StandardScaler()).fit(values, answers)
+    peer = TransformedTargetRegressor(svr, transformer=StandardScaler()).fit(values, targets)
     assert expand(model).evaluate(values) == pytest.approx(peer.predict(values), abs=1000 * SOLVER_ERROR)
 
 
@@ -60,8 +60,8 @@ def test_gaps_are_filled_or_dropped():
 
 
 def test_rows_may_come_in_any_form():
-    values, answers = random_problem(2)
-    data = from_arrays(values, answers)
+    values, targets = random_problem(2)
+    data = from_arrays(values, targets)
     model = train(data)
     expected = model.decision_values(values)
     for rows in (
@@ -123,10 +123,10 @@ def test_one_class_only_is_refused():
 
 
 def test_a_sample_keeps_the_classes_in_proportion():
-    values, answers = random_problem(0, rows=400, classes=4)
-    data = from_arrays(values, answers > 0)
+    values, targets = random_problem(0, rows=400, classes=4)
+    data = from_arrays(values, targets > 0)
     examples = train(data, sample=100).settings.examples(data)
-    assert np.bincount(examples.answers.astype(int)).tolist() == [25, 75]
+    assert np.bincount(examples.targets.astype(int)).tolist() == [25, 75]
 
 
 def test_training_reports_class_pairs_without_renewing_its_time_limit():
@@ -162,8 +162,8 @@ def test_a_true_or_false_column_may_come_back_as_numbers():
 
 @pytest.mark.parametrize("size", [1e-160, 1e160])
 def test_a_regression_does_not_depend_on_the_targets_size(size):
-    values, answers = random_problem(0, "regression")
-    plain, sized = (train(from_arrays(values, answers * factor), tolerance=TIGHT) for factor in (1, size))
+    values, targets = random_problem(0, "regression")
+    plain, sized = (train(from_arrays(values, targets * factor), tolerance=TIGHT) for factor in (1, size))
     assert sized.predict(values) / size == pytest.approx(plain.predict(values), abs=SOLVER_ERROR)
 
 

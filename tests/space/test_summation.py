@@ -17,14 +17,14 @@ from tests.reference import moments_by_loop, multiplicity
 def test_summation_equals_a_loop_over_the_definition(seed, width, degree, as_sparse, tiny_tiles):
     random = np.random.default_rng(seed)
     vectors = random.normal(size=(7, width)) * (random.random((7, width)) < 0.6)
-    amounts = random.normal(size=7)
+    row_weights = random.normal(size=7)
     given_as = sparse.csr_array(vectors) if as_sparse else vectors
     with pytest.MonkeyPatch.context() as patch:
         if tiny_tiles:
             for name in ("TILE_SIDE", "SPARSE_TILE_PRODUCTS"):
                 patch.setattr(summation, name, 2)
             patch.setattr("kwcore.space.tiles._WORTH_SYMMETRY", 1)
-        tiles = list(summed_tiles(given_as, amounts, degree))
+        tiles = list(summed_tiles(given_as, row_weights, degree))
 
     found = {}
     for tile, moments in tiles:
@@ -32,12 +32,12 @@ def test_summation_equals_a_loop_over_the_definition(seed, width, degree, as_spa
         assert not set(terms) & set(found)
         found |= dict(zip(terms, moments, strict=True))
         assert tile.multiplicities() == pytest.approx([multiplicity(term) for term in terms])
-        assert tile.moments(given_as, amounts) == pytest.approx(moments, abs=1e-12)
+        assert tile.moments(given_as, row_weights) == pytest.approx(moments, abs=1e-12)
         by_loop = [
             sum(m * math.prod(row[list(t)]) for t, m in zip(terms, moments, strict=True)) for row in vectors
         ]
         assert tile.evaluate(given_as, moments) == pytest.approx(by_loop, abs=1e-10)
-    expected = moments_by_loop(vectors, amounts, degree)
+    expected = moments_by_loop(vectors, row_weights, degree)
     assert set(found) <= set(expected)
     assert {term: found.get(term, 0) for term in expected} == pytest.approx(expected, abs=1e-12)
     assert len(found) <= term_count(given_as, degree)

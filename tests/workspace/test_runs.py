@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from kwcore import RBF, InputError, expand, train
-from kwcore.analysis import estimate
-from kwcore.analysis.ranking import Selection
+from kwcore.analysis.terms.ranking import Selection
+from kwcore.analysis.validation import estimate
 from kwcore.data.samples import SAMPLES
 from kwcore.export.libsvm_files import libsvm_files
 from kwcore.formats.source import Source

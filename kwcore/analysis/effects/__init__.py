@@ -1,0 +1,1 @@
+"""What columns do to a prediction: dependence, strengths and Shapley values."""

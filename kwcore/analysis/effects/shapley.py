@@ -1,0 +1,126 @@
+"""Exact Shapley values and pair indices of the decision value, against background rows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from kwcore.analysis.effects.columns import (
+    Columns,
+    choose_columns,
+    prepare_both,
+    require_finite,
+    require_one_row,
+    require_work,
+)
+from kwcore.analysis.effects.kernel_parts import general
+from kwcore.analysis.effects.shapley_polynomial import polynomial_shapley, polynomial_steps
+from kwcore.analysis.effects.shapley_rbf import rbf_shapley, rbf_steps
+from kwcore.data.schema import Rows
+from kwcore.errors import InputError
+from kwcore.model.model import ClassPair, Decision, Model
+from kwcore.space.arrays import Floats, Matrix
+from kwcore.space.kernels import RBF, Polynomial, Sigmoid
+
+MAX_PAIR_COLUMNS = 1000
+MAX_STEPS = 1e11
+MAX_VALUES = 100_000_000
+QUICK_STEPS = 4e9
+
+
+@dataclass(frozen=True, eq=False)
+class Shapley:
+    """Over all columns, base + values.sum() is `value`."""
+
+    base: float
+    """The mean decision value of the background."""
+    value: float
+    """The row's decision value."""
+    values: pd.Series
+    pairs: pd.DataFrame
+    """The Shapley interaction index: symmetric, with a zero diagonal."""
+
+
+def shapley(
+    model: Model,
+    row: Rows,
+    background: Rows,
+    classes: ClassPair = None,
+    *,
+    columns: Sequence[str] | None = None,
+) -> Shapley:
+    """Share one row's decision value among the columns. `columns` limits what is returned; all play."""
+    model, scaled, others = prepare_both(model, row, background)
+    require_one_row(scaled)
+    decision, chosen = model.decision(classes), choose_columns(model.schema, columns)
+    values, pairs = _share_out(decision, scaled, others, chosen, with_pairs=True)
+    pairs = np.triu(pairs, 1)
+    return Shapley(
+        base=float(decision.values(others).mean()),
+        value=float(decision.values(scaled)[0]),
+        values=pd.Series(values[0], index=chosen.names),
+        pairs=pd.DataFrame(pairs + pairs.T, index=chosen.names, columns=chosen.names),
+    )
+
+
+def shapley_values(
+    model: Model,
+    rows: Rows,
+    background: Rows,
+    classes: ClassPair = None,
+    *,
+    columns: Sequence[str] | None = None,
+) -> pd.DataFrame:
+    """The Shapley values of many rows: rows × columns. A table's index is kept."""
+    named = model.schema.named(rows)
+    model, scaled, others = prepare_both(model, named, background)
+    chosen = choose_columns(model.schema, columns)
+    values, _ = _share_out(model.decision(classes), scaled, others, chosen, with_pairs=False)
+    return pd.DataFrame(
+        values, index=named.index if isinstance(named, pd.DataFrame) else None, columns=chosen.names
+    )
+
+
+def quick_row_count(model: Model, background: Rows, classes: ClassPair = None) -> int:
+    """How many rows like the background's `shapley_values` explains in some ten seconds; at least one."""
+    model, rows, others = prepare_both(model, background, background)
+    steps = _steps(
+        model.decision(classes), rows, others, choose_columns(model.schema, None), with_pairs=False
+    )
+    return max(1, int(QUICK_STEPS * rows.shape[0] / max(steps, 1)))
+
+
+def _steps(decision: Decision, rows: Matrix, background: Matrix, chosen: Columns, with_pairs: bool) -> float:
+    if isinstance(decision.kernel, Sigmoid):
+        raise InputError(
+            "The sigmoid kernel is neither a product nor a finite sum of products of columns, "
+            "so its Shapley values have no exact shortcut; use the waterfall of terms."
+        )
+    if isinstance(decision.kernel, RBF):
+        return rbf_steps(decision, rows, background, len(chosen.schema.inputs), len(chosen) * with_pairs)
+    return polynomial_steps(decision, rows, background, len(chosen.features) * with_pairs)
+
+
+def _share_out(
+    decision: Decision, rows: Matrix, background: Matrix, chosen: Columns, with_pairs: bool
+) -> tuple[Floats, Floats]:
+    steps = _steps(decision, rows, background, chosen, with_pairs)
+    if with_pairs and len(chosen) > MAX_PAIR_COLUMNS:
+        raise InputError(
+            f"Pairs of {len(chosen):,} columns are past the limit of {MAX_PAIR_COLUMNS:,}; name fewer."
+        )
+    if rows.shape[0] * len(chosen) > MAX_VALUES:
+        raise InputError(
+            f"{rows.shape[0]:,} rows of {len(chosen):,} columns are past the limit of {MAX_VALUES:,} "
+            "values; explain fewer rows, or name fewer columns."
+        )
+    remedy = "name fewer columns" if with_pairs else "explain fewer rows"
+    require_work("These Shapley values", steps, MAX_STEPS, f"use fewer background rows, or {remedy}")
+    kernel = general(decision.kernel)
+    with np.errstate(over="ignore", invalid="ignore"):
+        if isinstance(kernel, Polynomial):
+            values, pairs = polynomial_shapley(decision, kernel, rows, background, chosen, with_pairs)
+        else:
+            values, pairs = rbf_shapley(decision, rows, background, chosen, with_pairs)
+    return require_finite(values), require_finite(pairs)

@@ -1,0 +1,172 @@
+"""How much each pair of columns does beyond its two columns alone, and what each does alone."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from kwcore.analysis.effects.columns import (
+    GRID_POINTS,
+    Columns,
+    Grid,
+    choose_columns,
+    column_grid,
+    raw_features,
+    require_background,
+    require_finite,
+    require_work,
+)
+from kwcore.analysis.effects.dependence import Share, shares, steps_each
+from kwcore.analysis.effects.kernel_parts import CACHED_CELLS
+from kwcore.data.schema import Rows
+from kwcore.errors import InputError
+from kwcore.model.model import ClassPair, Decision, Model
+from kwcore.progress import report
+from kwcore.space.arrays import Floats, Matrix, batches, dense
+from kwcore.space.kernels import RBF, Sigmoid
+
+MAX_COLUMNS = 1000
+MAX_STEPS = 1e11
+MAX_PAIR_CELLS = 5e7
+_REMEDY = "name fewer columns, or use fewer background rows"
+_STAGE = "Measuring the pairs"
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    """A column's partial dependence, centred over the background rows."""
+
+    column: str
+    grid: Grid
+    values: Floats
+    strength: float
+    """Its standard deviation over the background rows."""
+
+
+def pair_strengths(
+    model: Model, background: Rows, classes: ClassPair = None, *, columns: Sequence[str] | None = None
+) -> pd.DataFrame:
+    """The standard deviation over the background rows of PD_jl − PD_j − PD_l, for every two columns.
+
+    PD is the partial dependence of the decision value. `columns` limits the pairs; each stays exact.
+    """
+    if isinstance(model.kernel, Sigmoid):
+        raise InputError(
+            "The sigmoid kernel has no shortcut to the strengths of all pairs; open one pair instead."
+        )
+    model, scaled = model.prepare(background)
+    decision, chosen = model.decision(classes), _at_most(choose_columns(model.schema, columns))
+    require_background(scaled)
+    strengths = np.zeros((len(chosen), len(chosen)))
+    if len(chosen) > 1 and model.kernel.last_degree != 1:
+        measure = _quadratic_strengths if model.kernel.last_degree == 2 else _strengths
+        with np.errstate(over="ignore", invalid="ignore"):
+            strengths[np.triu_indices(len(chosen), 1)] = require_finite(measure(decision, scaled, chosen))
+    return pd.DataFrame(strengths + strengths.T, index=chosen.names, columns=chosen.names)
+
+
+def own_effects(
+    model: Model, background: Rows, classes: ClassPair = None, *, columns: Sequence[str] | None = None
+) -> tuple[Curve, ...]:
+    """A curve for each column, in the order of the columns."""
+    named = model.schema.named(background)
+    model, scaled = model.prepare(named)
+    decision, chosen = model.decision(classes), _at_most(choose_columns(model.schema, columns))
+    count = require_background(scaled).shape[0]
+    work = len(chosen) * len(decision.coefficients) * steps_each(model.kernel, count + GRID_POINTS, count)
+    require_work(f"The effects of {len(chosen):,} columns", work, MAX_STEPS, _REMEDY)
+
+    raw, rows = raw_features(model, named, chosen), dense(scaled[:, chosen.features])
+    grids, points, places = [], [], []
+    for place, name in enumerate(chosen.names):
+        own = chosen.own(place)
+        grid, at = column_grid(model, name, chosen.features[own], raw[:, own])
+        distinct, inverse = np.unique(np.vstack([at, rows[:, own]]), axis=0, return_inverse=True)
+        grids.append(grid)
+        points.append(distinct)
+        places.append(inverse)
+    sums = [np.zeros(len(distinct)) for distinct in points]
+    with np.errstate(over="ignore", invalid="ignore"):
+        for share in shares(
+            decision, scaled, chosen, len(chosen) * count, 2_000_000, "Measuring each column"
+        ):
+            for place, distinct in enumerate(points):
+                inside = share.part_at(distinct, chosen.own(place))
+                sums[place] += share.dependence(inside, share.total - share.parts[place])
+    curves = []
+    for name, grid, values, inverse in zip(chosen.names, grids, sums, places, strict=True):
+        on_grid, on_rows = np.split(require_finite(values)[inverse], [len(grid)])
+        curves.append(Curve(name, grid, on_grid - on_rows.mean(), float(on_rows.std())))
+    return tuple(curves)
+
+
+def _at_most(chosen: Columns) -> Columns:
+    if len(chosen) > MAX_COLUMNS:
+        raise InputError(
+            f"{len(chosen):,} columns are past the limit of {MAX_COLUMNS:,}; name fewer columns."
+        )
+    return chosen
+
+
+def _strengths(decision: Decision, background: Matrix, chosen: Columns) -> Floats:
+    count, pair_count = background.shape[0], math.comb(len(chosen), 2)
+    what = f"The strengths of {pair_count:,} pairs"
+    work = pair_count * len(decision.coefficients) * steps_each(decision.kernel, count, count)
+    require_work(what, work, MAX_STEPS, _REMEDY)
+    if pair_count * count > MAX_PAIR_CELLS:
+        raise InputError(
+            f"{what} on {count:,} background rows need {pair_count * count:,} values, "
+            f"and the limit is {MAX_PAIR_CELLS:,.0f}; {_REMEDY}."
+        )
+    joint, single = np.zeros((pair_count, count)), np.zeros((len(chosen), count))
+    # joint_of[j] is a view of the pairs of column j with each later column.
+    joint_of = np.split(joint, np.cumsum(np.arange(len(chosen) - 1, 1, -1)))
+    add = _add_rbf if isinstance(decision.kernel, RBF) else _add_polynomial
+    cells = max(2 * CACHED_CELLS, 8 * len(chosen) * count)
+    for share in shares(decision, background, chosen, len(chosen) * count, cells, _STAGE):
+        add(share, single, joint_of)
+    for first, pairs in enumerate(joint_of):
+        pairs -= single[first]
+        pairs -= single[first + 1 :]
+    return np.asarray(joint.std(axis=1))
+
+
+def _add_rbf(share: Share, single: Floats, joint_of: list[Floats]) -> None:
+    factors = np.exp(-share.parts)
+    inverses = (1 / factors).transpose(1, 0, 2)
+    whole = np.exp(-share.total) * (share.coefficients[:, None] / share.total.shape[1])
+    without_one = inverses * whole[:, None, :]
+    # One matrix product a vector gives the background's mean factor outside every pair.
+    without_two = without_one @ inverses.transpose(0, 2, 1)
+    single += np.einsum("ij,jib->jb", without_one.sum(axis=2), factors)
+    for first, pairs in enumerate(joint_of):
+        weights = np.ascontiguousarray(without_two[:, first, first + 1 :].T)
+        pairs += (weights[:, None, :] @ (factors[first + 1 :] * factors[first]))[:, 0]
+
+
+def _add_polynomial(share: Share, single: Floats, joint_of: list[Floats]) -> None:
+    single += share.dependence(share.parts, share.total - share.parts)
+    for first, pairs in enumerate(joint_of):
+        later = share.parts[first + 1 :]
+        for part in batches(len(later), share.total.size, CACHED_CELLS // 2):
+            inside = later[part] + share.parts[first]
+            pairs[part] += share.dependence(inside, share.total - inside)
+
+
+def _quadratic_strengths(decision: Decision, background: Matrix, chosen: Columns) -> Floats:
+    """At degree 2, a pair's interaction is its coefficients times the products of its centred features."""
+    rows = dense(background[:, chosen.features])
+    work = float(rows.shape[1]) ** 2 * len(rows)
+    require_work(f"The strengths of {len(chosen):,} columns", work, MAX_STEPS, _REMEDY)
+    vectors = decision.vectors[:, chosen.features]
+    coefficients = 2 * decision.kernel.gamma_value**2 * dense((vectors.T * decision.coefficients) @ vectors)
+    rows = rows - rows.mean(axis=0)
+    strengths = []
+    for first in range(len(chosen) - 1):
+        report(first, len(chosen), _STAGE)
+        own, start = chosen.own(first), chosen.edges[first + 1]
+        products = (rows[:, own] @ coefficients[own, start:]) * rows[:, start:]
+        strengths.append(np.add.reduceat(products, chosen.edges[first + 1 : -1] - start, axis=1).std(axis=0))
+    return np.concatenate(strengths)

@@ -1,0 +1,1 @@
+"""Trying many models on the same folds."""

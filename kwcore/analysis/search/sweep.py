@@ -1,0 +1,152 @@
+"""Cross-validated scores over a grid of parameters."""
+
+import contextlib
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from kwcore.analysis.search.sweep_plan import SIMPLER, Plan, checked_grid
+from kwcore.analysis.search.sweep_tasks import Cell, SweepJob, recent_folds
+from kwcore.analysis.validation.folds import Folding, NoScore, Split, folding_for, make_splits
+from kwcore.analysis.validation.metrics import LOWER_IS_BETTER, METRICS
+from kwcore.data.dataset import Dataset
+from kwcore.errors import InputError, require_choice, require_number
+from kwcore.jobs.cluster import SCHEDULER_VARIABLE, Cluster
+from kwcore.jobs.pool import Pool, usable_cores
+from kwcore.jobs.threads import Threads
+from kwcore.model.model import Model
+from kwcore.model.settings import Settings, settings_for
+from kwcore.model.training import Problem, fit, prepare
+from kwcore.space.arrays import Floats
+from kwcore.space.kernels import Kernel, require_kernel
+
+
+@dataclass(frozen=True, eq=False)
+class Sweep:
+    """The cells that are finished so far, judged by one metric."""
+
+    plan: Plan
+    cells: Mapping[int, Cell]
+    metric: str
+
+    @property
+    def scores(self) -> pd.DataFrame:
+        """A row for each cell: its parameters, score and score_std; `failure` too if any cell failed."""
+        means, spreads = self._scores
+        table = pd.DataFrame(self.plan.cells).assign(score=means, score_std=spreads)
+        return table.assign(failure=self.failures) if any(self.failures) else table
+
+    @property
+    def folds(self) -> list[Split]:
+        """(training rows, test rows) of each fold, as positions in the data."""
+        positions = self.plan.examples.positions
+        return [(positions[train], positions[test]) for train, test in self.plan.splits]
+
+    @property
+    def failures(self) -> list[str]:
+        return [self.cells.get(number, Cell()).failure for number in range(len(self.plan.cells))]
+
+    @property
+    def best(self) -> int | None:
+        """The row of `scores` with the best score, which is optimistic for having been picked."""
+        return None if np.isnan(self._merit).all() else int(np.nanargmax(self._merit))
+
+    @property
+    def near_best(self) -> list[int]:
+        """The rows within one standard error of the best."""
+        if self.best is None:
+            return []
+        error = self._scores[1][self.best] / np.sqrt(max(len(self.plan.splits) - 1, 1))
+        return [
+            int(number) for number in np.flatnonzero(self._merit >= self._merit[self.best] - error - 1e-12)
+        ]
+
+    @property
+    def simplest(self) -> int | None:
+        """The simplest of `near_best`."""
+
+        def simplicity(number: int) -> list[float]:
+            values = self.plan.cells[number]
+            return [way * values[name] for name, way in SIMPLER.items() if name in values]
+
+        return max(self.near_best, key=simplicity, default=None)
+
+    def model(self, row: int) -> Model:
+        """That row's model, fitted on all rows."""
+        kernel, settings = self.plan.recipe(row)
+        if (solution := self.cells.get(row, Cell()).solution) is None:
+            return fit(self.plan.examples, kernel, settings)
+        return self._problem.model(solution, kernel, settings)
+
+    @cached_property
+    def _problem(self) -> Problem:
+        return prepare(self.plan.examples, self.plan.settings)
+
+    @cached_property
+    def _scores(self) -> Floats:
+        cells = [self.cells.get(number, Cell()) for number in range(len(self.plan.cells))]
+        return np.array([cell.metrics.get(self.metric, (np.nan, np.nan)) for cell in cells]).T
+
+    @property
+    def _merit(self) -> Floats:
+        return np.asarray(-self._scores[0] if self.metric in LOWER_IS_BETTER else self._scores[0])
+
+
+def make_plan(
+    data: Dataset, kernel: Kernel, settings: Settings, grid: Mapping[str, Iterable[float]], folding: Folding
+) -> Plan:
+    checked, examples = checked_grid(grid, kernel, settings), settings.examples(data)
+    settings.objective(examples.targets, examples.classes)  # refuses a weight for an unknown class
+    try:
+        return Plan(examples, make_splits(data, examples, folding), kernel, settings, checked)
+    except NoScore as error:
+        return Plan(examples, [], kernel, settings, checked, str(error))
+
+
+def sweep(
+    data: Dataset,
+    kernel: Kernel,
+    grid: Mapping[str, Iterable[float]],
+    folds: int = 5,
+    *,
+    metric: str | None = None,
+    group: str | None = None,
+    in_order: bool = False,
+    seed: int = 0,
+    time_limit: float | None = None,
+    scheduler: str | None = None,
+    **train_options: Any,
+) -> Sweep:
+    """Score every combination in `grid` on the same folds, using all cores or a Dask `scheduler`.
+
+    The grid's keys are among cost, gamma, degree, coef0, nu and epsilon. `time_limit` is in seconds
+    for one fit. Folds are stratified and shuffled, unless made by `group` or `in_order`.
+    """
+    settings = settings_for(data, **train_options)
+    plan = make_plan(data, require_kernel(kernel), settings, grid, folding_for(group, in_order, folds, seed))
+    if plan.no_score:
+        raise InputError(plan.no_score)
+    metric = metric or METRICS[settings.task][0]
+    require_choice("The metric", metric, METRICS[settings.task])
+    if time_limit is not None:
+        require_number("The time limit", time_limit, 0, 1e9, above=True)
+    cells: dict[int, Cell] = {}
+    with contextlib.closing(_runner(scheduler, time_limit)) as runner:
+        job = SweepJob(plan, runner, cells.__setitem__, keep_models=False, time_limit=time_limit)
+        try:
+            job.result()
+        finally:
+            job.cancel()
+            recent_folds.clear()
+    return Sweep(plan, cells, metric)
+
+
+def _runner(scheduler: str | None, time_limit: float | None) -> Cluster | Pool | Threads:
+    if address := scheduler or os.environ.get(SCHEDULER_VARIABLE):
+        return Cluster(address)
+    return Threads(usable_cores()) if time_limit is None else Pool(usable_cores())

@@ -1,0 +1,1 @@
+"""Rankings of terms, and the numbers of heatmaps."""

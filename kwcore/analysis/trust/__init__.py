@@ -1,0 +1,1 @@
+"""Which results hold for the data, and not only for the model."""

@@ -1,0 +1,1 @@
+"""Folds, held-out values and metrics."""

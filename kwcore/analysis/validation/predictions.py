@@ -1,0 +1,74 @@
+"""A model's predictions for the rows of a second file."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from kwcore.data.dataset import Dataset
+from kwcore.errors import InputError
+from kwcore.formats.limits import MAX_CELLS
+from kwcore.matching.columns import Matched, match_rows
+from kwcore.model.model import Model
+from kwcore.space.arrays import Floats
+
+__all__ = ["Matched", "Scored", "match_rows", "score_rows"]
+
+
+@dataclass(frozen=True, eq=False)
+class Scored:
+    table: pd.DataFrame
+    """The file's own columns, then the prediction and, unless that is the same, each decision value."""
+    notices: tuple[str, ...]
+    targets: pd.Series | None
+    predictions: NDArray[Any]
+    decisions: Floats
+    """rows × class pairs, in the order of `Model.class_pairs`; one column without classes."""
+
+
+def score_rows(model: Model, data: Dataset) -> Scored:
+    matched = match_rows(model, data)
+    if len(data) * len(model.class_pairs) > MAX_CELLS:
+        raise InputError(
+            f"{len(data):,} rows and {len(model.class_pairs):,} class pairs are past the limit of "
+            f"{MAX_CELLS:,} decision values. Score {data.name} in parts."
+        )
+    with np.errstate(over="ignore", invalid="ignore"):
+        covering, scaled = model.prepare(matched.data)
+        decisions = covering.all_decisions(scaled)
+    if (overflowed := ~np.isfinite(decisions).all(axis=1)).any():
+        raise InputError(
+            f"{data.name}, row {int(overflowed.argmax()) + 1}: the values are too large for the model to "
+            "give a finite result. Check their units, or remove the row."
+        )
+    predictions = model.predictions_from(decisions)
+    added = {"prediction": predictions}
+    if model.task != "regression":
+        added |= dict(zip(decision_names(model), decisions.T, strict=True))
+    table = pd.DataFrame(dict(zip(free_names(added, data.table.columns), added.values(), strict=True)))
+    table = pd.concat([data.table, table.set_axis(data.table.index)], axis=1)
+    return Scored(table, matched.notices, matched.targets, predictions, decisions)
+
+
+def decision_names(model: Model) -> list[str]:
+    """A distinct heading for each decision value, which names its positive class first."""
+    names = [
+        "decision" if pair is None else f"decision: {pair[1]} over {pair[0]}" for pair in model.class_pairs
+    ]
+    return free_names(names)
+
+
+def free_names(wanted: Iterable[str], taken: Iterable[str] = ()) -> list[str]:
+    """`wanted`, numbered where a name is taken, whatever its case: databases and workbooks ignore case."""
+    seen, names = {str(name).casefold() for name in taken}, []
+    for base in wanted:
+        name, number = base, 1
+        while name.casefold() in seen:
+            number += 1
+            name = f"{base} ({number})"
+        seen.add(name.casefold())
+        names.append(name)
+    return names

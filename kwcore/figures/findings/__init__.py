@@ -1,1 +1,0 @@
-"""Each result in a plain sentence, with users' text marked."""

@@ -1,0 +1,1 @@
+"""Models from LIBSVM and scikit-learn."""

@@ -1,0 +1,143 @@
+"""One sheet of an Excel or OpenDocument workbook, as a grid of text."""
+
+import io
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import pyarrow as pa
+
+from kwcore.data.cells import cell_text, is_value
+from kwcore.data.numbers import decimal_evidence
+from kwcore.errors import InputError, listed
+from kwcore.formats.limits import MAX_SHEET_CELLS, check_shape
+from kwcore.formats.source import Source, check_size
+from kwcore.formats.tables.grid import Grid, grid_of
+
+_OLD_EXCEL = b"\xd0\xcf\x11\xe0"
+_FILLED_CELL = re.compile(rb'<c r="([A-Z]{1,3})(\d{1,9})"[^>]*(?<!/)>')
+
+
+@dataclass(frozen=True)
+class Sheet:
+    grid: Grid
+    name: str
+    all_names: tuple[str, ...]
+    decimal: str
+
+
+def workbook_format(content: bytes) -> str | None:
+    if content.startswith(_OLD_EXCEL):
+        return "xls"
+    if content.startswith(b"PK\x03\x04"):
+        if b"opendocument.spreadsheet" in content[:200]:
+            return "ods"
+        if b"xl/workbook." in content or b"xl/worksheets/" in content:
+            return "xlsx"
+    return None
+
+
+def read_sheet(source: Source, sheet: str | None, decimal: str | None) -> Sheet:
+    """`decimal` concerns only numbers that were typed as text."""
+    from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+    with _refusing_damage(source):
+        if source.content.startswith(b"PK"):
+            _check_unpacked(source)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(source.content))
+        sheets = [about for about in book.sheets_metadata if about.typ == SheetTypeEnum.WorkSheet]
+        names = tuple(about.name for about in sheets)
+        if sheet is not None and sheet not in names:
+            raise InputError(f"{source.name} has no sheet '{sheet}'. Choose one of {listed(names, 20)}.")
+        shown = [about.name for about in sheets if about.visible == SheetVisibleEnum.Visible]
+        sheet, rows = _first_table(book, [sheet] if sheet is not None else shown or list(names), source.name)
+    if decimal is None:
+        columns = zip(*rows[:2000], strict=True)
+        typed = [
+            pa.array([cell for cell in column if isinstance(cell, str)], pa.string()) for column in columns
+        ]
+        decimal = decimal_evidence(typed).mark or "."
+    texts = ([cell_text(cell, decimal) for cell in row] for row in rows)
+    return Sheet(grid_of(source.name, enumerate(texts, 1), "row"), sheet, names, decimal)
+
+
+@contextmanager
+def _refusing_damage(source: Source) -> Iterator[None]:
+    from python_calamine import CalamineError, PasswordError
+
+    try:
+        yield
+    except InputError:
+        raise
+    except BaseException as error:
+        expected = (
+            CalamineError,
+            zipfile.BadZipFile,
+            zlib.error,
+            OSError,
+            EOFError,
+            ValueError,
+            RuntimeError,
+        )
+        # The Rust library's panics are BaseExceptions of a class that cannot be imported.
+        if not isinstance(error, (*expected, OverflowError)) and type(error).__name__ != "PanicException":
+            raise
+        locked = isinstance(error, PasswordError) or "EncryptedPackage".encode("utf-16-le") in source.content
+        cause = "is protected by a password" if locked else "is damaged or cut short, or is no workbook"
+        raise InputError(f"{source.name} {cause}. Open it and save it again as plain xlsx or CSV.") from None
+
+
+def _check_unpacked(source: Source) -> None:
+    """Before the library sets aside room for every cell up to the farthest one."""
+    with zipfile.ZipFile(io.BytesIO(source.content)) as archive:
+        check_size(source.name, sum(part.file_size for part in archive.infolist()), unpacked=True)
+        for part in archive.namelist():
+            if not re.fullmatch(r"xl/worksheets/[^/]+\.xml", part):
+                continue
+            with archive.open(part) as file:
+                corner = re.search(rb'<dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"', file.read(4000))
+            if corner and _column_number(corner[1]) * int(corner[2]) <= MAX_SHEET_CELLS:
+                continue
+            # Formatting alone stretches the stated range, so look at the cells that hold something.
+            rows, letters = 0, {b"A"}
+            for cell in _FILLED_CELL.finditer(archive.read(part)):
+                rows = max(rows, int(cell[2]))
+                letters.add(cell[1])
+            check_shape(source.name, rows, max(map(_column_number, letters)), MAX_SHEET_CELLS)
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
+
+
+def _first_table(book: Any, names: list[str], file: str) -> tuple[str, list[list[Any]]]:
+    """The first sheet with rows of numbers, which passes over a cover or notes; else the fullest."""
+    fullest: tuple[int, str, list[list[Any]]] = (0, "", [])
+    for name in names:
+        rows = _cells(book.get_sheet_by_name(name), file)
+        filled = [[cell for cell in row if cell != ""] for row in rows[:200]]
+        numeric = sum(len(row) > 1 and any(is_value(cell_text(cell)) for cell in row) for row in filled)
+        if numeric >= 2 and 2 * numeric > sum(map(bool, filled)):
+            return name, rows
+        if (size := sum(map(len, filled))) > fullest[0]:
+            fullest = size, name, rows
+    if not fullest[0]:
+        raise InputError(f"{file} has nothing in the sheet {listed(names)}. Choose a sheet with data.")
+    return fullest[1:]
+
+
+def _cells(sheet: Any, file: str) -> list[list[Any]]:
+    if sheet.end is None:
+        return []
+    check_shape(file, sheet.end[0] + 1, sheet.end[1] + 1, MAX_SHEET_CELLS)
+    rows: list[list[Any]] = sheet.to_python(skip_empty_area=False)
+    # A cell merged downward holds for each of its rows.
+    for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
+        if left == right and top < len(rows) and left < len(rows[top]):
+            for row in rows[top + 1 : bottom + 1]:
+                row[left] = rows[top][left]
+    return rows

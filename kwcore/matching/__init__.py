@@ -1,0 +1,1 @@
+"""Another file's columns and labels against a model's."""

@@ -1,0 +1,185 @@
+"""Matching a second file to a model by the order of its columns, when their names do not match."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from kwcore.data.dataset import Column, Dataset, SparseRows
+from kwcore.data.roles import IDENTIFIER, ROW_NUMBERS
+from kwcore.data.schema import Schema
+from kwcore.errors import InputError, listed
+from kwcore.matching.targets import as_targets, is_named_as_target
+from kwcore.model.cut import r_squared
+from kwcore.model.model import Model
+from kwcore.space.arrays import Floats, dense
+from kwcore.space.kernels import RBF
+
+_TRIAL_ROWS = 300
+_SHOWN_PAIRS = 4
+# Where row numbers may be the spare column, another column is the answers only if predicted this well.
+_CONVINCING = {"classification": 0.6, "regression": 0.0, "one-class": 0.0}
+
+
+def columns_by_position(
+    model: Model, data: Dataset, found: Mapping[str, str], targets: str | None
+) -> tuple[dict[str, str], str | None, list[str]]:
+    """The column for each input, the column of answers, and a notice.
+
+    `found` are the names that do match. An order that contradicts any of them is never taken.
+    """
+    schema = model.schema
+    targets = targets or data.target
+    columns = [column for column in data.columns if column.name != targets]
+    labels = (IDENTIFIER, ROW_NUMBERS)
+    row_names = {column.name for column in columns if column.type == "other" or column.reason in labels}
+    every = [column.name for column in columns]
+    for names in (every, [name for name in every if name not in row_names]):
+        for order in _orders(schema, len(names)):
+            choices = [
+                (dict(zip(order, rest, strict=True)), spare)
+                for rest, spare in _ways_to_spare(names, len(order), row_names, targets is None)
+            ]
+            choices = [choice for choice in choices if _agrees(choice[0], found, model.target)]
+            if not choices:
+                continue
+            if len(choices) > 1:
+                choices.sort(key=lambda choice: -_merit(model, data, choice[0], choice[1], row_names))
+            sources, spare = choices[0]
+            sources = _taken(model, sources)
+            if spare not in row_names and model.task != "one-class":
+                targets = targets or spare
+            return sources, targets, [_notice(sources)]
+    lacking = [name for name in schema.inputs if name not in found]
+    raise InputError(
+        f"{data.name} lacks {listed(lacking)}, which the model needs, and its {len(data.columns):,} columns "
+        f"cannot be matched by position to the model's {len(schema.inputs):,}. Add or rename columns."
+    )
+
+
+def indices_by_position(model: Model, data: Dataset, rows: SparseRows) -> tuple[Dataset, list[str]]:
+    """LIBSVM data for a model that was trained on a table: each index is the feature at that place."""
+    schema = model.schema
+    indices = np.array([int(name[1:]) for name in rows.names], dtype=np.int64)
+    first = 0 if "x0" in rows.names else 1
+    width = int(indices.max(initial=0)) - first + 1
+    order = schema.names if width <= len(schema.names) or schema.levels else schema.file_order
+    if width > len(order):
+        raise InputError(
+            f"{data.name} has indices up to {indices.max():,}, but the model takes {len(schema.names):,} "
+            f"features: {listed(schema.names)}. Number them in that order from 1, or give a table."
+        )
+    stored = rows.values
+    shape = (len(rows), len(order))
+    values = sparse.csr_array((stored.data, (indices - first)[stored.indices], stored.indptr), shape=shape)
+    label, notices = data.columns[0], []
+    if sources := {name: f"x{at}" for at, name in enumerate(order, first) if name != f"x{at}"}:
+        notices.append(_notice(sources))
+    if width < len(order):
+        notices.append(f"No row has a value for {listed(order[width:])}; an absent value is 0.")
+    if not schema.levels:
+        columns = (label, *(Column(name, "numeric", True) for name in order))
+        return replace(data, sparse=SparseRows(values, order), columns=columns, target=label.name), notices
+    table, target = _with_levels(schema, dense(values), data), label.name
+    columns = tuple(
+        Column(name, "categorical" if name in schema.levels else "numeric", True) for name in table
+    )
+    while target in table:
+        target += " (answer)"
+    table[target] = data.table[label.name]
+    columns = (*columns, replace(label, name=target))
+    return replace(data, table=table, sparse=None, columns=columns, target=target), notices
+
+
+def _orders(schema: Schema, width: int) -> Iterator[Sequence[str]]:
+    """The orders that a file may have: all columns of the model's own file, or only those that it uses."""
+    if schema.indexed:
+        names = dict(zip(schema.index_names, schema.inputs, strict=True))
+        last = max((int(name[1:]) for name in (*names, *schema.file_order)), default=0)
+        if last <= width:
+            taken = set(schema.inputs)
+            indices = (f"x{index}" for index in range(schema.first_index, last + 1))
+            yield [names.get(name) or name + " (unused)" * (name in taken) for name in indices]
+    elif schema.file_order:
+        yield schema.file_order
+    yield schema.inputs
+
+
+def _ways_to_spare(
+    names: list[str], count: int, row_names: set[str], may_be_target: bool
+) -> list[tuple[list[str], str | None]]:
+    """Ways to take `count` of the columns, leaving over at most the last or the first."""
+    if len(names) == count:
+        return [(names, None)]
+    if len(names) != count + 1:
+        return []
+    ways: list[tuple[list[str], str | None]] = [(names[:-1], names[-1]), (names[1:], names[0])]
+    if not may_be_target:
+        return [way for way in ways if way[1] in row_names]
+    return [way for way in ways if is_named_as_target(str(way[1]))] or ways
+
+
+def _agrees(sources: Mapping[str, str], found: Mapping[str, str], target: str | None) -> bool:
+    places = {column: name for name, column in sources.items()}
+    return all(
+        name == target or (sources.get(name, column) == column and places.get(column, name) == name)
+        for name, column in found.items()
+    )
+
+
+def _taken(model: Model, sources: dict[str, str]) -> dict[str, str]:
+    if model.takes_any_index and isinstance(model.kernel, RBF):
+        return sources
+    return {name: sources[name] for name in model.schema.inputs}
+
+
+def _merit(
+    model: Model, data: Dataset, sources: dict[str, str], spare: str | None, row_names: set[str]
+) -> float:
+    """How well the model predicts the spare column. With the columns one place off, it does not."""
+    if spare in row_names:
+        return _CONVINCING[model.task]
+    table = data.table.iloc[:: max(1, len(data) // _TRIAL_ROWS)]
+    if model.task == "one-class":
+        return -1.0
+    targets, usable = as_targets(model, table[spare])
+    rows = pd.DataFrame({name: table[own] for name, own in _taken(model, sources).items()})
+    for name in model.schema.levels:
+        rows[name] = rows[name].mask(model.schema.level_codes(name, rows[name]) == -2)
+    try:
+        with np.errstate(all="ignore"):
+            predictions = model.predict(rows)
+    except InputError:
+        return -np.inf
+    if model.classes:
+        return float(np.mean(targets.to_numpy() == predictions.astype(object)))
+    return r_squared(targets.to_numpy()[usable], predictions[usable]) if usable.any() else -np.inf
+
+
+def _notice(sources: Mapping[str, str]) -> str:
+    pairs = [f"'{own}' is '{name}'" for name, own in sources.items() if own != name]
+    if len(pairs) > _SHOWN_PAIRS:
+        pairs[_SHOWN_PAIRS - 1 : -1] = ["…"]
+    return f"The names differ from the model's, so columns were matched by position: {', '.join(pairs)}."
+
+
+def _with_levels(schema: Schema, features: Floats, data: Dataset) -> pd.DataFrame:
+    """Encoded features as a table, with each column's indicators turned back into its levels."""
+    table = {}
+    for owner, name in enumerate(schema.inputs):
+        own = features[:, schema.owners == owner]
+        if name not in schema.levels:
+            table[name] = own[:, 0]
+            continue
+        own = np.column_stack([1 - own, own]) if len(schema.levels[name]) == 2 else own
+        if (bad := ~np.isin(own, (0, 1)).all(axis=1) | (own.sum(axis=1) > 1)).any():
+            raise InputError(
+                f"{data.name}, row {int(bad.argmax()) + 1}: the indices that stand for the levels of "
+                f"'{name}' must be 0, or 1 for the row's level. Give a table with the model's columns."
+            )
+        table[name] = pd.Categorical.from_codes(
+            np.where(own.any(axis=1), own.argmax(axis=1), -1), schema.levels[name]
+        )
+    return pd.DataFrame(table, index=data.table.index)

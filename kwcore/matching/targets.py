@@ -1,0 +1,87 @@
+"""The true answers in a second file: which column holds them, and what they are to the model."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+
+import numpy as np
+import pandas as pd
+
+from kwcore.data.dataset import Dataset, Label, as_label
+from kwcore.data.raw_table import counted
+from kwcore.data.roles import name_words
+from kwcore.data.target_guess import TARGET_NAMES
+from kwcore.errors import InputError, listed
+from kwcore.model.model import Model
+from kwcore.model.settings import class_position
+
+
+def targets_of(model: Model, data: Dataset) -> tuple[pd.Series | None, list[str]]:
+    """The target of `data` in the model's terms, and notices. None if no row has a usable answer."""
+    if data.target is None or model.task == "one-class" or data.table[data.target].isna().all():
+        return None, []
+    values = data.table[data.target]
+    targets, usable = as_targets(model, values)
+    odd = values.notna().to_numpy() & ~usable
+    examples = listed([as_label(value) for value in values[odd].unique()])
+    rows, notices = counted(int(odd.sum()), "row"), []
+    if not usable.any():
+        wanted = f"the classes {listed(model.classes)}" if model.classes else "numbers"
+        return None, [f"'{data.target}' holds {examples}, not {wanted}, so it is not used as answers."]
+    if odd.any() and model.classes:
+        notices.append(f"The model does not know the class {examples}, and cannot predict it ({rows}).")
+    elif odd.any():
+        notices.append(f"The answer {examples} is no finite number, and is taken as a gap ({rows}).")
+    if gaps := int(values.isna().sum()):
+        notices.append(f"There is no answer in {counted(gaps, 'row')}.")
+    return targets, notices
+
+
+def as_targets(model: Model, values: pd.Series) -> tuple[pd.Series, np.typing.NDArray[np.bool_]]:
+    """`values` as classes or numbers, and which of them the model could predict."""
+    if not model.classes:
+        numbers = pd.to_numeric(values.astype(object), errors="coerce").astype(np.float64)
+        return numbers.where(np.isfinite(numbers)), np.isfinite(numbers.to_numpy())
+    codes, distinct = pd.factorize(values)
+    known = [_class_of(model.classes, value) for value in distinct]
+    labels = [
+        as_label(value) if label is None else label for value, label in zip(distinct, known, strict=True)
+    ]
+    targets = pd.Series(np.array([*labels, None], dtype=object)[codes], values.index, object, values.name)
+    return targets, np.array([*(label is not None for label in known), False])[codes]
+
+
+def guess_target_column(model: Model, data: Dataset, spare: Sequence[str]) -> str | None:
+    """Which of the columns that the model does not take holds the answers, if one plainly does."""
+    if model.task == "one-class":
+        return None
+    if data.target in spare:
+        return data.target
+    if named := [name for name in spare if is_named_as_target(name)]:
+        return named[-1]
+    if model.target is not None:
+        return None
+    usable = {column.name for column in data.columns if column.used}
+    fitting = [
+        name
+        for name in spare
+        if name in usable and as_targets(model, data.table[name].dropna().head(1000))[1].all()
+    ]
+    return fitting[0] if len(fitting) == 1 else None
+
+
+def is_named_as_target(name: str) -> bool:
+    return any(re.fullmatch(pattern, name_words(name)) for pattern in TARGET_NAMES)
+
+
+def _class_of(classes: Sequence[Label], value: object) -> Label | None:
+    text = _folded(as_label(value))
+    if len(alike := [label for label in classes if _folded(label) == text]) == 1:
+        return alike[0]
+    with suppress(InputError):
+        return classes[class_position(classes, {"true": 1, "false": 0}.get(text, value))]
+    return None
+
+
+def _folded(label: Label) -> str:
+    return " ".join(str(label).split()).casefold()

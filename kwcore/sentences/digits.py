@@ -1,0 +1,21 @@
+"""How many digits a number is shown with."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+_USUAL = 4
+_MAX = 14
+_LONGEST_WHOLE = 6
+
+
+def digits_for(values: ArrayLike) -> int:
+    """Significant digits that tell these values apart, even if all of them lie far from zero."""
+    finite = np.asarray(values, dtype=np.float64).ravel()
+    finite = finite[np.isfinite(finite)]
+    if not finite.any():
+        return _USUAL
+    size = float(np.abs(finite).max())
+    spread = float(finite.max()) - float(finite.min()) or size
+    whole = int(np.log10(size)) + 1
+    shared = int(np.log10(size) - np.log10(min(spread, size)))
+    return min(max(_USUAL + shared, whole if whole <= _LONGEST_WHOLE else 0), _MAX)

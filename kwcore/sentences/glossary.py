@@ -1,0 +1,59 @@
+"""The technical words that the pages and the report use, and what each means."""
+
+import re
+from collections.abc import Iterable
+
+from kwcore.sentences.words import pieces
+
+PARAMETER_HELP = {
+    "degree": "The most features in one product: 2 for pairs, 3 for triples.",
+    "gamma": "Higher gives products more say, and a more bent model. Auto is 1 / features.",
+    "coef0": "Higher favours lower degrees. At 0, a polynomial keeps only its top degree.",
+    "cost": "The price of an error. Higher fits the training rows more closely.",
+    "nu": "At most this share of rows are errors; at least this share are support vectors.",
+    "epsilon": "Errors this small are free. With scaling, in standard deviations of the target.",
+}
+MEANINGS = {
+    "C-SVC": "An SVM that predicts classes, with its errors priced by C.",
+    "nu-SVC": "An SVM that predicts classes, with its errors limited by nu.",
+    "epsilon-SVR": "An SVM that predicts a quantity, and ignores errors below epsilon.",
+    "nu-SVR": "An SVM that predicts a quantity, with its errors limited by nu.",
+    "one-class": "An SVM with no target. It learns what usual rows look like, and calls the others outliers.",
+    "RBF": "A kernel under which rows count as alike when they are close. It can follow any smooth shape.",
+    "sigmoid": "An S-shaped kernel, like a neural network's unit.",
+    "gamma": PARAMETER_HELP["gamma"],
+    "coef0": PARAMETER_HELP["coef0"],
+    "C": PARAMETER_HELP["cost"],
+    "nu": PARAMETER_HELP["nu"],
+    "epsilon": PARAMETER_HELP["epsilon"],
+    "term": "One feature, or a product of features. Its degree is the number of features in it; "
+    "the term named (constant) has none.",
+    "decision value": "The number that the model works out for a row. Its sign picks the class, and the "
+    "further from 0, the clearer the case. For a quantity, it is the prediction.",
+    "intercept": "The part of the decision value that is the same for every row.",
+    "support vector": "A training row that the model keeps: one near the boundary, or hard to predict.",
+    "cut": "RBF and sigmoid have terms of every degree, without end. Only those up to the cut are listed.",
+    "‖w‖²": "The sum of all the squared weights.",
+    "standardised": "Shifted and divided, so that the average is 0 and the standard deviation 1.",
+    "fold": "One part of the rows. Each part in turn is predicted by a model that is trained on the others.",
+    "stratified": "With each class in the same proportion as in the whole.",
+    "trial model": "The verdict compares two models of its own, alike but for the pairs. So it speaks of the "
+    "data, and its scores are not those of your model, which are on Train.",
+    "loss": "How far predictions fall short on unseen rows. Unlike accuracy, it also counts narrow wins.",
+    "balanced accuracy": "The mean of each class's own accuracy, so that a rare class counts as much.",
+    "AUC": "How often the model ranks two rows of different classes rightly: 0.5 by chance, 1 at best.",
+    "R²": "The share of the variation that is matched: 1 is all of it, and 0 no more than the average does.",
+    "standard error": "How much a score would vary by chance, judging by its spread over the folds.",
+    "strength": "How far two columns together move the decision value, beyond what each does alone.",
+    "background": "The rows whose values stand in for a column while it is treated as unknown.",
+    "Shapley value": "A column's share of a prediction: what knowing it adds, averaged over every order in "
+    "which the columns could become known.",
+}
+# A hyphen joins words, so that "C" is not found in "C-SVC".
+_PATTERNS = {word: re.compile(rf"(?<![\w-]){re.escape(word)}s?(?![\w-])", re.I) for word in MEANINGS}
+
+
+def meanings_in(sentences: Iterable[str]) -> dict[str, str]:
+    """The technical words of the sentences. A marked name is the user's, and never one of them."""
+    ours = "\n".join(text for sentence in sentences for text, marked in pieces(sentence) if not marked)
+    return {word: MEANINGS[word] for word, pattern in _PATTERNS.items() if pattern.search(ours)}
