@@ -9,7 +9,6 @@ from kwcore.figures import bars, effects, matrices
 from kwcore.sentences import words
 from kwcore.sentences.classes import other_contest_sentence
 from kwcore.sentences.predictions import NO_SIGMOID_SHAPLEY, row_sentence, summary_sentence
-from kwcore.space.kernels import Sigmoid
 from kwcore.workspace import view
 from kwcore.workspace.results import Results
 from pages.parts import background, charts, current, link, navigation, row_choice, scores, text, waiting
@@ -31,7 +30,7 @@ def row_view(results: Results, columns: tuple[str, ...]) -> None:
                 )
                 if results.classes is not None and predicted not in results.classes:
                     offer_closest_contest(results, results.classes)
-    if isinstance(results.model.kernel, Sigmoid):
+    if not results.model.kernel.is_separable:
         st.info(NO_SIGMOID_SHAPLEY)
     elif shapley := waiting.ready(results.shapley(columns), "Working out Shapley values"):
         left, right = charts.beside("shapley")
@@ -52,7 +51,7 @@ def offer_closest_contest(results: Results, shown: tuple[Label, Label]) -> None:
 
 
 def summary_view(results: Results, columns: tuple[str, ...]) -> None:
-    if isinstance(results.model.kernel, Sigmoid):
+    if not results.model.kernel.is_separable:
         st.info(NO_SIGMOID_SHAPLEY)
     elif (values := waiting.ready(results.shapley_summary(columns), "Explaining many rows")) is not None:
         rows = results.summary_rows()

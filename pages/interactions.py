@@ -9,7 +9,6 @@ from kwcore.figures import bars, effects, matrices
 from kwcore.figures.style import with_short_terms
 from kwcore.sentences import words
 from kwcore.sentences.pairs import stability_sentence, strength_sentence
-from kwcore.space.kernels import Sigmoid
 from kwcore.workspace import view
 from kwcore.workspace.results import Results
 from pages.parts import background, charts, current, link, navigation, pair, terms, text, trust, waiting
@@ -97,7 +96,7 @@ def stability_view(results: Results) -> None:
 navigation.guard()
 results = current.results(current.run())
 sides = words.sides_of(results.model, results.classes)
-has_strengths = not isinstance(results.model.kernel, Sigmoid) and len(results.model.schema.inputs) > 1
+has_strengths = results.model.kernel.is_separable and len(results.model.schema.inputs) > 1
 with st.container():
     trust.verdict(results, as_answer=True)
 with st.container(horizontal=True, vertical_alignment="bottom"):

@@ -10,7 +10,6 @@ import numpy as np
 from kwcore.model.model import Model
 from kwcore.model.term_table import NO_FACTOR, TermTable
 from kwcore.space.arrays import Floats
-from kwcore.space.kernels import RBF
 
 # Multiplying out (x − center) costs about as many digits as center / scale has.
 _HARMLESS_OFFSET = 1e3
@@ -54,7 +53,7 @@ class Plan:
 
     @property
     def has_envelope(self) -> bool:
-        return isinstance(self.model.kernel, RBF)
+        return self.model.kernel.is_radial
 
     @property
     def contests(self) -> list[tuple[int, int, bool]]:
@@ -81,7 +80,7 @@ def plan_of(model: Model, tables: Sequence[TermTable]) -> Plan:
     Multiplying out (x − 10⁹)² would leave huge terms that cancel, and no digits.
     """
     schema, scaler = model.schema, model.scaler
-    gamma = model.kernel.gamma_value if isinstance(model.kernel, RBF) else 0.0
+    gamma = model.kernel.gamma_value if model.kernel.is_radial else 0.0
     degree = max(2 if gamma else 1, *(int(table.degrees.max(initial=0)) for table in tables))
     folded = np.where(np.abs(np.log10(scaler.scale)) * degree < _LARGEST_EXPONENT, scaler.scale, 1)
     offsets = scaler.center / scaler.scale

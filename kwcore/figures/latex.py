@@ -2,25 +2,18 @@
 
 import numpy as np
 
-from kwcore.space.kernels import RBF, Kernel, Polynomial, Sigmoid
-from kwcore.space.terms import multiplicity, terms_between
+from kwcore.space.kernels import Kernel
+from kwcore.space.terms import terms_between
+from kwcore.space.weights import map_factors
 
 _MAX_ENTRIES = 10
 _ENTRIES_A_LINE = 4
 
 
 def kernel_formula(kernel: Kernel) -> str:
-    if isinstance(kernel, RBF):
-        return rf"K(x, y) = \exp\left(-{_number(kernel.gamma_value)}\,\lVert x - y\rVert^2\right)"
-    if not isinstance(kernel, Polynomial | Sigmoid):
-        return r"K(x, y) = x \cdot y"
-    offset = f" {'+' if kernel.coef0 > 0 else '-'} {_number(abs(kernel.coef0))}" if kernel.coef0 else ""
-    inner = rf"\left({_number(kernel.gamma_value)}\,x \cdot y{offset}\right)"
-    return (
-        f"K(x, y) = {inner}^{{{kernel.degree}}}"
-        if isinstance(kernel, Polynomial)
-        else rf"K(x, y) = \tanh{inner}"
-    )
+    offset = f" {'+' if kernel.offset > 0 else '-'} {_number(abs(kernel.offset))}" if kernel.offset else ""
+    gamma = _number(kernel.gamma_value)
+    return "K(x, y) = " + kernel.latex.format(gamma=gamma, coef0=offset, degree=kernel.last_degree)
 
 
 def map_formula(kernel: Kernel, feature_count: int) -> str:
@@ -31,14 +24,14 @@ def map_formula(kernel: Kernel, feature_count: int) -> str:
         terms = next(
             terms_between(0, min(feature_count, 2), degree, degree + 1), np.zeros((0, degree), np.int64)
         )
-        factors = np.broadcast_to(np.sqrt(abs(series[degree]) * multiplicity(list(terms.T))), len(terms))
+        factors = map_factors(series[degree], terms)
         entries += [_entry(factor, term) for factor, term in zip(factors, terms.tolist(), strict=True)]
     if feature_count > 2 or kernel.last_degree is None or len(entries) > _MAX_ENTRIES:
         entries = [*entries[:_MAX_ENTRIES], r"\ldots"]
     lines = [
         r",\ \ ".join(entries[at : at + _ENTRIES_A_LINE]) for at in range(0, len(entries), _ENTRIES_A_LINE)
     ]
-    envelope = rf"e^{{-{_number(kernel.gamma_value)}\lVert x\rVert^2}}" if isinstance(kernel, RBF) else ""
+    envelope = rf"e^{{-{_number(kernel.gamma_value)}\lVert x\rVert^2}}" if kernel.is_radial else ""
     body = r", \\ &".join(lines)
     return rf"\begin{{aligned}}\varphi(x) = {envelope}\big[\,&{body}\,\big]\end{{aligned}}"
 

@@ -16,7 +16,6 @@ from kwcore.matching.positions import columns_by_position, indices_by_position
 from kwcore.matching.targets import guess_target_column, targets_of
 from kwcore.model.model import Model
 from kwcore.space.arrays import Floats
-from kwcore.space.kernels import RBF
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,7 +90,7 @@ def _from_table(model: Model, data: Dataset) -> tuple[Dataset, list[str]]:
 
 
 def _sees_any_index(model: Model) -> bool:
-    return model.takes_any_index and isinstance(model.kernel, RBF)
+    return model.takes_any_index and model.kernel.is_radial
 
 
 def _other_indices(model: Model, columns: Sequence[str], taken: set[str | None]) -> dict[str, str]:

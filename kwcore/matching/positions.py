@@ -15,7 +15,6 @@ from kwcore.matching.targets import as_targets, is_named_as_target
 from kwcore.model.cut import r_squared
 from kwcore.model.model import Model
 from kwcore.space.arrays import Floats, dense
-from kwcore.space.kernels import RBF
 
 _TRIAL_ROWS = 300
 _SHOWN_PAIRS = 4
@@ -130,7 +129,7 @@ def _agrees(sources: Mapping[str, str], found: Mapping[str, str], target: str | 
 
 
 def _taken(model: Model, sources: dict[str, str]) -> dict[str, str]:
-    if model.takes_any_index and isinstance(model.kernel, RBF):
+    if model.takes_any_index and model.kernel.is_radial:
         return sources
     return {name: sources[name] for name in model.schema.inputs}
 

@@ -19,8 +19,8 @@ from kwcore.progress import report
 from kwcore.space.arrays import Floats, Ints, Matrix, batches, dense
 from kwcore.space.kernels import MAX_DEGREE
 from kwcore.space.summation import summed_tiles, term_count
-from kwcore.space.terms import multiplicity
 from kwcore.space.tiles import Tile
+from kwcore.space.weights import coefficient_factors, weight_factors
 
 BLOCK_ROWS = 100_000
 MAX_MATRIX_FEATURES = 5000
@@ -215,9 +215,8 @@ class Expansion:
 
     def _table(self, tile: Tile, moments: Floats, places: Ints, spread: Floats | None = None) -> TermTable:
         terms, a = tile.terms(places), self._series[tile.degree]
-        mu = multiplicity(list(terms.T))
-        weight = np.sign(a) * np.sqrt(abs(a) * mu) * moments[places]
-        coefficient = a * mu * moments[places]
+        weight = weight_factors(a, terms) * moments[places]
+        coefficient = coefficient_factors(a, terms) * moments[places]
         factors = np.full((len(places), self.max_degree), NO_FACTOR)
         factors[:, : tile.degree] = terms
         return TermTable(

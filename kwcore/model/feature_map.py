@@ -7,8 +7,9 @@ from kwcore.data.schema import Rows
 from kwcore.errors import InputError, require_whole
 from kwcore.space.arrays import dense
 from kwcore.space.kernels import MAX_DEGREE, Kernel, require_kernel
-from kwcore.space.terms import count_terms, multiplicity, term_name, terms_between
+from kwcore.space.terms import count_terms, term_name, terms_between
 from kwcore.space.tiles import products
+from kwcore.space.weights import map_factors
 
 MAX_MAP_TERMS = 2_000_000
 MAX_MAP_CELLS = 200_000_000
@@ -49,7 +50,7 @@ def feature_map(kernel: Kernel, rows: Rows, max_degree: int | None = None) -> pd
     columns, parts = [], [np.zeros((len(values), 0))]
     for degree in degrees:
         for terms in terms_between(0, width, degree, count):
-            parts.append(products(values, terms) * np.sqrt(abs(series[degree]) * multiplicity(list(terms.T))))
+            parts.append(products(values, terms) * map_factors(series[degree], terms))
             columns += [term_name(names[j] for j in term) for term in terms.tolist()]
     mapped = np.hstack(parts) * kernel.envelope(values)[:, None]
     return pd.DataFrame(mapped, columns=columns, index=rows.index if named else None)

@@ -15,7 +15,7 @@ from kwcore.data.scaler import Scaler
 from kwcore.data.schema import Rows, Schema
 from kwcore.model.settings import Settings, pair_positions
 from kwcore.space.arrays import Floats, Ints, Matrix, batches, dense
-from kwcore.space.kernels import RBF, Kernel
+from kwcore.space.kernels import Kernel
 from kwcore.svm.dual import Dual
 from kwcore.svm.objective import TASK_OF
 
@@ -133,7 +133,7 @@ class Model:
 
         An index that no support vector uses still adds to the distance in an RBF kernel.
         """
-        if not (self.takes_any_index and isinstance(self.kernel, RBF)):
+        if not (self.takes_any_index and self.kernel.is_radial):
             return self
         schema = self.schema.covering(named)
         if schema is self.schema:

@@ -7,7 +7,6 @@ from kwcore.model.check import Check
 from kwcore.model.expansion import Expansion
 from kwcore.model.term_table import TermTable
 from kwcore.sentences.words import mark, sides_of
-from kwcore.space.kernels import RBF
 
 # Below this share of the largest term, a product may be no more than the solver's own error.
 _WORTH_A_MENTION = 0.05
@@ -28,7 +27,7 @@ def lead(expansion: Expansion, ranked: TermTable, measure: str) -> str:
         return (
             f"{'' if levels[0] else 'Higher '}{names[0]} pushes {toward}, with the largest {measure} of all."
         )
-    if isinstance(model.kernel, RBF) or term.degree > 2 or not is_joint or not is_centred(model):
+    if model.kernel.is_radial or term.degree > 2 or not is_joint or not is_centred(model):
         among = "Among products of different columns" if is_joint else "Of all terms"
         return f"{among}, {mark(term.term)} has the largest {measure}. Where it is high, it pushes {toward}."
     if all(levels):
@@ -83,7 +82,7 @@ def heatmap_notes(heatmap: Heatmap, expansion: Expansion) -> list[str]:
         notes.append(
             f"Up to degree {expansion.max_degree}, this series has no products. Raise the cut to see some."
         )
-    if isinstance(kernel, RBF):
+    if kernel.is_radial:
         notes.append(
             "An RBF product is no evidence of an interaction, since it also offsets the kernel's bell shape. "
             "Interactions measures pairs directly."

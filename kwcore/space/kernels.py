@@ -21,6 +21,10 @@ class Kernel(ABC):
     """A kernel knows its value, its series a_k and its envelope e."""
 
     name: ClassVar[str]
+    latex: ClassVar[str]
+    """Its formula, to be filled in with its parameters."""
+    is_radial: ClassVar[bool] = False
+    """Whether it is a function of ‖x − y‖², not of x·y. Then it has an envelope, and a factor a column."""
 
     def __post_init__(self) -> None:
         for name, value in self.parameters.items():
@@ -47,12 +51,29 @@ class Kernel(ABC):
         return True
 
     @property
+    def is_separable(self) -> bool:
+        """Whether it is a finite sum of products of columns, so that pairs and shares have exact shortcuts."""
+        return self.is_radial or self.last_degree is not None
+
+    @property
     def gamma_value(self) -> float:
-        """gamma, once `resolved` has filled it in."""
-        gamma: float | None = getattr(self, "gamma", None)
+        """gamma, once `resolved` has filled it in; 1 for a kernel without one."""
+        gamma: float | None = getattr(self, "gamma", 1.0)
         if gamma is None:
             raise InputError("gamma is not set; give a positive number.")
         return gamma
+
+    @property
+    def offset(self) -> float:
+        """coef0, or 0 for a kernel without one."""
+        return float(getattr(self, "coef0", 0.0))
+
+    def bound(self, squared_norm: float) -> float:
+        """The largest size of a value between rows no longer than this; infinite if it cannot be had."""
+        if self.last_degree is None:
+            return 1.0 if math.isfinite(squared_norm) else math.inf
+        with np.errstate(over="ignore"):
+            return float((np.float64(self.gamma_value) * squared_norm + abs(self.offset)) ** self.last_degree)
 
     def resolved(self, feature_count: int) -> Self:
         """This kernel with gamma=None replaced by 1 / the number of features."""
@@ -85,6 +106,7 @@ class Linear(Kernel):
     """K(x, y) = x·y"""
 
     name = "linear"
+    latex = r"x \cdot y"
 
     @property
     def last_degree(self) -> int:
@@ -105,6 +127,7 @@ class Polynomial(Kernel):
     gamma: float | None = None
     coef0: float = 1.0
     name = "polynomial"
+    latex = r"\left({gamma}\,x \cdot y{coef0}\right)^{{{degree}}}"
 
     @property
     def last_degree(self) -> int:
@@ -134,6 +157,8 @@ class RBF(Kernel):
 
     gamma: float | None = None
     name = "rbf"
+    latex = r"\exp\left(-{gamma}\,\lVert x - y\rVert^2\right)"
+    is_radial = True
 
     def pairwise(self, left: Matrix, right: Matrix) -> Floats:
         if not (sparse.issparse(left) or sparse.issparse(right)) and len(right):
@@ -163,6 +188,7 @@ class Sigmoid(Kernel):
     gamma: float | None = None
     coef0: float = 0.0
     name = "sigmoid"
+    latex = r"\tanh\left({gamma}\,x \cdot y{coef0}\right)"
 
     @property
     def has_norm(self) -> bool:

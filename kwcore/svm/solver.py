@@ -13,7 +13,7 @@ import numpy as np
 from kwcore.errors import InputError
 from kwcore.progress import report
 from kwcore.space.arrays import Floats, Ints, Matrix, squared_norms
-from kwcore.space.kernels import Kernel, Linear, Polynomial
+from kwcore.space.kernels import Kernel
 from kwcore.svm.dual import Dual, Layout
 from kwcore.svm.nodes import Nodes
 from kwcore.svm.objective import KERNEL_TYPES, SVM_TYPES, Objective
@@ -62,10 +62,8 @@ class _Output:
 def check_size(kernel: Kernel, rows: Matrix) -> None:
     """Refuse rows whose kernel values LIBSVM cannot hold."""
     with np.errstate(over="ignore"):
-        largest = squared_norms(rows).max()
-        if isinstance(kernel, Polynomial):
-            largest = (kernel.gamma_value * largest + abs(kernel.coef0)) ** kernel.degree
-    if not largest < (LARGEST_KERNEL_VALUE if isinstance(kernel, Linear | Polynomial) else np.inf):
+        largest = kernel.bound(squared_norms(rows).max())
+    if not largest < LARGEST_KERNEL_VALUE:
         raise InputError(
             f"Kernel values reach {largest:.1e}, too large for training to converge. "
             "Scaling the features would help, as would a lower degree or gamma."

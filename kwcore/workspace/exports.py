@@ -27,7 +27,6 @@ from kwcore.sentences.exploring import (
 from kwcore.sentences.pairs import stability_sentence, strength_sentence, verdict_sentence
 from kwcore.sentences.predictions import row_sentence, score_sentence, summary_sentence
 from kwcore.sentences.weights import check_sentence, heatmap_notes, lead
-from kwcore.space.kernels import Sigmoid
 from kwcore.workspace import view
 from kwcore.workspace.results import Results
 from kwcore.workspace.sweeps import Sweeping
@@ -120,7 +119,7 @@ class _Report:
         results, model = self._results, self._model
         columns, pair = self._wait(results.columns()), view.pair(model, self._params)
         yield results.background_sentence
-        if len(columns) > 1 and not isinstance(model.kernel, Sigmoid):
+        if len(columns) > 1 and model.kernel.is_separable:
             strengths = self._wait(results.strengths(columns))
             ranked = ranked_pairs(strengths)
             yield strength_sentence(ranked.value, model)
@@ -150,7 +149,7 @@ class _Report:
 
     def explain(self) -> Iterator[Part]:
         results, columns = self._results, self._wait(self._results.columns())
-        has_shapley = not isinstance(self._model.kernel, Sigmoid)
+        has_shapley = self._model.kernel.is_separable
         if "row" in self._params or "edits" in self._params:
             waterfall, predicted = (
                 self._wait(results.waterfall(self._expansion())),

@@ -198,4 +198,4 @@ def carried_over(params: Params, old: Run, new: Run) -> dict[str, str]:
 
 
 def _has_offset(run: Run) -> bool:
-    return bool(run.recipe.kernel.parameters.get("coef0"))
+    return bool(run.recipe.kernel.offset)

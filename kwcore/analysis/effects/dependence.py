@@ -7,11 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from kwcore.analysis.effects.columns import Columns
-from kwcore.analysis.effects.kernel_parts import CACHED_CELLS, column_parts, general, other_parts
+from kwcore.analysis.effects.kernel_parts import CACHED_CELLS, column_parts, other_parts
 from kwcore.model.model import Decision
 from kwcore.progress import report
 from kwcore.space.arrays import Floats, Matrix, batches, dense
-from kwcore.space.kernels import RBF, Kernel, Polynomial, Sigmoid
+from kwcore.space.kernels import Kernel
 
 _LARGEST_EXPONENT = 600
 
@@ -38,12 +38,11 @@ class Share:
     def dependence(self, inside: Floats, outside: Floats) -> Floats:
         """Σ_i c_i mean_b K(inside[i, x] + outside[i, b]) for each point x. Leading axes are batches."""
         kernel = self.kernel
-        if isinstance(kernel, RBF):
+        if kernel.is_radial:
             return _weighted(self.coefficients * np.exp(-outside).mean(axis=-1), np.exp(-inside))
-        if isinstance(kernel, Polynomial):
-            return self._binomial(kernel.degree, inside, outside + kernel.coef0)
-        assert isinstance(kernel, Sigmoid)
-        means = [_mean_tanh(own, others + kernel.coef0) for own, others in zip(inside, outside, strict=True)]
+        if kernel.last_degree is not None:
+            return self._binomial(kernel.last_degree, inside, outside + kernel.offset)
+        means = [_mean_tanh(own, others + kernel.offset) for own, others in zip(inside, outside, strict=True)]
         return np.asarray(self.coefficients @ np.array(means))
 
     def _binomial(self, degree: int, inside: Floats, outside: Floats) -> Floats:
@@ -59,7 +58,7 @@ def shares(
     decision: Decision, background: Matrix, columns: Columns, cells_each: int, cells: int, stage: str
 ) -> Iterator[Share]:
     """All support vectors, in runs of about `cells` numbers at `cells_each` a vector."""
-    kernel, features = general(decision.kernel), columns.features
+    kernel, features = decision.kernel, columns.features
     count, rows = len(decision.coefficients), dense(background[:, features])
     for run in batches(count, len(rows) + len(features)):
         vectors, coefficients = dense(decision.vectors[run][:, features]), decision.coefficients[run]
@@ -72,7 +71,7 @@ def shares(
 
 def steps_each(kernel: Kernel, points: int, background_rows: int) -> float:
     """About how many operations one support vector adds to one dependence."""
-    if isinstance(kernel, Sigmoid):
+    if not kernel.is_separable:
         return float(points * background_rows)
     return float((points + background_rows) * (kernel.last_degree or 1))
 

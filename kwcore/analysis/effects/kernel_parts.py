@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from kwcore.space.arrays import Floats, Ints, Matrix
-from kwcore.space.kernels import RBF, Kernel, Linear, Polynomial
+from kwcore.space.kernels import Kernel
 
 # An RBF part is capped here, which moves a kernel value by less than 1e-43. In return a part can
 # be taken out of a sum, or its factor out of a product, without cancellation or 0 / 0.
@@ -12,16 +12,11 @@ FARTHEST = 100.0
 CACHED_CELLS = 40_000
 
 
-def general(kernel: Kernel) -> Kernel:
-    """The linear kernel as a polynomial one; any other as it is."""
-    return Polynomial(1, 1.0, 0.0) if isinstance(kernel, Linear) else kernel
-
-
 def column_parts(kernel: Kernel, vectors: Floats, rows: Floats, edges: Ints) -> Floats:
     """columns × vectors × rows. Column k holds the features from edges[k] to edges[k + 1]."""
     widths = np.diff(edges)
     left, right = (np.ascontiguousarray(side[:, edges[:-1]].T) for side in (vectors, rows))
-    if isinstance(kernel, RBF):
+    if kernel.is_radial:
         parts = left[:, :, None] - right[:, None, :]
         with np.errstate(over="ignore"):
             parts *= parts
@@ -31,7 +26,7 @@ def column_parts(kernel: Kernel, vectors: Floats, rows: Floats, edges: Ints) -> 
         own = slice(edges[column], edges[column + 1])
         parts[column] = kernel.pairwise(vectors[:, own], rows[:, own])
     parts *= kernel.gamma_value
-    return np.minimum(parts, FARTHEST, out=parts) if isinstance(kernel, RBF) else parts
+    return np.minimum(parts, FARTHEST, out=parts) if kernel.is_radial else parts
 
 
 def other_parts(kernel: Kernel, vectors: Matrix, rows: Matrix, features: Ints) -> Floats:

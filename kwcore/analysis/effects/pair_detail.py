@@ -24,7 +24,8 @@ from kwcore.model.expansion import Expansion
 from kwcore.model.model import ClassPair, Model
 from kwcore.model.term_table import NO_FACTOR, TermTable, empty_table, joined
 from kwcore.space.arrays import Floats, Ints, dense
-from kwcore.space.terms import multiplicity, term_name
+from kwcore.space.terms import term_name
+from kwcore.space.weights import weight_factors
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,8 +114,7 @@ def contributing_rows(expansion: Expansion, first: str, second: str, count: int 
     pair = choose_pair(model.schema, first, second)
     term, contributions = _leading_term(expansion, pair), np.zeros(0)
     if len(term):
-        a = model.kernel.series(len(term))[-1]
-        factor = np.sign(a) * np.sqrt(abs(a) * multiplicity(list(term[:, None])))
+        factor = weight_factors(model.kernel.series(len(term))[-1], term[None])
         contributions = factor * expansion.row_weights * dense(decision.vectors[:, term]).prod(axis=1)
     order = np.argsort(contributions if contributions.sum() < 0 else -contributions, kind="stable")[:count]
     members, scaled = decision.members[order], dense(decision.vectors[order][:, pair.features])

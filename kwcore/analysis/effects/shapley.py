@@ -14,14 +14,12 @@ from kwcore.analysis.effects.columns import (
     require_one_row,
     require_work,
 )
-from kwcore.analysis.effects.kernel_parts import general
 from kwcore.analysis.effects.shapley_polynomial import polynomial_shapley, polynomial_steps
 from kwcore.analysis.effects.shapley_rbf import rbf_shapley, rbf_steps
 from kwcore.data.schema import Rows
 from kwcore.errors import InputError
 from kwcore.model.model import ClassPair, Decision, Model
 from kwcore.space.arrays import Floats, Matrix
-from kwcore.space.kernels import RBF, Polynomial, Sigmoid
 
 MAX_PAIR_COLUMNS = 1000
 MAX_STEPS = 1e11
@@ -92,12 +90,12 @@ def quick_row_count(model: Model, background: Rows, classes: ClassPair = None) -
 
 
 def _steps(decision: Decision, rows: Matrix, background: Matrix, chosen: Columns, with_pairs: bool) -> float:
-    if isinstance(decision.kernel, Sigmoid):
+    if not decision.kernel.is_separable:
         raise InputError(
             "The sigmoid kernel is neither a product nor a finite sum of products of columns, "
             "so its Shapley values have no exact shortcut; use the waterfall of terms."
         )
-    if isinstance(decision.kernel, RBF):
+    if decision.kernel.is_radial:
         return rbf_steps(decision, rows, background, len(chosen.schema.inputs), len(chosen) * with_pairs)
     return polynomial_steps(decision, rows, background, len(chosen.features) * with_pairs)
 
@@ -117,10 +115,7 @@ def _share_out(
         )
     remedy = "name fewer columns" if with_pairs else "explain fewer rows"
     require_work("These Shapley values", steps, MAX_STEPS, f"use fewer background rows, or {remedy}")
-    kernel = general(decision.kernel)
+    share_out = rbf_shapley if decision.kernel.is_radial else polynomial_shapley
     with np.errstate(over="ignore", invalid="ignore"):
-        if isinstance(kernel, Polynomial):
-            values, pairs = polynomial_shapley(decision, kernel, rows, background, chosen, with_pairs)
-        else:
-            values, pairs = rbf_shapley(decision, rows, background, chosen, with_pairs)
+        values, pairs = share_out(decision, rows, background, chosen, with_pairs)
     return require_finite(values), require_finite(pairs)

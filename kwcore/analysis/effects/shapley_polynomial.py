@@ -21,7 +21,6 @@ from kwcore.errors import InputError
 from kwcore.model.model import Decision
 from kwcore.progress import report
 from kwcore.space.arrays import Floats, Ints, Matrix, batches, dense
-from kwcore.space.kernels import Polynomial
 
 # The series of h cancels against G by a factor of up to d! / π^d: 5e4 at this degree.
 HIGHEST_DEGREE = 15
@@ -48,32 +47,28 @@ def polynomial_steps(decision: Decision, rows: Matrix, background: Matrix, pair_
 
 
 def polynomial_shapley(
-    decision: Decision,
-    kernel: Polynomial,
-    rows: Matrix,
-    background: Matrix,
-    chosen: Columns,
-    with_pairs: bool,
+    decision: Decision, rows: Matrix, background: Matrix, chosen: Columns, with_pairs: bool
 ) -> tuple[Floats, Floats]:
     """rows × chosen columns, and the pair indices of the one row if asked for."""
-    if kernel.degree > HIGHEST_DEGREE:
+    kernel, degree = decision.kernel, decision.kernel.last_degree or 1
+    if degree > HIGHEST_DEGREE:
         raise InputError(
-            f"At degree {kernel.degree}, rounding would spoil the Shapley values; "
+            f"At degree {degree}, rounding would spoil the Shapley values; "
             f"lower the degree to {HIGHEST_DEGREE} or less, or use the waterfall of terms."
         )
     place_of = np.full(len(chosen.schema.inputs), -1)
     place_of[chosen.positions] = np.arange(len(chosen))
     values, pairs = np.zeros((rows.shape[0], len(chosen))), np.zeros((len(chosen) * with_pairs,) * 2)
     count = len(decision.coefficients)
-    for part in batches(count, background.shape[0] * kernel.degree, 4 * _CELLS):
+    for part in batches(count, background.shape[0] * degree, 4 * _CELLS):
         vectors, row_weights = decision.vectors[part] * kernel.gamma_value, decision.coefficients[part]
-        start = dense(background @ vectors.T) + kernel.coef0
+        start = dense(background @ vectors.T) + kernel.offset
         for row in range(rows.shape[0]):
             report(part.start * rows.shape[0] + row * len(row_weights), count * rows.shape[0], STAGE)
             moves = _moves(vectors, rows[[row]], background, chosen)
             places = place_of[moves.owners]
             wanted = np.flatnonzero(places >= 0)
-            own, shared = _integrate(moves, start, row_weights, kernel.degree, wanted, with_pairs)
+            own, shared = _integrate(moves, start, row_weights, degree, wanted, with_pairs)
             np.add.at(values[row], places[wanted], own)
             if with_pairs:
                 np.add.at(pairs, np.ix_(places[wanted], places[wanted]), shared)

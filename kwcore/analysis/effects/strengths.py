@@ -25,7 +25,6 @@ from kwcore.errors import InputError
 from kwcore.model.model import ClassPair, Decision, Model
 from kwcore.progress import report
 from kwcore.space.arrays import Floats, Matrix, batches, dense
-from kwcore.space.kernels import RBF, Sigmoid
 
 MAX_COLUMNS = 1000
 MAX_STEPS = 1e11
@@ -52,7 +51,7 @@ def pair_strengths(
 
     PD is the partial dependence of the decision value. `columns` limits the pairs; each stays exact.
     """
-    if isinstance(model.kernel, Sigmoid):
+    if not model.kernel.is_separable:
         raise InputError(
             "The sigmoid kernel has no shortcut to the strengths of all pairs; open one pair instead."
         )
@@ -123,7 +122,7 @@ def _strengths(decision: Decision, background: Matrix, chosen: Columns) -> Float
     joint, single = np.zeros((pair_count, count)), np.zeros((len(chosen), count))
     # joint_of[j] is a view of the pairs of column j with each later column.
     joint_of = np.split(joint, np.cumsum(np.arange(len(chosen) - 1, 1, -1)))
-    add = _add_rbf if isinstance(decision.kernel, RBF) else _add_polynomial
+    add = _add_rbf if decision.kernel.is_radial else _add_polynomial
     cells = max(2 * CACHED_CELLS, 8 * len(chosen) * count)
     for share in shares(decision, background, chosen, len(chosen) * count, cells, _STAGE):
         add(share, single, joint_of)

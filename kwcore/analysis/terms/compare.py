@@ -13,7 +13,6 @@ from kwcore.model.expansion import Expansion, expand
 from kwcore.model.model import ClassPair, Model
 from kwcore.model.term_table import NO_FACTOR
 from kwcore.space.arrays import Floats
-from kwcore.space.kernels import RBF
 from kwcore.space.terms import term_name
 
 MOVED_TERMS = 15
@@ -91,7 +90,7 @@ def compare(one: Model, other: Model, classes: ClassPair, measure: str, cut: int
 def _same_terms(one: Model, other: Model, names: list[str]) -> bool:
     own, theirs = (pd.Index(model.features).get_indexer(names) for model in (one, other))
     shift = np.abs(one.scaler.center[own] - other.scaler.center[theirs]) / one.scaler.scale[own]
-    return bool(np.all(shift < 0.1)) and isinstance(one.kernel, RBF) == isinstance(other.kernel, RBF)
+    return bool(np.all(shift < 0.1)) and one.kernel.is_radial == other.kernel.is_radial
 
 
 def _values(expansion: Expansion, terms: list[tuple[str, ...]], measure: str) -> Floats:

@@ -5,7 +5,6 @@ import numpy as np
 from kwcore.data.dataset import Dataset
 from kwcore.model.model import Model
 from kwcore.space.arrays import dense
-from kwcore.space.kernels import RBF, Linear
 
 _FAR_FROM_ZERO = 30
 _UNEQUAL_SPREAD = 100
@@ -26,7 +25,7 @@ def cautions(model: Model) -> list[str]:
         )
     if settings is None:
         return found
-    if model.task == "one-class" and isinstance(model.kernel, Linear) and settings.scaling != "none":
+    if model.task == "one-class" and model.kernel.last_degree == 1 and settings.scaling != "none":
         found.append("A linear one-class model of centred features has weights that mean nothing. Use RBF.")
     if model.svm_type == "nu-svc" and abs(model.dual.coefficients).max() > _HUGE_COEFFICIENT:
         found.append(
@@ -68,7 +67,7 @@ def _unscaled(model: Model) -> list[str]:
     spread = rows.std(axis=0)
     rows, spread = rows[:, spread > 0], spread[spread > 0]
     found = []
-    if np.any(np.abs(rows.mean(axis=0)) > _FAR_FROM_ZERO * spread) and not isinstance(model.kernel, RBF):
+    if np.any(np.abs(rows.mean(axis=0)) > _FAR_FROM_ZERO * spread) and not model.kernel.is_radial:
         found.append(
             "Some features lie far from zero, which costs LIBSVM digits of the weights. Standardise them."
         )

@@ -26,8 +26,9 @@ from kwcore.progress import report
 from kwcore.space.arrays import Floats, Ints, Matrix, batches, dense
 from kwcore.space.kernels import Kernel, require_kernel
 from kwcore.space.summation import term_count
-from kwcore.space.terms import count_terms, multiplicity, terms_between
+from kwcore.space.terms import count_terms, terms_between
 from kwcore.space.tiles import products
+from kwcore.space.weights import weight_factors
 from kwcore.svm.objective import Objective
 
 LEVEL = 0.05
@@ -164,8 +165,7 @@ def _weights(kernel: Kernel, rows: Matrix, coefficients: Floats, factors: Ints) 
         places, a = np.flatnonzero(degrees == degree), kernel.series(int(degree))[-1]
         for part in batches(len(places), rows.shape[0]):
             terms = factors[places[part], :degree]
-            factor = np.sign(a) * np.sqrt(abs(a) * multiplicity(list(terms.T)))
-            weights[:, places[part]] = factor * dense(row_weights @ products(rows, terms))
+            weights[:, places[part]] = weight_factors(a, terms) * dense(row_weights @ products(rows, terms))
     return weights
 
 

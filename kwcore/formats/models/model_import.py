@@ -22,7 +22,6 @@ from kwcore.formats.tables.data_file import read_data
 from kwcore.matching.columns import match_rows
 from kwcore.model.model import Model
 from kwcore.space.arrays import dense
-from kwcore.space.kernels import RBF
 from kwcore.svm.dual import Dual
 from kwcore.svm.objective import TASK_OF
 
@@ -65,7 +64,7 @@ def read_model(
 
 def _model_of(file: ModelFile, ranges: Ranges | None, names: Mapping[int, str], file_name: str) -> Model:
     indices = (file if ranges is None else ranges).indices
-    if ranges is None and isinstance(file.kernel, RBF):
+    if ranges is None and file.kernel.is_radial:
         # A column that no vector uses still adds to the distance, so a table must give it by its name.
         indices = np.union1d(indices, np.array(list(names), dtype=np.int64))
     scaler = Scaler.identity(len(indices)) if ranges is None else ranges.scaler
