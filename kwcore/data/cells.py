@@ -7,11 +7,11 @@ from typing import Any, TypeAlias
 
 import numpy as np
 import pyarrow.compute as pc
-from numpy.typing import NDArray
+
+from kwcore.space.arrays import Mask
 
 # A pyarrow array of text, whole or in chunks; pyarrow has no type information.
 Texts: TypeAlias = Any
-Mask: TypeAlias = NDArray[np.bool_]
 
 # Case matters here: Na is an element and Nan a name.
 GAPS = frozenset(

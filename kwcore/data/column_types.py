@@ -8,13 +8,13 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from kwcore.data.cells import DATE, GAPS_AMONG_NUMBERS, Mask, Texts, as_mask, cell_text, matches
+from kwcore.data.cells import DATE, GAPS_AMONG_NUMBERS, Texts, as_mask, cell_text, matches
 from kwcore.data.dataset import ColumnType
 from kwcore.data.levels import categorical, clean_levels
 from kwcore.data.numbers import Numbers, parse_numbers, plain_numbers
 from kwcore.data.raw_table import RawColumn, RawTable, counted
 from kwcore.errors import InputError, listed
-from kwcore.space.arrays import Floats, Ints
+from kwcore.space.arrays import Floats, Ints, Mask
 
 DATES = "dates or times"
 FEW_VALUES = 10

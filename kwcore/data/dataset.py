@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 import pandas as pd
 
-from kwcore.space.arrays import Ints, Matrix
+from kwcore.space.arrays import Ints, Sparse
 
 ColumnType: TypeAlias = Literal["numeric", "categorical", "other"]
 Label: TypeAlias = bool | int | float | str
@@ -46,7 +46,7 @@ class Reading:
 class SparseRows:
     """A CSR array with a name for each column. A column that it lacks is zero, not a gap."""
 
-    values: Matrix
+    values: Sparse
     names: tuple[str, ...]
 
     def __len__(self) -> int:

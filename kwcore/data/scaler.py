@@ -7,7 +7,7 @@ from scipy import sparse
 
 from kwcore.data.schema import Schema
 from kwcore.errors import InputError
-from kwcore.space.arrays import Floats, Matrix, dense
+from kwcore.space.arrays import Floats, Matrix, dense, is_sparse
 
 SCALINGS = ("standard", "range", "none")
 
@@ -25,9 +25,9 @@ class Scaler:
         return cls(np.full(width, np.nan), np.zeros(width), np.ones(width))
 
     def filled(self, raw: Matrix) -> Matrix:
-        if not np.isnan(raw.data if sparse.issparse(raw) else raw).any():
+        if not np.isnan(raw.data if is_sparse(raw) else raw).any():
             return raw
-        if sparse.issparse(raw) or np.isnan(raw := np.where(np.isnan(raw), self.fill, raw)).any():
+        if is_sparse(raw) or np.isnan(raw := np.where(np.isnan(raw), self.fill, raw)).any():
             raise InputError(
                 "The rows have gaps, and this model has no value to fill them with. Fill them in."
             )
@@ -35,18 +35,16 @@ class Scaler:
 
     def apply(self, raw: Matrix) -> Matrix:
         raw = self.filled(raw)
-        if not sparse.issparse(raw):
-            return (raw - self.center) / self.scale
-        return sparse.csr_array(
-            (raw.data / self.scale[raw.indices], raw.indices, raw.indptr), shape=raw.shape
-        )
+        if is_sparse(raw):
+            return sparse.csr_array((raw.data / self.scale[raw.indices], raw.indices, raw.indptr), raw.shape)
+        return (raw - self.center) / self.scale
 
 
 def fit_scaler(raw: Matrix, schema: Schema, scaling: str) -> Scaler:
     """Gaps get the median or the commonest level. Indicators are centred but never divided."""
     width = raw.shape[1]
     zeros, ones = np.zeros(width), np.ones(width)
-    if sparse.issparse(raw):
+    if is_sparse(raw):
         largest = dense(abs(raw).max(axis=0)).ravel()
         return Scaler(zeros, zeros, ones if scaling == "none" else np.where(largest > 0, largest, 1))
     unscaled = Scaler(_typical(raw, schema), zeros, ones)

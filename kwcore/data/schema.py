@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, TypeAlias
@@ -14,10 +14,10 @@ from scipy import sparse
 from kwcore.data.dataset import Dataset, SparseRows, as_label
 from kwcore.data.raw_table import distinct_names
 from kwcore.errors import InputError, listed
-from kwcore.space.arrays import Floats, Ints, Matrix, dense
+from kwcore.space.arrays import Floats, Ints, Mask, Matrix, dense, is_sparse
 
-# A Dataset, DataFrame, array or sparse matrix; or one row as a Series, mapping or flat array.
-Rows: TypeAlias = Any
+# One row may also be a Series, a mapping or a flat array.
+Rows: TypeAlias = Dataset | SparseRows | pd.DataFrame | Matrix | pd.Series | Mapping[str, Any] | Sequence[Any]
 
 MAX_DENSE_COLUMNS = 1000
 INDEX_NAME = re.compile(r"x(0|[1-9][0-9]*)")
@@ -89,7 +89,7 @@ class Schema:
         return np.repeat(np.arange(len(self.inputs)), widths)
 
     @cached_property
-    def indicators(self) -> Matrix:
+    def indicators(self) -> Mask:
         """For each feature, whether it is an indicator."""
         return np.array([name in self.levels for name in self.inputs], dtype=bool)[self.owners]
 
@@ -99,7 +99,7 @@ class Schema:
             return rows.table if rows.sparse is None else rows.sparse
         if isinstance(rows, SparseRows):
             return rows
-        if sparse.issparse(rows):
+        if is_sparse(rows):
             values = sparse.csr_array(rows if rows.ndim == 2 else rows.reshape((1, -1)), dtype=np.float64)
             if values.shape[1] == len(self.inputs):
                 return SparseRows(values, self.index_names)
@@ -128,7 +128,7 @@ class Schema:
         """The features of `rows` in raw units, with NaN for a gap."""
         named = self.named(rows)
         raw = self._from_sparse(named) if isinstance(named, SparseRows) else self._from_table(named)
-        if np.isinf(raw.data if sparse.issparse(raw) else raw).any():
+        if np.isinf(raw.data if is_sparse(raw) else raw).any():
             raise InputError("The rows hold an infinite number; correct it, or leave the cell empty.")
         return sparse.csr_array(raw) if self.sparse else dense(raw)
 

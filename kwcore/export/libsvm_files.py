@@ -4,7 +4,6 @@ import io
 import zipfile
 
 import numpy as np
-from scipy import sparse
 
 from kwcore.data.dataset import Dataset
 from kwcore.errors import InputError
@@ -15,7 +14,7 @@ from kwcore.formats.tables.libsvm_data import write_libsvm_data
 from kwcore.matching.columns import Matched, match_rows
 from kwcore.model.model import Model
 from kwcore.model.settings import Settings
-from kwcore.space.arrays import Floats, Ints, Matrix, dense
+from kwcore.space.arrays import Floats, Ints, Matrix, dense, is_sparse
 from kwcore.svm.objective import KERNEL_TYPES, PARAMETERS_OF, SVM_TYPES
 
 MODEL_FILE, RANGE_FILE, ROWS_FILE, README_FILE = "svm.model", "svm.range", "rows.txt", "README.txt"
@@ -118,7 +117,7 @@ def _labels(model: Model) -> tuple[int, ...]:
 
 def _ranges(model: Model, indices: Ints) -> Ranges:
     """Any limits express any centre and scale. These hold the vectors, as those of svm-scale do."""
-    values = model.vectors.data if sparse.issparse(model.vectors) else model.vectors
+    values = model.vectors.data if is_sparse(model.vectors) else model.vectors
     largest = float(np.abs(values).max(initial=1))
     limit = float(np.exp2(np.ceil(np.log2(largest) - 1e-9)))
     return Ranges((-limit, limit), indices, model.scaler.center, model.scaler.scale)

@@ -13,7 +13,7 @@ from pyarrow import csv
 
 from kwcore.model.expansion import BLOCK_ROWS, Expansion
 from kwcore.model.term_table import NO_FACTOR, TermTable
-from kwcore.space.arrays import Ints, Matrix, batches
+from kwcore.space.arrays import Ints, Mask, batches
 from kwcore.space.terms import CONSTANT_NAME, term_name
 
 INTERCEPT_NAME = "(intercept)"
@@ -50,7 +50,7 @@ def frame_csv(frame: pd.DataFrame, header: bool = True) -> bytes:
     return codecs.BOM_UTF8 + text.encode(errors="replace")
 
 
-def _block_csv(table: TermTable, plain: pa.Array, safe: pa.Array, risky: Matrix) -> bytes:
+def _block_csv(table: TermTable, plain: pa.Array, safe: pa.Array, risky: Mask) -> bytes:
     """Terms of one degree. Arrow names and writes them many times faster than a loop over rows."""
     degrees = table.degrees
     factors = [safe.take(pa.array(column, mask=column == NO_FACTOR)) for column in table.factors.T]

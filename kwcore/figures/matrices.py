@@ -10,7 +10,7 @@ from kwcore.analysis.terms.heatmaps import Heatmap
 from kwcore.figures import style
 from kwcore.figures.style import Chart, Spec
 from kwcore.sentences.words import Sides
-from kwcore.space.arrays import Floats, Matrix
+from kwcore.space.arrays import Floats, Mask
 
 _FADED = 0.3
 _UNMEASURED = {"automargin": False, "ticklabeloverflow": "allow"}
@@ -137,7 +137,7 @@ def _cells(values: Floats, labels: list[list[str]], what: str) -> Spec:
     }
 
 
-def _grey(where: Matrix) -> Spec:
+def _grey(where: Mask) -> Spec:
     scale = [(0, style.GREYED), (1, style.GREYED)]
     cells = {"type": "heatmap", "z": np.where(where, 1, np.nan).astype(np.float32), "xgap": 1, "ygap": 1}
     return cells | {"colorscale": scale, "showscale": False, "hoverinfo": "skip"}
@@ -162,7 +162,7 @@ def _above(x: float, text: str) -> Spec:
     return place | {"text": text, "showarrow": False, "font": {"size": 11, "color": style.NEUTRAL}}
 
 
-def _stable(heatmap: Heatmap, stability: pd.DataFrame) -> Matrix | None:
+def _stable(heatmap: Heatmap, stability: pd.DataFrame) -> Mask | None:
     """Which cells are stable; None if terms of their degree were not tested."""
     shared = [] if heatmap.third is None else [heatmap.third]
     tested = stability[stability.degree == 2 + len(shared)]

@@ -9,9 +9,9 @@ from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from kwcore.jobs.job import Job
+from kwcore.space.arrays import is_sparse
 
 T = TypeVar("T")
 
@@ -108,7 +108,7 @@ def size_of(value: object) -> int:
     held: Any = value
     if isinstance(held, np.ndarray):
         return int(held.nbytes)
-    if sparse.issparse(held):
+    if is_sparse(held):
         return int(held.nnz) * 12
     if isinstance(held, pd.DataFrame | pd.Series):
         return int(held.size) * 8

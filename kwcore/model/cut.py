@@ -1,11 +1,10 @@
 """Where to cut a series, and the limit on how much is expanded."""
 
 import numpy as np
-from scipy import sparse
 
 from kwcore.errors import InputError
 from kwcore.model.model import Decision, Model
-from kwcore.space.arrays import Floats, Matrix, seeded_subset
+from kwcore.space.arrays import Floats, Matrix, is_sparse, seeded_subset
 from kwcore.space.series import sums_by_degree
 from kwcore.space.summation import product_count, term_count
 
@@ -59,12 +58,12 @@ def require_affordable(decision: Decision, cut: int) -> None:
     degrees = degrees_with_terms(decision, cut)
     terms = sum(term_count(decision.vectors, degree) for degree in degrees)
     products = sum(product_count(decision.vectors, degree) for degree in degrees)
-    is_sparse = sparse.issparse(decision.vectors)
-    max_products = MAX_SPARSE_PRODUCTS if is_sparse else MAX_DENSE_PRODUCTS
+    are_sparse = is_sparse(decision.vectors)
+    max_products = MAX_SPARSE_PRODUCTS if are_sparse else MAX_DENSE_PRODUCTS
     if terms > MAX_TERMS or products > max_products:
         vectors, features = decision.vectors.shape
         raise InputError(
-            f"Degree {cut} on {features:,} features has {'up to ' * is_sparse}{terms:,} terms, over "
+            f"Degree {cut} on {features:,} features has {'up to ' * are_sparse}{terms:,} terms, over "
             f"{vectors:,} support vectors. The limit is {MAX_TERMS:,} terms and {max_products:.0e} "
             "products of a term and a vector; lower the degree or select fewer features."
         )

@@ -16,7 +16,7 @@ from kwcore.model.cut import default_cut, degrees_with_terms, require_affordable
 from kwcore.model.model import ClassPair, Decision, Model
 from kwcore.model.term_table import MEASURES, NO_FACTOR, TermTable, empty_table, joined
 from kwcore.progress import report
-from kwcore.space.arrays import Floats, Ints, Matrix, batches, dense
+from kwcore.space.arrays import Floats, Ints, Matrix, batches, dense, is_sparse
 from kwcore.space.kernels import MAX_DEGREE
 from kwcore.space.summation import summed_tiles, term_count
 from kwcore.space.tiles import Tile
@@ -40,7 +40,7 @@ def expand(model: Model, classes: ClassPair = None, max_degree: int | None = Non
         )
     decision = model.decision(classes)
     vectors = decision.vectors
-    if sparse.issparse(vectors) and vectors.nnz >= _FULL_ENOUGH * math.prod(vectors.shape):
+    if is_sparse(vectors) and vectors.nnz >= _FULL_ENOUGH * math.prod(vectors.shape):
         decision = replace(decision, vectors=dense(vectors))
     last = model.kernel.last_degree
     if max_degree is None:
@@ -247,4 +247,4 @@ class Expansion:
         return rows, rows * rows, self.model.kernel.envelope(rows)
 
     def _like_vectors(self, rows: Matrix) -> Matrix:
-        return sparse.csr_array(rows) if sparse.issparse(self.decision.vectors) else dense(rows)
+        return sparse.csr_array(rows) if is_sparse(self.decision.vectors) else dense(rows)

@@ -31,8 +31,9 @@ def feature_map(kernel: Kernel, rows: Rows, max_degree: int | None = None) -> pd
     if values.ndim != 2 or not np.isfinite(values).all():
         raise InputError("The rows must be a table of finite numbers; fill in the gaps.")
     width = values.shape[1]
-    named = isinstance(rows, pd.DataFrame)
-    names = [str(name) for name in rows.columns] if named else [f"x{j + 1}" for j in range(width)]
+    names, index = [f"x{j + 1}" for j in range(width)], None
+    if isinstance(rows, pd.DataFrame):
+        names, index = [str(name) for name in rows.columns], rows.index
     kernel = require_kernel(kernel).resolved(width)
     cut = (
         kernel.last_degree or 2
@@ -53,4 +54,4 @@ def feature_map(kernel: Kernel, rows: Rows, max_degree: int | None = None) -> pd
             parts.append(products(values, terms) * map_factors(series[degree], terms))
             columns += [term_name(names[j] for j in term) for term in terms.tolist()]
     mapped = np.hstack(parts) * kernel.envelope(values)[:, None]
-    return pd.DataFrame(mapped, columns=columns, index=rows.index if named else None)
+    return pd.DataFrame(mapped, columns=columns, index=index)

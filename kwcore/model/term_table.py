@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from kwcore.data.schema import Schema
-from kwcore.space.arrays import Floats, Ints, Matrix
+from kwcore.space.arrays import Floats, Ints, Mask
 from kwcore.space.terms import term_name
 
 MEASURES = ("weight", "coefficient", "effect")
@@ -34,7 +34,7 @@ class TermTable:
         values: Floats = getattr(self, measure)
         return values
 
-    def take(self, places: Matrix) -> "TermTable":
+    def take(self, places: Ints | Mask | slice) -> "TermTable":
         effect = None if self.effect is None else self.effect[places]
         return TermTable(self.factors[places], self.weight[places], self.coefficient[places], effect)
 
@@ -48,13 +48,13 @@ class TermTable:
 
     def holding(self, features: Sequence[int] | Ints) -> "TermTable":
         """The terms that hold any of these features."""
-        return self.take(np.isin(self.factors, features).any(axis=1))
+        return self.take(np.flatnonzero(np.isin(self.factors, features).any(axis=1)))
 
-    def within_a_category(self, schema: Schema) -> Matrix:
+    def within_a_category(self, schema: Schema) -> Mask:
         """Which terms multiply indicators of one column. They say nothing about an interaction."""
         owners = np.where(self.factors == NO_FACTOR, -1, schema.owners[self.factors])
         indicators = schema.indicators[self.factors] & (self.factors != NO_FACTOR)
-        return (indicators[:, 1:] & (owners[:, 1:] == owners[:, :-1])).any(axis=1)
+        return np.asarray((indicators[:, 1:] & (owners[:, 1:] == owners[:, :-1])).any(axis=1))
 
     def frame(self, names: Sequence[str]) -> pd.DataFrame:
         features = [tuple(names[j] for j in row if j != NO_FACTOR) for row in self.factors.tolist()]

@@ -1,7 +1,7 @@
 """Array types, and the few operations that differ between dense and sparse rows."""
 
 from collections.abc import Iterator
-from typing import Any, TypeAlias
+from typing import TypeAlias, TypeGuard
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,24 +9,29 @@ from scipy import sparse
 
 Floats: TypeAlias = NDArray[np.float64]
 Ints: TypeAlias = NDArray[np.int64]
-# A 2-d float array or a scipy sparse array, which has no type information.
-Matrix: TypeAlias = Any
+Mask: TypeAlias = NDArray[np.bool_]
+Sparse: TypeAlias = sparse.csr_array
+Matrix: TypeAlias = Floats | Sparse
 
 CELLS_AT_ONCE = 4_000_000
 
 
+def is_sparse(matrix: object) -> TypeGuard[Sparse]:
+    return bool(sparse.issparse(matrix))
+
+
 def dense(matrix: Matrix) -> Floats:
-    return np.asarray(matrix.toarray() if sparse.issparse(matrix) else matrix, dtype=np.float64)
+    return np.asarray(matrix.toarray() if is_sparse(matrix) else matrix, dtype=np.float64)
 
 
 def squared_norms(rows: Matrix) -> Floats:
-    if sparse.issparse(rows):
+    if is_sparse(rows):
         return np.asarray(rows.multiply(rows).sum(axis=1), dtype=np.float64).ravel()
     return np.asarray(np.einsum("ij,ij->i", rows, rows))
 
 
 def scale_rows(rows: Matrix, factors: Floats) -> Matrix:
-    if sparse.issparse(rows):
+    if is_sparse(rows):
         return sparse.csr_array(rows.multiply(factors[:, None]))
     return rows * factors[:, None]
 

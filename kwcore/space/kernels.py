@@ -7,10 +7,9 @@ from dataclasses import asdict, dataclass, fields, replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from scipy import sparse
 
 from kwcore.errors import InputError, require_choice, require_number, require_whole
-from kwcore.space.arrays import Floats, Matrix, dense, squared_norms
+from kwcore.space.arrays import Floats, Matrix, dense, is_sparse, squared_norms
 
 MAX_DEGREE = 100
 LARGEST_PARAMETER = 1e15
@@ -52,7 +51,7 @@ class Kernel(ABC):
 
     @property
     def is_separable(self) -> bool:
-        """Whether it is a finite sum of products of columns, so that pairs and shares have exact shortcuts."""
+        """Whether it is a finite sum of products of columns, which gives pairs and shares a shortcut."""
         return self.is_radial or self.last_degree is not None
 
     @property
@@ -161,7 +160,7 @@ class RBF(Kernel):
     is_radial = True
 
     def pairwise(self, left: Matrix, right: Matrix) -> Floats:
-        if not (sparse.issparse(left) or sparse.issparse(right)) and len(right):
+        if not (is_sparse(left) or is_sparse(right)) and len(right):
             # Far from the origin, ‖x‖² + ‖y‖² − 2 x·y would cancel away its own digits.
             middle = right.mean(axis=0)
             left, right = left - middle, right - middle

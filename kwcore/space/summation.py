@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 from scipy import sparse, special
 
-from kwcore.space.arrays import Floats, Ints, Matrix, scale_rows
+from kwcore.space.arrays import Floats, Ints, Matrix, Sparse, is_sparse, scale_rows
 from kwcore.space.cores import spread
 from kwcore.space.terms import count_terms, terms_between
 from kwcore.space.tiles import Tile
@@ -21,7 +21,7 @@ _TERMS_A_ROUND = 4_000_000
 
 def summed_tiles(vectors: Matrix, row_weights: Floats, degree: int) -> Iterator[tuple[Tile, Floats]]:
     """Each term once, with its moment. Sparse vectors give only the terms whose moment is not zero."""
-    if sparse.issparse(vectors) and degree > 0:
+    if is_sparse(vectors) and degree > 0:
         no_factors = np.zeros((1, 0), dtype=np.int64)
         yield from _sparse_tiles(vectors, no_factors, sparse.csr_array(row_weights[None, :]), degree)
         return
@@ -38,14 +38,14 @@ def summed_tiles(vectors: Matrix, row_weights: Floats, degree: int) -> Iterator[
 def term_count(vectors: Matrix, degree: int) -> int:
     """How many terms `summed_tiles` gives: exact if dense, an upper bound if sparse."""
     possible = count_terms(vectors.shape[1], degree)
-    if not sparse.issparse(vectors) or degree == 0:
+    if not is_sparse(vectors) or degree == 0:
         return possible
     return int(min(possible, product_count(vectors, degree)))
 
 
 def product_count(vectors: Matrix, degree: int) -> float:
     """How many products s_i^p the summation adds up."""
-    if sparse.issparse(vectors) and degree > 0:
+    if is_sparse(vectors) and degree > 0:
         return float(special.comb(np.diff(vectors.indptr) + degree - 1, degree).sum().round())
     return float(vectors.shape[0]) * min(count_terms(vectors.shape[1], degree), 10**300)
 
@@ -87,7 +87,7 @@ def _upper_triangle(side: int) -> tuple[Ints, Ints]:
 
 
 def _sparse_tiles(
-    vectors: Matrix, heads: Ints, row_weights: Matrix, missing: int
+    vectors: Sparse, heads: Ints, row_weights: Sparse, missing: int
 ) -> Iterator[tuple[Tile, Floats]]:
     """Grow `heads` by `missing` more factors. row_weights[h, i] is v_i s_i^h."""
     width = vectors.shape[1]
@@ -103,7 +103,7 @@ def _sparse_tiles(
                 yield Tile(some_heads, (), np.arange(width)[:, None], pattern), sums.data[keep]
             continue
         some = some.tocoo()
-        grown = scale_rows(vectors[some.col], some.data).tocoo()
+        grown = sparse.coo_array(scale_rows(vectors[some.col], some.data))
         head, vector = some.row[grown.row].astype(np.int64), some.col[grown.row]
         keep = grown.col >= lowest[head]
         keys, place = np.unique(head[keep] * width + grown.col[keep], return_inverse=True)

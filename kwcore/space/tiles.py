@@ -7,7 +7,7 @@ from functools import reduce
 import numpy as np
 from scipy import sparse
 
-from kwcore.space.arrays import Floats, Ints, Matrix, batches, dense, scale_rows
+from kwcore.space.arrays import Floats, Ints, Matrix, batches, dense, is_sparse, scale_rows
 from kwcore.space.terms import multiplicity
 
 _SPARSE_ROW_CELLS = 400
@@ -58,7 +58,7 @@ class Tile:
         total: Matrix = None
         for part, heads, shared, tails in self._factors(rows):
             scale = row_weights[part] * shared
-            if self.heads is self.tails and len(self.heads) >= _WORTH_SYMMETRY and not sparse.issparse(heads):
+            if self.heads is self.tails and len(self.heads) >= _WORTH_SYMMETRY and not is_sparse(heads):
                 product = _symmetric_product(heads, scale)
             elif heads.shape[1] <= tails.shape[1]:
                 product = scale_rows(heads, scale).T @ tails
@@ -69,7 +69,7 @@ class Tile:
             return np.zeros(len(self))
         if self.pattern is None:
             return dense(total).ravel()
-        if not sparse.issparse(total):
+        if not is_sparse(total):
             return np.asarray(total.take(self.pattern[0] * total.shape[1] + self.pattern[1]))
         total = sparse.csr_array(total)
         total.sum_duplicates()  # sorted rows are searched by bisection
@@ -83,19 +83,18 @@ class Tile:
             grid = coefficients.reshape(shape)
         else:
             grid = sparse.csr_array((coefficients, self.pattern), shape=shape)
-            grid = grid if sparse.issparse(rows) else dense(grid)
+            grid = grid if is_sparse(rows) else dense(grid)
         values = np.zeros(rows.shape[0])
         for part, heads, shared, tails in self._factors(rows):
             values[part] = shared * _sandwich(heads, grid, tails)
         return values
 
     def _factors(self, rows: Matrix) -> Iterator[tuple[slice, Matrix, Floats, Matrix]]:
-        is_sparse = not isinstance(rows, np.ndarray)
         for part in batches(
-            rows.shape[0], _SPARSE_ROW_CELLS if is_sparse else len(self.heads) + len(self.tails)
+            rows.shape[0], _SPARSE_ROW_CELLS if is_sparse(rows) else len(self.heads) + len(self.tails)
         ):
             some = rows if part.stop - part.start == rows.shape[0] else rows[part]
-            columns = [dense(some[:, [j]])[:, 0] if is_sparse else some[:, j] for j in self.shared]
+            columns = [dense(some[:, [j]])[:, 0] if is_sparse(rows) else some[:, j] for j in self.shared]
             shared = reduce(np.multiply, columns) if columns else np.ones(some.shape[0])
             yield part, products(some, self.heads), shared, products(some, self.tails)
 
@@ -105,7 +104,7 @@ def _sandwich(heads: Matrix, grid: Matrix, tails: Matrix) -> Floats:
     if grid.shape[0] == 1:
         return dense(heads)[:, 0] * dense(tails @ dense(grid)[0])
     # A sparse row that holds a common feature meets a whole row of the grid, so its product is not sparse.
-    reach = (heads != 0) @ np.diff(grid.indptr) if sparse.issparse(grid) else np.zeros(0)
+    reach = (heads != 0) @ np.diff(grid.indptr) if is_sparse(grid) else np.zeros(0)
     values = np.zeros(heads.shape[0])
     for part in batches(len(values), int(reach.max(initial=0))):
         values[part] = np.asarray(((heads[part] @ grid) * tails[part]).sum(axis=1)).ravel()

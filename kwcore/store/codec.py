@@ -15,6 +15,7 @@ from kwcore.data.scaler import Scaler
 from kwcore.data.schema import Schema
 from kwcore.model.model import Model
 from kwcore.model.settings import Settings
+from kwcore.space.arrays import is_sparse
 from kwcore.space.kernels import make_kernel
 from kwcore.svm.dual import Dual
 from kwcore.svm.solver import Solution
@@ -24,7 +25,7 @@ def pack(header: Any, **arrays: Any) -> bytes:
     """An .npz archive of a JSON header and named arrays, dense or CSR. None is left out."""
     members = {"header": np.frombuffer(json.dumps(header).encode(), dtype=np.uint8)}
     for name, array in arrays.items():
-        if sparse.issparse(array):
+        if is_sparse(array):
             members |= {
                 f"{name}.{part}": getattr(array, part) for part in ("data", "indices", "indptr", "shape")
             }

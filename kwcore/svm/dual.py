@@ -7,7 +7,7 @@ from itertools import combinations
 import numpy as np
 from scipy import sparse
 
-from kwcore.space.arrays import Floats, Ints, Matrix, dense
+from kwcore.space.arrays import Floats, Ints, Sparse, dense
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +31,7 @@ class Dual:
     means b. Regression and one-class models have one decision.
     """
 
-    coefficients: Matrix
+    coefficients: Sparse
     intercepts: Floats
     labels: tuple[int, ...] = ()
     """LIBSVM's label order, which settles tied votes. Vectors are grouped in this order."""

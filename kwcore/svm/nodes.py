@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from kwcore.space.arrays import Floats, Ints, Matrix, batches
+from kwcore.space.arrays import Floats, Ints, Matrix, batches, is_sparse
 from kwcore.space.cores import spread
 from kwcore.space.kernels import Kernel
 
@@ -20,14 +20,14 @@ _STRIP_ROWS = 128  # even, so that a strip never parts two rows that share their
 class Nodes:
     """`starts` holds the byte of `buffer` where each row begins."""
 
-    buffer: Matrix
+    buffer: np.typing.NDArray[np.generic]
     starts: Ints
     precomputed: bool = False
 
 
 def feature_nodes(rows: Matrix) -> Nodes:
     count, width = rows.shape
-    if not sparse.issparse(rows):
+    if not is_sparse(rows):
         grid = np.zeros((count, width + 1), dtype=NODE)
         grid["index"] = [*range(1, width + 1), -1]
         grid["value"][:, :width] = rows
@@ -75,6 +75,6 @@ def pairwise_nodes(kernel: Kernel, pairwise: Floats) -> Nodes:
 def best_nodes(kernel: Kernel, rows: Matrix) -> Nodes:
     """A kernel matrix from BLAS where that beats LIBSVM's own loops, else the rows themselves."""
     count, width = rows.shape
-    if sparse.issparse(rows) or width < 32 or not 200 <= count <= MAX_GRAM_ROWS:
+    if is_sparse(rows) or width < 32 or not 200 <= count <= MAX_GRAM_ROWS:
         return feature_nodes(rows)
     return gram_nodes(count, lambda part: kernel.matrix(rows[part], rows[: part.stop]))

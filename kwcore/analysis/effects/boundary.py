@@ -7,7 +7,7 @@ import pandas as pd
 
 from kwcore.data.dataset import Dataset
 from kwcore.model.model import ClassPair, Model
-from kwcore.space.arrays import Floats, Matrix, dense, seeded_subset
+from kwcore.space.arrays import Floats, Mask, dense, seeded_subset
 
 GRID_POINTS = 80
 MAX_DRAWN_ROWS = 1500
@@ -22,7 +22,7 @@ class Boundary:
     """The decision value at [y, x]."""
     points: Floats
     targets: pd.Series | None
-    is_support: Matrix
+    is_support: Mask
 
 
 def has_plane(model: Model) -> bool:

@@ -127,7 +127,7 @@ def column_grid(model: Model, column: str, features: Ints, raw: Floats) -> tuple
     return grid, (points - model.scaler.center[features]) / model.scaler.scale[features]
 
 
-def column_values(model: Model, column: str, features: Ints, scaled: Floats) -> Matrix:
+def column_values(model: Model, column: str, features: Ints, scaled: Floats) -> np.typing.NDArray[np.generic]:
     """Scaled features of one column, back as raw numbers or level names."""
     raw = scaled * model.scaler.scale[features] + model.scaler.center[features]
     if column not in model.schema.levels:

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from kwcore.space.arrays import Floats, Ints, Matrix
+from kwcore.space.arrays import Floats, Ints, Matrix, is_sparse
 from kwcore.space.kernels import Kernel
 
 # An RBF part is capped here, which moves a kernel value by less than 1e-43. In return a part can
@@ -34,7 +34,7 @@ def other_parts(kernel: Kernel, vectors: Matrix, rows: Matrix, features: Ints) -
     others = np.setdiff1d(np.arange(rows.shape[1]), features, assume_unique=True)
     if not len(others):
         return np.zeros((vectors.shape[0], rows.shape[0]))
-    if sparse.issparse(rows):
+    if is_sparse(rows):
         vectors = sparse.csr_array(vectors)
     # RBF distances are centred on the right side, where the vectors are safe from a wild row.
     return np.ascontiguousarray(kernel.gamma_value * kernel.pairwise(rows[:, others], vectors[:, others]).T)

@@ -98,7 +98,7 @@ def pair_terms(expansion: Expansion, first: str, second: str, count: int = 20) -
     for place, feature in enumerate(narrow):
         for table in expansion.tables(degrees=degrees, holding=int(feature)):
             table = table.holding(wide)
-            unseen = ~np.isin(table.factors, narrow[:place]).any(axis=1)
+            unseen = np.flatnonzero(~np.isin(table.factors, narrow[:place]).any(axis=1))
             kept = joined([kept, table.take(unseen)]).largest(count)
     return kept
 

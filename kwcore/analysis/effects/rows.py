@@ -10,7 +10,7 @@ from kwcore.analysis.validation.scores import known_targets
 from kwcore.data.dataset import Column, Dataset, Label, SparseRows, as_label
 from kwcore.data.raw_table import distinct_names
 from kwcore.model.model import ClassPair, Model
-from kwcore.space.arrays import Ints, dense, seeded_subset
+from kwcore.space.arrays import Ints, dense, is_sparse, seeded_subset
 
 ROW_ORDERS = ("file", "mistakes", "borderline")
 LISTED_ROWS = 500
@@ -21,7 +21,7 @@ def vectors_as_data(model: Model) -> Dataset:
     """The support vectors in raw units, to stand in for the data of a model that came without."""
     names, scaler = model.schema.inputs, model.scaler
     columns = tuple(Column(name, "numeric", used=True) for name in names)
-    if model.schema.sparse:
+    if is_sparse(model.vectors):
         rows = SparseRows(sparse.csr_array(model.vectors.multiply(scaler.scale)), names)
         return Dataset("support vectors", pd.DataFrame(index=range(len(rows))), columns, None, rows)
     table = pd.DataFrame(model.vectors * scaler.scale + scaler.center, columns=list(names))

@@ -13,14 +13,13 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
 
 from kwcore.analysis.effects.columns import Columns
 from kwcore.analysis.effects.shapley_rbf import STAGE, gauss_nodes
 from kwcore.errors import InputError
 from kwcore.model.model import Decision
 from kwcore.progress import report
-from kwcore.space.arrays import Floats, Ints, Matrix, batches, dense
+from kwcore.space.arrays import Floats, Ints, Matrix, Sparse, batches, dense, is_sparse
 
 # The series of h cancels against G by a factor of up to d! / π^d: 5e4 at this degree.
 HIGHEST_DEGREE = 15
@@ -39,7 +38,7 @@ class _Moves:
 def polynomial_steps(decision: Decision, rows: Matrix, background: Matrix, pair_features: int) -> float:
     """About how many operations the values take, with the pairs of `pair_features` features."""
     degree, vectors = decision.kernel.last_degree or 1, decision.vectors
-    width = vectors.nnz / max(vectors.shape[0], 1) * 10 if sparse.issparse(vectors) else vectors.shape[1]
+    width = vectors.nnz / max(vectors.shape[0], 1) * 10 if is_sparse(vectors) else vectors.shape[1]
     each = (
         degree**3 / 4 + degree * width / 15 + degree * (degree - 1) * (pair_features + pair_features**2 / 60)
     )
@@ -77,8 +76,8 @@ def polynomial_shapley(
 
 def _moves(vectors: Matrix, row: Matrix, background: Matrix, chosen: Columns) -> _Moves:
     owners = chosen.schema.owners
-    if sparse.issparse(background):
-        steps = row[np.zeros(background.shape[0], dtype=np.int64)] - background
+    if is_sparse(background):
+        steps: Sparse = row[np.zeros(background.shape[0], dtype=np.int64)] - background
         used = np.unique(steps.indices)
         return _Moves(steps[:, used], vectors[:, used], owners[used])
     steps, widths = row - background, np.bincount(owners)

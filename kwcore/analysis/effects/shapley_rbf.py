@@ -15,7 +15,7 @@ from kwcore.analysis.effects.columns import Columns
 from kwcore.analysis.effects.kernel_parts import CACHED_CELLS, column_parts
 from kwcore.model.model import Decision
 from kwcore.progress import report
-from kwcore.space.arrays import Floats, Ints, Matrix, batches, dense, squared_norms
+from kwcore.space.arrays import Floats, Ints, Matrix, batches, dense, is_sparse, squared_norms
 
 STAGE = "Sharing out the decision value"
 # The proven error of an integral is kept below the rounding error of a kernel value.
@@ -45,7 +45,7 @@ class _Game:
 def rbf_steps(decision: Decision, rows: Matrix, background: Matrix, columns: int, pair_columns: int) -> float:
     """About how many operations the values take, with the pairs of `pair_columns` columns."""
     players = float(columns)
-    if sparse.issparse(rows):
+    if is_sparse(rows) and is_sparse(background):
         players = rows.nnz / max(rows.shape[0], 1) + background.nnz / background.shape[0]
     each = min(players / 2 + 1, _USUAL_NODES) * (players + min(players, pair_columns) ** 2 / 30)
     return float(each * rows.shape[0] * background.shape[0] * len(decision.coefficients))
@@ -59,7 +59,7 @@ def rbf_shapley(
     place_of = np.full(len(everything), -1)
     place_of[chosen.positions] = np.arange(len(chosen))
     values, pairs = np.zeros((rows.shape[0], len(chosen))), np.zeros((len(chosen) * with_pairs,) * 2)
-    games = _sparse_games if sparse.issparse(rows) else _dense_games
+    games = _sparse_games if is_sparse(rows) else _dense_games
     for game in games(decision, rows, background, everything):
         wanted = np.flatnonzero(place_of[game.players] >= 0)
         if not len(wanted):

@@ -11,7 +11,7 @@ from kwcore.analysis.effects.columns import require_finite, require_one_row
 from kwcore.data.schema import Rows
 from kwcore.errors import require_whole
 from kwcore.model.expansion import Expansion
-from kwcore.space.arrays import Floats, dense
+from kwcore.space.arrays import Floats, dense, is_sparse
 from kwcore.space.series import sums_by_degree
 
 
@@ -67,7 +67,7 @@ def _largest(expansion: Expansion, row: Floats, envelope: float, count: int) -> 
     used = np.flatnonzero(row[: len(names)]) if row[: len(names)].any() else np.arange(1)
     vectors = expansion.decision.vectors[:, used] * row[used]
     decision = replace(
-        expansion.decision, vectors=sparse.csr_array(vectors) if sparse.issparse(vectors) else vectors
+        expansion.decision, vectors=sparse.csr_array(vectors) if is_sparse(vectors) else vectors
     )
     at_row = _AtRow(expansion.model, decision, expansion.max_degree, expansion.row_weights * envelope)
     table = at_row.largest(count, "coefficient")

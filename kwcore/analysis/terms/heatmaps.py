@@ -12,7 +12,7 @@ from kwcore.data.schema import Schema
 from kwcore.model.expansion import Expansion, expand
 from kwcore.model.model import ClassPair, Model
 from kwcore.model.term_table import NO_FACTOR, TermTable
-from kwcore.space.arrays import Floats, Ints, Matrix
+from kwcore.space.arrays import Floats, Ints, Mask
 from kwcore.space.terms import term_name
 
 SHOWN_FEATURES = 30
@@ -27,7 +27,7 @@ class Heatmap:
     values: Floats
     alone: Floats | None
     """Each feature's first-degree term, or in a slice its product with `third`."""
-    greyed: Matrix
+    greyed: Mask
     """Products of indicators of one column."""
     owners: Ints
     """The input column of each feature shown."""

@@ -8,7 +8,7 @@ import pandas as pd
 from kwcore.data.schema import Schema
 from kwcore.model.expansion import Expansion
 from kwcore.model.term_table import NO_FACTOR, TermTable
-from kwcore.space.arrays import Ints, Matrix
+from kwcore.space.arrays import Ints, Mask
 from kwcore.space.terms import term_name
 
 MAX_HELD_TERMS = 300_000
@@ -59,10 +59,10 @@ def informative(table: TermTable, schema: Schema) -> TermTable:
     return table.take((table.degrees > 0) & ~table.within_a_category(schema))
 
 
-def mixes_columns(table: TermTable, schema: Schema) -> Matrix:
+def mixes_columns(table: TermTable, schema: Schema) -> Mask:
     """Which terms multiply features of different columns."""
     owners = schema.owners[table.factors]
-    return ((owners != owners[:, :1]) & (table.factors != NO_FACTOR)).any(axis=1)
+    return np.asarray(((owners != owners[:, :1]) & (table.factors != NO_FACTOR)).any(axis=1))
 
 
 def interactions(table: TermTable, schema: Schema) -> TermTable:
@@ -70,7 +70,7 @@ def interactions(table: TermTable, schema: Schema) -> TermTable:
     return table.take(mixes_columns(table, schema))
 
 
-def names_of(factors: Matrix, names: tuple[str, ...]) -> list[str]:
+def names_of(factors: Ints, names: tuple[str, ...]) -> list[str]:
     return [term_name(names[j] for j in term if j != NO_FACTOR) for term in np.asarray(factors).tolist()]
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from kwcore.analysis.trust.resampling import curve_map, normal_scores
-from kwcore.space.arrays import Floats, Matrix, dense, seeded_subset, squared_norms
+from kwcore.space.arrays import Floats, Matrix, dense, is_sparse, seeded_subset, squared_norms
 from kwcore.space.kernels import Kernel
 
 CURVE_DEGREE = 7
@@ -23,7 +23,7 @@ def control_rows(rows: Matrix, kernel: Kernel, cost: float) -> tuple[Matrix, Mat
 
     Scores are stretched to the spread of their feature, so that the kernel's parameters still fit.
     """
-    scored, curves = _of_sparse(rows) if sparse.issparse(rows) else _of_dense(rows)
+    scored, curves = _of_sparse(rows) if is_sparse(rows) else _of_dense(rows)
     some = scored[seeded_subset(rows.shape[0], 500)]
     values = kernel.matrix(some, some)
     wanted = max(CURVE_SHARE * abs(values.diagonal().mean() - values.mean()), MIN_FREEDOM / cost)

@@ -3,13 +3,13 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy import sparse, special
+from scipy import special
 
 from kwcore.data.examples import Examples
 from kwcore.errors import InputError
 from kwcore.model.model import ClassPair
 from kwcore.model.settings import pair_positions
-from kwcore.space.arrays import Floats, Ints, Matrix
+from kwcore.space.arrays import Floats, Ints, Matrix, is_sparse
 from kwcore.space.kernels import RBF
 
 CURVE_KERNEL = RBF(0.25)
@@ -75,7 +75,7 @@ def units_of(rows: Matrix, strata: Floats, groups: Ints | None = None) -> tuple[
                 "group by a finer column, or use stratified folds."
             )
         return units, strata[firsts]
-    if sparse.issparse(rows):
+    if is_sparse(rows):
         rows = rows @ np.random.default_rng(0).normal(size=(rows.shape[1], 2))
     _, firsts, units, copies = np.unique(
         rows, axis=0, return_index=True, return_inverse=True, return_counts=True

@@ -23,7 +23,7 @@ from kwcore.model.settings import settings_for
 from kwcore.model.term_table import NO_FACTOR, TermTable
 from kwcore.model.training import fit, prepare
 from kwcore.progress import report
-from kwcore.space.arrays import Floats, Ints, Matrix, batches, dense
+from kwcore.space.arrays import Floats, Ints, Mask, Matrix, batches, dense, is_sparse
 from kwcore.space.kernels import Kernel, require_kernel
 from kwcore.space.summation import term_count
 from kwcore.space.terms import count_terms, terms_between
@@ -121,7 +121,7 @@ def stability(
     return frame.iloc[np.argsort(-np.abs(weight), kind="stable")].reset_index(drop=True)
 
 
-def _confirmed(mean: Floats, margin: Floats, control_mean: Floats, control_margin: Floats) -> Matrix:
+def _confirmed(mean: Floats, margin: Floats, control_mean: Floats, control_margin: Floats) -> Mask:
     """Whether each weight keeps its sign, and enough of its size, in the control."""
     # Where curves take up the noise too, every weight shrinks, and the bands show by how much.
     shrinkage = min(1.0, control_margin.sum() / margin.sum())
@@ -159,7 +159,7 @@ def _weights(kernel: Kernel, rows: Matrix, coefficients: Floats, factors: Ints) 
     """fits × terms, from fits × rows."""
     row_weights, used = coefficients * kernel.envelope(rows), coefficients.any(axis=0)
     row_weights, rows = row_weights[:, used], rows[np.flatnonzero(used)]
-    rows = sparse.csc_array(rows) if sparse.issparse(rows) else np.asfortranarray(rows)
+    rows = sparse.csc_array(rows) if is_sparse(rows) else np.asfortranarray(rows)
     weights, degrees = np.zeros((len(row_weights), len(factors))), (factors != NO_FACTOR).sum(axis=1)
     for degree in np.unique(degrees):
         places, a = np.flatnonzero(degrees == degree), kernel.series(int(degree))[-1]
@@ -177,7 +177,7 @@ def _reach(decision: Decision, degrees: list[int], factors: Ints) -> Floats:
     return np.asarray(-special.stdtrit(REFITS - 1, LEVEL / 2 / np.maximum(rivals, 1)))
 
 
-def _twin_names(frame: pd.DataFrame, factors: Ints, joins: Matrix, rows: Matrix, owners: Ints) -> pd.Series:
+def _twin_names(frame: pd.DataFrame, factors: Ints, joins: Mask, rows: Matrix, owners: Ints) -> pd.Series:
     pairs = np.flatnonzero(joins & (frame.degree.to_numpy() == 2))
     wanted, names = np.flatnonzero(frame.stable.to_numpy()[pairs]), frame.term.to_numpy()[pairs]
     twins: list[tuple[str, ...]] = [()] * len(frame)

@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 from scipy import sparse
 
-from kwcore.space.arrays import Floats, Ints, Matrix, dense, squared_norms
+from kwcore.space.arrays import Floats, Ints, Matrix, dense, is_sparse, squared_norms
 
 MIN_LIKENESS = 0.7
 MAX_TWINS = 10
@@ -17,7 +17,7 @@ def find_twins(rows: Matrix, pairs: Ints, owners: Ints, wanted: Ints) -> list[In
     (a, b) and (c, d) are twins if |r(a, c) r(b, d)| is high: a feature, or both, is swapped for one
     that is correlated with it. Other levels of the same two columns are not twins.
     """
-    rows = sparse.csc_array(rows) if sparse.issparse(rows) else rows - rows.mean(axis=0)
+    rows = sparse.csc_array(rows) if is_sparse(rows) else rows - rows.mean(axis=0)
     count, means = rows.shape[0], dense(rows.mean(axis=0))
     spreads = np.sqrt(np.maximum(squared_norms(rows.T) / count - means**2, 0))
     spreads[spreads == 0] = np.inf

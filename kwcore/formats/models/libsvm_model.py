@@ -16,7 +16,7 @@ from kwcore.errors import InputError, listed
 from kwcore.formats.models.model_lines import COPY_AGAIN, NUMBER, Line, digits, lines_of
 from kwcore.formats.source import Source
 from kwcore.formats.tables.libsvm_data import parse_pairs, write_libsvm_data
-from kwcore.space.arrays import Floats, Ints, Matrix
+from kwcore.space.arrays import Floats, Ints, Sparse
 from kwcore.space.kernels import KERNELS, Kernel, make_kernel, parameter_names
 from kwcore.svm.dual import Layout
 from kwcore.svm.objective import SVM_TYPES, TASK_OF
@@ -47,7 +47,7 @@ class ModelFile:
     kernel: Kernel
     classes: tuple[Label, ...]
     layout: Layout
-    vectors: Matrix
+    vectors: Sparse
     indices: Ints
 
 

@@ -12,7 +12,7 @@ from kwcore.data.scaler import Scaler
 from kwcore.data.schema import MAX_DENSE_COLUMNS, Schema
 from kwcore.errors import InputError
 from kwcore.model.model import Model
-from kwcore.space.arrays import Floats, dense
+from kwcore.space.arrays import Floats, dense, is_sparse
 from kwcore.space.kernels import KERNELS, Kernel, make_kernel
 from kwcore.svm.dual import Dual, Layout
 
@@ -39,7 +39,7 @@ def from_sklearn(estimator: Any, *, names: Iterable[str] | None = None) -> Model
     for step in steps[:-1]:
         step_center, step_scale = _scaling(step, width)
         center, scale = center + step_center * scale, scale * step_scale
-    is_sparse = sparse.issparse(svm.support_vectors_) and width > MAX_DENSE_COLUMNS and not center.any()
+    are_sparse = is_sparse(svm.support_vectors_) and width > MAX_DENSE_COLUMNS and not center.any()
     vectors = svm.support_vectors_.copy()
 
     given = [as_label(label) for label in getattr(svm, "classes_", ())]
@@ -52,9 +52,9 @@ def from_sklearn(estimator: Any, *, names: Iterable[str] | None = None) -> Model
     return Model(
         svm_type=svm_type,
         kernel=kernel,
-        schema=Schema(_names(steps[0], names, width), sparse=is_sparse),
+        schema=Schema(_names(steps[0], names, width), sparse=are_sparse),
         scaler=Scaler(np.full(width, np.nan), center, scale),
-        vectors=sparse.csr_array(vectors) if is_sparse else dense(vectors),
+        vectors=sparse.csr_array(vectors) if are_sparse else dense(vectors),
         dual=Dual.from_layout(layout),
         classes=classes,
     )

@@ -137,7 +137,7 @@ def _split_on_spaces(lines: list[str]) -> Iterator[list[str]]:
     narrow, wide = (Counter(len(split(line)) for line in sample) for split in (_words, _phrases))
     if not sample or len(narrow) == 1:
         return map(_words, lines)
-    (width, rows), (wide_width, wide_rows) = narrow.max_common(1)[0], wide.max_common(1)[0]
+    (width, rows), (wide_width, wide_rows) = narrow.most_common(1)[0], wide.most_common(1)[0]
     if wide_width > 1 and wide_rows > rows:
         width = wide_width
     return (

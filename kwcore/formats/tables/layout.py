@@ -6,12 +6,12 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow.compute as pc
 
-from kwcore.data.cells import Mask, Texts, is_gap, is_value, matches, may_hold
+from kwcore.data.cells import Texts, is_gap, is_value, matches, may_hold
 from kwcore.data.raw_table import RawColumn, RawTable, counted, distinct_names
 from kwcore.errors import InputError, listed
 from kwcore.formats.tables.grid import COMMENT, Grid, Row
 from kwcore.formats.tables.header_guess import Body, filled, guess_header, is_rule
-from kwcore.space.arrays import Ints
+from kwcore.space.arrays import Ints, Mask
 
 _SUMMARY = re.compile(
     r"(?i)((grand |sub-?)?totals?|totale|sum|summe|gesamt(summe)?|mean|average|avg|mittelwert|moyenne"

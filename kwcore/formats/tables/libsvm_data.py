@@ -13,7 +13,7 @@ from scipy import sparse
 
 from kwcore.errors import InputError
 from kwcore.formats.limits import MAX_SPARSE_COLUMNS, check_shape
-from kwcore.space.arrays import Floats, Ints, Matrix
+from kwcore.space.arrays import Floats, Ints, Matrix, Sparse
 
 _NUMBER = r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?"
 _LINE_START = re.compile(
@@ -28,7 +28,7 @@ class LibsvmData:
     """`labels` holds each line's label as text, and `values` a column for each of `indices`."""
 
     labels: pa.Array
-    values: Matrix
+    values: Sparse
     indices: Ints
     lines: Ints
     notes: tuple[str, ...]
@@ -82,7 +82,7 @@ def read_libsvm_data(text: str, name: str) -> LibsvmData:
     return LibsvmData(labels, values, indices, lines, tuple(notes))
 
 
-def parse_pairs(texts: Sequence[str], lines: Sequence[int] | Ints, name: str) -> tuple[Matrix, Ints]:
+def parse_pairs(texts: Sequence[str], lines: Sequence[int] | Ints, name: str) -> tuple[Sparse, Ints]:
     """Parse the `index:value` part of many lines; `lines` and the file's `name` are for messages.
 
     Gives a canonical float64 CSR array, with a row for each text and a column for each index that

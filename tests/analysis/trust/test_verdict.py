@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose
 from scipy import stats
 from sklearn.svm import SVC, SVR
 
-from kwcore.analysis import verdict as module
+from kwcore.analysis.trust import verdict as module
 from kwcore.analysis.trust.resampling import assign_folds
 from kwcore.analysis.trust.verdict import verdict
 from kwcore.data.samples import breast_cancer, planted

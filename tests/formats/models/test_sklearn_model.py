@@ -38,7 +38,7 @@ def assert_same(estimator, rows):
 
 @pytest.mark.parametrize("kernel", ["linear", "poly", "rbf", "sigmoid"])
 @pytest.mark.parametrize(
-    ("kind", "answers"),
+    ("kind", "targets"),
     [
         (SVC, classes_of("yes", "no")),
         (SVC, classes_of("10", "9")),
