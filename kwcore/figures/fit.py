@@ -64,7 +64,7 @@ def boundary_chart(boundary: Boundary, sides: Sides, classes: ClassPair, regress
 
 
 def _confusion(counts: Floats, classes: Sequence[Label]) -> Chart:
-    names = [str(label) for label in classes]
+    names = [*map(str, classes), "(other)"][: len(counts)]
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
     cells = {"type": "heatmap", "z": shares, "text": counts.tolist(), "colorscale": style.SEQUENTIAL}
     cells |= {"zmin": 0, "zmax": 1.4, "showscale": False, "xgap": 2, "ygap": 2}

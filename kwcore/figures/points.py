@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from kwcore.data.dataset import as_label
+from kwcore.data.labels import label_codes
 from kwcore.figures import style
 from kwcore.figures.style import Spec
 from kwcore.model.model import ClassPair
@@ -16,8 +16,8 @@ def row_traces(
     """The two classes of the decision in their colours and shapes, and any other rows in grey."""
     groups = [("rows", np.ones(len(x), dtype=bool), style.NEUTRAL, "circle")]
     if targets is not None and classes is not None:
-        names = np.array([str(as_label(target)) for target in targets])
-        negative, positive = (names == str(label) for label in classes)
+        codes = label_codes(classes, targets)
+        negative, positive = codes == 0, codes == 1
         groups = [
             ("other classes", ~negative & ~positive, style.NEUTRAL, "circle-open"),
             (str(classes[0]), negative, style.NEGATIVE, "circle"),

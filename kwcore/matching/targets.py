@@ -2,18 +2,17 @@
 
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 
 import numpy as np
 import pandas as pd
 
-from kwcore.data.dataset import Dataset, Label, as_label
+from kwcore.data.dataset import Dataset, as_label
+from kwcore.data.labels import GAP, label_codes
 from kwcore.data.raw_table import counted
 from kwcore.data.roles import name_words
 from kwcore.data.target_guess import TARGET_NAMES
-from kwcore.errors import InputError, listed
+from kwcore.errors import listed
 from kwcore.model.model import Model
-from kwcore.model.settings import class_position
 
 
 def targets_of(model: Model, data: Dataset) -> tuple[pd.Series | None, list[str]]:
@@ -42,13 +41,9 @@ def as_targets(model: Model, values: pd.Series) -> tuple[pd.Series, np.typing.ND
     if not model.classes:
         numbers = pd.to_numeric(values.astype(object), errors="coerce").astype(np.float64)
         return numbers.where(np.isfinite(numbers)), np.isfinite(numbers.to_numpy())
-    codes, distinct = pd.factorize(values)
-    known = [_class_of(model.classes, value) for value in distinct]
-    labels = [
-        as_label(value) if label is None else label for value, label in zip(distinct, known, strict=True)
-    ]
-    targets = pd.Series(np.array([*labels, None], dtype=object)[codes], values.index, object, values.name)
-    return targets, np.array([*(label is not None for label in known), False])[codes]
+    codes, targets = label_codes(model.classes, values), values.astype(object)
+    targets = targets.mask(codes >= 0, np.array(model.classes, dtype=object)[codes.clip(0)])
+    return targets.mask(codes == GAP, None), codes >= 0
 
 
 def guess_target_column(model: Model, data: Dataset, spare: Sequence[str]) -> str | None:
@@ -72,16 +67,3 @@ def guess_target_column(model: Model, data: Dataset, spare: Sequence[str]) -> st
 
 def is_named_as_target(name: str) -> bool:
     return any(re.fullmatch(pattern, name_words(name)) for pattern in TARGET_NAMES)
-
-
-def _class_of(classes: Sequence[Label], value: object) -> Label | None:
-    text = _folded(as_label(value))
-    if len(alike := [label for label in classes if _folded(label) == text]) == 1:
-        return alike[0]
-    with suppress(InputError):
-        return classes[class_position(classes, {"true": 1, "false": 0}.get(text, value))]
-    return None
-
-
-def _folded(label: Label) -> str:
-    return " ".join(str(label).split()).casefold()

@@ -8,6 +8,7 @@ import numpy as np
 
 from kwcore.data.dataset import Dataset, Label, as_label
 from kwcore.data.examples import GAP_RULES, Examples, Task, examples_of
+from kwcore.data.labels import class_position
 from kwcore.data.scaler import SCALINGS
 from kwcore.errors import InputError, listed, require_choice, require_number, require_whole
 from kwcore.space.arrays import Floats
@@ -79,17 +80,6 @@ def settings_for(data: Dataset, svm_type: str | None = None, **options: Any) -> 
     if svm_type is None and isinstance(data, Dataset):
         svm_type = "one-class" if data.target is None else "c-svc" if data.has_classes else "epsilon-svr"
     return Settings(svm_type or "c-svc", **options)
-
-
-def class_position(classes: Sequence[Label], label: object) -> int:
-    """Where a class stands, given as itself or as text: 1, 1.0, "1" and "+1" are the same."""
-    names = [str(known) for known in classes]
-    if (name := str(as_label(label))) in names:
-        return names.index(name)
-    try:
-        return [float(known) for known in classes].index(float(name))
-    except ValueError:
-        raise InputError(f"There is no class '{label}'; choose from {listed(names)}.") from None
 
 
 def pair_positions(classes: Sequence[Label], pair: Any) -> tuple[int, int]:

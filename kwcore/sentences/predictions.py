@@ -23,7 +23,8 @@ def score_sentence(scores: Scores) -> str:
     metric = next(iter(scores.metrics[THIS_MODEL]))
     text = {who: f"{own[metric][0]:{score_style(metric)}}" for who, own in scores.metrics.items()}
     if not scores.folds:
-        return f"{METRIC_NAMES[metric]} is {text[THIS_MODEL]} on these {scores.rows:,} rows."
+        found = f"{METRIC_NAMES[metric]} is {text[THIS_MODEL]} on these {scores.rows:,} rows."
+        return f"{found} {scores.reason}".strip()
     others = [f"{text[who]} for a {who.lower()}" for who in (LINEAR_MODEL, CONSTANT_GUESS) if who in text]
     return f"{METRIC_NAMES[metric]} on unseen rows is {text[THIS_MODEL]}, against {' and '.join(others)}."
 

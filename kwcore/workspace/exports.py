@@ -109,7 +109,7 @@ class _Report:
         yield from training_notes(self._model, results.data)
         found = [] if results.run.data is None else [self._wait(results.scores())]
         if "rows" in self._params:
-            found.append(self._wait(results.second_file(results.runs.open(self._params["rows"])))[1])
+            found.append(self._wait(results.second_file(results.runs.open(self._params["rows"]))).scores)
         for scores in found:
             yield score_sentence(scores)
             if scores.metrics:

@@ -20,14 +20,13 @@ from kwcore.analysis.terms.heatmaps import Heatmap, heatmap, strongest_columns
 from kwcore.analysis.terms.ranking import Selection
 from kwcore.analysis.trust.stability import stability
 from kwcore.analysis.trust.verdict import Verdict, verdict
-from kwcore.analysis.validation.predictions import Scored, score_rows
-from kwcore.analysis.validation.scores import Scores, cross_validate, score_model
+from kwcore.analysis.validation.predictions import Scored, score_model, score_rows
+from kwcore.analysis.validation.scores import Scores, cross_validate
 from kwcore.data.dataset import Dataset
 from kwcore.errors import InputError
 from kwcore.export.formula import Formula, formula
 from kwcore.jobs.job import Job
 from kwcore.jobs.pool import Pool
-from kwcore.matching.columns import match_rows
 from kwcore.model.check import Check, check
 from kwcore.model.cut import MAX_CHECKED_ROWS, default_cut
 from kwcore.model.expansion import Expansion, expand
@@ -121,10 +120,10 @@ class Results:
         task = partial(cross_validate, self.data, recipe.kernel, recipe.settings, recipe.folding)
         return self._kept("scores", task, asdict, lambda record: Scores(**record))
 
-    def second_file(self, other: Run) -> Job[tuple[Scored, Scores]]:
+    def second_file(self, other: Run) -> Job[Scored]:
         if other.data is None:
             raise view.BadLink("rows", other.id)
-        return self._job(("second file", other.id), partial(_score_file, self.model, other.data))
+        return self._job(("second file", other.id), partial(score_rows, self.model, other.data))
 
     @property
     def can_refit(self) -> bool:
@@ -288,10 +287,6 @@ class Results:
 def _stability_table(record: dict[str, list[Any]]) -> pd.DataFrame:
     table = pd.DataFrame(record)
     return table.assign(features=table.features.map(tuple), twins=table.twins.map(tuple))
-
-
-def _score_file(model: Model, data: Dataset) -> tuple[Scored, Scores]:
-    return score_rows(model, data), score_model(model, match_rows(model, data).data)
 
 
 def _pair_terms(expansion: Expansion, first: str, second: str) -> tuple[TermTable, pd.DataFrame]:

@@ -43,9 +43,9 @@ def second_file(results: Results, label: str) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         text.say(words.mark(other.main_file.name))
         st.button("Remove", type="tertiary", on_click=link.update, kwargs={"rows": None})
-    if (found := waiting.ready(results.second_file(other), "Scoring the file")) is None:
+    if (scored := waiting.ready(results.second_file(other), "Scoring the file")) is None:
         return
-    scored, scores = found
+    scores = scored.scores
     text.warn(scored.notices)
     if scores.metrics:
         text.say(score_sentence(scores))

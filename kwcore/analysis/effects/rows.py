@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from kwcore.analysis.validation.scores import known_targets
 from kwcore.data.dataset import Column, Dataset, Label, SparseRows, as_label
 from kwcore.data.raw_table import distinct_names
+from kwcore.matching.targets import as_targets
 from kwcore.model.model import ClassPair, Model
 from kwcore.space.arrays import Ints, dense, is_sparse, seeded_subset
 
@@ -39,12 +39,11 @@ def outcomes(model: Model, data: Dataset, classes: ClassPair) -> pd.DataFrame:
     table = pd.DataFrame({"predicted": predicted, "decision value": values})
     if data.target is None or model.task == "one-class":
         return table
-    targets = known_targets(model, data.table[data.target])
+    targets = as_targets(model, data.table[data.target].reset_index(drop=True))[0]
     if model.task == "regression":
         return table.assign(actual=targets, wrong=np.abs(targets - values))
-    actual = [None if np.isnan(code) else model.classes[int(code)] for code in targets]
-    mistaken = np.array([a is not None and a != b for a, b in zip(actual, predicted, strict=True)])
-    return table.assign(actual=pd.Series(actual, dtype=object), wrong=mistaken * (1 + np.abs(values)))
+    mistaken = targets.notna() & (targets != predicted)
+    return table.assign(actual=targets, wrong=mistaken * (1 + np.abs(values)))
 
 
 def row_orders(model: Model, results: pd.DataFrame) -> list[str]:

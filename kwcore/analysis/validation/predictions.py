@@ -8,14 +8,16 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from kwcore.analysis.validation.metrics import class_metrics, over_folds, regression_metrics
+from kwcore.analysis.validation.scores import THIS_MODEL, Scores, with_outcomes
 from kwcore.data.dataset import Dataset
+from kwcore.data.labels import UNKNOWN, label_codes
+from kwcore.data.raw_table import counted
 from kwcore.errors import InputError
 from kwcore.formats.limits import MAX_CELLS
-from kwcore.matching.columns import Matched, match_rows
+from kwcore.matching.columns import match_rows
 from kwcore.model.model import Model
 from kwcore.space.arrays import Floats
-
-__all__ = ["Matched", "Scored", "match_rows", "score_rows"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +29,7 @@ class Scored:
     predictions: NDArray[Any]
     decisions: Floats
     """rows × class pairs, in the order of `Model.class_pairs`; one column without classes."""
+    scores: Scores
 
 
 def score_rows(model: Model, data: Dataset) -> Scored:
@@ -50,7 +53,32 @@ def score_rows(model: Model, data: Dataset) -> Scored:
         added |= dict(zip(decision_names(model), decisions.T, strict=True))
     table = pd.DataFrame(dict(zip(free_names(added, data.table.columns), added.values(), strict=True)))
     table = pd.concat([data.table, table.set_axis(data.table.index)], axis=1)
-    return Scored(table, matched.notices, matched.targets, predictions, decisions)
+    scores = _scores(model, matched.targets, decisions)
+    return Scored(table, matched.notices, matched.targets, predictions, decisions, scores)
+
+
+def score_model(model: Model, data: Dataset) -> Scores:
+    return score_rows(model, data).scores
+
+
+def _scores(model: Model, targets: pd.Series | None, decisions: Floats) -> Scores:
+    """A row without a true value is left out. One of a class that the model lacks is a mistake."""
+    if targets is None:
+        return Scores(reason="The rows have no target to be scored against.")
+    known, class_count = targets.notna().to_numpy(), len(model.classes)
+    targets, decisions = targets[known], decisions[known]
+    if model.classes:
+        codes, predicted = label_codes(model.classes, targets), model.dual.vote(decisions).astype(np.float64)
+        actual = np.where(codes == UNKNOWN, class_count + pd.factorize(targets)[0], codes).astype(np.float64)
+        metrics = class_metrics(actual, predicted, decisions, model.dual.pairs)
+        actual, class_count = np.minimum(actual, class_count), class_count + int(UNKNOWN in codes)
+    else:
+        actual, predicted = targets.to_numpy(), decisions[:, 0]
+        metrics = regression_metrics(actual, predicted)
+    left_out = int((~known).sum())
+    reason = f"Left out {counted(left_out, 'row')} with no true value." if left_out else ""
+    scores = Scores({THIS_MODEL: over_folds([metrics])}, reason=reason)
+    return with_outcomes(scores, actual, predicted, class_count)
 
 
 def decision_names(model: Model) -> list[str]:

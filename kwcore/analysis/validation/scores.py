@@ -20,8 +20,7 @@ from kwcore.analysis.validation.metrics import (
 from kwcore.data.dataset import Dataset
 from kwcore.data.examples import Examples
 from kwcore.errors import InputError
-from kwcore.model.model import Model
-from kwcore.model.settings import Settings, class_position
+from kwcore.model.settings import Settings
 from kwcore.progress import report
 from kwcore.space.arrays import Floats, seeded_subset
 from kwcore.space.kernels import Kernel, Linear
@@ -43,7 +42,7 @@ class Scores:
     actual: Sequence[float] = ()
     predicted: Sequence[float] = ()
     reason: str = ""
-    """Why there are no metrics."""
+    """Why there are no metrics, or which rows they leave out."""
 
     def frame(self) -> pd.DataFrame:
         """A row for each contender, with each metric as text."""
@@ -95,41 +94,7 @@ def cross_validate(data: Dataset, kernel: Kernel, settings: Settings, folding: F
     if len(linear) == len(splits):
         metrics[LINEAR_MODEL] = over_folds(linear)
     metrics[CONSTANT_GUESS] = over_folds([_constant_guess(examples, split) for split in splits])
-    return _with_outcomes(Scores(metrics, len(splits)), examples.targets, predicted, len(examples.classes))
-
-
-def score_model(model: Model, data: Dataset) -> Scores:
-    """The model as it stands, on those rows of `data` whose target it could have got right."""
-    if data.target is None or model.task == "one-class":
-        return Scores(reason="The rows have no target to be scored against.")
-    targets = known_targets(model, data.table[data.target])
-    known = np.flatnonzero(~np.isnan(targets))
-    if not len(known):
-        return Scores(reason=f"'{data.target}' holds no value that the model can predict.")
-    model, scaled = model.prepare(data.take(known))
-    actual, decisions = targets[known], model.all_decisions(scaled)
-    if model.classes:
-        predicted = model.dual.vote(decisions).astype(np.float64)
-        metrics = class_metrics(actual, predicted, decisions, model.dual.pairs)
-    else:
-        predicted = decisions[:, 0]
-        metrics = regression_metrics(actual, predicted)
-    return _with_outcomes(Scores({THIS_MODEL: over_folds([metrics])}), actual, predicted, len(model.classes))
-
-
-def known_targets(model: Model, values: pd.Series) -> Floats:
-    """Each answer as a number or a class position; NaN where the model could not give it."""
-    if not model.classes:
-        return np.asarray(pd.to_numeric(values.astype(object), errors="coerce"), dtype=np.float64)
-
-    def position(label: object) -> float:
-        try:
-            return class_position(model.classes, label)
-        except InputError:
-            return np.nan
-
-    codes, distinct = pd.factorize(values)
-    return np.asarray(np.array([*map(position, distinct), np.nan])[codes])
+    return with_outcomes(Scores(metrics, len(splits)), examples.targets, predicted, len(examples.classes))
 
 
 def _fit(examples: Examples, split: Split, kernel: Kernel, settings: Settings) -> FoldFit | InputError:
@@ -145,7 +110,7 @@ def _constant_guess(examples: Examples, split: Split) -> dict[str, float]:
     return class_metrics(actual, commonest, np.zeros((len(actual), len(pairs))), pairs)
 
 
-def _with_outcomes(scores: Scores, actual: Floats, predicted: Floats, class_count: int) -> Scores:
+def with_outcomes(scores: Scores, actual: Floats, predicted: Floats, class_count: int) -> Scores:
     scores = replace(scores, rows=len(actual))
     if class_count:
         return replace(scores, confusion=confusion(actual, predicted, class_count).tolist())

@@ -5,8 +5,9 @@ import pandas as pd
 import pytest
 
 from kwcore import RBF, InputError, Linear, read_data, read_model, train
-from kwcore.analysis.validation.predictions import match_rows, score_rows
+from kwcore.analysis.validation.predictions import score_rows
 from kwcore.formats.tables.libsvm_data import write_libsvm_data
+from kwcore.matching.columns import match_rows
 
 rng = np.random.default_rng(0)
 TABLE = pd.DataFrame({"Net pay": rng.normal(50, 9, 40), "k": 5.0, "age": rng.normal(30, 5, 40)}).round(3)

@@ -15,12 +15,12 @@ from kwcore.analysis.trust.stability import stability
 from kwcore.analysis.trust.verdict import verdict
 from kwcore.analysis.validation.folds import Folding, make_splits
 from kwcore.analysis.validation.metrics import class_metrics
+from kwcore.analysis.validation.predictions import score_model
 from kwcore.analysis.validation.scores import (
     CONSTANT_GUESS,
     LINEAR_MODEL,
     THIS_MODEL,
     cross_validate,
-    score_model,
 )
 from kwcore.data.samples import SAMPLES
 from kwcore.model.settings import Settings, settings_for

@@ -1,0 +1,44 @@
+"""Telling which class or level a value stands for, however it is spelled."""
+
+from collections.abc import Sequence
+from decimal import Decimal, InvalidOperation
+
+import numpy as np
+import pandas as pd
+
+from kwcore.data.dataset import Label, as_label
+from kwcore.errors import InputError, listed
+from kwcore.space.arrays import Ints
+
+GAP, UNKNOWN = -1, -2
+
+
+def label_codes(labels: Sequence[Label], values: pd.Series) -> Ints:
+    """The position of each value among `labels`, or GAP or UNKNOWN.
+
+    Case and spaces are forgiven, and 1, "1.0", "+1" and "true" are the same, unless two labels then fit.
+    """
+    loose: dict[object, int] = {}
+    for position, label in enumerate(labels):
+        key = _loosely(label)
+        loose[key] = UNKNOWN if key in loose else position
+    loose.setdefault("", GAP)
+    exact = {str(label): position for position, label in enumerate(labels)}
+    codes, distinct = pd.factorize(values)
+    found = [exact.get(str(as_label(value)), loose.get(_loosely(value), UNKNOWN)) for value in distinct]
+    return np.asarray(np.array([*found, GAP])[codes])
+
+
+def class_position(classes: Sequence[Label], label: object) -> int:
+    if (position := int(label_codes(classes, pd.Series([as_label(label)]))[0])) < 0:
+        raise InputError(f"There is no class '{label}'; choose from {listed(list(map(str, classes)))}.")
+    return position
+
+
+def _loosely(label: object) -> object:
+    text = " ".join(str(as_label(label)).split()).casefold()
+    try:
+        number = Decimal({"true": "1", "false": "0"}.get(text, text))  # a float would merge long codes
+    except InvalidOperation:
+        return text
+    return number if number.is_finite() else text
