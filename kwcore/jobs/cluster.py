@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable
 from typing import Any, TypeVar
+from weakref import WeakSet
 
 from kwcore.errors import InputError
 from kwcore.jobs.job import Job, JobError, RunnerLost
@@ -12,6 +13,8 @@ T = TypeVar("T")
 
 SCHEDULER_VARIABLE = "KERNEL_WEIGHTS_SCHEDULER"
 CONNECT_SECONDS = 5
+# Long enough for Dask to restart a worker that died.
+NO_WORKER_SECONDS = 30
 
 _on_worker = threading.local()
 
@@ -35,10 +38,13 @@ class Cluster:
         try:
             self._client.wait_for_workers(1, timeout=CONNECT_SECONDS)
         except TimeoutError:
-            self.close()
+            self._client.close()
             raise InputError(
                 f"The Dask scheduler at {address} has no workers. Start one with 'dask worker'."
             ) from None
+        self._jobs: WeakSet[Job[Any]] = WeakSet()
+        self._closed = threading.Event()
+        threading.Thread(target=self._end_without_workers, daemon=True).start()
 
     @property
     def connected(self) -> bool:
@@ -47,6 +53,7 @@ class Cluster:
     def submit(self, task: Callable[[], T], queue: str = "", time_limit: float | None = None) -> Job[T]:
         job: Job[T] = Job()
         job.start()
+        self._jobs.add(job)
         try:
             future = self._client.submit(_run_in_child, task, time_limit, pure=False)
         except Exception:
@@ -65,13 +72,25 @@ class Cluster:
         return job
 
     def close(self) -> None:
+        self._closed.set()
         self._client.close()
+
+    def _end_without_workers(self) -> None:
+        """Dask itself would hold the tasks for ever."""
+        try:
+            while not self._closed.wait(1):
+                self._client.wait_for_workers(1, timeout=NO_WORKER_SECONDS)
+        except Exception:
+            jobs = list(self._jobs)
+            self.close()
+            for job in jobs:
+                job.fail(self._lost())
 
     def _lost(self, fault: Exception | None = None) -> RunnerLost:
         cause = f" ({type(fault).__name__})" if fault else ""
         return RunnerLost(
             f"The Dask cluster at {self._address} could not finish the work{cause}. "
-            "See that it is running and has this version of Kernel Weights, then try again."
+            "See that it has workers, with this version of Kernel Weights, then try again."
         )
 
 

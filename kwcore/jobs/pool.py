@@ -163,6 +163,8 @@ class _Slot:
             return "lost" if taken else "untaken", JobError(
                 "The worker process crashed. Try again, or with fewer rows or other settings."
             )
+        except Exception as error:  # the task or its answer does not pickle
+            return "lost", JobError(f"The work could not be passed to a worker or back ({error}).")
 
     def _watch(self, order: _Order, answered: threading.Event) -> None:
         while not answered.wait(_WATCH_SECONDS):

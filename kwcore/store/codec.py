@@ -2,7 +2,7 @@
 
 import io
 import json
-from dataclasses import asdict, fields
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -10,13 +10,12 @@ import pandas as pd
 from scipy import sparse
 
 from kwcore.analysis.search.sweep_tasks import Cell
-from kwcore.data.dataset import Column, Dataset, Reading, SparseRows
-from kwcore.data.scaler import Scaler
-from kwcore.data.schema import Schema
+from kwcore.data.dataset import Dataset, SparseRows
 from kwcore.model.model import Model
 from kwcore.model.settings import Settings
 from kwcore.space.arrays import is_sparse
 from kwcore.space.kernels import make_kernel
+from kwcore.store.layouts import COLUMN, READING, SCALER, SCHEMA, with_tuples
 from kwcore.svm.dual import Dual
 from kwcore.svm.solver import Solution
 
@@ -64,11 +63,11 @@ def describe_data(data: Dataset, cells_blob: str) -> bytes:
     record = {
         "cells": cells_blob,
         "name": data.name,
-        "columns": [vars(column) for column in data.columns],
+        "columns": [COLUMN.record(column) for column in data.columns],
         "target": data.target,
         "notes": data.notes,
         "warnings": data.warnings,
-        "reading": asdict(data.reading),
+        "reading": READING.record(data.reading),
     }
     return json.dumps(record).encode()
 
@@ -80,12 +79,12 @@ def unpack_data(record: dict[str, Any], cells: bytes) -> Dataset:
     return Dataset(
         name=record["name"],
         table=table.set_axis(header["names"], axis=1),
-        columns=tuple(Column(**column) for column in record["columns"]),
+        columns=tuple(map(COLUMN.read, record["columns"])),
         target=record["target"],
         sparse=SparseRows(arrays["sparse"], tuple(header["sparse"])) if "sparse" in arrays else None,
         notes=tuple(record["notes"]),
         warnings=tuple(record["warnings"]),
-        reading=Reading(**_with_tuples(record["reading"])),
+        reading=READING.read(record["reading"]),
     )
 
 
@@ -94,13 +93,13 @@ def pack_model(model: Model) -> bytes:
     header = {
         "svm_type": model.svm_type,
         "kernel": {"name": model.kernel.name, **model.kernel.parameters},
-        "schema": {field.name: getattr(model.schema, field.name) for field in fields(Schema)},
+        "schema": SCHEMA.record(model.schema),
         "classes": model.classes,
         "target": model.target,
         "settings": None if model.settings is None else asdict(model.settings),
         "takes_any_index": model.takes_any_index,
     }
-    arrays = asdict(model.scaler) | _dual_arrays(model.dual)
+    arrays = SCALER.record(model.scaler) | _dual_arrays(model.dual)
     return pack(header, vectors=model.vectors, support=model.support, **arrays)
 
 
@@ -109,8 +108,8 @@ def unpack_model(content: bytes) -> Model:
     return Model(
         svm_type=header["svm_type"],
         kernel=make_kernel(header["kernel"]["name"], header["kernel"]),
-        schema=Schema(**_with_tuples(header["schema"])),
-        scaler=Scaler(arrays["fill"], arrays["center"], arrays["scale"]),
+        schema=SCHEMA.read(header["schema"]),
+        scaler=SCALER.read(arrays),
         vectors=arrays["vectors"],
         dual=_dual(arrays),
         classes=tuple(header["classes"]),
@@ -131,7 +130,7 @@ def pack_cell(cell: Cell) -> bytes:
 def unpack_cell(content: bytes) -> Cell:
     header, arrays = unpack(content)
     solution = Solution(arrays["support"], _dual(arrays)) if arrays else None
-    return Cell(_with_tuples(header["metrics"]), solution, header["failure"])
+    return Cell(with_tuples(header["metrics"]), solution, header["failure"])
 
 
 def _dual_arrays(dual: Dual) -> dict[str, Any]:
@@ -142,9 +141,3 @@ def _dual_arrays(dual: Dual) -> dict[str, Any]:
 def _dual(arrays: dict[str, Any]) -> Dual:
     labels, counts = tuple(arrays["labels"].tolist()), tuple(arrays["counts"].tolist())
     return Dual(arrays["coefficients"], arrays["intercepts"], labels, counts)
-
-
-def _with_tuples(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _with_tuples(item) for key, item in value.items()}
-    return tuple(value) if isinstance(value, list) else value

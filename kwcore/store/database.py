@@ -4,7 +4,10 @@ import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from json import JSONDecodeError
 from pathlib import Path
+from urllib.parse import quote
+from zipfile import BadZipFile
 
 from platformdirs import user_data_path
 
@@ -13,6 +16,14 @@ from kwcore.errors import InputError
 FORMAT_VERSION = 1
 HOME_VARIABLE = "KERNEL_WEIGHTS_HOME"
 _BUSY_SECONDS = 60
+_CAUSES = {
+    sqlite3.SQLITE_CONSTRAINT: "the run was deleted meanwhile. Start again from Data",
+    sqlite3.SQLITE_FULL: "the disk is full. Free some space or delete old runs, then try again",
+    sqlite3.SQLITE_IOERR: "the disk refused. See that it has space and works, then try again",
+    sqlite3.SQLITE_BUSY: "another program keeps store.sqlite locked. Close it, then try again",
+    sqlite3.SQLITE_READONLY: "store.sqlite or its folder is read-only. Allow writing, then try again",
+    sqlite3.SQLITE_CANTOPEN: "store.sqlite is gone or closed to this user. Put it back, or restart",
+}
 
 _TABLES = """
 CREATE TABLE blobs (id TEXT PRIMARY KEY, content BLOB NOT NULL);
@@ -47,6 +58,14 @@ class StoreError(InputError):
     """Saved work could not be read or written."""
 
 
+class Damaged(StoreError):
+    def __init__(self, sign: object) -> None:
+        super().__init__(
+            f"Saved work could not be read, because it is damaged ({sign}). Upload the file again, or "
+            f"restore store.sqlite from a backup; it is in the folder in {HOME_VARIABLE}."
+        )
+
+
 def default_home() -> Path:
     return Path(
         os.environ.get(HOME_VARIABLE) or user_data_path("kernel-weights", appauthor=False)
@@ -57,9 +76,11 @@ class Database:
     """Each transaction has its own connection, so threads and processes may share the file."""
 
     def __init__(self, home: Path) -> None:
-        self.path = home / "store.sqlite"
+        self.path = home.absolute() / "store.sqlite"
         try:
             home.mkdir(mode=0o700, parents=True, exist_ok=True)
+            if not self.path.exists():
+                self.path.touch()
         except OSError as error:
             raise StoreError(
                 f"The folder for saved work cannot be made ({error.strerror}). "
@@ -77,37 +98,35 @@ class Database:
 
     @contextmanager
     def reading(self) -> Iterator[sqlite3.Connection]:
-        try:
-            with closing(self._connect()) as connection:
-                connection.execute("BEGIN")
+        """Decode inside this too: what cannot be decoded is then told as damage."""
+        with self._connected("Saved work could not be read") as connection:
+            connection.execute("BEGIN")
+            try:
                 yield connection
-        except sqlite3.Error as error:
-            raise StoreError(
-                f"Saved work could not be read ({error}). See the folder in {HOME_VARIABLE}."
-            ) from None
+            except (JSONDecodeError, BadZipFile, TypeError) as error:
+                raise Damaged("a record is not what was saved") from error
 
     @contextmanager
     def writing(self, *pragmas: str) -> Iterator[sqlite3.Connection]:
         """All of it is on disk when this ends, or none of it."""
-        try:
-            with closing(self._connect()) as connection:
-                for pragma in ("foreign_keys = ON", "synchronous = FULL", "secure_delete = ON", *pragmas):
-                    connection.execute(f"PRAGMA {pragma}")
-                connection.execute("BEGIN IMMEDIATE")
-                yield connection
-                connection.execute("COMMIT")
-        except sqlite3.IntegrityError:
-            raise StoreError(
-                "Saving failed, because the run was deleted meanwhile. Start again from Data."
-            ) from None
-        except sqlite3.Error as error:
-            raise StoreError(
-                f"Saving failed ({error}). Earlier work is safe. Free some disk space or delete old runs, "
-                "then try again."
-            ) from None
+        with self._connected("Saving failed") as connection:
+            for pragma in ("foreign_keys = ON", "synchronous = FULL", "secure_delete = ON", *pragmas):
+                connection.execute(f"PRAGMA {pragma}")
+            connection.execute("BEGIN IMMEDIATE")
+            yield connection
+            connection.execute("COMMIT")
 
-    def _connect(self) -> sqlite3.Connection:
-        return sqlite3.connect(self.path, timeout=_BUSY_SECONDS, isolation_level=None)
+    @contextmanager
+    def _connected(self, failure: str) -> Iterator[sqlite3.Connection]:
+        address = f"file:{quote(str(self.path))}?mode=rw"  # a file that is gone must not come back empty
+        try:
+            with closing(
+                sqlite3.connect(address, timeout=_BUSY_SECONDS, isolation_level=None, uri=True)
+            ) as db:
+                yield db
+        except sqlite3.Error as error:
+            cause = _CAUSES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
+            raise (StoreError(f"{failure}, because {cause}.") if cause else Damaged(error)) from None
 
     def _create(self) -> None:
         with self.writing("auto_vacuum = FULL") as connection:

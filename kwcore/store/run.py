@@ -11,6 +11,7 @@ from kwcore.data.dataset import Dataset, sorted_labels
 from kwcore.model.model import Model
 from kwcore.model.settings import Settings
 from kwcore.space.kernels import Kernel, make_kernel
+from kwcore.store.layouts import FOLDING
 
 
 def new_id() -> str:
@@ -31,12 +32,12 @@ class Recipe:
 
     def to_json(self) -> dict[str, Any]:
         kernel = {"name": self.kernel.name, **self.kernel.parameters}
-        return {"kernel": kernel, "settings": asdict(self.settings), "folding": asdict(self.folding)}
+        return {"kernel": kernel, "settings": asdict(self.settings), "folding": FOLDING.record(self.folding)}
 
     @classmethod
     def from_json(cls, record: Mapping[str, Any]) -> "Recipe":
         kernel = make_kernel(record["kernel"]["name"], record["kernel"])
-        return cls(kernel, Settings(**record["settings"]), Folding(**record["folding"]))
+        return cls(kernel, Settings(**record["settings"]), FOLDING.read(record["folding"]))
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,8 @@ import json
 import sqlite3
 import time
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, replace
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ from kwcore.data.dataset import Dataset
 from kwcore.formats.source import Source
 from kwcore.model.model import Model
 from kwcore.store import codec
-from kwcore.store.database import Database, StoreError
+from kwcore.store.database import Damaged, Database, StoreError
 from kwcore.store.run import Entry, Recipe, Run, StoredFile
 
 _ENTRY = "SELECT id, owner, created, title, note, record, model IS NOT NULL FROM runs"
@@ -44,7 +45,7 @@ class Store:
         model = None if run.model is None else _add(blobs, codec.pack_model(run.model))
         record = {
             "recipe": run.recipe.to_json(),
-            "files": {role: asdict(file) for role, file in files.items()},
+            "files": {role: {"name": file.name, "blob": file.blob} for role, file in files.items()},
             "options": run.options,
             "data": run.data_id,
             "earlier": run.earlier,
@@ -79,12 +80,12 @@ class Store:
             if row is None:
                 raise NotFound
             model = None if row[2] is None else codec.unpack_model(_blob(connection, row[2]))
-        record = json.loads(row[1])
+            record = json.loads(row[1])
         return Run(
             id=run_id,
             owner=row[0],
             recipe=Recipe.from_json(record["recipe"]),
-            files={role: StoredFile(**file) for role, file in record["files"].items()},
+            files={role: StoredFile(file["name"], file["blob"]) for role, file in record["files"].items()},
             options=record["options"],
             data_id=record["data"],
             model=model,
@@ -103,9 +104,10 @@ class Store:
             return Source(file.name, _blob(connection, file.blob))
 
     def entry(self, run_id: str) -> Entry:
-        if not (found := self._entries("WHERE id = ?", run_id)):
-            raise NotFound
-        return found[0]
+        with self.database.reading() as connection:
+            if (row := connection.execute(f"{_ENTRY} WHERE id = ?", (run_id,)).fetchone()) is None:
+                raise NotFound
+            return _entry(*row)
 
     def entries(self, owner: str, limit: int = 500) -> list[Entry]:
         """One visitor's models, newest first, and the latest state of each upload that has none yet."""
@@ -145,7 +147,7 @@ class Store:
         with self.database.reading() as connection:
             query = "SELECT content FROM results WHERE run = ? AND name = ?"
             row = connection.execute(query, (run_id, name)).fetchone()
-        return None if row is None else json.loads(row[0])
+            return None if row is None else json.loads(row[0])
 
     def save_result(self, run_id: str, name: str, content: Any) -> None:
         with self.database.writing() as connection:
@@ -166,17 +168,17 @@ class Store:
         with self.database.reading() as connection:
             rows = connection.execute(f"{_ENTRY} {condition}", values).fetchall()
         entries = []
-        for run_id, owner, created, title, note, text, has_model in rows:
-            record = json.loads(text)
-            imported = "model" in record["files"]
-            file, recipe = (
-                record["files"]["model" if imported else "data"]["name"],
-                Recipe.from_json(record["recipe"]),
-            )
-            entries.append(
-                Entry(run_id, owner, created, title, note, file, recipe, bool(has_model), imported)
-            )
+        for row in rows:
+            with suppress(ValueError, TypeError):  # a damaged run says so when it is opened
+                entries.append(_entry(*row))
         return entries
+
+
+def _entry(run_id: str, owner: str, created: float, title: str, note: str, text: str, trained: int) -> Entry:
+    record = json.loads(text)
+    files, recipe = record["files"], Recipe.from_json(record["recipe"])
+    name = (files.get("model") or files["data"])["name"]
+    return Entry(run_id, owner, created, title, note, name, recipe, bool(trained), "model" in files)
 
 
 def _add(blobs: dict[str, bytes], content: bytes) -> str:
@@ -186,15 +188,19 @@ def _add(blobs: dict[str, bytes], content: bytes) -> str:
 
 
 def _blob(connection: sqlite3.Connection, digest: str) -> bytes:
-    if (row := connection.execute("SELECT content FROM blobs WHERE id = ?", (digest,)).fetchone()) is None:
+    row = connection.execute("SELECT content FROM blobs WHERE id = ?", (digest,)).fetchone()
+    if row is None and not connection.execute("SELECT 1 FROM holds WHERE blob = ?", (digest,)).fetchone():
         raise NotFound
-    return bytes(row[0])
+    if row is None or not isinstance(row[0], bytes) or hashlib.sha256(row[0]).hexdigest() != digest:
+        raise Damaged("a file or model of this run is missing, or is not what was saved")
+    return row[0]
 
 
 def _hold(
     connection: sqlite3.Connection, run_id: str, new: dict[str, bytes], old: Iterable[str] = ()
 ) -> None:
-    connection.executemany("INSERT OR IGNORE INTO blobs VALUES (?, ?)", new.items())
+    mending = "ON CONFLICT DO UPDATE SET content = ?2 WHERE content IS NOT ?2"
+    connection.executemany(f"INSERT INTO blobs VALUES (?1, ?2) {mending}", new.items())
     connection.executemany(
         "INSERT OR IGNORE INTO holds VALUES (?, ?)", [(run_id, blob) for blob in {*new, *old}]
     )

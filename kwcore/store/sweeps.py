@@ -43,15 +43,10 @@ class SweepStore:
 
     def cells(self, sweep_id: str) -> dict[int, Cell]:
         with self._database.reading() as connection:
-            rows = connection.execute(
-                "SELECT number, content FROM cells WHERE sweep = ?", (sweep_id,)
-            ).fetchall()
-        return {number: codec.unpack_cell(content) for number, content in rows}
+            rows = connection.execute("SELECT number, content FROM cells WHERE sweep = ?", (sweep_id,))
+            return {number: codec.unpack_cell(content) for number, content in rows}
 
     def _records(self, condition: str, *values: str) -> list[SweepRecord]:
         with self._database.reading() as connection:
-            rows = connection.execute(f"SELECT * FROM sweeps WHERE {condition}", values).fetchall()
-        return [
-            SweepRecord(sweep_id, run, owner, json.loads(grid), bool(cancelled))
-            for sweep_id, run, owner, grid, cancelled in rows
-        ]
+            rows = connection.execute(f"SELECT * FROM sweeps WHERE {condition}", values)
+            return [SweepRecord(row[0], row[1], row[2], json.loads(row[3]), bool(row[4])) for row in rows]

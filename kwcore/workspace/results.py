@@ -35,6 +35,7 @@ from kwcore.model.settings import Settings
 from kwcore.model.term_table import TermTable
 from kwcore.sentences.pairs import background_sentence
 from kwcore.space.arrays import Ints
+from kwcore.store.layouts import SCORES
 from kwcore.store.run import Run
 from kwcore.workspace import view
 from kwcore.workspace.runs import Runs
@@ -118,7 +119,7 @@ class Results:
             return self._job(("scores",), partial(score_model, self.model, self.data))
         recipe = self.run.recipe
         task = partial(cross_validate, self.data, recipe.kernel, recipe.settings, recipe.folding)
-        return self._kept("scores", task, asdict, lambda record: Scores(**record))
+        return self._kept("scores", task, SCORES.record, SCORES.read)
 
     def second_file(self, other: Run) -> Job[Scored]:
         if other.data is None:

@@ -32,9 +32,7 @@ def around(page: Any) -> Iterator[None]:
         _way_out(error)
     except Exception:
         logging.getLogger(__name__).exception("A page failed")
-        text.refuse(
-            "This view could not be drawn. Your saved work is safe, and the server log has the details."
-        )
+        text.refuse("This view could not be drawn. The server log has the details.")
 
 
 def show_link(page_path: str, on_page: str) -> str:

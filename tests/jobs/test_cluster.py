@@ -10,6 +10,7 @@ from kwcore import RBF, InputError, sweep
 from kwcore.analysis.search.sweep import Sweep
 from kwcore.analysis.search.sweep_tasks import SweepJob
 from kwcore.jobs import cluster
+from kwcore.jobs.job import RunnerLost
 from tests.processes import free_port, wait_until
 from tests.reference import from_arrays, random_problem
 
@@ -17,7 +18,8 @@ GRID = {"cost": [0.1, 1, 10], "gamma": [0.02, 0.05, 0.1, 0.2, 0.5, 1]}
 ON_LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
 
-def test_a_real_cluster_gives_the_local_results_even_if_a_worker_is_killed(tmp_path):
+def test_a_real_cluster_gives_the_local_results_even_if_a_worker_is_killed(tmp_path, monkeypatch):
+    monkeypatch.setattr(cluster, "NO_WORKER_SECONDS", 1)
     data = from_arrays(*random_problem(0, rows=400))
     local, port = sweep(data, RBF(), GRID), free_port()
     address = f"tcp://127.0.0.1:{port}"
@@ -49,6 +51,10 @@ def test_a_real_cluster_gives_the_local_results_even_if_a_worker_is_killed(tmp_p
         job.result()
         assert workers[0].wait(10) != 0
         pd.testing.assert_frame_equal(Sweep(local.plan, cells, "accuracy").scores, local.scores)
+
+        stranded = SweepJob(local.plan, runner, lambda *_: workers[1].poll() is None and workers[1].kill())
+        assert stranded.wait(60)
+        assert isinstance(stranded.error, RunnerLost)
 
 
 def test_an_unreachable_scheduler_is_named(monkeypatch):

@@ -31,7 +31,12 @@ def test_a_worker_stays_warm_also_after_a_refusal(pool):
 
 @pytest.mark.parametrize(
     ("task", "limit", "cause"),
-    [(tasks.crash, None, "crashed"), (tasks.hang, 0.2, "time limit"), (tasks.hoard, None, "memory cap")],
+    [
+        (tasks.crash, None, "crashed"),
+        (tasks.hang, 0.2, "time limit"),
+        (tasks.hoard, None, "memory cap"),
+        (lambda: 1, None, "could not be passed"),
+    ],
 )
 def test_a_failing_worker_is_replaced_and_the_next_job_runs(pool, task, limit, cause):
     before = pool.submit(os.getpid).result()

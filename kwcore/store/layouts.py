@@ -1,0 +1,53 @@
+"""The key under which each attribute is stored. An attribute may be renamed; a key, once released, never.
+
+To store a new attribute, give it a default and add it here. Older records then open with that default.
+"""
+
+from collections.abc import Mapping
+from typing import Any, Generic, TypeVar
+
+from kwcore.analysis.validation.folds import Folding
+from kwcore.analysis.validation.scores import Scores
+from kwcore.data.dataset import Column, Reading
+from kwcore.data.scaler import Scaler
+from kwcore.data.schema import Schema
+
+T = TypeVar("T")
+
+
+class Layout(Generic[T]):
+    def __init__(self, kind: type[T], /, **keys: str) -> None:
+        self.kind, self.keys = kind, keys
+
+    def record(self, value: T) -> dict[str, Any]:
+        return {key: getattr(value, attribute) for attribute, key in self.keys.items()}
+
+    def read(self, record: Mapping[str, Any]) -> T:
+        return self.kind(
+            **{name: with_tuples(record[key]) for name, key in self.keys.items() if key in record}
+        )
+
+
+def with_tuples(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: with_tuples(item) for key, item in value.items()}
+    return tuple(map(with_tuples, value)) if isinstance(value, list) else value
+
+
+COLUMN = Layout(
+    Column, name="name", type="type", used="used", missing="missing", mean="mean", reason="reason"
+)
+READING = Layout(
+    Reading, format="format", encoding="encoding", separator="separator", decimal="decimal",
+    skip_rows="skip_rows", header_rows="header_rows", sheet="sheet", sheets="sheets",
+)  # fmt: skip
+SCHEMA = Layout(
+    Schema, inputs="inputs", levels="levels", file_order="file_order", indexed="indexed", sparse="sparse",
+    indices="indices",
+)  # fmt: skip
+SCALER = Layout(Scaler, fill="fill", center="center", scale="scale")
+FOLDING = Layout(Folding, count="count", kind="kind", group="group", seed="seed")
+SCORES = Layout(
+    Scores, metrics="metrics", folds="folds", rows="rows", confusion="confusion", actual="actual",
+    predicted="predicted", reason="reason",
+)  # fmt: skip
