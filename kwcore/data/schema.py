@@ -11,7 +11,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from kwcore.data.dataset import Dataset, SparseRows, as_label
+from kwcore.data.dataset import Dataset, SparseRows
+from kwcore.data.labels import UNKNOWN, label_codes
 from kwcore.data.raw_table import distinct_names
 from kwcore.errors import InputError, listed
 from kwcore.space.arrays import Floats, Ints, Mask, Matrix, dense, is_sparse
@@ -132,15 +133,6 @@ class Schema:
             raise InputError("The rows hold an infinite number; correct it, or leave the cell empty.")
         return sparse.csr_array(raw) if self.sparse else dense(raw)
 
-    def level_codes(self, column: str, values: pd.Series) -> Ints:
-        """The position of each value among the column's levels; −1 for a gap, −2 for a level not known."""
-        codes, distinct = pd.factorize(values)
-        known = {_folded(level): code for code, level in enumerate(self.levels[column])}
-        truth = {"0": 0, "1": 1} if self.levels[column] == ("False", "True") else {}
-        known = {"": -1} | truth | known | {level: code for code, level in enumerate(self.levels[column])}
-        found = [known.get(str(value), known.get(_folded(value), -2)) for value in distinct]
-        return np.asarray(np.array([*found, -1])[codes])
-
     def _names_by_position(self, width: int, may_be_short: bool = False) -> tuple[str, ...]:
         if width == len(self.inputs):
             return self.inputs
@@ -192,9 +184,9 @@ class Schema:
             )
 
     def _indicate(self, column: str, values: pd.Series) -> Floats:
-        codes = self.level_codes(column, values)
-        if (codes == -2).any():
-            unknown = listed(list(values[codes == -2].unique()))
+        codes = label_codes(self.levels[column], values)
+        if (codes == UNKNOWN).any():
+            unknown = listed(list(values[codes == UNKNOWN].unique()))
             warnings.warn(
                 f"The model does not know {unknown} in '{column}', and takes it as a gap.", stacklevel=2
             )
@@ -215,10 +207,6 @@ def schema_of(data: Dataset) -> Schema:
 
 def _as_read(columns: Any) -> list[str]:
     return distinct_names([str(name) for name in columns])[0]
-
-
-def _folded(value: object) -> str:
-    return " ".join(str(as_label(value)).split()).casefold()
 
 
 def _numbers(values: pd.Series) -> Floats:

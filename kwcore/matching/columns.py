@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from kwcore.data.dataset import Column, Dataset, SparseRows
+from kwcore.data.labels import GAP, UNKNOWN, label_codes
 from kwcore.data.raw_table import counted
 from kwcore.data.schema import INDEX_NAME
 from kwcore.errors import InputError, listed
@@ -141,14 +142,14 @@ def _with_checked_cells(model: Model, data: Dataset) -> tuple[Dataset, list[str]
     for name in data.features:
         values = table[name]
         if name in schema.levels:
-            codes = schema.level_codes(name, values)
-            if (unknown := codes == -2).any():
+            codes = label_codes(schema.levels[name], values)
+            if (unknown := codes == UNKNOWN).any():
                 notices.append(
                     f"The model does not know {listed(list(values[unknown].unique()))} in '{name}', "
                     f"and takes the commonest level instead ({counted(int(unknown.sum()), 'row')})."
                 )
                 table[name] = values.mask(unknown)
-            empty = codes == -1
+            empty = codes == GAP
         else:
             empty = np.isnan(_numbers(data, name))
         if empty.any() and name not in fills:

@@ -8,6 +8,7 @@ import pandas as pd
 from scipy import sparse
 
 from kwcore.data.dataset import Column, Dataset, SparseRows
+from kwcore.data.labels import label_codes
 from kwcore.data.roles import IDENTIFIER, ROW_NUMBERS
 from kwcore.data.schema import Schema
 from kwcore.errors import InputError, listed
@@ -146,7 +147,7 @@ def _merit(
     targets, usable = as_targets(model, table[spare])
     rows = pd.DataFrame({name: table[own] for name, own in _taken(model, sources).items()})
     for name in model.schema.levels:
-        rows[name] = rows[name].mask(model.schema.level_codes(name, rows[name]) == -2)
+        rows[name] = rows[name].mask(label_codes(model.schema.levels[name], rows[name]) == -2)
     try:
         with np.errstate(all="ignore"):
             predictions = model.predict(rows)

@@ -25,6 +25,7 @@ from kwcore.formats.tables.not_data import refuse_binary, refuse_text
 from kwcore.formats.tables.workbook import read_sheet, workbook_format
 
 _HEAD_BYTES = 4_000_000
+_Raw = tuple[RawTable, Reading, SparseRows | None]
 
 
 def read_data(
@@ -51,24 +52,37 @@ def read_data(
     choices = Choices(target, types or {}, use, drop)
     asked = Reading("table", encoding, separator, decimal, skip_rows, header_rows, sheet)
     _check_options(asked)
+    table, reading, rows = _read_raw(source, asked, choices.target)
+    if rows is not None:
+        return assemble_sparse(table, rows, choices, reading)
+    data = assemble(table, choices, reading)
+    return with_own_labels(data, table, source) if isinstance(source, pd.DataFrame) else data
+
+
+def read_cells(source: Loadable, reading: Reading) -> pd.DataFrame:
+    """The rows and columns that `read_data` found with this reading, each cell as it was typed."""
+    columns = _read_raw(source, reading)[0].columns
+    return pa.table({column.name: column.cells for column in columns}).to_pandas()
+
+
+def _read_raw(source: Loadable | pd.DataFrame, asked: Reading, target: str | None = None) -> _Raw:
     if isinstance(source, pd.DataFrame):
-        table = frame_table(source, "DataFrame")
-        return with_own_labels(_read_typed(table, "dataframe", asked, choices), table, source)
+        return _read_typed(frame_table(source, "DataFrame"), "dataframe", asked)
     file = load(source)
     if kind := workbook_format(file.content):
-        return _read_workbook(file, kind, asked, choices)
+        return _read_workbook(file, kind, asked, target)
     if file.content.startswith(b"PAR1\x15") or file.content[:4] == file.content[-4:] == b"PAR1":
-        return _read_typed(parquet_table(file), "parquet", asked, choices)
+        return _read_typed(parquet_table(file), "parquet", asked)
     refuse_binary(file)
-    content, encoding = as_utf8(file, encoding)
-    head = text_of(content[:_HEAD_BYTES])
+    content, encoding = as_utf8(file, asked.encoding)
+    head, separator = text_of(content[:_HEAD_BYTES]), asked.separator
     refuse_text(head, file.name)
     if is_arff(head):
-        return assemble(arff_table(text_of(content), file.name), choices, Reading("arff", encoding))
+        return arff_table(text_of(content), file.name), Reading("arff", encoding), None
     if separator is None and is_libsvm_data(head):
-        return _read_libsvm(text_of(content), file.name, encoding, choices)
-    separator = guess_separator(head, skip_rows) if separator is None else checked_separator(separator)
-    return _read_delimited(Source(file.name, content), separator, replace(asked, encoding=encoding), choices)
+        return _read_libsvm(text_of(content), file.name, encoding)
+    separator = guess_separator(head, asked.skip_rows) if separator is None else checked_separator(separator)
+    return _read_delimited(Source(file.name, content), separator, replace(asked, encoding=encoding), target)
 
 
 def _check_options(asked: Reading) -> None:
@@ -79,40 +93,40 @@ def _check_options(asked: Reading) -> None:
             raise InputError(f"The number of {what} cannot be {count!r}. Give a whole number from 0 up.")
 
 
-def _read_typed(table: RawTable, kind: str, asked: Reading, choices: Choices) -> Dataset:
+def _read_typed(table: RawTable, kind: str, asked: Reading) -> _Raw:
     texts = [column.cells for column in table.columns if not isinstance(column.cells, np.ndarray)]
     decimal = asked.decimal or decimal_evidence([cells.fill_null("") for cells in texts]).mark or "."
-    return assemble(table, choices, Reading(kind, decimal=decimal))
+    return table, Reading(kind, decimal=decimal), None
 
 
-def _read_workbook(file: Source, kind: str, asked: Reading, choices: Choices) -> Dataset:
+def _read_workbook(file: Source, kind: str, asked: Reading, target: str | None) -> _Raw:
     sheet = read_sheet(file, asked.sheet, asked.decimal)
-    table, skipped, headers = find_table(sheet.grid, asked.skip_rows, asked.header_rows, choices.target)
+    table, skipped, headers = find_table(sheet.grid, asked.skip_rows, asked.header_rows, target)
     if others := [name for name in sheet.all_names if name != sheet.name]:
         table = replace(table, notes=(f"Read the sheet '{sheet.name}', not {listed(others)}.", *table.notes))
-    return assemble(
+    return (
         table,
-        choices,
         Reading(kind, None, None, sheet.decimal, skipped, headers, sheet.name, sheet.all_names),
+        None,
     )
 
 
-def _read_libsvm(text: str, name: str, encoding: str, choices: Choices) -> Dataset:
+def _read_libsvm(text: str, name: str, encoding: str) -> _Raw:
     data = read_libsvm_data(text, name)
     labels = RawTable(
         name, (RawColumn("label", data.labels.cast(pa.string())),), data.lines, notes=data.notes
     )
     rows = SparseRows(data.values, tuple(f"x{index}" for index in data.indices.tolist()))
-    return assemble_sparse(labels, rows, choices, Reading("libsvm", encoding))
+    return labels, Reading("libsvm", encoding), rows
 
 
-def _read_delimited(file: Source, separator: str, asked: Reading, choices: Choices) -> Dataset:
+def _read_delimited(file: Source, separator: str, asked: Reading, target: str | None) -> _Raw:
     grid = split_text(file.content, file.name, separator, asked.skip_rows)
     table, skipped, headers = find_table(
-        grid, asked.skip_rows, asked.header_rows, choices.target, separator == WHITESPACE
+        grid, asked.skip_rows, asked.header_rows, target, separator == WHITESPACE
     )
     decimal = asked.decimal or _guess_decimal(table, separator)
-    return assemble(table, choices, Reading("table", asked.encoding, separator, decimal, skipped, headers))
+    return table, Reading("table", asked.encoding, separator, decimal, skipped, headers), None
 
 
 def _guess_decimal(table: RawTable, separator: str) -> str:
