@@ -1,0 +1,88 @@
+"""A trained run with its link, and how work on it is started once and remembered."""
+
+from collections.abc import Callable
+from functools import cached_property, partial
+from typing import Any, TypeVar
+
+import numpy as np
+
+from kwcore.analysis.effects import rows
+from kwcore.data.dataset import Dataset
+from kwcore.errors import InputError
+from kwcore.jobs.job import Job
+from kwcore.jobs.pool import Pool
+from kwcore.model.cut import MAX_CHECKED_ROWS
+from kwcore.model.model import Model
+from kwcore.sentences.words import sides_of
+from kwcore.store.run import Run
+from kwcore.workspace import view
+from kwcore.workspace.runs import Runs
+from kwcore.workspace.view import Params
+
+T = TypeVar("T")
+
+# Work of about a tenth of a second is done in place, so that a link opens however busy the workers are.
+IN_PLACE_OPERATIONS = 2e9
+
+
+class BaseResults:
+    def __init__(self, runs: Runs, run: Run, params: Params, with_rows: bool = True) -> None:
+        assert run.model is not None
+        self.runs, self.run, self.params, self.with_rows = runs, run, params, with_rows
+        self.model: Model = run.model
+        self.classes = view.classes(self.model).read(params)
+        self.sides = sides_of(self.model, self.classes)
+        self._services = runs.services
+
+    @cached_property
+    def data(self) -> Dataset:
+        """The run's data, or else its support vectors."""
+        if self.run.data is not None:
+            return self.run.data
+        return self._services.board.value((self.run.id, "vectors"), partial(rows.vectors_as_data, self.model))
+
+    def if_rows(self, part: T, instead: T | None = None) -> T | None:
+        """Marks a part of a section that shows single rows, which not every reader may see."""
+        return part if self.with_rows else instead
+
+    @property
+    def can_refit(self) -> bool:
+        return not self.run.imported and self.model.task != "one-class"
+
+    def _cost(self, terms: int) -> float:
+        """Roughly how many operations it takes to evaluate the kernel, and this many terms, on the data."""
+        vectors, width = self.model.vectors.shape
+        count = max(vectors, min(len(self.data), MAX_CHECKED_ROWS))
+        return float(count * (vectors * (min(width, 1000) + 200) + 4 * terms) + 1000 * terms)
+
+    def _job(
+        self, key: tuple[object, ...], task: Callable[[], T], cost: float = np.inf, pool: Pool | None = None
+    ) -> Job[T]:
+        board, whole_key = self._services.board, (self.run.id, self.classes, *key)
+        if cost > IN_PLACE_OPERATIONS:
+            return board.job(whole_key, partial(self._submit, pool or self._services.quick, "view", task))
+        job: Job[T] = Job()
+        try:
+            job.finish(board.value(whole_key, task))
+        except InputError as error:
+            job.fail(error)
+        return job
+
+    def _kept(
+        self, name: str, task: Callable[[], T], to_json: Callable[[T], Any], from_json: Callable[[Any], T]
+    ) -> Job[T]:
+        """A result of many fits. It is stored, so that a link shows it without any."""
+        board, store, run_id = self._services.board, self._services.store, self.run.id
+
+        def keep(result: T) -> T:
+            store.save_result(run_id, name, to_json(result))
+            return result
+
+        if (job := board.find((run_id, name))) is not None:
+            return job
+        if (record := store.result(run_id, name)) is not None:
+            return board.job((run_id, name), lambda: Job.finished(from_json(record)))
+        return board.job((run_id, name), lambda: self._submit(self._services.slow, name, task).then(keep))
+
+    def _submit(self, pool: Pool, kind: str, task: Callable[[], T]) -> Job[T]:
+        return pool.submit(task, f"{self.runs.owner} {kind}", self._services.config.time_limit)

@@ -1,0 +1,73 @@
+"""What columns and pairs do in a run, against a background of rows."""
+
+from collections.abc import Callable
+from functools import cached_property, partial
+from typing import Any, TypeVar
+
+import pandas as pd
+
+from kwcore.analysis.effects import rows
+from kwcore.analysis.effects.pair_detail import Surface, contributing_rows, pair_surface, pair_terms
+from kwcore.analysis.effects.strengths import Curve, own_effects, pair_strengths
+from kwcore.analysis.terms.heatmaps import strongest_columns
+from kwcore.data.dataset import Dataset
+from kwcore.jobs.job import Job
+from kwcore.jobs.pool import Pool
+from kwcore.model.expansion import Expansion
+from kwcore.model.term_table import TermTable
+from kwcore.sentences.pairs import background_sentence
+from kwcore.workspace import view
+from kwcore.workspace.results.base import BaseResults
+
+T = TypeVar("T")
+
+MAX_PAIRED_COLUMNS = 60
+
+
+class EffectResults(BaseResults):
+    @cached_property
+    def background(self) -> Dataset:
+        return rows.background_of(self.data, *self._background_key)
+
+    @property
+    def background_sentence(self) -> str:
+        return background_sentence(
+            len(self.background), self.data, view.seed(self.params), self.run.data is not None
+        )
+
+    def columns(self) -> Job[tuple[str, ...]]:
+        """The input columns to work on: all, or for a wide model those of the leading terms."""
+        if len(self.model.schema.inputs) <= MAX_PAIRED_COLUMNS:
+            return Job.finished(self.model.schema.inputs)
+        return self._job(("columns",), partial(strongest_columns, self.model, self.classes))
+
+    def strengths(self, columns: tuple[str, ...]) -> Job[pd.DataFrame]:
+        return self._on_background(pair_strengths, ("strengths", columns), columns=columns)
+
+    def curves(self, columns: tuple[str, ...]) -> Job[tuple[Curve, ...]]:
+        return self._on_background(own_effects, ("curves", columns), columns=columns)
+
+    def surface(self, first: str, second: str) -> Job[Surface]:
+        return self._on_background(pair_surface, ("surface", first, second), first=first, second=second)
+
+    def pair_terms(
+        self, expansion: Expansion, first: str, second: str
+    ) -> Job[tuple[TermTable, pd.DataFrame]]:
+        key = ("pair terms", expansion.max_degree, first, second)
+        return self._job(
+            key, partial(_pair_terms, expansion, first, second), self._cost(expansion.term_count)
+        )
+
+    @property
+    def _background_key(self) -> tuple[int, int]:
+        return view.background_size().read(self.params), view.seed(self.params)
+
+    def _on_background(
+        self, function: Callable[..., T], key: tuple[object, ...], pool: Pool | None = None, **options: Any
+    ) -> Job[T]:
+        task = partial(function, self.model, background=self.background, classes=self.classes, **options)
+        return self._job((*key, self._background_key), task, pool=pool)
+
+
+def _pair_terms(expansion: Expansion, first: str, second: str) -> tuple[TermTable, pd.DataFrame]:
+    return pair_terms(expansion, first, second), contributing_rows(expansion, first, second)

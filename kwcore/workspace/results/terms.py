@@ -1,0 +1,76 @@
+"""The expansion of a run, and the views of its terms."""
+
+from functools import partial
+from typing import Self
+
+import numpy as np
+
+from kwcore.analysis.terms import ranking
+from kwcore.analysis.terms.compare import Comparison, compare
+from kwcore.analysis.terms.heatmaps import Heatmap, heatmap
+from kwcore.analysis.terms.ranking import Selection
+from kwcore.errors import InputError
+from kwcore.export.formula import Formula, formula
+from kwcore.jobs.job import Job
+from kwcore.model.check import Check, check
+from kwcore.model.cut import default_cut
+from kwcore.model.expansion import Expansion, expand
+from kwcore.model.term_table import TermTable
+from kwcore.space.arrays import Ints
+from kwcore.workspace import view
+from kwcore.workspace.results.base import IN_PLACE_OPERATIONS, BaseResults
+
+
+class TermResults(BaseResults):
+    def cut(self) -> Job[int]:
+        if chosen := view.cut(self.model).read(self.params) or self.model.kernel.last_degree:
+            return Job.finished(chosen)
+        task = partial(default_cut, self.model, self.model.decision(self.classes))
+        return self._job(("cut",), task, self._cost(0) * 3)
+
+    def expansion(self, cut: int) -> Expansion:
+        key = (self.run.id, self.classes, "expansion", cut)
+        return self._services.board.value(key, partial(expand, self.model, self.classes, cut))
+
+    def held(self, expansion: Expansion, measure: str) -> TermTable | None:
+        """Every term, where that is quickly had. All views of such a model share this one summation."""
+        with_effect = ranking.effects_are_cheap(expansion)
+        slow = expansion.term_count * len(expansion.decision.coefficients) > IN_PLACE_OPERATIONS
+        if slow or not ranking.fits_in_memory(expansion) or (measure == "effect" and not with_effect):
+            return None
+        return self._job(("terms", expansion.max_degree), partial(expansion.table, with_effect), 0).result()
+
+    def ranked(self, expansion: Expansion, selection: Selection) -> Job[TermTable]:
+        key = ("ranked", expansion.max_degree, selection)
+        if (held := self.held(expansion, selection.measure)) is not None:
+            return self._job(key, partial(ranking.rank_held, held, selection), 0)
+        return self._job(key, partial(ranking.rank_streamed, expansion, selection))
+
+    def heatmap(self, expansion: Expansion, features: Ints, measure: str, third: int | None) -> Job[Heatmap]:
+        held = self.held(expansion, measure)
+        key = ("heatmap", expansion.max_degree, tuple(features), measure, third)
+        task = partial(heatmap, expansion, features, measure, third, held)
+        return self._job(key, task, np.inf if held is None else 0)
+
+    def check(self, expansion: Expansion) -> Job[Check]:
+        return self._job(
+            ("check", expansion.max_degree), partial(check, expansion), self._cost(expansion.term_count)
+        )
+
+    def other(self) -> Self | None:
+        """The results of the run that the link compares this one with."""
+        if (other_id := self.params.get("other")) is None:
+            return None
+        other = self.runs.open(other_id)
+        if other.model is None:
+            raise InputError("The run to compare with is not trained. Open it and train it first.")
+        return type(self)(self.runs, other, {}, self.with_rows)
+
+    def comparison(self, other: BaseResults, measure: str) -> Job[Comparison]:
+        cut = view.cut(self.model).read(self.params)
+        task = partial(compare, self.model, other.model, self.classes, measure, cut)
+        return self._job(("compare", other.run.id, measure, cut), task)
+
+    def formula(self, count: int | None) -> Job[Formula]:
+        cut = view.cut(self.model).read(self.params)
+        return self._job(("formula", count, cut), partial(formula, self.model, count, cut))

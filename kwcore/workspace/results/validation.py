@@ -1,0 +1,29 @@
+"""How well a run predicts."""
+
+from functools import partial
+
+from kwcore.analysis.effects.boundary import Boundary, boundary
+from kwcore.analysis.validation.predictions import Scored, score_model, score_rows
+from kwcore.analysis.validation.scores import Scores, cross_validate
+from kwcore.jobs.job import Job
+from kwcore.store.layouts import SCORES
+from kwcore.store.run import Run
+from kwcore.workspace import view
+from kwcore.workspace.results.base import BaseResults
+
+
+class ValidationResults(BaseResults):
+    def boundary(self) -> Job[Boundary]:
+        return self._job(("boundary",), partial(boundary, self.model, self.data, self.classes))
+
+    def scores(self) -> Job[Scores]:
+        if self.run.imported:
+            return self._job(("scores",), partial(score_model, self.model, self.data))
+        recipe = self.run.recipe
+        task = partial(cross_validate, self.data, recipe.kernel, recipe.settings, recipe.folding)
+        return self._kept("scores", task, SCORES.record, SCORES.read)
+
+    def second_file(self, other: Run) -> Job[Scored]:
+        if other.data is None:
+            raise view.BadLink("rows", other.id)
+        return self._job(("second file", other.id), partial(score_rows, self.model, other.data))
