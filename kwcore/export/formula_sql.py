@@ -32,6 +32,8 @@ def sql_source(plan: Plan, summary: str, table: str) -> str:
     notes += [
         *textwrap.wrap(summary, 96),
         "It reads raw values from the table named at the end. NULL is a gap.",
+        "These columns must be numeric; text such as '1,234.5' gives no prediction:",
+        *(f"  {name!r}" for name in inputs if name in read and name not in model.schema.levels),
     ]
     notes += [
         f"Names here ignore case, so call the column {name!r} {own!r}."
@@ -105,10 +107,11 @@ def _raw(plan: Plan, variable: Variable, column: str) -> str:
     source = f"source.{_name(column)}"
     if variable.level is not None:
         return _indicator(plan, variable, source)
-    # SQLite casts text such as '' or 'NA' to 0, but does not find it equal to 0.
+    # SQLite casts '41,271.30' to 41 and 'NA' to 0, but finds neither equal to the result.
     number = f"CAST({source} AS DOUBLE PRECISION)"
-    otherwise = "" if variable.fill is None else f" ELSE {variable.fill!r}"
-    return f"CASE WHEN {number} <> 0 OR {number} = {source} THEN {number}{otherwise} END"
+    is_gap = f"COALESCE({source}, '') NOT GLOB '*[0-9]*'"
+    gap = "" if variable.fill is None else f" WHEN {is_gap} THEN {variable.fill!r}"
+    return f"CASE WHEN {number} = {source} THEN {number}{gap} END"
 
 
 def _indicator(plan: Plan, variable: Variable, source: str) -> str:

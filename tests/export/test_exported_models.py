@@ -284,6 +284,13 @@ def test_a_gap_that_cannot_be_filled_gives_no_prediction():
         run_python(written, [{"x1": None}])
 
 
+def test_sql_never_reads_part_of_a_number():
+    written = formula(imported("linear", ["1 1:1"]))
+    assert "must be numeric" in written.sql()
+    predictions = run_sql(written, pd.DataFrame({"x1": ["41,271.30", "41271.30"]}))[1]
+    np.testing.assert_array_equal(predictions, [np.nan, 41271.3])
+
+
 def test_users_text_stays_text():
     random = np.random.default_rng(4)
     table = pd.DataFrame(random.normal(size=(48, len(AWKWARD))), columns=AWKWARD)

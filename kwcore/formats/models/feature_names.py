@@ -43,14 +43,10 @@ def _from_file(source: Source, used: Sequence[int]) -> dict[int, str]:
         lines = [line.rstrip(_SEPARATORS + " ") for line in lines]
     if (numbered := _numbered(source.name, lines, used)) is not None:
         return numbered
-    if len(lines) == 1 and _span(used) > 1:
+    if len(lines) == 1 and len(_span(used)) > 1:
         return _in_order(_cells(source.name, lines[0]), used, source.name)
-    if len(lines) < len(used):  # too few to be a name each: one line of names, perhaps under a title
-        full = [line for line in lines if max(map(line.count, _SEPARATORS)) >= len(used) - 1]
-        if len(full) == 1:
-            return _in_order(_cells(source.name, full[0]), used, source.name)
     is_table = len(lines) > 1 and any(all(mark in line for line in lines) for mark in _SEPARATORS)
-    if is_table and len(lines) != _span(used):
+    if is_table and len(lines) != len(_span(used)):
         raise InputError(
             f"{source.name} is a table, not a list of names. Give one name a line, or one line of names "
             f"with commas between them, {_BY_INDEX}."
@@ -85,22 +81,18 @@ def _unquoted(text: str) -> str:
     return text[1:-1].replace('""', '"').strip() if len(text) > 1 and text[0] == text[-1] == '"' else text
 
 
-def _first(used: Sequence[int]) -> int:
-    return 0 if used and used[0] == 0 else 1
-
-
-def _span(used: Sequence[int]) -> int:
-    return used[-1] - _first(used) + 1 if used else 0
+def _span(used: Sequence[int]) -> range:
+    return range(0 if 0 in used else 1, max(used, default=0) + 1)
 
 
 def _in_order(names: list[str], used: Sequence[int], what: str) -> dict[int, str]:
-    first, span = _first(used), _span(used)
+    span = _span(used)
     if len(names) == len(used):
         return dict(zip(used, names, strict=True))
-    has = f"{what} has {len(names):,} names, but the model has the indices {first} to {first + span - 1}"
-    if len(names) < span:
+    has = f"{what} has {len(names):,} names, but the model has the indices {span.start} to {span.stop - 1}"
+    if len(names) < len(span):
         raise InputError(f"{has}. Give a name for each, in order, {_BY_INDEX}.")
     # A header row holds the target's name too, and if that comes first, every name would be one place off.
-    if used and len(names) == span + 1:
+    if used and len(names) == len(span) + 1:
         raise InputError(f"{has}. Leave out the one that is the target, a heading or not used, {_BY_INDEX}.")
-    return dict(enumerate(names, first))
+    return dict(enumerate(names, span.start))

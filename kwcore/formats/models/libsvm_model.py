@@ -7,8 +7,6 @@ from dataclasses import dataclass
 from statistics import median_low
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from kwcore.data.dataset import Label, as_label, sorted_labels
 from kwcore.data.examples import MAX_CLASSES
@@ -21,19 +19,8 @@ from kwcore.space.kernels import KERNELS, Kernel, make_kernel, parameter_names
 from kwcore.svm.dual import Layout
 from kwcore.svm.objective import SVM_TYPES, TASK_OF
 
-_KEYS = {
-    "svm_type",
-    "kernel_type",
-    "degree",
-    "gamma",
-    "coef0",
-    "nr_class",
-    "total_sv",
-    "rho",
-    "label",
-    "nr_sv",
-}
-_PROBABILITY_KEYS = {"proba", "probb", "prob_density_marks"}
+_KEYS = {"svm_type", "kernel_type", "degree", "gamma", "coef0", "nr_class", "total_sv", "rho"}
+_KEYS |= {"label", "nr_sv", "proba", "probb", "prob_density_marks"}
 _TRAIN_HERE = "Give its training data instead, and train a model here."
 _DIGITS_THAT_LIBSVM_KEEPS = 8
 _LINES_THAT_SHOW_A_HABIT = 4
@@ -67,8 +54,8 @@ def read_model_file(source: Source) -> ModelFile:
             f"{header.line('total_sv').number} says {total:,}: it is cut short or damaged. {COPY_AGAIN}"
         )
     sv_coef, pairs = _coefficients(rest, class_count - 1)
-    vectors, indices = parse_pairs(pairs, [line.number for line in rest], source.name)
-    _require_ascending(rest, pairs)
+    # LIBSVM walks two vectors in step, so with indices out of order it computes something else.
+    vectors, indices = parse_pairs(pairs, [line.number for line in rest], source.name, ascending=True)
     if not ended and rest and not _is_plainly_whole(pairs):
         rest[-1].refuse(
             "the file stops in this line, which looks cut short",
@@ -127,7 +114,7 @@ def _split_header(name: str, lines: list[Line]) -> tuple[_Header, list[Line]]:
             line.refuse("this is a LIBLINEAR model, and only LIBSVM models can be read", _TRAIN_HERE)
         if re.match(r"svm-\w+ version", line.text.lower()):
             line.refuse("this is an SVMlight model, and only LIBSVM models can be read", _TRAIN_HERE)
-        if key not in _KEYS | _PROBABILITY_KEYS:
+        if key not in _KEYS:
             if not found:
                 line.refuse(
                     "this is not a LIBSVM model, which starts with 'svm_type'",
@@ -208,18 +195,6 @@ def _coefficients(lines: Sequence[Line], count: int) -> tuple[Floats, list[str]]
         sv_coef[:, place] = [line.real(word) for word in words[:count]]
         pairs.append(words[count] if len(words) > count else " " * line.text[-1].isspace())
     return sv_coef, pairs
-
-
-def _require_ascending(lines: Sequence[Line], pairs: Sequence[str]) -> None:
-    """LIBSVM walks two vectors in step, so with indices out of order it computes something else."""
-    texts = pc.utf8_trim_whitespace(
-        pc.replace_substring_regex(pa.array(pairs, pa.large_string()), r":\s+", ":")
-    )
-    words = pc.utf8_split_whitespace(pc.if_else(pc.equal(texts, ""), None, texts))
-    indices = pc.list_element(pc.split_pattern(words.flatten(), ":"), 0).cast(pa.int64()).to_numpy()
-    rows = pc.list_parent_indices(words).to_numpy()
-    for at in np.flatnonzero((np.diff(indices) < 0) & (np.diff(rows) == 0))[:1]:
-        lines[rows[at]].refuse(f"index {indices[at + 1]} comes after {indices[at]}, but indices must ascend")
 
 
 def _is_plainly_whole(pairs: Sequence[str]) -> bool:

@@ -38,10 +38,25 @@ def kind_of_file(source: Loadable) -> Literal["model", "ranges", "other"]:
 def read_model(
     source: Loadable, ranges: Loadable | None = None, *, names: Names | None = None, data: Any = None
 ) -> Model:
-    """Read a LIBSVM model. With `ranges`, the file of svm-scale, it takes rows in raw units.
+    """Read a model that LIBSVM saved.
 
-    `names` are the features' names in index order, a mapping from index to name, or a file of
-    either. `data` is a Dataset, or anything that read_data takes, for effects and the check.
+    Parameters
+    ----------
+    source : a path or a binary file
+    ranges : the file that `svm-scale -s` wrote. With it, the model takes rows in raw units.
+    names : the features' names in index order, a mapping from index to name, or a file of either
+    data : a data set, or anything that `read_data` takes. Effects need it.
+
+    Returns
+    -------
+    Model
+
+    Examples
+    --------
+    >>> import io
+    >>> text = b"svm_type nu_svr\\nkernel_type linear\\nnr_class 2\\ntotal_sv 1\\nrho 2\\nSV\\n0.5 1:3\\n"
+    >>> read_model(io.BytesIO(text), names=["dose"]).predict({"dose": 4})
+    array([4.])
     """
     source = load(source)
     file, scaling = read_model_file(source), None
@@ -81,12 +96,9 @@ def _model_of(file: ModelFile, ranges: Ranges | None, names: Mapping[int, str], 
     dual = Dual.from_layout(file.layout)
     if ranges is not None and ranges.target and TASK_OF[file.svm_type] == "regression":
         dual = dual.in_units(*ranges.target)
-    plain = [f"x{index}" for index in indices.tolist()]
-    inputs = plain
+    inputs = plain = [f"x{index}" for index in indices.tolist()]
     if names:
-        inputs = distinct_names([names.get(index, "").strip() or f"x{index}" for index in indices.tolist()])[
-            0
-        ]
+        inputs, _ = distinct_names([names.get(index, "").strip() or f"x{index}" for index in indices])
     own_indices = () if inputs == plain else tuple(indices.tolist())
     return Model(
         svm_type=file.svm_type,

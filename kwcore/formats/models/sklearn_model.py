@@ -28,7 +28,20 @@ _SVM_TYPES = {
 def from_sklearn(estimator: Any, *, names: Iterable[str] | None = None) -> Model:
     """A fitted SVC, NuSVC, SVR, NuSVR or OneClassSVM, alone or in a Pipeline after a scaler.
 
-    Features are called by `names`, else by the columns that it was fitted on, else x1, x2 and so on.
+    Parameters
+    ----------
+    estimator : the fitted SVM or pipeline
+    names : the columns' names; by default those that it was fitted on, or else x1, x2 and so on
+
+    Returns
+    -------
+    Model
+
+    Examples
+    --------
+    >>> from sklearn.svm import SVC
+    >>> from_sklearn(SVC().fit([[1], [3]], ["no", "yes"]), names=["dose"]).predict({"dose": 3}).tolist()
+    ['yes']
     """
     steps = _steps(estimator)
     svm: Any = steps[-1] if steps else None
@@ -119,9 +132,8 @@ def _scaling(step: Any, width: int) -> tuple[Floats, Floats]:
             "Fit them again."
         )
     if isinstance(step, StandardScaler):
-        return step.mean_ if step.with_mean else np.zeros(width), step.scale_ if step.with_std else np.ones(
-            width
-        )
+        center = step.mean_ if step.with_mean else np.zeros(width)
+        return center, step.scale_ if step.with_std else np.ones(width)
     if step.clip:
         raise InputError(
             "The MinMaxScaler clips new rows to its range, which weights cannot express. "

@@ -82,7 +82,9 @@ def read_libsvm_data(text: str, name: str) -> LibsvmData:
     return LibsvmData(labels, values, indices, lines, tuple(notes))
 
 
-def parse_pairs(texts: Sequence[str], lines: Sequence[int] | Ints, name: str) -> tuple[Sparse, Ints]:
+def parse_pairs(
+    texts: Sequence[str], lines: Sequence[int] | Ints, name: str, ascending: bool = False
+) -> tuple[Sparse, Ints]:
     """Parse the `index:value` part of many lines; `lines` and the file's `name` are for messages.
 
     Gives a canonical float64 CSR array, with a row for each text and a column for each index that
@@ -112,8 +114,14 @@ def parse_pairs(texts: Sequence[str], lines: Sequence[int] | Ints, name: str) ->
         (values, columns.astype(small), starts.astype(small)), shape=(len(rows), len(indices))
     )
     if not matrix.has_canonical_format:
-        matrix.sort_indices()
         row_of = np.repeat(np.arange(len(rows)), counts)
+        if ascending and (falls := (np.diff(found) < 0) & (np.diff(row_of) == 0)).any():
+            at = falls.argmax()
+            raise InputError(
+                f"{name}, line {lines[row_of[at]]}: index {found[at + 1]} comes after {found[at]}. "
+                "Put each line's indices in ascending order."
+            )
+        matrix.sort_indices()
         for at in np.flatnonzero((np.diff(matrix.indices) == 0) & (np.diff(row_of) == 0))[:1]:
             raise InputError(
                 f"{name}, line {lines[row_of[at]]}: index {indices[matrix.indices[at]]} occurs twice. "

@@ -125,9 +125,9 @@ def test_names_that_start_with_a_number_are_no_indices():
     )
 
 
-def test_a_line_of_names_may_stand_under_a_title():
-    model = read_model(regression("1 1:1 2:1 3:1 4:1"), names=file("sep=;\nMy features\n\na;b;c;d\n"))
-    assert model.features == ("a", "b", "c", "d")
+def test_a_title_is_never_taken_for_a_name():
+    with pytest.raises(InputError, match="has 2 names, but the model has the indices 1 to 4"):
+        read_model(regression("1 1:1 2:1 3:1 4:1"), names=file("My features\n\na;b;c;d\n"))
 
 
 def test_names_start_at_index_zero_if_the_model_does():
