@@ -78,7 +78,7 @@ class Store:
                 "SELECT owner, record, model FROM runs WHERE id = ?", (run_id,)
             ).fetchone()
             if row is None:
-                raise NotFound
+                raise _absent(connection, "runs")
             model = None if row[2] is None else codec.unpack_model(_blob(connection, row[2]))
             record = json.loads(row[1])
         return Run(
@@ -106,7 +106,7 @@ class Store:
     def entry(self, run_id: str) -> Entry:
         with self.database.reading() as connection:
             if (row := connection.execute(f"{_ENTRY} WHERE id = ?", (run_id,)).fetchone()) is None:
-                raise NotFound
+                raise _absent(connection, "runs")
             return _entry(*row)
 
     def entries(self, owner: str, limit: int = 500) -> list[Entry]:
@@ -181,6 +181,12 @@ def _entry(run_id: str, owner: str, created: float, title: str, note: str, text:
     return Entry(run_id, owner, created, title, note, name, recipe, bool(trained), "model" in files)
 
 
+def _absent(connection: sqlite3.Connection, table: str) -> StoreError:
+    """A row that is not found was deleted, unless the index that leads to it is broken."""
+    sound = connection.execute(f"PRAGMA integrity_check({table})").fetchone() == ("ok",)
+    return NotFound() if sound else Damaged("its index is broken")
+
+
 def _add(blobs: dict[str, bytes], content: bytes) -> str:
     digest = hashlib.sha256(content).hexdigest()
     blobs[digest] = content
@@ -190,7 +196,7 @@ def _add(blobs: dict[str, bytes], content: bytes) -> str:
 def _blob(connection: sqlite3.Connection, digest: str) -> bytes:
     row = connection.execute("SELECT content FROM blobs WHERE id = ?", (digest,)).fetchone()
     if row is None and not connection.execute("SELECT 1 FROM holds WHERE blob = ?", (digest,)).fetchone():
-        raise NotFound
+        raise _absent(connection, "holds")
     if row is None or not isinstance(row[0], bytes) or hashlib.sha256(row[0]).hexdigest() != digest:
         raise Damaged("a file or model of this run is missing, or is not what was saved")
     return row[0]
