@@ -8,8 +8,19 @@ from kwcore.sentences import words
 from kwcore.sentences.exploring import sweep_sentence
 from kwcore.workspace import view
 from kwcore.workspace.results import Results
+from kwcore.workspace.sections import explore
 from kwcore.workspace.sweeps import Sweeping
-from pages.parts import comparison, current, link, navigation, sweep_setup, sweep_views, text, waiting
+from pages.parts import (
+    comparison,
+    current,
+    link,
+    navigation,
+    sections,
+    sweep_setup,
+    sweep_views,
+    text,
+    waiting,
+)
 
 
 def sweep_view(results: Results, sweeping: Sweeping, shown: str) -> None:
@@ -24,7 +35,10 @@ def sweep_view(results: Results, sweeping: Sweeping, shown: str) -> None:
     if job is not None and not job.done:
         cancel = link.acting(partial(sweeping.set_cancelled, True)) if sweeping.is_own else None
         waiting.follow(
-            job, "Sweeping", cancel, lambda: sweep_views.grid(sweeping, sweeping.so_far(metric), None)
+            job,
+            "Sweeping",
+            cancel,
+            lambda: sweep_views.grid(results, sweeping, sweeping.so_far(metric), None),
         )
         return
     if job is not None and job.error is not None:
@@ -38,12 +52,13 @@ def sweep_view(results: Results, sweeping: Sweeping, shown: str) -> None:
         text.answer(sweep_sentence(sweep))
     weights = waiting.ready(sweeping.weights(sweep, results.classes), "Following the weights")
     if shown == "grid":
-        sweep_views.grid(sweeping, sweep, weights)
+        sweep_views.grid(results, sweeping, sweep, weights)
         sweep_views.below_grid(sweeping, sweep)
     elif weights is not None and shown == "paths":
-        sweep_views.paths(sweep, weights, words.sides_of(results.model, results.classes))
+        sweep_views.paths(results, sweep, weights)
     elif weights is not None:
-        sweep_views.persistence(sweeping, sweep, weights)
+        sections.show(explore.persistence(sweep, weights))
+        sweep_views.suggestion(sweeping, sweep)
     fixed = words.recipe_line(sweeping.base.recipe, without=sweep.plan.grid)
     text.notes([f"The same in every cell: {fixed}."])
 

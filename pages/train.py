@@ -3,13 +3,12 @@
 import streamlit as st
 
 from kwcore.analysis.effects.boundary import has_plane
-from kwcore.analysis.trust.cautions import cautions, training_notes
 from kwcore.data.raw_table import counted
 from kwcore.export.libsvm_files import svm_train_options
 from kwcore.figures import fit, latex
 from kwcore.sentences import words
-from kwcore.sentences.predictions import score_sentence
-from pages.parts import charts, current, navigation, parameters, scores, text, waiting
+from kwcore.workspace.sections import train
+from pages.parts import charts, current, navigation, parameters, scores, sections, text, waiting
 
 navigation.guard()
 run = current.run()
@@ -18,22 +17,13 @@ results = current.results(run)
 model = results.model
 
 with st.container():
-    if results.run.data is None:
-        text.answer(
-            "A score needs rows with known answers. Add the model's data on Data, or a test set below."
-        )
-    elif found := waiting.ready(results.scores(), "Cross-validating", patience=0.3):
-        text.answer(score_sentence(found))
-        scores.show(found, model, "scores")
-    text.warn(cautions(model))
-    text.notes(training_notes(model, results.data))
+    sections.show(train.scores(results), train.training(results))
 
 if has_plane(model):
     current.class_choice(results)
     if boundary := waiting.ready(results.boundary(), "Drawing the boundary"):
-        sides = words.sides_of(model, results.classes)
         charts.show(
-            fit.boundary_chart(boundary, sides, results.classes, model.task == "regression"),
+            fit.boundary_chart(boundary, results.sides, results.classes, model.task == "regression"),
             "boundary",
             width=720,
         )

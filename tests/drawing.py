@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-import streamlit as st
 from streamlit.testing.v1 import AppTest
 
 from pages.parts import visitor, waiting
@@ -10,9 +9,8 @@ from pages.parts import visitor, waiting
 
 def drawer(runs, monkeypatch):
     monkeypatch.setattr(visitor, "runs", lambda: runs)
-    ready = waiting.ready
-    monkeypatch.setattr(waiting, "ready", lambda job, doing, patience=0: ready(job, doing, 60))
-    monkeypatch.setattr(waiting, "quietly", lambda job, _: job.wait() and st.rerun())
+    succeeded = waiting.succeeded
+    monkeypatch.setattr(waiting, "succeeded", lambda job, doing, *_, **__: succeeded(job, doing, patience=60))
 
     def draw(page, **params):
         app = AppTest.from_file(Path(__file__).parents[1] / "app.py", default_timeout=90)

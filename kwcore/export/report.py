@@ -1,22 +1,21 @@
 """One HTML file that needs no network: sentences, tables and interactive charts."""
 
 import html
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import TypeAlias
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any
 
 import pandas as pd
 import plotly.io
 import plotly.offline
 
+from kwcore.errors import InputError
 from kwcore.figures import style
-from kwcore.figures.style import Chart
+from kwcore.figures.section import Beside, Folded, Part, Plot, Table, Waiting
+from kwcore.jobs.job import Job, JobError
 from kwcore.sentences.glossary import meanings_in
 from kwcore.sentences.words import pieces
 
-# A sentence with marked names, a table or a chart.
-Part: TypeAlias = str | pd.DataFrame | Chart
-
+_TABLE_ROWS = 50
 _POLICY = (
     "default-src 'none'; script-src 'unsafe-inline' 'unsafe-eval'; style-src 'unsafe-inline'; "
     "img-src data: blob:"
@@ -33,6 +32,9 @@ code { background: #f1eef8; color: #4b2a85; padding: 0 0.25em; border-radius: 3p
 table { border-collapse: collapse; margin: 1rem 0; }
 td, th { text-align: left; padding: 0.2rem 1.2rem 0.2rem 0; border-bottom: 1px solid #eee; }
 figure { margin: 1.5rem 0; }
+.answer { font-size: 1.15rem; }
+.caution { background: #fff6dd; padding: 0.5rem 0.8rem; border-radius: 6px; }
+.note, .notice, summary { color: #5d626b; font-size: 0.9rem; }
 """
 _AXIS = {"gridcolor": "#eceef1", "zerolinecolor": "#c5c9d0", "ticks": ""}
 _TEMPLATE = {
@@ -44,16 +46,19 @@ _TEMPLATE = {
 }
 
 
-@dataclass
-class Section:
-    title: str
-    parts: list[Part] = field(default_factory=list)
-
-
-def report_html(title: str, note: str, sections: Sequence[Section]) -> bytes:
-    body = [f"<h1>{html.escape(title)}</h1>", f"<p>{html.escape(note)}</p>"]
-    for section in [*sections, _words_used(sections)]:
-        body += [f"<h2>{html.escape(section.title)}</h2>", *map(_html, section.parts)]
+def report_html(
+    title: str, note: str, chapters: Mapping[str, Part], wait: Callable[[Job[Any]], object]
+) -> bytes:
+    """`wait` returns when a job has ended."""
+    body, wording = [f"<h1>{html.escape(title)}</h1>", f"<p>{html.escape(note)}</p>"], []
+    for name, content in chapters.items():
+        if drawn := list(_drawn(content, wait)):
+            body += [f"<h2>{html.escape(name)}</h2>", *(markup for markup, _ in drawn)]
+            wording += [text for _, text in drawn]
+    meanings = meanings_in(wording)
+    meanings |= meanings_in(meanings.values())
+    glossary = pd.DataFrame({"": meanings}).sort_index(key=lambda words: words.str.lower())
+    body += ["<h2>Words used</h2>", _table(glossary)]
     head = (
         f'<meta charset="utf-8"><meta http-equiv="Content-Security-Policy" content="{_POLICY}">'
         '<meta name="viewport" content="width=device-width, '
@@ -63,33 +68,51 @@ def report_html(title: str, note: str, sections: Sequence[Section]) -> bytes:
     return f'<!doctype html><html lang="en"><head>{head}</head><body>{"".join(body)}</body></html>'.encode()
 
 
-def _words_used(sections: Sequence[Section]) -> Section:
-    meanings = meanings_in(_wording(part) for section in sections for part in section.parts)
-    meanings |= meanings_in(meanings.values())
-    return Section(
-        "Words used", [pd.DataFrame({"": meanings}).sort_index(key=lambda words: words.str.lower())]
+def _drawn(part: Part, wait: Callable[[Job[Any]], object]) -> Iterator[tuple[str, str]]:
+    """Pieces of HTML, each with its wording for the glossary."""
+    match part:
+        case str():
+            yield f'<p class="{type(part).__name__.lower()}">{_marked(part)}</p>', part
+        case Plot(chart):
+            figure = chart.figure.to_dict()
+            figure["layout"]["template"] = _TEMPLATE
+            drawn = plotly.io.to_html(
+                figure, style.TOOLBAR, include_plotlyjs=False, full_html=False, validate=False
+            )
+            yield (
+                f"<figure>{drawn}</figure>",
+                f"{chart.title} {chart.reading} {chart.figure.layout.xaxis.title.text}",
+            )
+        case Table(frame):
+            shown = frame.head(_TABLE_ROWS)
+            more = f'<p class="note">The first {len(shown)} of {len(frame):,}.</p>' * (
+                len(shown) < len(frame)
+            )
+            yield _table(shown) + more, shown.to_csv()
+        case Beside():
+            yield from _drawn([part.left, part.right], wait)
+        case Folded():
+            # A chart that was drawn while hidden has to measure its room again.
+            yield """<details ontoggle="window.dispatchEvent(new Event('resize'))">""", ""
+            yield f"<summary>{_marked(part.title)}</summary>", part.title
+            yield from [*_drawn(part.content, wait), ("</details>", "")]
+        case Waiting():
+            wait(part.job)
+        case Iterable():
+            try:
+                for each in part:
+                    yield from _drawn(each, wait)
+            except (InputError, JobError) as error:
+                yield from _drawn(f"The rest of this section is left out. {error}", wait)
+
+
+def _marked(sentence: str) -> str:
+    return "".join(
+        f"<code>{html.escape(text)}</code>" if name else html.escape(text) for text, name in pieces(sentence)
     )
 
 
-def _wording(part: Part) -> str:
-    if isinstance(part, Chart):
-        return f"{part.title} {part.reading} {part.figure.layout.xaxis.title.text}"
-    return part if isinstance(part, str) else part.to_csv()
-
-
-def _html(part: Part) -> str:
-    if isinstance(part, str):
-        marked = (
-            f"<code>{html.escape(text)}</code>" if name else html.escape(text) for text, name in pieces(part)
-        )
-        return f"<p>{''.join(marked)}</p>"
-    if isinstance(part, Chart):
-        figure = part.figure.to_dict()
-        figure["layout"]["template"] = _TEMPLATE
-        drawn = plotly.io.to_html(
-            figure, style.TOOLBAR, include_plotlyjs=False, full_html=False, validate=False
-        )
-        return f"<figure>{drawn}</figure>"
+def _table(frame: pd.DataFrame) -> str:
     with pd.option_context("display.max_colwidth", None):
-        named_rows = not pd.api.types.is_integer_dtype(part.index)
-        return str(part.to_html(border=0, index=named_rows, float_format="{:.4g}".format, na_rep=""))
+        named_rows = not pd.api.types.is_integer_dtype(frame.index)
+        return str(frame.to_html(border=0, index=named_rows, float_format="{:.4g}".format, na_rep=""))

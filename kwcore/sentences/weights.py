@@ -88,14 +88,3 @@ def heatmap_notes(heatmap: Heatmap, expansion: Expansion) -> list[str]:
             "Interactions measures pairs directly."
         )
     return notes
-
-
-def share_notes(check: Check) -> list[str]:
-    shares = (
-        [] if check.shares is None else [(k, share) for k, share in enumerate(check.shares) if share >= 0.005]
-    )
-    return (
-        [f"Share of ‖w‖²: {', '.join(f'{share:.0%} at degree {k}' for k, share in shares)}."]
-        if shares
-        else []
-    )

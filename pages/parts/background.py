@@ -14,8 +14,3 @@ def controls(results: Results) -> None:
         with st.popover("Background", type="tertiary"):
             link.select("Size", view.background_size())
             link.entry(st.number_input, "Seed", "seed", seed, min_value=0, max_value=view.MAX_SEED, step=1)
-
-
-def columns_note(results: Results, shown: int) -> None:
-    if shown < (total := len(results.model.schema.inputs)):
-        st.caption(f"Shown are the {shown} strongest of {total:,} columns.")

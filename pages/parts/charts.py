@@ -36,17 +36,14 @@ def download(table: pd.DataFrame, key: str, label: str = "These numbers as CSV")
     )
 
 
-def clicked(key: str, across: int, down: int) -> tuple[int, int] | None:
-    """The column and row of the cell that was just clicked in a chart of that size."""
-    cell = st.session_state.get("clicked cell")
-    if (
-        isinstance(cell, dict)
-        and cell.get("chart") == key
-        and cell["x"] in range(across)
-        and cell["y"] in range(down)
-    ):
-        return int(cell["x"]), int(cell["y"])
-    return None
+def clicked(key: str, chart: Chart) -> tuple[int, int] | None:
+    """The column and row of the cell that was just clicked."""
+    cell, layout = st.session_state.get("clicked cell"), chart.figure.layout
+    if not isinstance(cell, dict) or cell.get("chart") != key:
+        return None
+    st.session_state["clicked cell"] = None
+    is_inside = cell["x"] in layout.xaxis.tickvals and cell["y"] in layout.yaxis.tickvals
+    return (int(cell["x"]), int(cell["y"])) if is_inside else None
 
 
 def beside(key: str, widths: tuple[int, int] = (1, 1)) -> list[DeltaGenerator]:

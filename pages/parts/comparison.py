@@ -2,16 +2,13 @@
 
 import re
 
-import pandas as pd
 import streamlit as st
 
 from kwcore.errors import InputError
-from kwcore.figures import bars, matrices
-from kwcore.sentences import words
-from kwcore.sentences.exploring import comparison_warnings, moved_sentence
 from kwcore.workspace import view
 from kwcore.workspace.results import Results
-from pages.parts import charts, link, own_runs, text, waiting
+from kwcore.workspace.sections.comparison import comparison
+from pages.parts import link, own_runs, sections
 
 
 def show(results: Results) -> None:
@@ -25,29 +22,8 @@ def show(results: Results) -> None:
         )
         return
     with controls:
-        measure = link.switch(
-            "Compare by", view.measure(results.model, other.model, name="by", preferred="effect")
-        )
-    if (comparison := waiting.ready(results.comparison(other, measure), "Comparing the terms")) is None:
-        return
-    text.answer(moved_sentence(comparison, measure))
-    text.warn(comparison_warnings(comparison, measure))
-    sides = (
-        words.sides_of(results.model, results.classes),
-        words.sides_of(other.model, comparison.second_classes),
-    )
-    drawn = [*matrices.compared_heatmaps(comparison, *sides), bars.change_bars(comparison.moved, measure)]
-    for place, (column, chart) in enumerate(
-        zip([*charts.beside("runs"), *charts.beside("changes")], drawn, strict=False)
-    ):
-        with column:
-            charts.show(chart, f"comparison-{place + 1}")
-    facts = {"This run": _facts(results, "this"), "The other run": _facts(other, "the other")}
-    st.dataframe(
-        pd.DataFrame(facts).fillna("").reset_index(names="Setting or score"),
-        hide_index=True,
-        height="content",
-    )
+        link.switch("Compare by", view.measure(results.model, other.model, name="by", preferred="effect"))
+    sections.show(comparison(results))
 
 
 def _choose(results: Results) -> None:
@@ -72,10 +48,3 @@ def _choose(results: Results) -> None:
         link.update(other=results.runs.open(found[1]).id, by=None)
 
     st.text_input("Or paste a link", key="pasted", on_change=link.acting(pasted), width=200)
-
-
-def _facts(results: Results, which: str) -> dict[str, str]:
-    facts = words.facts_of(results.run)
-    if results.run.data is not None and (scores := waiting.ready(results.scores(), f"Scoring {which} run")):
-        facts |= scores.frame().iloc[0].to_dict() if scores.metrics else {}
-    return facts

@@ -12,7 +12,7 @@ from kwcore.errors import InputError
 from kwcore.store.store import NotFound
 from kwcore.workspace import reach
 from kwcore.workspace.view import BadLink
-from pages.parts import link, navigation, text, visitor
+from pages.parts import link, navigation, text, visitor, waiting
 
 _STYLE = Path(__file__).with_name("style.css").read_text(encoding="utf-8")
 
@@ -21,6 +21,7 @@ _STYLE = Path(__file__).with_name("style.css").read_text(encoding="utf-8")
 def around(page: Any) -> Iterator[None]:
     try:
         link.arrive_at(page.url_path)
+        waiting.begin_page()
         st.html(f"<style>{_STYLE}</style>")
         visitor.mount_bridge()
         _header(page.url_path)

@@ -42,13 +42,12 @@ def answer(sentence: str) -> None:
         say(sentence)
 
 
-def say(sentence: str, icon: str = "") -> None:
-    st.markdown(f"{icon} {markdown(sentence)}", help=explained(sentence))
+def say(sentence: str) -> None:
+    st.markdown(markdown(sentence), help=explained(sentence))
 
 
-def note(sentence: str, nearby: Iterable[str] = ()) -> None:
-    """`nearby` are the labels of a table or chart beside it, which have no tooltip of their own."""
-    st.caption(markdown(sentence), help=explained(sentence, *nearby))
+def note(sentence: str) -> None:
+    st.caption(markdown(sentence), help=explained(sentence))
 
 
 def notes(sentences: Iterable[str]) -> None:

@@ -1,5 +1,6 @@
 """Showing work that is under way, with its place in the queue and a way to cancel it."""
 
+from collections import Counter
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -13,17 +14,28 @@ from pages.parts import text, visitor
 T = TypeVar("T")
 
 POLL_SECONDS = 0.5
+_KEYS = "keys of waiting buttons"
+
+
+def begin_page() -> None:
+    st.session_state[_KEYS] = Counter()
+
+
+def succeeded(job: Job[Any], doing: str, quietly: bool = False, patience: float = 0.6) -> bool:
+    """Whether the job has a result. If not, its progress or failure is drawn here."""
+    if job.wait(0 if quietly else patience):
+        if job.error is not None:
+            show_failure(job, doing)
+        return job.error is None
+    if quietly:
+        _caption_until_done(job, doing)
+    else:
+        follow(job, doing, job.cancel if visitor.runs().started(job) else None)
+    return False
 
 
 def ready(job: Job[T], doing: str, patience: float = 0.6) -> T | None:
-    """The job's result. Until there is one, its progress or failure is drawn here, and None is returned."""
-    if not job.wait(patience):
-        follow(job, doing, job.cancel if visitor.runs().started(job) else None)
-    elif job.error is None:
-        return job.result()
-    else:
-        show_failure(job, doing)
-    return None
+    return job.result() if succeeded(job, doing, patience=patience) else None
 
 
 def needed(job: Job[T], doing: str) -> T:
@@ -38,35 +50,43 @@ def show_failure(job: Job[Any], doing: str) -> None:
         st.caption(f"{doing} was cancelled.")
     else:
         text.refuse(job.error)
-    offer_retry(job, doing)
-
-
-def offer_retry(job: Job[Any], doing: str) -> None:
     if type(job.error) is not InputError:  # a refusal would only come again
-        st.button("Try again", key=f"retry-{doing}", on_click=visitor.runs().services.board.drop, args=(job,))
+        st.button(
+            "Try again",
+            key=_new_key(f"retry-{doing}"),
+            on_click=visitor.runs().services.board.drop,
+            args=(job,),
+        )
 
 
 def follow(
     job: Job[Any], doing: str, cancel: Callable[[], None] | None, below: Callable[[], None] | None = None
 ) -> None:
+    key = _new_key(f"cancel-{doing}")
+
     @st.fragment(run_every=POLL_SECONDS if below is None else 2 * POLL_SECONDS)
     def progress() -> None:
-        _draw(job, doing, cancel)
+        _draw(job, doing, cancel, key)
         if below is not None:
             below()
 
     progress()
 
 
-def quietly(job: Job[Any], doing: str) -> None:
-    """A line of small text until the job ends, for work that nobody has to wait for."""
-
+def _caption_until_done(job: Job[Any], doing: str) -> None:
     @st.fragment(run_every=2 * POLL_SECONDS)
     def caption() -> None:
         _keep_or_redraw(job)
-        st.caption(doing)
+        st.caption(f":material/hourglass_empty: {doing}…")
 
     caption()
+
+
+def _new_key(name: str) -> str:
+    """Several sections of a page may wait for one job."""
+    uses = st.session_state[_KEYS]
+    uses[name] += 1
+    return f"{name}-{uses[name]}"
 
 
 def _keep_or_redraw(job: Job[Any]) -> None:
@@ -75,7 +95,7 @@ def _keep_or_redraw(job: Job[Any]) -> None:
     visitor.runs().services.board.touch(job)
 
 
-def _draw(job: Job[Any], doing: str, cancel: Callable[[], None] | None) -> None:
+def _draw(job: Job[Any], doing: str, cancel: Callable[[], None] | None, key: str) -> None:
     _keep_or_redraw(job)
     status = job.status()
     details = [duration(status.elapsed)]
@@ -89,4 +109,4 @@ def _draw(job: Job[Any], doing: str, cancel: Callable[[], None] | None) -> None:
         fraction = 0.0 if status.progress is None else status.progress.fraction
         st.progress(fraction, text.plain(f"{doing}: {' · '.join(details)}"))
         if cancel is not None:
-            st.button("Cancel", key=f"cancel-{doing}", on_click=cancel)
+            st.button("Cancel", key=key, on_click=cancel)

@@ -118,7 +118,7 @@ class Tab:
         quiet = """() => document.querySelector('[data-test-script-state=notRunning]')
             && !document.querySelector('[data-testid=stProgress], [data-testid=stSkeleton]')
             && !document.querySelector('[data-stale=true]')
-            && !document.body.innerText.includes('Testing whether pairs')
+            && !document.body.innerText.includes('hourglass_empty')
             && !document.getAnimations().some(
                 each => each.playState == 'running' && each.effect.getComputedTiming().endTime < Infinity
             )"""

@@ -1,0 +1,44 @@
+"""How good is the model?"""
+
+from kwcore.analysis.trust.cautions import cautions, training_notes
+from kwcore.analysis.validation.scores import Scores
+from kwcore.figures import fit
+from kwcore.figures.section import Answer, Beside, Caution, Note, Part, Plot, Section, Table, wait
+from kwcore.sentences.predictions import score_sentence
+from kwcore.workspace.results import Results
+
+
+def scores(results: Results) -> Section:
+    if results.run.data is None:
+        yield Answer("A score needs rows with known answers. Add the model's data on Data, or a test set.")
+        return
+    found = yield from wait(results.scores(), "Cross-validating")
+    yield Answer(score_sentence(found))
+    yield _score_details(results, found, "scores")
+
+
+def training(results: Results) -> Section:
+    yield map(Caution, cautions(results.model))
+    yield map(Note, training_notes(results.model, results.data))
+
+
+def second_file(results: Results) -> Section:
+    if (rows_id := results.params.get("rows")) is None:
+        return
+    scored = yield from wait(results.second_file(results.runs.open(rows_id)), "Scoring the file")
+    yield map(Caution, scored.notices)
+    if scored.scores.metrics:
+        yield score_sentence(scored.scores)
+        yield _score_details(results, scored.scores, "test-set")
+    yield results.if_rows(Table(scored.table, "predictions"))
+
+
+def _score_details(results: Results, found: Scores, key: str) -> Part:
+    if not found.metrics:
+        return None
+    method = Note(
+        f"Mean ± standard deviation over {found.folds} folds. Gaps and scaling are fitted anew in each. "
+        "The linear model is an SVM with C 1 on standardised features."
+    )
+    chart = fit.outcome_chart(found, results.model, results.with_rows)
+    return Beside(key, [Table(found.frame()), method if found.folds else None], Plot(chart, key))

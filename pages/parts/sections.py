@@ -1,0 +1,77 @@
+"""Drawing the sections that `kwcore.workspace.sections` builds."""
+
+from collections.abc import Iterable
+from contextlib import nullcontext
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from kwcore.data.raw_table import counted
+from kwcore.figures import section
+from kwcore.figures.style import with_short_terms
+from kwcore.sentences.digits import digits_for
+from pages.parts import charts, link, navigation, text, waiting
+
+_TABLE_ROWS = 1000
+
+
+def show(*parts: section.Part, heading: DeltaGenerator | None = None) -> None:
+    """Answers and cautions go into `heading`, if there is one; all else is drawn here."""
+    _draw(parts, heading)
+
+
+def _draw(part: section.Part, heading: DeltaGenerator | None) -> None:
+    match part:
+        case section.Answer():
+            with heading or nullcontext():
+                text.answer(part)
+        case section.Caution():
+            with heading or nullcontext():
+                text.warn([part])
+        case section.Notice():
+            st.info(text.markdown(part))
+        case section.Note():
+            text.note(part)
+        case str():
+            text.say(part)
+        case section.Plot():
+            charts.show(part.chart, part.key, part.opens is not None, part.width)
+            if part.opens and (cell := charts.clicked(part.key, part.chart)):
+                target = part.opens(*cell)
+                navigation.go(target.page, link.changed(**target.changes))
+        case section.Table():
+            _table(part)
+        case section.Link():
+            navigation.link_to(part.page, link.changed(**part.changes), text.markdown(part.label))
+        case section.Beside():
+            for column, side in zip(
+                charts.beside(part.key, part.widths), (part.left, part.right), strict=True
+            ):
+                with column:
+                    _draw(side, heading)
+        case section.Folded():
+            with st.expander(text.markdown(part.title)):
+                _draw(part.content, None)
+        case Iterable():
+            for each in part:
+                if not isinstance(each, section.Waiting):
+                    _draw(each, heading)
+                elif not waiting.succeeded(each.job, each.doing, each.quietly):
+                    break
+
+
+def _table(table: section.Table) -> None:
+    shown = table.frame.head(_TABLE_ROWS)
+    shown = with_short_terms(shown) if table.of_terms else shown
+    formats = {name: st.column_config.Column(help=text.explained(name)) for name in shown}
+    for name, values in shown.select_dtypes("float").items():
+        formats[name] = st.column_config.NumberColumn(format=f"%.{digits_for(values)}g")
+    greyed = [] if table.greyed is None else shown.index[table.greyed[:_TABLE_ROWS]]
+    st.dataframe(
+        shown.style.set_properties((greyed, shown.columns), color="#8a8f98") if len(greyed) else shown,
+        hide_index=shown.index.dtype.kind == "i",
+        height=min(500, 38 + 35 * len(shown)),
+        column_config=formats,
+    )
+    if table.key:
+        charts.download(table.frame, table.key, f"All {counted(len(table.frame), 'row')} as CSV")
