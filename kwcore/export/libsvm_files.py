@@ -30,7 +30,7 @@ def libsvm_files(model: Model, data: Dataset | None = None) -> dict[str, bytes]:
 
     A model that was imported without a range file has none here either.
     """
-    matched = None if data is None else match_rows(model, data)
+    matched = None if data is None else match_rows(model.signature, data)
     if matched is not None:
         model = model.covering(model.schema.named(matched.data))
     indices, labels = _indices(model), _labels(model)

@@ -14,22 +14,22 @@ from kwcore.data.raw_table import counted
 from kwcore.data.schema import INDEX_NAME
 from kwcore.errors import InputError, listed
 from kwcore.matching.positions import columns_by_position, indices_by_position
+from kwcore.matching.signature import Signature
 from kwcore.matching.targets import guess_target_column, targets_of
-from kwcore.model.model import Model
 from kwcore.space.arrays import Floats
 
 
 @dataclass(frozen=True, eq=False)
 class Matched:
     data: Dataset
-    """The rows under the model's own names. Its target is the column of answers, if there is one."""
+    """The rows under the model's own names. Its target is the column of true values, if there is one."""
     targets: pd.Series | None
     """The true class or number of each row, or a gap. A known class is spelled as the model spells it."""
     notices: tuple[str, ...]
     """What was matched by position, ignored, filled or not known."""
 
 
-def match_rows(model: Model, data: Dataset) -> Matched:
+def match_rows(model: Signature, data: Dataset) -> Matched:
     """Match columns by name, forgiving case and spaces, or else by position with a notice."""
     if not isinstance(data, Dataset):
         raise InputError(f"The data is a {type(data).__name__}; pass it through read_data first.")
@@ -49,10 +49,10 @@ def match_rows(model: Model, data: Dataset) -> Matched:
     return Matched(matched, targets, (*notices, *target_notices))
 
 
-def _by_index(model: Model, data: Dataset, rows: SparseRows) -> tuple[Dataset, list[str]]:
+def _by_index(model: Signature, data: Dataset, rows: SparseRows) -> tuple[Dataset, list[str]]:
     known, present, notices = set(model.schema.index_names), set(rows.names), []
     if others := [name for name in rows.names if name not in known]:
-        fate = "They still count in the RBF distance" if _sees_any_index(model) else "They are ignored"
+        fate = "They still count in the RBF distance" if model.sees_any_index else "They are ignored"
         notices.append(f"The model has no weights for {listed(others)}. {fate}.")
     absent = [name for name in model.schema.index_names if name not in present]
     if absent and not model.schema.sparse:
@@ -60,7 +60,7 @@ def _by_index(model: Model, data: Dataset, rows: SparseRows) -> tuple[Dataset, l
     return replace(data, target=str(data.table.columns[0])), notices
 
 
-def _from_table(model: Model, data: Dataset) -> tuple[Dataset, list[str]]:
+def _from_table(model: Signature, data: Dataset) -> tuple[Dataset, list[str]]:
     schema, columns = model.schema, list(data.table.columns)
     known = [*schema.inputs, *schema.file_order, *([model.target] if model.target else [])]
     found = _by_name(known, columns)
@@ -76,7 +76,7 @@ def _from_table(model: Model, data: Dataset) -> tuple[Dataset, list[str]]:
 
     if found.keys() >= set(schema.inputs):
         sources = {name: found[name] for name in schema.inputs}
-        if _sees_any_index(model):
+        if model.sees_any_index:
             sources |= _other_indices(model, columns, {*sources.values(), targets})
         taken: set[str | None] = {*found.values(), *sources.values()}
         targets = targets or guess_target_column(model, data, [name for name in columns if name not in taken])
@@ -90,11 +90,7 @@ def _from_table(model: Model, data: Dataset) -> tuple[Dataset, list[str]]:
     return _renamed(data, sources, targets), notices
 
 
-def _sees_any_index(model: Model) -> bool:
-    return model.takes_any_index and model.kernel.is_radial
-
-
-def _other_indices(model: Model, columns: Sequence[str], taken: set[str | None]) -> dict[str, str]:
+def _other_indices(model: Signature, columns: Sequence[str], taken: set[str | None]) -> dict[str, str]:
     known = {*model.schema.inputs, *model.schema.index_names}
     names = {_folded(column): column for column in columns if column not in taken}
     return {
@@ -133,12 +129,9 @@ def _described(column: Column, name: str, used: bool) -> Column:
     return replace(column, name=name, used=used, reason="" if used else "the target")
 
 
-def _with_checked_cells(model: Model, data: Dataset) -> tuple[Dataset, list[str]]:
+def _with_checked_cells(model: Signature, data: Dataset) -> tuple[Dataset, list[str]]:
     """Refuse cells that cannot be scored, naming their place. A level that is not known becomes a gap."""
     schema, table, notices, gaps = model.schema, data.table.copy(deep=False), [], {}
-    fills = (
-        set() if schema.sparse else {schema.inputs[at] for at in schema.owners[~np.isnan(model.scaler.fill)]}
-    )
     for name in data.features:
         values = table[name]
         if name in schema.levels:
@@ -152,7 +145,7 @@ def _with_checked_cells(model: Model, data: Dataset) -> tuple[Dataset, list[str]
             empty = codes == GAP
         else:
             empty = np.isnan(_numbers(data, name))
-        if empty.any() and name not in fills:
+        if empty.any() and name not in model.fillable:
             raise InputError(
                 f"{data.name}, row {int(empty.argmax()) + 1}: '{name}' is empty, and this model has no value "
                 "to fill a gap with. Fill it in, or remove the row."

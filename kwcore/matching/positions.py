@@ -12,54 +12,51 @@ from kwcore.data.labels import label_codes
 from kwcore.data.roles import IDENTIFIER, ROW_NUMBERS
 from kwcore.data.schema import Schema
 from kwcore.errors import InputError, listed
-from kwcore.matching.targets import as_targets, is_named_as_target
-from kwcore.model.cut import r_squared
-from kwcore.model.model import Model
+from kwcore.matching.signature import Signature
+from kwcore.matching.targets import holds_targets, is_named_as_target
 from kwcore.space.arrays import Floats, dense
 
-_TRIAL_ROWS = 300
 _SHOWN_PAIRS = 4
-# Where row numbers may be the spare column, another column is the answers only if predicted this well.
-_CONVINCING = {"classification": 0.6, "regression": 0.0, "one-class": 0.0}
 
 
 def columns_by_position(
-    model: Model, data: Dataset, found: Mapping[str, str], targets: str | None
+    model: Signature, data: Dataset, found: Mapping[str, str], targets: str | None
 ) -> tuple[dict[str, str], str | None, list[str]]:
-    """The column for each input, the column of answers, and a notice.
+    """The column for each input, the column of targets, and a notice.
 
     `found` are the names that do match. An order that contradicts any of them is never taken.
     """
-    schema = model.schema
-    targets = targets or data.target
+    schema, targets = model.schema, targets or data.target
     columns = [column for column in data.columns if column.name != targets]
     labels = (IDENTIFIER, ROW_NUMBERS)
     row_names = {column.name for column in columns if column.type == "other" or column.reason in labels}
     every = [column.name for column in columns]
-    for names in (every, [name for name in every if name not in row_names]):
-        for order in _orders(schema, len(names)):
-            choices = [
-                (dict(zip(order, rest, strict=True)), spare)
-                for rest, spare in _ways_to_spare(names, len(order), row_names, targets is None)
-            ]
-            choices = [choice for choice in choices if _agrees(choice[0], found, model.target)]
-            if not choices:
-                continue
-            if len(choices) > 1:
-                choices.sort(key=lambda choice: -_merit(model, data, choice[0], choice[1], row_names))
-            sources, spare = choices[0]
-            sources = _taken(model, sources)
-            if spare not in row_names and model.task != "one-class":
-                targets = targets or spare
-            return sources, targets, [_notice(sources)]
-    lacking = [name for name in schema.inputs if name not in found]
-    raise InputError(
-        f"{data.name} lacks {listed(lacking)}, which the model needs, and its {len(data.columns):,} columns "
-        f"cannot be matched by position to the model's {len(schema.inputs):,}. Add or rename columns."
-    )
+    ways = {
+        (tuple(_taken(model, sources).items()), None if spare in row_names else spare)
+        for names in (every, [name for name in every if name not in row_names])
+        for order in _orders(schema, len(names))
+        for rest, spare in _ways_to_spare(names, len(order), row_names, targets is None)
+        if _agrees(sources := dict(zip(order, rest, strict=True)), found, model.target)
+    }
+    # Only what the columns hold may decide. Whichever way predicts best would flatter the model.
+    ways = {way for way in ways if _can_hold(model, data, *way)} or ways
+    ways = {way for way in ways if not row_names & set(dict(way[0]).values())} or ways
+    lacking = listed([name for name in schema.inputs if name not in found])
+    if not ways:
+        raise InputError(
+            f"{data.name} lacks {lacking}, which the model needs, and its {len(data.columns):,} columns "
+            f"cannot be matched by position to the model's {len(schema.inputs):,}. Add or rename columns."
+        )
+    if len(ways) > 1:
+        raise InputError(
+            f"{data.name} lacks {lacking}, and its columns fit the model by position in {len(ways)} ways. "
+            "Give them the model's names in a header row, or name the column of true values 'target'."
+        )
+    pairs, spare = ways.pop()
+    return dict(pairs), targets or (None if model.task == "one-class" else spare), [_notice(dict(pairs))]
 
 
-def indices_by_position(model: Model, data: Dataset, rows: SparseRows) -> tuple[Dataset, list[str]]:
+def indices_by_position(model: Signature, data: Dataset, rows: SparseRows) -> tuple[Dataset, list[str]]:
     """LIBSVM data for a model that was trained on a table: each index is the feature at that place."""
     schema = model.schema
     indices = np.array([int(name[1:]) for name in rows.names], dtype=np.int64)
@@ -129,33 +126,21 @@ def _agrees(sources: Mapping[str, str], found: Mapping[str, str], target: str | 
     )
 
 
-def _taken(model: Model, sources: dict[str, str]) -> dict[str, str]:
-    if model.takes_any_index and model.kernel.is_radial:
+def _taken(model: Signature, sources: dict[str, str]) -> dict[str, str]:
+    if model.sees_any_index:
         return sources
     return {name: sources[name] for name in model.schema.inputs}
 
 
-def _merit(
-    model: Model, data: Dataset, sources: dict[str, str], spare: str | None, row_names: set[str]
-) -> float:
-    """How well the model predicts the spare column. With the columns one place off, it does not."""
-    if spare in row_names:
-        return _CONVINCING[model.task]
-    table = data.table.iloc[:: max(1, len(data) // _TRIAL_ROWS)]
-    if model.task == "one-class":
-        return -1.0
-    targets, usable = as_targets(model, table[spare])
-    rows = pd.DataFrame({name: table[own] for name, own in _taken(model, sources).items()})
-    for name in model.schema.levels:
-        rows[name] = rows[name].mask(label_codes(model.schema.levels[name], rows[name]) == -2)
-    try:
-        with np.errstate(all="ignore"):
-            predictions = model.predict(rows)
-    except InputError:
-        return -np.inf
-    if model.classes:
-        return float(np.mean(targets.to_numpy() == predictions.astype(object)))
-    return r_squared(targets.to_numpy()[usable], predictions[usable]) if usable.any() else -np.inf
+def _can_hold(model: Signature, data: Dataset, pairs: Sequence[tuple[str, str]], spare: str | None) -> bool:
+    """Whether each input gets numbers or a level that it knows, and the spare column is all targets."""
+    levels, table = model.schema.levels, data.table
+    return (spare is None or holds_targets(model, table[spare])) and all(
+        (label_codes(levels[name], table[own]) >= 0).any()
+        if name in levels
+        else pd.api.types.is_float_dtype(table[own])
+        for name, own in pairs
+    )
 
 
 def _notice(sources: Mapping[str, str]) -> str:

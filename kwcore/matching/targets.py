@@ -1,4 +1,4 @@
-"""The true answers in a second file: which column holds them, and what they are to the model."""
+"""The targets in a second file: which column holds them, and what they are to the model."""
 
 import re
 from collections.abc import Sequence
@@ -12,11 +12,12 @@ from kwcore.data.raw_table import counted
 from kwcore.data.roles import name_words
 from kwcore.data.target_guess import TARGET_NAMES
 from kwcore.errors import listed
-from kwcore.model.model import Model
+from kwcore.matching.signature import Signature
+from kwcore.space.arrays import Mask
 
 
-def targets_of(model: Model, data: Dataset) -> tuple[pd.Series | None, list[str]]:
-    """The target of `data` in the model's terms, and notices. None if no row has a usable answer."""
+def targets_of(model: Signature, data: Dataset) -> tuple[pd.Series | None, list[str]]:
+    """The target of `data` in the model's terms, and notices. None if no row has a usable one."""
     if data.target is None or model.task == "one-class" or data.table[data.target].isna().all():
         return None, []
     values = data.table[data.target]
@@ -36,7 +37,7 @@ def targets_of(model: Model, data: Dataset) -> tuple[pd.Series | None, list[str]
     return targets, notices
 
 
-def as_targets(model: Model, values: pd.Series) -> tuple[pd.Series, np.typing.NDArray[np.bool_]]:
+def as_targets(model: Signature, values: pd.Series) -> tuple[pd.Series, Mask]:
     """`values` as classes or numbers, and which of them the model could predict."""
     if not model.classes:
         numbers = pd.to_numeric(values.astype(object), errors="coerce").astype(np.float64)
@@ -46,8 +47,8 @@ def as_targets(model: Model, values: pd.Series) -> tuple[pd.Series, np.typing.ND
     return targets.mask(codes == GAP, None), codes >= 0
 
 
-def guess_target_column(model: Model, data: Dataset, spare: Sequence[str]) -> str | None:
-    """Which of the columns that the model does not take holds the answers, if one plainly does."""
+def guess_target_column(model: Signature, data: Dataset, spare: Sequence[str]) -> str | None:
+    """Which of the columns that the model does not take holds the targets, if one plainly does."""
     if model.task == "one-class":
         return None
     if data.target in spare:
@@ -57,12 +58,12 @@ def guess_target_column(model: Model, data: Dataset, spare: Sequence[str]) -> st
     if model.target is not None:
         return None
     usable = {column.name for column in data.columns if column.used}
-    fitting = [
-        name
-        for name in spare
-        if name in usable and as_targets(model, data.table[name].dropna().head(1000))[1].all()
-    ]
+    fitting = [name for name in spare if name in usable and holds_targets(model, data.table[name])]
     return fitting[0] if len(fitting) == 1 else None
+
+
+def holds_targets(model: Signature, values: pd.Series) -> bool:
+    return bool(as_targets(model, values.dropna())[1].all())
 
 
 def is_named_as_target(name: str) -> bool:

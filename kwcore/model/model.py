@@ -13,6 +13,7 @@ from kwcore.data.dataset import Label, SparseRows
 from kwcore.data.examples import Task
 from kwcore.data.scaler import Scaler
 from kwcore.data.schema import Rows, Schema
+from kwcore.matching.signature import Signature
 from kwcore.model.settings import Settings, pair_positions
 from kwcore.space.arrays import Floats, Ints, Matrix, batches, dense
 from kwcore.space.kernels import Kernel
@@ -79,6 +80,13 @@ class Model:
     def class_pairs(self) -> list[tuple[Label, Label] | None]:
         """The `classes` of each decision, in sort order."""
         return [(self.classes[a], self.classes[b]) for a, b in self.dual.pairs] or [None]
+
+    @property
+    def signature(self) -> Signature:
+        schema, sees_any_index = self.schema, self.takes_any_index and self.kernel.is_radial
+        owners = schema.owners[~np.isnan(self.scaler.fill) & (not schema.sparse)]
+        fillable = frozenset(schema.inputs[owner] for owner in owners)
+        return Signature(schema, self.task, self.classes, self.target, fillable, sees_any_index)
 
     def predict(self, rows: Rows) -> NDArray[Any]:
         """A class or a number for each row; for one-class, 1 for an inlier and −1 for an outlier."""

@@ -168,7 +168,7 @@ class Runs:
             model = read_model(files["model"], files.get("ranges"), names=files.get("names"), data=data)
             recipe = Recipe(model.kernel, Settings(model.svm_type))
             if data is not None:
-                matched = match_rows(model, data)
+                matched = match_rows(model.signature, data)
                 data = replace(matched.data, notes=(*matched.notices, *data.notes))
         else:
             data = read_data(files["data"], **options)

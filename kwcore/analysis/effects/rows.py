@@ -39,7 +39,7 @@ def outcomes(model: Model, data: Dataset, classes: ClassPair) -> pd.DataFrame:
     table = pd.DataFrame({"predicted": predicted, "decision value": values})
     if data.target is None or model.task == "one-class":
         return table
-    targets = as_targets(model, data.table[data.target].reset_index(drop=True))[0]
+    targets = as_targets(model.signature, data.table[data.target].reset_index(drop=True))[0]
     if model.task == "regression":
         return table.assign(actual=targets, wrong=np.abs(targets - values))
     mistaken = targets.notna() & (targets != predicted)

@@ -48,7 +48,31 @@ def shapley(
     *,
     columns: Sequence[str] | None = None,
 ) -> Shapley:
-    """Share one row's decision value among the columns. `columns` limits what is returned; all play."""
+    """Share one row's decision value among the columns, exactly (Štrumbelj and Kononenko 2014).
+
+    Parameters
+    ----------
+    model : Model
+    row : one row in raw units
+    background : rows in raw units
+        A column that is left out of a coalition takes its values from these.
+    classes : (negative, positive), default the first two
+    columns : names, default all
+        Limits what is returned; every column still plays.
+
+    Returns
+    -------
+    Shapley
+        `base`, `value`, `values` by column, and the interaction index `pairs`.
+
+    Examples
+    --------
+    >>> import kwcore, pandas as pd
+    >>> table = pd.DataFrame({"a": [0, 0, 1, 1], "b": [0, 2, 0, 2], "y": ["no", "yes", "no", "yes"]})
+    >>> model = kwcore.train(kwcore.read_data(table, "y"), kwcore.Linear(), cost=100)
+    >>> kwcore.shapley(model, {"a": 1, "b": 2}, table).values.abs().round(2).to_dict()
+    {'a': 0.0, 'b': 1.0}
+    """
     model, scaled, others = prepare_both(model, row, background)
     require_one_row(scaled)
     decision, chosen = model.decision(classes), choose_columns(model.schema, columns)

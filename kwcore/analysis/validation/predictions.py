@@ -15,6 +15,8 @@ from kwcore.data.labels import UNKNOWN, label_codes
 from kwcore.data.raw_table import counted
 from kwcore.errors import InputError
 from kwcore.formats.limits import MAX_CELLS
+from kwcore.formats.source import Source
+from kwcore.formats.tables.data_file import read_cells
 from kwcore.matching.columns import match_rows
 from kwcore.model.model import Model
 from kwcore.space.arrays import Floats
@@ -32,8 +34,9 @@ class Scored:
     scores: Scores
 
 
-def score_rows(model: Model, data: Dataset) -> Scored:
-    matched = match_rows(model, data)
+def score_rows(model: Model, data: Dataset, file: Source | None = None) -> Scored:
+    """With the `file` that `data` was read from, its cells come back as they were typed."""
+    matched = match_rows(model.signature, data)
     if len(data) * len(model.class_pairs) > MAX_CELLS:
         raise InputError(
             f"{len(data):,} rows and {len(model.class_pairs):,} class pairs are past the limit of "
@@ -52,7 +55,8 @@ def score_rows(model: Model, data: Dataset) -> Scored:
     if model.task != "regression":
         added |= dict(zip(decision_names(model), decisions.T, strict=True))
     table = pd.DataFrame(dict(zip(free_names(added, data.table.columns), added.values(), strict=True)))
-    table = pd.concat([data.table, table.set_axis(data.table.index)], axis=1)
+    own = data.table if file is None else read_cells(file, data.reading)
+    table = pd.concat([own, table.set_axis(own.index)], axis=1)
     scores = _scores(model, matched.targets, decisions)
     return Scored(table, matched.notices, matched.targets, predictions, decisions, scores)
 

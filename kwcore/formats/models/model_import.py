@@ -69,7 +69,7 @@ def read_model(
     model = _model_of(file, scaling, named, source.name)
     if data is None:
         return model
-    rows = match_rows(model, data if isinstance(data, Dataset) else read_data(data, target="")).data
+    rows = match_rows(model.signature, data if isinstance(data, Dataset) else read_data(data, target="")).data
     if (wider := model.covering(model.schema.named(rows))) is not model:
         # Built anew, so that the features that the data adds stand in index order too.
         named = {int(name[1:]): "" for name in wider.schema.index_names} | named

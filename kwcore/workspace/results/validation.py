@@ -26,4 +26,7 @@ class ValidationResults(BaseResults):
     def second_file(self, other: Run) -> Job[Scored]:
         if other.data is None:
             raise view.BadLink("rows", other.id)
-        return self._job(("second file", other.id), partial(score_rows, self.model, other.data))
+        file = self._services.board.value(
+            (other.id, "file"), partial(self._services.store.file, other.main_file)
+        )
+        return self._job(("second file", other.id), partial(score_rows, self.model, other.data, file))

@@ -6,6 +6,8 @@ import pytest
 
 from kwcore import RBF, InputError, Linear, read_data, read_model, train
 from kwcore.analysis.validation.predictions import score_rows
+from kwcore.export.tables import frame_csv
+from kwcore.formats.source import Source
 from kwcore.formats.tables.libsvm_data import write_libsvm_data
 from kwcore.matching.columns import match_rows
 
@@ -76,10 +78,31 @@ def test_other_names_match_by_position_with_a_notice(model, columns, header):
 
 
 @pytest.mark.parametrize("order", [[0, 1, 2], [2, 0, 1]])
-def test_numeric_answers_are_found_at_either_end(regression, order):
-    matched = match_rows(regression, second(NUMBERS.iloc[:, order], header=False))
+def test_a_numeric_target_at_either_end_must_be_named(regression, order):
+    with pytest.raises(InputError, match="by position in 2 ways"):
+        match_rows(regression.signature, second(NUMBERS.iloc[:, order], header=False))
+    named = NUMBERS.set_axis(["p", "q", "target"], axis=1).iloc[:, order]
+    matched = match_rows(regression.signature, second(named))
     assert matched.targets.tolist() == NUMBERS.cost.tolist()
     np.testing.assert_allclose(regression.predict(matched.data), regression.predict(NUMBERS))
+
+
+def test_a_score_forgives_spelling_counts_strange_classes_and_names_what_it_left_out(model):
+    spelled = TABLE.risk.replace("high", " High").mask(TABLE.index < 3, "medium").mask(TABLE.index > 37)
+    scores = score_rows(model, second(TABLE.assign(risk=spelled))).scores
+    right = (model.predict(TABLE) == TABLE.risk)[3:38].sum()
+    assert scores.metrics["This model"]["accuracy"][0] == pytest.approx(right / 38)
+    assert (scores.rows, sum(scores.confusion[-1])) == (38, 3)
+    assert scores.reason == "Left out 2 rows with no true value."
+
+
+def test_a_scored_file_keeps_every_cell_as_typed(regression):
+    odd = ["A-10207", "NA", "1.10", "2E2", "+447946000001", "$1,003.50", "007", "two  spaces ", ""]
+    table = NUMBERS.map("{:.4f}".format).assign(note=odd + ["5"] * (40 - len(odd)))
+    file = Source("rows.csv", table.to_csv(index=False).encode())
+    download = frame_csv(score_rows(regression, read_data(file, target=""), file).table)
+    back = pd.read_csv(io.BytesIO(download), dtype=str, keep_default_na=False)
+    assert back[list(table)].to_numpy().tolist() == table.to_numpy().tolist()
 
 
 def test_numbered_names_do_not_hold_when_a_column_is_left_out():
@@ -104,7 +127,7 @@ def test_numbered_names_do_not_hold_when_a_column_is_left_out():
 )
 def test_position_never_overrules_a_name(model, table):
     with pytest.raises(InputError, match="lacks 'age'"):
-        match_rows(model, second(table))
+        match_rows(model.signature, second(table))
 
 
 def test_gaps_and_unknown_values_are_told(model):
@@ -119,7 +142,7 @@ def test_gaps_and_unknown_values_are_told(model):
 
 
 def test_answers_of_other_classes_altogether_are_not_used(model):
-    matched = match_rows(model, second(TABLE.assign(risk=(TABLE.risk == "low").astype(int))))
+    matched = match_rows(model.signature, second(TABLE.assign(risk=(TABLE.risk == "low").astype(int))))
     assert matched.targets is None
     assert matched.data.target is None
     assert "not used as answers" in said(matched)
@@ -127,7 +150,7 @@ def test_answers_of_other_classes_altogether_are_not_used(model):
 
 def test_text_for_a_number_is_refused_by_row(regression):
     with pytest.raises(InputError, match="row 2: 'age' holds 'old'"):
-        match_rows(regression, text_file("Net pay,age\n40,30\n50,old\n"))
+        match_rows(regression.signature, text_file("Net pay,age\n40,30\n50,old\n"))
 
 
 def test_added_columns_replace_none(regression):
@@ -146,9 +169,9 @@ def test_libsvm_rows_for_a_model_of_a_table(model, regression):
     scored = score_rows(model, text_file(write_libsvm_data(TABLE.risk, encoded, range(1, 6))))
     np.testing.assert_allclose(scored.decisions[:, 0], model.decision_values(TABLE))
     with pytest.raises(InputError, match="indices up to 3"):
-        match_rows(regression, text_file("1 1:2 3:4\n"))
+        match_rows(regression.signature, text_file("1 1:2 3:4\n"))
     with pytest.raises(InputError, match="levels of 'town'"):
-        match_rows(model, text_file("1 1:2 3:4\n"))
+        match_rows(model.signature, text_file("1 1:2 3:4\n"))
 
 
 def imported(**options):
@@ -177,13 +200,13 @@ def test_any_form_of_rows_for_an_imported_model(text, names):
 
 def test_an_imported_model_cannot_fill_a_gap():
     with pytest.raises(InputError, match="row 2: 'x3' is empty"):
-        match_rows(imported(), text_file("x1,x3\n1,2\n3,\n"))
+        match_rows(imported().signature, text_file("x1,x3\n1,2\n3,\n"))
 
 
 @pytest.mark.parametrize("text", ["1 1:3 2:2\n-1 2:0.5\n", "3,2,0,1\n0,0.5,4,-1\n", "a,b,c\n3,2,0\n1,5,4\n"])
 def test_rows_that_were_matched_match_again(regression, text):
     for model in (imported(), imported(names=["p", "q", "r"]), *[regression] * ("0.5,4" not in text)):
-        once = match_rows(model, text_file(text))
+        once = match_rows(model.signature, text_file(text.replace("c", "y") if model is regression else text))
         again = score_rows(model, once.data)
         np.testing.assert_array_equal(again.predictions, model.predict(once.data))
         assert again.targets is None if once.targets is None else again.targets.equals(once.targets)
