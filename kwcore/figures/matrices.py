@@ -73,8 +73,8 @@ def term_heatmap(
                 "tickangle": -90,
             }
         )
-        layout["annotations"] = [_above(0.935, "alone")]
-        reading += " Bars: each feature alone, on a scale of their own."
+        layout["annotations"] = [_above(0.935, style.escaped(style.shortened(heatmap.side_label, 14)))]
+        reading += f" Bars: each feature {heatmap.side_label}, on a scale of their own."
     of = {"pairs": "each pair", "slice": f"each pair{suffix}", "gathered": "all terms with each pair"}[
         heatmap.kind
     ]

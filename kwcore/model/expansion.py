@@ -24,6 +24,7 @@ from kwcore.space.weights import coefficient_factors, weight_factors
 
 BLOCK_ROWS = 100_000
 MAX_MATRIX_FEATURES = 5000
+MAX_TOP_TERMS = 10_000_000
 # Sparse vectors this full take less memory, and far less time, as a plain array.
 _FULL_ENOUGH = 0.5
 
@@ -31,8 +32,30 @@ _FULL_ENOUGH = 0.5
 def expand(model: Model, classes: ClassPair = None, max_degree: int | None = None) -> "Expansion":
     """The weights of one decision. Nothing is summed until terms are asked for.
 
-    Linear and polynomial models are written out in full. RBF and sigmoid series are cut at
-    `max_degree`, by default the lowest degree that fits the model well.
+    Parameters
+    ----------
+    model : what `train`, `read_model` or `from_sklearn` gives
+    classes : (negative, positive); by default the first two
+    max_degree : where an RBF or sigmoid series is cut; by default the lowest degree that fits the model well
+
+    Returns
+    -------
+    Expansion
+
+    Examples
+    --------
+    >>> from kwcore import read_data, train
+    >>> table = pd.DataFrame({"a": [1, -1, 1, -1], "b": [1, -1, -1, 1], "y": [1, 1, 0, 0]})
+    >>> expansion = expand(train(read_data(table, "y"), cost=100))
+    >>> expansion.top(1)[["term", "coefficient"]].round(2)
+        term  coefficient
+    0  a × b          1.0
+    >>> expansion.pair_matrix(["a", "b"]).round(2).loc["a"].abs().tolist()
+    [0.0, 1.41]
+    >>> expansion.evaluate({"a": 2, "b": 3}).round(1)
+    array([6.])
+    >>> sum(map(len, expansion.blocks())), expansion.exact
+    (6, True)
     """
     if not isinstance(model, Model):
         raise InputError(
@@ -53,7 +76,7 @@ def expand(model: Model, classes: ClassPair = None, max_degree: int | None = Non
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Expansion:
-    """Terms are summed a tile at a time, so they never have to fit in memory together."""
+    """What `expand` gives. Terms are summed a tile at a time, so they need not fit in memory together."""
 
     model: Model
     decision: Decision
@@ -65,7 +88,7 @@ class Expansion:
 
     @property
     def intercept(self) -> float:
-        """−rho"""
+        """The part of the decision value that belongs to no term: LIBSVM's −rho."""
         return self.decision.intercept
 
     @property
@@ -75,6 +98,7 @@ class Expansion:
 
     @property
     def exact(self) -> bool:
+        """Whether the terms are the whole model, and not a cut series."""
         return self.max_degree == self.model.kernel.last_degree
 
     @cached_property
@@ -88,8 +112,17 @@ class Expansion:
         return sum(term_count(self.decision.vectors, degree) for degree in self.degrees)
 
     def top(self, count: int = 20, by: str = "weight") -> pd.DataFrame:
-        """The largest terms by the size of their weight, coefficient or effect."""
-        return self.largest(require_whole("count", count, 0, 10**12), by).frame(self.model.features)
+        """The `count` largest terms `by` the size of their "weight", "coefficient" or "effect".
+
+        The columns are term, features, degree, weight and coefficient, and effect if ranked by it.
+        """
+        count = require_whole("count", count, 0, 10**12)
+        if (wanted := min(count, self.term_count)) > MAX_TOP_TERMS:
+            raise InputError(
+                f"{wanted:,} terms are past the limit of {MAX_TOP_TERMS:,} for one table; ask for fewer, "
+                "or stream them with blocks() or with 'kernel-weights weights --all --format csv'."
+            )
+        return self.largest(count, by).frame(self.model.features)
 
     def blocks(self) -> Iterator[pd.DataFrame]:
         """Every term, in frames of bounded size. A sparse model leaves out terms that weigh nothing."""
@@ -98,7 +131,7 @@ class Expansion:
                 yield self._table(tile, moments, np.arange(part.start, part.stop)).frame(self.model.features)
 
     def pair_matrix(self, features: Sequence[str] | None = None) -> pd.DataFrame:
-        """Degree-2 weights, with squares on the diagonal. Beyond the cut they are unknown: NaN."""
+        """Degree-2 weights among `features`, with squares on the diagonal. Beyond the cut they are NaN."""
         names = list(self.model.features if features is None else features)
         if len(names) > MAX_MATRIX_FEATURES:
             raise InputError(
@@ -107,7 +140,8 @@ class Expansion:
             )
         columns = pd.Index(self.model.features).get_indexer(names)
         if (columns < 0).any():
-            raise InputError(f"The model has no feature '{names[columns.argmin()]}'; it has {listed(names)}.")
+            unknown, known = names[columns.argmin()], listed(self.model.features)
+            raise InputError(f"The model has no feature '{unknown}'; it has {known}.")
         return pd.DataFrame(self.grid(columns, "weight"), index=names, columns=names)
 
     def evaluate(self, rows: Rows) -> Floats:

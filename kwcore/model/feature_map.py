@@ -16,10 +16,24 @@ MAX_MAP_CELLS = 200_000_000
 
 
 def feature_map(kernel: Kernel, rows: Rows, max_degree: int | None = None) -> pd.DataFrame:
-    """φ(row), with a column for each term. Rows are taken as they are, without scaling.
+    """φ(row). φ(x)·φ(y) = K(x, y) for a linear kernel, and a polynomial one whose coef0 is not negative.
 
-    RBF and sigmoid are cut at `max_degree`, by default 2. φ(x)·φ(y) = K(x, y) for a linear kernel,
-    and for a polynomial one whose coef0 is not negative.
+    Parameters
+    ----------
+    kernel : Linear, Polynomial, RBF or Sigmoid
+    rows : an array or a numeric DataFrame, taken as it is, without scaling
+    max_degree : where an RBF or sigmoid series is cut; by default 2
+
+    Returns
+    -------
+    DataFrame with a column for each term
+
+    Examples
+    --------
+    >>> from kwcore import Polynomial
+    >>> feature_map(Polynomial(2, gamma=1, coef0=0), [[1, 3]]).round(2)
+       x1²  x1 × x2  x2²
+    0  1.0     4.24  9.0
     """
     rows = rows.to_frame().T if isinstance(rows, pd.Series) else rows
     try:

@@ -126,6 +126,18 @@ def test_blocks_are_bounded_and_the_pair_matrix_agrees(monkeypatch):
         assert matrix.loc[a, b] == matrix.loc[b, a] == pytest.approx(weight)
 
 
+def test_an_unknown_feature_is_refused_with_those_that_the_model_has():
+    with pytest.raises(InputError, match="no feature 'foo'; it has 'x1', 'x2'"):
+        expand(train(from_arrays(*random_problem(0)))).pair_matrix(["foo"])
+
+
+def test_more_terms_than_a_table_holds_are_refused_before_any_is_summed(monkeypatch):
+    expansion = expand(train(from_arrays(*random_problem(0, rows=20, features=300)), Polynomial(4)))
+    monkeypatch.setattr(expansion_module, "summed_tiles", None)
+    with pytest.raises(InputError, match=r"348,881,876 terms .* blocks\(\)"):
+        expansion.top(10**9)
+
+
 def test_a_term_beyond_the_cut_is_unknown_and_one_that_cannot_exist_is_zero():
     data = from_arrays(*random_problem(0))
     assert expand(train(data, RBF()), max_degree=1).pair_matrix().isna().all(axis=None)

@@ -34,10 +34,14 @@ class Heatmap:
     feature_count: int
     third: str | None = None
 
+    @property
+    def side_label(self) -> str:
+        return "alone" if self.third is None else f"× {self.third}"
+
     def frame(self) -> pd.DataFrame:
         table = pd.DataFrame(self.values, index=list(self.names), columns=list(self.names))
         if self.alone is not None:
-            table.insert(len(self.names), "(alone)", self.alone, allow_duplicates=True)
+            table.insert(len(self.names), f"({self.side_label})", self.alone, allow_duplicates=True)
         return table.reset_index(names="(feature)", allow_duplicates=True)
 
 

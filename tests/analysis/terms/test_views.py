@@ -41,6 +41,7 @@ def test_heatmap_cells_are_the_terms(measure, third):
     for (i, j), value in np.ndenumerate(found.values):
         assert value == pytest.approx(expected[tuple(sorted([found.names[i], found.names[j], *shared]))])
     assert found.alone == pytest.approx([expected[tuple(sorted([name, *shared]))] for name in found.names])
+    assert found.frame().columns[-1] == ("(× x2)" if third else "(alone)")
 
 
 def test_products_within_a_category_are_greyed_and_never_ranked_as_interactions():
