@@ -18,7 +18,6 @@ from kwcore.data.roles import CONSTANT, EMPTY, FREE_TEXT, IDENTIFIER, MAX_LEVELS
 from kwcore.data.target_guess import guess_target
 from kwcore.data.totals import total_warnings
 from kwcore.errors import InputError, listed
-from kwcore.space.arrays import Floats
 
 TARGET = "the target"
 BY_CHOICE = "by choice"
@@ -46,14 +45,10 @@ def assemble(raw: RawTable, choices: Choices, reading: Reading) -> Dataset:
     columns = []
     for place, (column, reason) in enumerate(zip(typed, reasons, strict=True)):
         reason = TARGET if column.name == target else reason
-        if (
-            reason in (IDENTIFIER, FREE_TEXT)
-            and column.type == "categorical"
-            and column.name not in choices.types
-        ):
-            typed[place] = column = replace(
-                column, type="other", values=column.values.astype("str"), changes=()
-            )
+        is_guessed = column.type == "categorical" and column.name not in choices.types
+        if is_guessed and reason in (IDENTIFIER, FREE_TEXT):
+            texts = column.values.astype("str")
+            typed[place] = column = replace(column, type="other", values=texts, changes=())
         if reason in ("", TARGET):
             _check_usable(raw, column, reason == TARGET)
         columns.append(_summary(column, reason))
@@ -61,17 +56,9 @@ def assemble(raw: RawTable, choices: Choices, reading: Reading) -> Dataset:
     notes += _grouped((change, column.name) for column in typed for change in column.changes)
     warnings = [*raw.warnings, *_capped([warning for column in typed for warning in column.warnings])]
     warnings += total_warnings(raw, typed)
-    crowded = [
-        column.name
-        for column in typed
-        if column.name in needed
-        and column.type == "categorical"
-        and len(column.values.categories) > MAX_LEVELS
-    ]
-    if crowded:
-        warnings.append(
-            f"More than {MAX_LEVELS} categories make training slow and unsure: {listed(crowded)}."
-        )
+    levels = {column.name: len(column.values.categories) for column in typed if column.type == "categorical"}
+    if many := [name for name in levels if name in needed and levels[name] > MAX_LEVELS]:
+        warnings.append(f"More than {MAX_LEVELS} categories make training slow and unsure: {listed(many)}.")
     table = pd.DataFrame({column.name: column.values for column in typed}, copy=False)
     return _with_remarks(
         Dataset(raw.name, table, tuple(columns), target, None, (*notes,), (*warnings,), reading)
@@ -91,9 +78,7 @@ def _typed_columns(
 
     # pyarrow and numpy let other threads run, which pays only on long columns.
     with ThreadPoolExecutor(min(pa.cpu_count(), 8)) as pool:
-        examined = list(
-            pool.map(examine, raw.columns) if len(raw.lines) > 20_000 else map(examine, raw.columns)
-        )
+        examined = list((pool.map if len(raw.lines) > 20_000 else map)(examine, raw.columns))
     return [typed for typed, _ in examined], [reason for _, reason in examined]
 
 
@@ -145,16 +130,11 @@ def _check_usable(raw: RawTable, column: TypedColumn, is_target: bool) -> None:
 
 def _summary(column: TypedColumn, reason: str) -> Column:
     gaps = pd.isna(column.values)
-    mean = _mean(column.values[~gaps] if gaps.any() else column.values) if column.type == "numeric" else None
+    known, mean = column.values[~gaps] if gaps.any() else column.values, None
+    if column.type == "numeric" and len(known) and np.isfinite(known).all():
+        with np.errstate(over="ignore", invalid="ignore"):
+            mean = float(plain if np.isfinite(plain := known.mean()) else np.sum(known / len(known)))
     return Column(column.name, column.type, not reason, int(np.count_nonzero(gaps)), mean, reason)
-
-
-def _mean(values: Floats) -> float | None:
-    if not len(values) or np.isinf(values).any():
-        return None
-    with np.errstate(over="ignore", invalid="ignore"):
-        mean = values.mean()
-        return float(mean if np.isfinite(mean) else np.sum(values / len(values)))
 
 
 def _with_remarks(data: Dataset) -> Dataset:

@@ -1,6 +1,6 @@
 """Numbers as people write them: decimal commas, thousands separators, signs and units."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -27,7 +27,6 @@ _RESPELLINGS = (
     (r"^([-+]?\d*\.\d+)[dD]([-+]\d+)$", r"\1e\2"),
 )
 _COMMON_GAPS = pa.array(sorted(GAPS))
-_ZERO = pa.scalar(0, pa.int32())
 _SWAPPED_MARKS = bytes.maketrans(b".,", b",.")
 _SAMPLED_CELLS = 20_000
 
@@ -46,34 +45,15 @@ def plain_numbers(texts: Texts, decimal: str) -> Floats | None:
     # A cast that fails is slow, so a few cells are tried first.
     if len(texts) > 1000 and plain_numbers(texts.slice(0, 100), decimal) is None:
         return None
-    values, done, attempts = np.empty(len(texts)), 0, list(_ATTEMPTS)
+    values, done, has_gaps = np.empty(len(texts)), 0, False
     for chunk in chunks_of(texts):
-        while (numbers := _cast(attempts[0](chunk), decimal)) is None:
-            if not (attempts := attempts[1:]):
+        if has_gaps or (numbers := _cast(chunk, decimal)) is None:
+            has_gaps, chunk = True, pc.ascii_trim_whitespace(chunk)
+            if (numbers := _cast(pc.if_else(pc.is_in(chunk, _COMMON_GAPS), None, chunk), decimal)) is None:
                 return None
         values[done : done + len(chunk)] = numbers
         done += len(chunk)
     return values
-
-
-def _without(chunk: Texts, gaps: Texts) -> Texts:
-    """The same text with these cells null. Only the validity bitmap is new."""
-    if chunk.offset or chunk.null_count:
-        return pc.if_else(gaps, None, chunk)
-    return pa.Array.from_buffers(chunk.type, len(chunk), [pc.invert(gaps).buffers()[1], *chunk.buffers()[1:]])
-
-
-def _without_gaps(chunk: Texts) -> Texts:
-    return _without(chunk, pc.is_in(chunk, _COMMON_GAPS))
-
-
-# Ways to ready a chunk for the cast, the cheapest first.
-_ATTEMPTS: tuple[Callable[[Texts], Texts], ...] = (
-    lambda chunk: chunk,
-    lambda chunk: _without(chunk, pc.equal(pc.binary_length(chunk), _ZERO)),
-    _without_gaps,
-    lambda chunk: _without_gaps(pc.utf8_trim_whitespace(chunk)),
-)
 
 
 def _cast(chunk: Texts, decimal: str) -> Floats | None:
@@ -147,32 +127,22 @@ def _read_digits(digits: Texts, decimal: str) -> Floats:
     return np.array(pc.replace_substring(plain, ",", ".").cast(pa.float64()).to_numpy(zero_copy_only=False))
 
 
-@dataclass(frozen=True)
-class DecimalEvidence:
-    """How many cells make sense with only one mark, and a cell such as 1,234 that suits both."""
+def decimal_evidence(columns: Sequence[Texts], thorough: bool = False) -> tuple[str | None, str]:
+    """The mark that more cells need, and a cell such as 1,234 that suits both.
 
-    points: int = 0
-    commas: int = 0
-    unclear: str = ""
-
-    @property
-    def mark(self) -> str | None:
-        return None if self.points == self.commas == 0 else "," if self.commas > self.points else "."
-
-
-def decimal_evidence(columns: Sequence[Texts], thorough: bool = False) -> DecimalEvidence:
-    """From the first rows; if those settle nothing and it is to be `thorough`, from every row."""
+    From the first rows; if those settle nothing and it is to be `thorough`, from every row.
+    """
     rows = max(20, _SAMPLED_CELLS // max(len(columns), 1))
-    evidence = _evidence([column.slice(0, rows) for column in columns[:3000]])
-    if thorough and evidence.mark is None:
+    mark, unclear = _evidence([column.slice(0, rows) for column in columns[:3000]])
+    if thorough and mark is None:
         return _evidence([column for column in columns if may_hold(column, b".,")])
-    return evidence
+    return mark, unclear
 
 
-def _evidence(columns: Sequence[Texts]) -> DecimalEvidence:
+def _evidence(columns: Sequence[Texts]) -> tuple[str | None, str]:
     if not columns:
-        return DecimalEvidence()
-    distinct = [pc.unique(column) for column in columns]
+        return None, ""
+    distinct = [pc.unique(column).drop_null() for column in columns]
     texts = pc.utf8_trim_whitespace(pa.concat_arrays(distinct))
     digits = _split(texts)[0]
     point, comma = matches(digits, _number_pattern(".")), matches(digits, _number_pattern(","))
@@ -180,9 +150,7 @@ def _evidence(columns: Sequence[Texts]) -> DecimalEvidence:
     owner = np.repeat(np.arange(len(distinct)), [len(column) for column in distinct])
     counted = (point | comma).astype(int) - (~(point | comma) & ~as_mask(pc.is_in(texts, _COMMON_GAPS)))
     heard = (np.bincount(owner, counted, len(distinct)) > 0)[owner]
-    unclear = np.flatnonzero(heard & point & comma & matches(digits, "[.,]"))
-    return DecimalEvidence(
-        int(np.sum(heard & point & ~comma)),
-        int(np.sum(heard & comma & ~point)),
-        digits[unclear[0]].as_py() if len(unclear) else "",
-    )
+    unclear = digits.filter(heard & point & comma & matches(digits, "[.,]"))
+    points, commas = np.sum(heard & point & ~comma), np.sum(heard & comma & ~point)
+    mark = None if points == commas == 0 else "," if commas > points else "."
+    return mark, unclear[0].as_py() if len(unclear) else ""

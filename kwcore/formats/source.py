@@ -1,7 +1,6 @@
 """The bytes of a file, whether it came as a path or an upload, and their text."""
 
 import bz2
-import codecs
 import gzip
 import io
 import lzma
@@ -13,11 +12,17 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any, TypeAlias
 
+import pyarrow as pa
+
 from kwcore.errors import InputError
-from kwcore.formats.tables.charsets import guess_encoding, is_utf8, marked_encoding
 
 MAX_BYTES = 500_000_000
 
+_WIDE_ENCODINGS = ["utf_16", "utf_32", "utf_16_le", "utf_16_be"]
+# Chosen by trial, the commoner first. Each further Latin code page takes Western files for its own.
+_CODE_PAGES = ["cp1252", "cp932", "gb18030", "cp1251", "cp949", "big5", "cp1253"]
+# A word that starts with letters beyond ASCII, of one or two bytes each.
+_FOREIGN_WORD = re.compile(rb"(?<![@-\xff])(?:[\x80-\xff]{2}|[\x81-\x9f][@-~](?![@-~]))[@-\xff]*")
 _PACKINGS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     rb"\x1f\x8b": gzip.open,
     rb"BZh[1-9]1AY&SY": bz2.open,
@@ -28,8 +33,9 @@ _PADDING = re.compile(r'(?<=[^\W\d])\x00{1,100}(?=[",;|\s])')
 _MODEL_LINE = re.compile(
     r"(svm_type|kernel_type|solver_type|nr_class|total_sv|nr_sv|nr_feature)[ \t]+[\w+. -]+$", re.IGNORECASE
 )
-_SVMLIGHT_LINE = re.compile(r"SVM-\w+ Version", re.IGNORECASE)
-_MODEL_TYPE_LINE = re.compile(r"svm_type\s+(c_svc|nu_svc|one_class|epsilon_svr|nu_svr)|solver_type\s+[A-Z]")
+_FIRST_MODEL_LINE = re.compile(
+    r"(?i:SVM-\w+ Version)|svm_type\s+(c_svc|nu_svc|one_class|epsilon_svr|nu_svr)|solver_type\s+[A-Z]"
+)
 
 
 @dataclass(frozen=True)
@@ -47,14 +53,8 @@ def load(source: Loadable) -> Source:
     """Read a path or a binary file from its start, and unpack gzip, bzip2 or xz."""
     if isinstance(source, Source):
         name, content = source.name, source.content
-    elif isinstance(source, str | os.PathLike):
-        name, content = Path(source).name, _read_path(Path(source))
-    elif hasattr(source, "read"):
-        given = getattr(source, "name", None)
-        name = Path(given).name if given and isinstance(given, str | os.PathLike) else "data"
-        content = _read_file(source, name)
     else:
-        raise InputError(f"A {type(source).__name__} is not a file. Give a path or a file opened as binary.")
+        name, content = _read(source)
     check_size(name, len(content))
     content = _unpacked(name, content)
     if not content or content.isspace():
@@ -72,7 +72,7 @@ def check_size(name: str, size: int, unpacked: bool = False) -> None:
 
 def decode(source: Source, encoding: str | None = None) -> tuple[str, str]:
     """The text, without a byte-order mark and with "\\n" line ends, and the encoding used."""
-    encoding = encoding or guess_encoding(source.content)
+    encoding = encoding or _guess_encoding(source.content)
     try:
         text = source.content.decode(encoding)
     except UnicodeError as error:
@@ -97,11 +97,37 @@ def decode(source: Source, encoding: str | None = None) -> tuple[str, str]:
     return _with_plain_line_ends(text), encoding
 
 
+def _guess_encoding(content: bytes) -> str:
+    is_wide = bool(re.match(rb"(?s)\xff\xfe|\xfe\xff|.{0,3}\0|.{0,4000}?(\n\0|\0\n)", content))
+    if not is_wide and (content.startswith(b"\xef\xbb\xbf") or _is_utf8(content)):
+        return "utf-8"
+    from charset_normalizer import from_bytes
+
+    # Digits say nothing about a table's letters, and neither do lone signs such as ° or é.
+    words = b" ".join(dict.fromkeys(_FOREIGN_WORD.findall(content[:1_000_000])))
+    sample, likely = (content[:4000], _WIDE_ENCODINGS) if is_wide else (words, _CODE_PAGES)
+    found = from_bytes(sample, cp_isolation=likely, threshold=1 if is_wide else 0.2)
+    if sample and (ranked := [(match.chaos, likely.index(match.encoding)) for match in found]):
+        return likely[min(ranked)[1]].replace("_", "-")
+    return "latin-1" if re.search(rb"[\x81\x8d\x8f\x90\x9d]", content) else "cp1252"
+
+
+def _is_utf8(content: bytes) -> bool:
+    """Checked in place, since decoding a large file costs a copy."""
+    ends = pa.array([0, len(content)], pa.int64()).buffers()[1]
+    try:
+        pa.Array.from_buffers(pa.large_string(), 1, [None, ends, pa.py_buffer(content)]).validate(full=True)
+    except pa.ArrowInvalid:
+        return False
+    return True
+
+
 def as_utf8(source: Source, encoding: str | None = None) -> tuple[bytes, str]:
     """Like `decode`, but as UTF-8 for `text_of`. Most files are that already, and are not copied."""
     content, head = source.content, source.content[:1_000_000].rstrip(b"\r")
     is_plain = head.count(b"\r") == head.count(b"\r\n") and b"\0" not in content and b"\x1a" not in content
-    if encoding in (None, "utf-8") and is_plain and _has_one_mark_at_most(content) and is_utf8(content):
+    has_seams = content.find(b"\xef", 1) > 0 and content.find(b"\xef\xbb\xbf", 1) > 0
+    if encoding in (None, "utf-8") and is_plain and not has_seams and _is_utf8(content):
         return content, "utf-8"
     text, encoding = decode(source, encoding)
     return text.encode(errors="replace"), encoding
@@ -112,56 +138,46 @@ def text_of(part: bytes) -> str:
     return _with_plain_line_ends(part.decode("utf-8-sig", errors="ignore"))
 
 
-def _has_one_mark_at_most(content: bytes) -> bool:
-    return content.find(b"\xef", 1) < 0 or content.find(codecs.BOM_UTF8, 1) < 0
-
-
 def _with_plain_line_ends(text: str) -> str:
-    return (
-        io.IncrementalNewlineDecoder(None, translate=True).decode(text, final=True) if "\r" in text else text
-    )
+    return io.IncrementalNewlineDecoder(None, translate=True).decode(text, final=True)
 
 
 def is_model(source: Loadable) -> bool:
     """Whether this is a LIBSVM, LIBLINEAR or SVMlight model, sound or damaged."""
     head = load(source).content[:65_536]
-    text = head.decode(marked_encoding(head) or "utf-8", errors="replace").lstrip("\ufeff")
+    text = head.replace(b"\0", b"").decode("ascii", errors="ignore")  # its keywords, in any encoding
     lines = [line for raw in text.splitlines() if (line := raw.partition("#")[0].strip())][:20]
-    if not lines:
-        return False
-    if _SVMLIGHT_LINE.match(lines[0]) or _MODEL_TYPE_LINE.match(lines[0]):
+    if lines and _FIRST_MODEL_LINE.match(lines[0]):
         return True
     # One such line alone may be the header of a table of results.
     keys = {found[1].lower() for line in lines if (found := _MODEL_LINE.match(line))}
     return len(keys) >= 2 or (bool(keys) and ("SV" in lines or len(lines) == 1))
 
 
-def _read_path(path: Path) -> bytes:
+def _read(source: str | os.PathLike[str] | IO[bytes]) -> tuple[str, bytes]:
+    given = source if isinstance(source, str | os.PathLike) else getattr(source, "name", None)
+    name = Path(given).name if given and isinstance(given, str | os.PathLike) else "data"
     try:
-        path = path.expanduser()
-        if path.is_dir():
-            raise InputError(f"{path} is a folder. Choose a file in it.")
-        check_size(path.name, path.stat().st_size)
-        with path.open("rb") as file:
-            return _read_within_limit(file)
+        if isinstance(source, str | os.PathLike):
+            if (path := Path(source).expanduser()).is_dir():
+                raise InputError(f"{path} is a folder. Choose a file in it.")
+            check_size(name, path.stat().st_size)
+            with path.open("rb") as file:
+                return name, _read_within_limit(file)
+        if not hasattr(source, "read") or isinstance(source, io.TextIOBase):
+            raise InputError(
+                f"A {type(source).__name__} is not a file of bytes. Give a path, or a file opened as binary."
+            )
+        if getattr(source, "seekable", bool)():
+            source.seek(0)
+        return name, _read_within_limit(source)
     except InputError:
         raise
     except FileNotFoundError:
-        raise InputError(f"There is no file {path}. Check its name and folder.") from None
-    except (OSError, ValueError, RuntimeError) as error:
+        raise InputError(f"There is no file {given}. Check its name and folder.") from None
+    except (OSError, ValueError, RuntimeError, EOFError) as error:
         cause = getattr(error, "strerror", None) or error
-        raise InputError(f"{path} cannot be opened: {cause}. Check its name and permissions.") from None
-
-
-def _read_file(file: IO[bytes], name: str) -> bytes:
-    if isinstance(file, io.TextIOBase):
-        raise InputError(f"{name} is open as text. Open it as binary ('rb'), or give its path.")
-    try:
-        if getattr(file, "seekable", bool)():
-            file.seek(0)
-        return _read_within_limit(file)
-    except (OSError, ValueError, EOFError) as error:
-        raise InputError(f"{name} cannot be read: {error}. Open it again, or give its path.") from None
+        raise InputError(f"{name} cannot be read: {cause}. Check its name and permissions.") from None
 
 
 def _read_within_limit(file: IO[bytes]) -> bytes:

@@ -67,8 +67,9 @@ def test_limits(monkeypatch):
     [
         ("気温,売上\n20,100\n30,180\n", "cp932 utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32"),
         ("sex,y\n男,1\n", "cp932"),
-        ("年齢,ｺｰﾄﾞ\n1,2\n", "cp932"),
+        ("나이,소득,도시\n20,100,서울\n30,180,부산\n", "cp949"),
         ("température,Größe\n1,2\n", "cp1252"),
+        ("temp °C,price £,créé,määrä\n1,2,3,4\n", "cp1252"),
         ("name,price €\nO’Brien,2\n", "cp1252"),
         ("t (°C),µm,área,coração\n1,2,3,4\n", "cp1252"),
         ("температура,продажи,город\n20,100,Москва\n30,180,Казань\n", "cp1251"),

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from kwcore.data.cells import as_mask
 from kwcore.data.dataset import ColumnType
 from kwcore.data.raw_table import RawColumn, RawTable, distinct_names
 from kwcore.errors import InputError, listed
@@ -19,13 +18,8 @@ _ATTRIBUTE = re.compile(rf"(?i)@attribute\s+({_QUOTED}|[^\s{{]+)\s*(\{{.*\}}|[a-
 _FIELD = re.compile(rf"\s*((?:\d+\s+)?(?:{_QUOTED})|[^,]*)\s*(?:,|$)")
 _BEFORE_COMMENT = re.compile(rf"(?:{_QUOTED}|[^%]|(?<=[^\s,])%)*+")
 _WEIGHT = re.compile(r",\s*\{[\d.eE+-]+\}$")
-_TYPES: dict[str, ColumnType | None] = {
-    "numeric": "numeric",
-    "real": "numeric",
-    "integer": "numeric",
-    "date": "other",
-    "string": None,
-}
+_TYPES: dict[str, ColumnType | None] = {"date": "other", "string": None}
+_TYPES |= dict.fromkeys(("numeric", "real", "integer"), "numeric")
 
 
 @dataclass(frozen=True)
@@ -64,16 +58,12 @@ def arff_table(text: str, name: str) -> RawTable:
     columns = []
     for column, attribute, cells in zip(names, attributes, grid.columns, strict=True):
         cells = pc.if_else(pc.is_in(cells, pa.array(["?", ""])), None, cells)
-        if attribute.levels:
-            unknown = as_mask(
-                pc.and_(pc.is_valid(cells), pc.invert(pc.is_in(cells, pa.array(attribute.levels))))
+        known = pa.array([*attribute.levels, None], pa.string())
+        if attribute.levels and (row := pc.index(pc.is_in(cells, known), False).as_py()) >= 0:
+            raise InputError(
+                f"{name}, line {grid.lines[row]}: '{cells[row]}' is not "
+                f"among the values declared for '{column}' ({listed(attribute.levels)}). Mend either."
             )
-            if unknown.any():
-                raise InputError(
-                    f"{name}, line {grid.lines[unknown.argmax()]}: '{cells[unknown.argmax()]}' is not "
-                    f"among the values declared for '{column}' ({listed(attribute.levels)}). "
-                    "Mend it, or declare it."
-                )
         columns.append(RawColumn(column, cells if attribute.levels else cells.fill_null(""), attribute.type))
     return RawTable(name, tuple(columns), grid.lines, notes=tuple(notes))
 

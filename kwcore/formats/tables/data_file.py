@@ -12,7 +12,7 @@ from kwcore.data.assembly import assemble, assemble_sparse
 from kwcore.data.choices import Choices
 from kwcore.data.dataset import Dataset, Reading, SparseRows
 from kwcore.data.numbers import decimal_evidence
-from kwcore.data.raw_table import RawColumn, RawTable
+from kwcore.data.raw_table import RawTable
 from kwcore.errors import InputError, listed
 from kwcore.formats.limits import MAX_ROWS
 from kwcore.formats.source import Loadable, Source, as_utf8, load, text_of
@@ -42,12 +42,27 @@ def read_data(
     use: Iterable[str] = (),
     drop: Iterable[str] = (),
 ) -> Dataset:
-    """Read a path, a binary file or a DataFrame. What is None is guessed, and shown in `reading`.
+    """Read a table, guessing each option that is None. An option that the format lacks is ignored.
 
-    `target=""` means that there is none. `skip_rows` counts the lines above the table, and
-    `header_rows` its rows of names. `types` maps a column to "numeric", "categorical" or "other".
-    `use` keeps columns that would be left out, and `drop` leaves columns out. An option that does
-    not apply to the file's format is ignored.
+    Parameters
+    ----------
+    source : path, binary file or DataFrame
+    target : the column to predict, or "" for none
+    sheet, encoding, separator, decimal : how the file was saved
+    skip_rows, header_rows : the lines above the table, and its rows of names
+    types : for any column, "numeric", "categorical" or "other"
+    use, drop : columns to keep although they would be left out, and to leave out
+
+    Returns
+    -------
+    Dataset, whose `reading` holds the guesses, `notes` what was changed and `warnings` what may mislead.
+
+    Examples
+    --------
+    >>> import io
+    >>> data = read_data(io.BytesIO(b"size;town;sold\\n1,5;Oslo;no\\n2,25;Rome;yes\\n"))
+    >>> data.features, data.target, data.table["size"].tolist()
+    (('size', 'town'), 'sold', [1.5, 2.25])
     """
     choices = Choices(target, types or {}, use, drop)
     asked = Reading("table", encoding, separator, decimal, skip_rows, header_rows, sheet)
@@ -80,7 +95,8 @@ def _read_raw(source: Loadable | pd.DataFrame, asked: Reading, target: str | Non
     if is_arff(head):
         return arff_table(text_of(content), file.name), Reading("arff", encoding), None
     if separator is None and is_libsvm_data(head):
-        return _read_libsvm(text_of(content), file.name, encoding)
+        labels, rows = read_libsvm_data(text_of(content), file.name)
+        return labels, Reading("libsvm", encoding), rows
     separator = guess_separator(head, asked.skip_rows) if separator is None else checked_separator(separator)
     return _read_delimited(Source(file.name, content), separator, replace(asked, encoding=encoding), target)
 
@@ -95,7 +111,7 @@ def _check_options(asked: Reading) -> None:
 
 def _read_typed(table: RawTable, kind: str, asked: Reading) -> _Raw:
     texts = [column.cells for column in table.columns if not isinstance(column.cells, np.ndarray)]
-    decimal = asked.decimal or decimal_evidence([cells.fill_null("") for cells in texts]).mark or "."
+    decimal = asked.decimal or decimal_evidence(texts)[0] or "."
     return table, Reading(kind, decimal=decimal), None
 
 
@@ -104,20 +120,8 @@ def _read_workbook(file: Source, kind: str, asked: Reading, target: str | None) 
     table, skipped, headers = find_table(sheet.grid, asked.skip_rows, asked.header_rows, target)
     if others := [name for name in sheet.all_names if name != sheet.name]:
         table = replace(table, notes=(f"Read the sheet '{sheet.name}', not {listed(others)}.", *table.notes))
-    return (
-        table,
-        Reading(kind, None, None, sheet.decimal, skipped, headers, sheet.name, sheet.all_names),
-        None,
-    )
-
-
-def _read_libsvm(text: str, name: str, encoding: str) -> _Raw:
-    data = read_libsvm_data(text, name)
-    labels = RawTable(
-        name, (RawColumn("label", data.labels.cast(pa.string())),), data.lines, notes=data.notes
-    )
-    rows = SparseRows(data.values, tuple(f"x{index}" for index in data.indices.tolist()))
-    return labels, Reading("libsvm", encoding), rows
+    reading = Reading(kind, None, None, sheet.decimal, skipped, headers, sheet.name, sheet.all_names)
+    return table, reading, None
 
 
 def _read_delimited(file: Source, separator: str, asked: Reading, target: str | None) -> _Raw:
@@ -131,13 +135,13 @@ def _read_delimited(file: Source, separator: str, asked: Reading, target: str | 
 
 def _guess_decimal(table: RawTable, separator: str) -> str:
     """1.234 is a decimal and "1,234" is not in a comma-separated file; semicolons go with decimal commas."""
-    evidence = decimal_evidence([column.cells for column in table.columns], thorough=separator != ",")
-    if evidence.mark or not evidence.unclear or separator == ",":
-        return evidence.mark or "."
-    mark = "," if "," in evidence.unclear else "."
+    mark, unclear = decimal_evidence([column.cells for column in table.columns], thorough=separator != ",")
+    if mark or not unclear or separator == ",":
+        return mark or "."
+    mark = "," if "," in unclear else "."
     if mark == ("," if separator == ";" else "."):
         return mark
     raise InputError(
-        f"{table.name}: in numbers such as {evidence.unclear}, the '{mark}' may mark decimals or thousands, "
+        f"{table.name}: in numbers such as {unclear}, the '{mark}' may mark decimals or thousands, "
         "and no other number settles it. Set the decimal mark (the decimal option) to '.' or ','."
     )

@@ -15,7 +15,6 @@ from kwcore.errors import InputError
 from kwcore.formats.limits import check_shape
 from kwcore.formats.source import text_of
 from kwcore.formats.tables.grid import COMMENT, Grid, grid_of
-from kwcore.space.arrays import batches
 
 WHITESPACE = "whitespace"
 
@@ -84,7 +83,7 @@ def split_text(content: bytes, name: str, separator: str, skip_rows: int | None)
     if skipped := skip_rows or (1 if _DECLARATION.match(text_of(content[:1000])) else 0):
         parts = content.split(b"\n", skipped)
         content = b"\n" * (len(parts) - 1) + (parts[-1] if len(parts) > skipped else b"")
-    line_ends = _count_line_ends(content)
+    line_ends = content.count(b"\n")
     check_shape(name, line_ends)
     is_large = len(content) > _QUICK_FROM_BYTES
     quick = _split_quickly(content, line_ends, name, separator) if is_large else None
@@ -157,11 +156,6 @@ def _words(line: str) -> list[str]:
 
 def _phrases(line: str) -> list[str]:
     return [cell.strip('"') for cell in re.split(r"\s{2,}|\t", line.strip())]
-
-
-def _count_line_ends(content: bytes) -> int:
-    codes = np.frombuffer(content, np.uint8)
-    return sum(int(np.count_nonzero(codes[part] == ord("\n"))) for part in batches(len(codes), 1, 1 << 18))
 
 
 def _split_quickly(content: bytes, line_ends: int, name: str, separator: str) -> Grid | None:

@@ -89,8 +89,8 @@ def guess_header(sample: Sequence[Row], even: bool, target: str | None, fixed: b
     repeats = not any(map(is_value, names.cells)) and any(is_value(cell) for cell in sample[-1].cells)
     body = Body.of([row for row in sample if row is names or not repeats or row.cells != names.cells])
     full = [place for place, row in enumerate(sample) if body.is_full(row)]
-    if even:
-        full = _without_sentences(sample, full, body)
+    if even:  # split on spaces, a title has many cells too, but not the table's number
+        full = [place for place in full if body.width - 1 <= len(sample[place].cells) <= body.width] or full
     if not full:
         return 0, 0
     main = _main_row(sample, full, body)
@@ -110,17 +110,6 @@ def guess_header(sample: Sequence[Row], even: bool, target: str | None, fixed: b
             break
         start -= 1
     return 0 if fixed else start, end
-
-
-def _without_sentences(sample: Sequence[Row], full: list[int], body: Body) -> list[int]:
-    """Split on spaces, a title has many cells too. But it does not have the table's number."""
-    fitting = [place for place in full if body.width - 1 <= len(sample[place].cells) <= body.width]
-    if not fitting:
-        return full
-    top = fitting[0]
-    if len(fitting) > 1 and body.texts(sample[fitting[1]]) and len(sample[top].cells) < body.width:
-        return fitting[1:] if len(sample[fitting[1]].cells) == body.width else fitting
-    return fitting
 
 
 def _main_row(sample: Sequence[Row], full: list[int], body: Body) -> int:

@@ -1,8 +1,8 @@
 """LIBSVM's sparse text: a label, then `index:value` pairs, on each line."""
 
 import re
+from bisect import bisect
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from itertools import islice
 from typing import NoReturn
 
@@ -11,6 +11,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
+from kwcore.data.cells import cell_text
+from kwcore.data.dataset import SparseRows
+from kwcore.data.raw_table import RawColumn, RawTable
 from kwcore.errors import InputError
 from kwcore.formats.limits import MAX_SPARSE_COLUMNS, check_shape
 from kwcore.space.arrays import Floats, Ints, Matrix, Sparse
@@ -21,17 +24,6 @@ _LINE_START = re.compile(
 )
 _CLOCK_TIME = re.compile(r"(?<!\S)[0-2]?\d:[0-5]\d(?![\d.])")
 _LARGEST_INDEX = 2**63 - 1
-
-
-@dataclass(frozen=True, eq=False)
-class LibsvmData:
-    """`labels` holds each line's label as text, and `values` a column for each of `indices`."""
-
-    labels: pa.Array
-    values: Sparse
-    indices: Ints
-    lines: Ints
-    notes: tuple[str, ...]
 
 
 def is_libsvm_data(text: str) -> bool:
@@ -55,7 +47,8 @@ def _is_label_and_pairs(line: str) -> bool:
     return 2 * sum(":" in word for word in rest) >= len(rest)
 
 
-def read_libsvm_data(text: str, name: str) -> LibsvmData:
+def read_libsvm_data(text: str, name: str) -> tuple[RawTable, SparseRows]:
+    """A table that holds only the labels, and the features."""
     check_shape(name, text.count("\n"))
     rows = pc.split_pattern(pa.array([text], pa.large_string()), "\n").flatten()
     notes = []
@@ -79,7 +72,8 @@ def read_libsvm_data(text: str, name: str) -> LibsvmData:
         )
     pairs = pc.replace_substring_regex(rows, r"^[^\s:]+(\s|$)", "", max_replacements=1)
     values, indices = parse_pairs(pairs, lines, name)
-    return LibsvmData(labels, values, indices, lines, tuple(notes))
+    table = RawTable(name, (RawColumn("label", labels.cast(pa.string())),), lines, notes=tuple(notes))
+    return table, SparseRows(values, tuple(f"x{index}" for index in indices.tolist()))
 
 
 def parse_pairs(
@@ -99,7 +93,7 @@ def parse_pairs(
 
     parsed = _cast_pairs(words)
     if parsed is None:
-        position = _first_bad_pair(words)
+        position = bisect(range(len(words)), False, key=lambda last: _cast_pairs(words[: last + 1]) is None)
         row = int(np.searchsorted(starts, position, side="right")) - 1
         _refuse_pair(words[position].as_py(), f"{name}, line {lines[row]}")
     found, values = parsed
@@ -155,14 +149,6 @@ def _cast_pairs(words: pa.Array) -> tuple[Ints, Floats] | None:
     return (indices, values) if np.isfinite(values).all() else None
 
 
-def _first_bad_pair(words: pa.Array) -> int:
-    low, high = 0, len(words)
-    while high - low > 1:
-        middle = (low + high) // 2
-        low, high = (low, middle) if _cast_pairs(words[low:middle]) is None else (middle, high)
-    return low
-
-
 def _refuse_pair(word: str, where: str) -> NoReturn:
     index, colon, value = word.partition(":")
     if not colon or not value:
@@ -196,6 +182,4 @@ def write_libsvm_data(labels: Iterable[object], values: Matrix, indices: Sequenc
 
 def _digits(value: object) -> str:
     """The shortest text that reads back as the same number."""
-    if isinstance(value, float | np.floating | bool | np.bool_):
-        return repr(float(value)).removesuffix(".0")
-    return str(value)
+    return cell_text(int(value) if isinstance(value, bool | np.bool_) else value)

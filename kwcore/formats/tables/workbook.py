@@ -3,7 +3,6 @@
 import io
 import re
 import zipfile
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -60,31 +59,22 @@ def read_sheet(source: Source, sheet: str | None, decimal: str | None) -> Sheet:
         typed = [
             pa.array([cell for cell in column if isinstance(cell, str)], pa.string()) for column in columns
         ]
-        decimal = decimal_evidence(typed).mark or "."
+        decimal = decimal_evidence(typed)[0] or "."
     texts = ([cell_text(cell, decimal) for cell in row] for row in rows)
     return Sheet(grid_of(source.name, enumerate(texts, 1), "row"), sheet, names, decimal)
 
 
 @contextmanager
 def _refusing_damage(source: Source) -> Iterator[None]:
-    from python_calamine import CalamineError, PasswordError
+    from python_calamine import PasswordError
 
     try:
         yield
     except InputError:
         raise
     except BaseException as error:
-        expected = (
-            CalamineError,
-            zipfile.BadZipFile,
-            zlib.error,
-            OSError,
-            EOFError,
-            ValueError,
-            RuntimeError,
-        )
         # The Rust library's panics are BaseExceptions of a class that cannot be imported.
-        if not isinstance(error, (*expected, OverflowError)) and type(error).__name__ != "PanicException":
+        if not isinstance(error, Exception) and type(error).__name__ != "PanicException":
             raise
         locked = isinstance(error, PasswordError) or "EncryptedPackage".encode("utf-16-le") in source.content
         cause = "is protected by a password" if locked else "is damaged or cut short, or is no workbook"
