@@ -1,10 +1,12 @@
 import doctest
 import re
 import shlex
+import sys
 from pathlib import Path
 
 import pytest
 
+import kwcore
 from kwcore.cli.main import main
 from kwcore.data.samples import planted
 
@@ -27,6 +29,17 @@ def beside_the_sample(tmp_path, monkeypatch):
 def test_python_examples_print_what_is_shown(page):
     flags = doctest.NORMALIZE_WHITESPACE
     assert doctest.testfile(str(page), module_relative=False, encoding="utf-8", optionflags=flags).failed == 0
+
+
+@pytest.mark.parametrize("name", sorted(set(kwcore.__all__) - {"InputError"}))
+def test_each_public_name_has_an_example_that_prints_what_is_shown(name):
+    runner = doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE)
+    public = getattr(kwcore, name)
+    for example in doctest.DocTestFinder().find(
+        sys.modules[public.__module__], extraglobs={"kwcore": kwcore}
+    ):
+        runner.run(example)
+    assert ">>> " in public.__doc__ and not runner.failures
 
 
 @holding("$ kernel-weights")

@@ -7,7 +7,7 @@ import kwcore
 
 ROOT = Path(__file__).parents[1]
 LAYERS = [
-    *("errors", "progress", "space", "data", "svm", "matching", "model", "formats", "jobs"),
+    *("errors", "progress", "options", "space", "data", "svm", "matching", "model", "formats", "jobs"),
     *("analysis", "store", "sentences", "figures", "export", "workspace", "cli"),
 ]
 

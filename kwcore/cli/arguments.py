@@ -5,6 +5,8 @@ from importlib.metadata import PackageNotFoundError, version
 from typing import NoReturn
 
 from kwcore.errors import InputError
+from kwcore.model.settings import OPTIONS
+from kwcore.space.kernels import KERNEL_OPTIONS, KERNELS
 
 
 class _Parser(argparse.ArgumentParser):
@@ -74,23 +76,15 @@ def _reading(sub: argparse.ArgumentParser) -> None:
 
 def _training(sub: argparse.ArgumentParser) -> None:
     group = sub.add_argument_group("training")
-    group.add_argument(
-        "--svm-type", metavar="T", help="c-svc, nu-svc, one-class, epsilon-svr or nu-svr; follows the target"
-    )
-    group.add_argument(
-        "--kernel", choices=["linear", "polynomial", "rbf", "sigmoid"], help="default: polynomial"
-    )
-    group.add_argument("--degree", type=int, metavar="D", help="default: 2")
-    group.add_argument("--gamma", type=float, metavar="G", help="default: 1 / features")
-    group.add_argument("--coef0", type=float, metavar="R", help="default: 1 for polynomial, 0 for sigmoid")
-    group.add_argument("--cost", type=float, metavar="C", help="default: 1")
-    group.add_argument("--nu", type=float, help="default: 0.5")
-    group.add_argument("--epsilon", type=float, help="default: 0.1")
-    group.add_argument("--tolerance", type=float, help="default: 0.001")
-    group.add_argument("--scaling", metavar="S", help="standard (default), range or none")
-    group.add_argument("--gaps", choices=["fill", "drop"], help="default: fill")
-    group.add_argument("--class-weights", choices=["balanced"], help="default: equal")
-    group.add_argument("--sample", type=int, metavar="ROWS", help="train on a stratified sample")
+    group.add_argument("--kernel", choices=list(KERNELS), help="default: polynomial")
+    for name, option in (KERNEL_OPTIONS | OPTIONS).items():
+        flag, words = f"--{name.replace('_', '-')}", ", ".join(option.choices)
+        if option.kind is bool:
+            group.add_argument(flag, action=argparse.BooleanOptionalAction, help=option.help)
+        else:
+            usual = "" if name == "svm_type" else f" Default: {option.default or option.unset}."
+            about = option.help + f" One of {words}." * (option.kind is str) + usual
+            group.add_argument(flag, type=option.parse, help=about)
 
 
 def _sweep(sub: argparse.ArgumentParser) -> None:

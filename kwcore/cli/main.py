@@ -20,7 +20,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if isinstance(sys.stdout, io.TextIOWrapper):
             as_table = getattr(options, "format", "table") == "table"
             sys.stdout.reconfigure(encoding=None if as_table else "utf-8", errors="backslashreplace")
-        # Each command imports what it needs, so that --help and the dashboard start at once.
+        # Each command imports what it needs, so that the others start sooner.
         import_module(f"kwcore.cli.{options.command or 'dashboard'}").run(options)
         sys.stdout.flush()
     except (InputError, JobError) as error:

@@ -12,20 +12,8 @@ from kwcore.errors import InputError
 from kwcore.formats.source import Loadable
 from kwcore.formats.tables.data_file import read_data
 from kwcore.sentences.words import unmarked
-from kwcore.space.kernels import Kernel, make_kernel
+from kwcore.space.kernels import KERNEL_OPTIONS, Kernel, make_kernel
 
-KERNEL_FLAGS = ("degree", "gamma", "coef0")
-TRAINING_FLAGS = (
-    "svm_type",
-    "cost",
-    "nu",
-    "epsilon",
-    "tolerance",
-    "scaling",
-    "gaps",
-    "class_weights",
-    "sample",
-)
 _READING_FLAGS = (
     "target",
     "sheet",
@@ -55,11 +43,11 @@ def data_from(source: Loadable, options: Namespace) -> Dataset:
 
 
 def kernel_from(options: Namespace) -> Kernel:
-    kernel = make_kernel(options.kernel or "polynomial", given(options, KERNEL_FLAGS))
+    kernel = make_kernel(options.kernel or "polynomial", given(options, KERNEL_OPTIONS))
     remark(
         ignored(
             options,
-            [name for name in KERNEL_FLAGS if name not in kernel.parameters],
+            [name for name in KERNEL_OPTIONS if name not in kernel.parameters],
             f"a {kernel.name} kernel",
         )
     )

@@ -8,13 +8,13 @@ from kwcore.analysis.search.sweep_views import cell_name
 from kwcore.cli import options as flags
 from kwcore.cli.output import print_csv, print_json, print_table
 from kwcore.data.schema import schema_of
-from kwcore.model.settings import settings_for
+from kwcore.model.settings import OPTIONS, settings_for
 from kwcore.sentences.exploring import sweep_sentence
 
 
 def run(options: Namespace) -> None:
     data, kernel = flags.data_from(options.file, options), flags.kernel_from(options)
-    training = flags.given(options, flags.TRAINING_FLAGS)
+    training = flags.given(options, OPTIONS)
     grid = {
         name: parse_values(name, text) for name, text in flags.assignments("--grid", options.grid).items()
     }

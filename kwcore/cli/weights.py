@@ -14,9 +14,11 @@ from kwcore.formats.source import is_model, load
 from kwcore.model.check import Check, check
 from kwcore.model.expansion import Expansion, expand
 from kwcore.model.model import Model
+from kwcore.model.settings import OPTIONS
 from kwcore.model.training import train
 from kwcore.sentences import words
 from kwcore.sentences.weights import check_sentence
+from kwcore.space.kernels import KERNEL_OPTIONS
 
 
 def run(options: Namespace) -> None:
@@ -53,12 +55,10 @@ def _model(options: Namespace) -> tuple[Model, list[str]]:
     if is_model(source):
         data = None if options.data is None else flags.data_from(options.data, options)
         model = read_model(source, options.ranges, names=options.names, data=data)
-        return model, flags.ignored(
-            options, ["kernel", *flags.KERNEL_FLAGS, *flags.TRAINING_FLAGS], "a trained model"
-        )
+        return model, flags.ignored(options, ["kernel", *KERNEL_OPTIONS, *OPTIONS], "a trained model")
     data, kernel = flags.data_from(source, options), flags.kernel_from(options)
     with flags.libsvm_silenced():
-        model = train(data, kernel, **flags.given(options, flags.TRAINING_FLAGS))
+        model = train(data, kernel, **flags.given(options, OPTIONS))
     unused = flags.ignored(options, ["ranges", "names", "data"], "a data file")
     return model, [*data.notes, *data.warnings, *training_notes(model, data), *unused]
 

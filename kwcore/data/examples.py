@@ -13,7 +13,6 @@ from kwcore.space.arrays import Floats, Ints, Matrix, seeded_subset
 
 Task: TypeAlias = Literal["classification", "regression", "one-class"]
 
-GAP_RULES = ("fill", "drop")
 MAX_CLASSES = 100
 
 
@@ -34,6 +33,14 @@ class Examples:
 
     def take(self, rows: Ints) -> "Examples":
         return replace(self, raw=self.raw[rows], targets=self.targets[rows], positions=self.positions[rows])
+
+    def without_empty_classes(self) -> "Examples":
+        if not self.classes or np.bincount(self.targets.astype(np.int64), minlength=len(self.classes)).all():
+            return self
+        present, targets = np.unique(self.targets.astype(np.int64), return_inverse=True)
+        return replace(
+            self, targets=targets.astype(np.float64), classes=tuple(self.classes[at] for at in present)
+        )
 
     def sample(self, limit: int, seed: int = 0) -> "Examples":
         """About `limit` rows at random, with the classes in their proportions and none left out."""

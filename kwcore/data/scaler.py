@@ -9,8 +9,6 @@ from kwcore.data.schema import Schema
 from kwcore.errors import InputError
 from kwcore.space.arrays import Floats, Matrix, dense, is_sparse
 
-SCALINGS = ("standard", "range", "none")
-
 
 @dataclass(frozen=True, eq=False)
 class Scaler:

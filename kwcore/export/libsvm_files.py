@@ -15,7 +15,7 @@ from kwcore.matching.columns import Matched, match_rows
 from kwcore.model.model import Model
 from kwcore.model.settings import Settings
 from kwcore.space.arrays import Floats, Ints, Matrix, dense, is_sparse
-from kwcore.svm.objective import KERNEL_TYPES, PARAMETERS_OF, SVM_TYPES
+from kwcore.svm.objective import KERNEL_TYPES, SVM_TYPES
 
 MODEL_FILE, RANGE_FILE, ROWS_FILE, README_FILE = "svm.model", "svm.range", "rows.txt", "README.txt"
 
@@ -69,8 +69,8 @@ def svm_train_options(model: Model, data: Dataset | None = None) -> str:
     if data is not None and model.task == "regression" and settings.scaling != "none":
         targets = settings.examples(data).targets
         unit = float(targets.std()) if targets.min() < targets.max() else 1.0
-    for name in PARAMETERS_OF[model.svm_type]:
-        options.append(f"{_FLAGS[name]} {digits(getattr(settings, name) * (1 if name == 'nu' else unit))}")
+    for name, value in settings.tunable.items():
+        options.append(f"{_FLAGS[name]} {digits(value * (1 if name == 'nu' else unit))}")
     options.append(f"-e {digits(settings.tolerance * unit)}")
     if settings.class_weights:
         weights = settings.objective(_training_classes(model, settings, data), model.classes).class_weights

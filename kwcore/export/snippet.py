@@ -1,7 +1,6 @@
 """The Python that repeats a run with kwcore's public names."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import fields
 from typing import Any
 
 import numpy as np
@@ -9,7 +8,6 @@ import numpy as np
 from kwcore.model.model import ClassPair
 from kwcore.model.settings import Settings
 from kwcore.space.kernels import Kernel
-from kwcore.svm.objective import PARAMETERS_OF
 
 _LINE_WIDTH = 88
 
@@ -24,12 +22,8 @@ def snippet(
 ) -> str:
     """Read the file, train and expand. `read_options` are read_data's keyword arguments."""
     reading = {name: value for name, value in read_options.items() if value not in (None, (), [], {})}
-    shown = ("svm_type", "scaling", *PARAMETERS_OF[settings.svm_type])
-    training = {
-        field.name: value
-        for field in fields(settings)
-        if (value := getattr(settings, field.name)) != field.default or field.name in shown
-    }
+    shown = {"svm_type", "scaling", *settings.tunable, *(option.name for option in settings.differences())}
+    training = {name: value for name, value in settings.parameters.items() if name in shown}
     if isinstance(settings.class_weights, tuple):
         training["class_weights"] = dict(settings.class_weights)
     return _script(

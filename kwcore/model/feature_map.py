@@ -48,7 +48,7 @@ def feature_map(kernel: Kernel, rows: Rows, max_degree: int | None = None) -> pd
     names, index = [f"x{j + 1}" for j in range(width)], None
     if isinstance(rows, pd.DataFrame):
         names, index = [str(name) for name in rows.columns], rows.index
-    kernel = require_kernel(kernel).resolved(width)
+    kernel = require_kernel(kernel).resolved(values)
     cut = (
         kernel.last_degree or 2
         if max_degree is None

@@ -93,13 +93,17 @@ class Model:
         model, scaled = self.prepare(rows)
         return self.predictions_from(model.all_decisions(scaled))
 
+    def outcomes_from(self, decisions: Floats) -> NDArray[Any]:
+        """The one rule from decision values to a prediction. A class is given as its position."""
+        if self.task == "classification":
+            return self.dual.vote(decisions)
+        return decisions[:, 0] if self.task == "regression" else np.where(decisions[:, 0] > 0, 1, -1)
+
     def predictions_from(self, decisions: Floats) -> NDArray[Any]:
-        if self.task == "regression":
-            return decisions[:, 0]
-        if self.task == "one-class":
-            return np.where(decisions[:, 0] > 0, 1, -1)
+        if not self.classes:
+            return self.outcomes_from(decisions)
         labels = np.array(self.classes, dtype=object if isinstance(self.classes[0], str) else None)
-        return np.asarray(labels[self.dual.vote(decisions)])
+        return np.asarray(labels[self.outcomes_from(decisions)])
 
     def decision_values(self, rows: Rows, classes: ClassPair = None) -> Floats:
         """f for each row. Positive means the second of `classes`."""

@@ -1,85 +1,139 @@
 """Everything about a fit apart from its data and its kernel."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from kwcore.data.dataset import Dataset, Label, as_label
-from kwcore.data.examples import GAP_RULES, Examples, Task, examples_of
-from kwcore.data.labels import class_position
-from kwcore.data.scaler import SCALINGS
-from kwcore.errors import InputError, listed, require_choice, require_number, require_whole
+from kwcore.data.examples import Examples, Task, examples_of
+from kwcore.data.labels import class_position, label_codes
+from kwcore.errors import InputError, require_number
+from kwcore.options import HasOptions, Option
 from kwcore.space.arrays import Floats
-from kwcore.space.kernels import LARGEST_PARAMETER
-from kwcore.svm.objective import SVM_TYPES, TASK_OF, Objective
+from kwcore.svm.objective import SVM_NAMES, TASK_OF, Objective
+
+
+def _checked_weights(weights: Any) -> tuple[tuple[str, float], ...] | None:
+    try:
+        items = dict(weights).items()
+    except (TypeError, ValueError):
+        raise InputError("class_weights must be 'balanced', or map each class to a factor.") from None
+    checked = tuple(
+        (str(as_label(name)), require_number(f"The weight of class '{name}'", weight, 0, 1e9, above=True))
+        for name, weight in items
+    )
+    return checked or None
 
 
 @dataclass(frozen=True)
-class Settings:
-    svm_type: str = "c-svc"
-    cost: float = 1.0
-    nu: float = 0.5
-    epsilon: float = 0.1
-    tolerance: float = 1e-3
-    scaling: str = "standard"
-    gaps: str = "fill"
-    class_weights: str | tuple[tuple[str, float], ...] | None = None
-    """"balanced", or a factor on the cost for each named class."""
-    sample: int | None = None
-    """Train on about this many rows, drawn with the classes in their proportions."""
+class Settings(HasOptions):
+    """The training options. `train` takes the first six by position too, so new ones go last."""
+
+    # fmt: off
+    svm_type: str = Option(
+        "svm_type", "SVM type", "What is predicted, and how errors are priced. It follows the target.",
+        "c-svc", str, choices=SVM_NAMES,
+    ).declare()
+    cost: float = Option(
+        "cost", "C", "The price of an error. Higher fits the training rows more closely.",
+        1.0, above=True, only=("c-svc", "epsilon-svr", "nu-svr"), tunable=True,
+    ).declare()
+    nu: float = Option(
+        "nu", "nu", "At most this share of rows are errors; at least this share are support vectors.",
+        0.5, above=True, high=1, step=0.05, only=("nu-svc", "one-class", "nu-svr"), tunable=True,
+    ).declare()
+    epsilon: float = Option(
+        "epsilon", "epsilon",
+        "Errors this small are free. With scaling, in standard deviations of the target.",
+        0.1, step=0.05, only=("epsilon-svr",), tunable=True,
+    ).declare()
+    tolerance: float = Option(
+        "tolerance", "Tolerance", "When the solver stops. 0.001 gives about three digits of the weights.",
+        1e-3, low=1e-15, high=1, step=0.001,
+    ).declare()
+    scaling: str = Option(
+        "scaling", "Feature scaling", "Weights compare only between features on a like scale.",
+        "standard", str, choices={"standard": "Standardised", "range": "From −1 to 1", "none": "Unscaled"},
+    ).declare()
+    gaps: str = Option(
+        "gaps", "Gaps", "Gaps are filled with the median or the commonest level of the training rows.",
+        "fill", str, choices={"fill": "Fill them", "drop": "Drop their rows"},
+    ).declare()
+    class_weights: str | tuple[tuple[str, float], ...] | None = Option(
+        "class_weights", "Class weights", "Balanced makes an error on a rare class cost more.",
+        None, str, choices={"balanced": "Balanced"}, unset="Equal", only=("c-svc",), other=_checked_weights,
+    ).declare()
+    sample: int | None = Option(
+        "sample", "Sample of rows", "Train on about this many rows, with the classes in proportion.",
+        None, int, low=2, high=10**9, unset="all rows",
+    ).declare()
+    # fmt: on
 
     def __post_init__(self) -> None:
-        require_choice("svm_type", self.svm_type, SVM_TYPES)
-        require_choice("scaling", self.scaling, SCALINGS)
-        require_choice("gaps", self.gaps, GAP_RULES)
-        checked = {
-            "cost": require_number("C (cost)", self.cost, 0, LARGEST_PARAMETER, above=True),
-            "nu": require_number("nu", self.nu, 0, 1, above=True),
-            "epsilon": require_number("epsilon", self.epsilon, 0, LARGEST_PARAMETER),
-            "tolerance": require_number("tolerance", self.tolerance, 1e-15, 1),
-            "class_weights": _checked_weights(self.class_weights),
-            "sample": None if self.sample is None else require_whole("sample", self.sample, 2, 10**9),
-        }
-        for name, value in checked.items():
-            object.__setattr__(self, name, value)
-        if self.class_weights and self.svm_type != "c-svc":
-            raise InputError(
-                f"Class weights have no effect on {self.svm_type}; use c-svc, or leave them out."
-            )
+        super().__post_init__()
+        for option, value in self.differences().items():
+            if not (option.tunable or option.applies(self.svm_type)):
+                raise InputError(
+                    f"{option.label} ({option.shown(value)}) can have no effect on {self.svm_type}; "
+                    f"use {' or '.join(option.only)}, or leave that out."
+                )
 
     @property
     def task(self) -> Task:
         return TASK_OF[self.svm_type]
 
+    @property
+    def tunable(self) -> dict[str, float]:
+        """Those of C, nu and epsilon that this type of SVM takes."""
+        options = [option for option in OPTIONS.values() if option.tunable and option.applies(self.svm_type)]
+        return {option.name: self.parameters[option.name] for option in options}
+
+    def differences(self) -> dict[Option, Any]:
+        """The options that are not at their defaults."""
+        values = zip(self.options().values(), self.parameters.values(), strict=True)
+        return {option: value for option, value in values if value != option.default}
+
+    def for_type(self, svm_type: str) -> "Settings":
+        """For another type of SVM, without the options that it cannot take."""
+        kept = {
+            name: value
+            for name, value in self.parameters.items()
+            if OPTIONS[name].tunable or OPTIONS[name].applies(svm_type)
+        }
+        return self.of(kept | {"svm_type": svm_type})
+
     def examples(self, data: Dataset) -> Examples:
         """The rows of `data` that a fit with these settings learns from."""
         examples = examples_of(data, self.task, self.gaps)
+        for name, _ in self.class_weights if isinstance(self.class_weights, tuple) else ():
+            class_position(examples.classes, name)
         return examples if self.sample is None else examples.sample(self.sample)
 
     def objective(self, targets: Floats, classes: Sequence[Label]) -> Objective:
-        weights: tuple[float, ...] = ()
+        weights = np.ones(len(classes) if self.class_weights else 0)
         if isinstance(self.class_weights, str):
             sizes = np.maximum(np.bincount(targets.astype(np.int64), minlength=len(classes)), 1)
-            weights = tuple((len(targets) / len(classes) / sizes).tolist())
+            weights = len(targets) / len(classes) / sizes
         elif self.class_weights:
-            given = {class_position(classes, name): weight for name, weight in self.class_weights}
-            weights = tuple(given.get(position, 1.0) for position in range(len(classes)))
-        return Objective(self.svm_type, self.cost, self.nu, self.epsilon, self.tolerance, weights)
+            names, factors = zip(*self.class_weights, strict=True)
+            codes = label_codes(classes, pd.Series(names))  # a fold may lack a class
+            weights[codes[codes >= 0]] = np.array(factors)[codes >= 0]
+        return Objective(
+            self.svm_type, self.cost, self.nu, self.epsilon, self.tolerance, (*weights.tolist(),)
+        )
 
-    def changed(self, **changes: Any) -> "Settings":
-        return replace(self, **changes)
+
+OPTIONS = Settings.options()
 
 
 def settings_for(data: Dataset, svm_type: str | None = None, **options: Any) -> Settings:
     """Settings from `train`'s options. Without an svm_type, it follows the target."""
-    known = [field.name for field in fields(Settings)]
-    if unknown := [name for name in options if name not in known]:
-        raise InputError(f"There is no training option {listed(unknown)}; choose from {listed(known, 20)}.")
     if svm_type is None and isinstance(data, Dataset):
         svm_type = "one-class" if data.target is None else "c-svc" if data.has_classes else "epsilon-svr"
-    return Settings(svm_type or "c-svc", **options)
+    return Settings.of({"svm_type": svm_type or "c-svc", **options})
 
 
 def pair_positions(classes: Sequence[Label], pair: Any) -> tuple[int, int]:
@@ -91,18 +145,3 @@ def pair_positions(classes: Sequence[Label], pair: Any) -> tuple[int, int]:
     if len(positions) != 2 or positions[0] == positions[1]:
         raise InputError(f"classes is {pair!r}; give two different classes, as (negative, positive).")
     return positions[0], positions[1]
-
-
-def _checked_weights(weights: Any) -> str | tuple[tuple[str, float], ...] | None:
-    if weights is None or isinstance(weights, str):
-        require_choice("class_weights", weights, ("balanced", None))
-        return weights
-    try:
-        items = dict(weights).items()
-    except (TypeError, ValueError):
-        raise InputError("class_weights must be 'balanced', or map each class to a factor.") from None
-    checked = tuple(
-        (str(as_label(name)), require_number(f"The weight of class '{name}'", weight, 0, 1e9, above=True))
-        for name, weight in items
-    )
-    return checked or None

@@ -3,16 +3,10 @@
 import re
 from collections.abc import Iterable
 
+from kwcore.model.settings import OPTIONS
 from kwcore.sentences.words import pieces
+from kwcore.space.kernels import KERNEL_OPTIONS
 
-PARAMETER_HELP = {
-    "degree": "The most features in one product: 2 for pairs, 3 for triples.",
-    "gamma": "Higher gives products more say, and a more bent model. Auto is 1 / features.",
-    "coef0": "Higher favours lower degrees. At 0, a polynomial keeps only its top degree.",
-    "cost": "The price of an error. Higher fits the training rows more closely.",
-    "nu": "At most this share of rows are errors; at least this share are support vectors.",
-    "epsilon": "Errors this small are free. With scaling, in standard deviations of the target.",
-}
 MEANINGS = {
     "C-SVC": "An SVM that predicts classes, with its errors priced by C.",
     "nu-SVC": "An SVM that predicts classes, with its errors limited by nu.",
@@ -21,11 +15,11 @@ MEANINGS = {
     "one-class": "An SVM with no target. It learns what usual rows look like, and calls the others outliers.",
     "RBF": "A kernel under which rows count as alike when they are close. It can follow any smooth shape.",
     "sigmoid": "An S-shaped kernel, like a neural network's unit.",
-    "gamma": PARAMETER_HELP["gamma"],
-    "coef0": PARAMETER_HELP["coef0"],
-    "C": PARAMETER_HELP["cost"],
-    "nu": PARAMETER_HELP["nu"],
-    "epsilon": PARAMETER_HELP["epsilon"],
+    **{
+        each.label: each.help
+        for each in (KERNEL_OPTIONS | OPTIONS).values()
+        if each.tunable and each.kind is float
+    },
     "term": "One feature, or a product of features. Its degree is the number of features in it; "
     "the term named (constant) has none.",
     "decision value": "The number that the model works out for a row. Its sign picks the class, and the "

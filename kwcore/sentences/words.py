@@ -3,21 +3,13 @@
 from collections.abc import Container, Iterator
 from dataclasses import dataclass, replace
 
-from kwcore.analysis.search.sweep_plan import PARAMETER_NAMES
 from kwcore.model.model import ClassPair, Model
+from kwcore.model.settings import OPTIONS
+from kwcore.options import Option
 from kwcore.store.run import Recipe, Run
-from kwcore.svm.objective import PARAMETERS_OF
+from kwcore.svm.objective import SVM_NAMES
 
 _MARK = "\x1f"
-KERNEL_NAMES = {"polynomial": "Polynomial", "rbf": "RBF", "linear": "Linear", "sigmoid": "Sigmoid"}
-SVM_NAMES = {
-    "c-svc": "C-SVC",
-    "nu-svc": "nu-SVC",
-    "epsilon-svr": "epsilon-SVR",
-    "nu-svr": "nu-SVR",
-    "one-class": "One-class",
-}
-SCALING_NAMES = {"standard": "Standardised", "range": "From −1 to 1", "none": "Unscaled"}
 MEASURE_HELP = {
     "weight": "Weight is the term's coordinate of w in the kernel's feature space.",
     "coefficient": "Coefficient is the number in front of the product of scaled features.",
@@ -76,33 +68,34 @@ def sides_of(model: Model, classes: ClassPair) -> Sides:
 
 
 def settings_of(recipe: Recipe, imported: bool = False) -> dict[str, str]:
-    """Name and value of each setting that applies. A model file does not hold the last few."""
-    kernel, settings = recipe.kernel, recipe.settings
-    shown = {"Type": SVM_NAMES[settings.svm_type], "Kernel": KERNEL_NAMES[kernel.name]}
-    shown |= {name: "auto" if value is None else f"{value:.4g}" for name, value in kernel.parameters.items()}
-    if imported:
-        return shown
-    shown |= {
-        PARAMETER_NAMES[name]: f"{getattr(settings, name):g}" for name in PARAMETERS_OF[settings.svm_type]
+    """Name and value of each setting that applies. A model file does not hold the training options."""
+    values = _values(recipe, imported)
+    return {"Kernel": recipe.kernel.label} | {
+        option.label: option.shown(value) for option, value in values.items()
     }
-    shown |= {
-        "Features": SCALING_NAMES[settings.scaling],
-        "Gaps": settings.gaps,
-        "Tolerance": f"{settings.tolerance:g}",
-    }
-    if weights := settings.class_weights:
-        shown["Class weights"] = (
-            weights if isinstance(weights, str) else ", ".join(f"{a}: {b:g}" for a, b in weights)
-        )
-    return shown | ({"Sample": f"{settings.sample:,} rows"} if settings.sample else {})
 
 
 def recipe_line(recipe: Recipe, imported: bool = False, without: Container[str] = ()) -> str:
-    shown = settings_of(recipe, imported)
-    wanted = [name for parameter, name in PARAMETER_NAMES.items() if parameter not in without]
-    values = [f"{name} {value}" for name, value in shown.items() if name in wanted]
-    sample = [f"sample of {shown['Sample']}"] if "Sample" in shown else []
-    return ", ".join([shown["Type"], shown["Kernel"], *values, *sample])
+    """The kernel, its parameters, and every other setting that is not at its default."""
+    parts = [SVM_NAMES[recipe.settings.svm_type], recipe.kernel.label]
+    for option, value in _values(recipe, imported).items():
+        if option.name == "svm_type" or option.name in without:
+            continue
+        if option.tunable:
+            parts.append(f"{option.label} {option.shown(value)}")
+        elif value != option.default:
+            parts.append(option.label.lower() + f": {option.shown(value)}" * (option.kind is not bool))
+    return ", ".join(parts)
+
+
+def _values(recipe: Recipe, imported: bool) -> dict[Option, object]:
+    svm_type, values = recipe.settings.svm_type, recipe.kernel.parameters | recipe.settings.parameters
+    options = [OPTIONS["svm_type"]] if imported else OPTIONS.values()
+    return {
+        option: values[option.name]
+        for option in (*recipe.kernel.options().values(), *options)
+        if option.applies(svm_type)
+    }
 
 
 def duration(seconds: float) -> str:

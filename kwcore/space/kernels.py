@@ -3,41 +3,42 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, fields, replace
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from kwcore.errors import InputError, require_choice, require_number, require_whole
+from kwcore.errors import InputError, require_choice
+from kwcore.options import LARGEST, HasOptions, Option
 from kwcore.space.arrays import Floats, Matrix, dense, is_sparse, squared_norms
 
 MAX_DEGREE = 100
-LARGEST_PARAMETER = 1e15
+_DEGREE = Option(
+    "degree", "degree", "The most features in one product: 2 for pairs, 3 for triples.", 2, int,
+    low=1, high=MAX_DEGREE, tunable=True,
+)  # fmt: skip
+_GAMMA = Option(
+    "gamma", "gamma",
+    "Higher gives products more say, and a more bent model. Auto is 1 / features; scale suits sparse data.",
+    None, choices={"scale": "scale"}, above=True, step=0.01, unset="auto", tunable=True,
+)  # fmt: skip
+_COEF0 = Option(
+    "coef0", "coef0", "Higher favours lower degrees. At 0, a polynomial keeps only its top degree.", 1.0,
+    low=-LARGEST, step=0.5, tunable=True,
+)  # fmt: skip
+KERNEL_OPTIONS = {option.name: option for option in (_DEGREE, _GAMMA, _COEF0)}
 
 
 @dataclass(frozen=True)
-class Kernel(ABC):
+class Kernel(HasOptions, ABC):
     """A kernel knows its value, its series a_k and its envelope e."""
 
+    label: ClassVar[str]
     name: ClassVar[str]
     latex: ClassVar[str]
     """Its formula, to be filled in with its parameters."""
     is_radial: ClassVar[bool] = False
     """Whether it is a function of ‖x − y‖², not of x·y. Then it has an envelope, and a factor a column."""
-
-    def __post_init__(self) -> None:
-        for name, value in self.parameters.items():
-            if name == "degree":
-                value = require_whole(name, value, 1, MAX_DEGREE)
-            elif name == "coef0":
-                value = require_number(name, value, -LARGEST_PARAMETER, LARGEST_PARAMETER)
-            elif value is not None:
-                value = require_number(name, value, 0, LARGEST_PARAMETER, above=True)
-            object.__setattr__(self, name, value)
-
-    @property
-    def parameters(self) -> dict[str, Any]:
-        return asdict(self)
 
     @property
     def last_degree(self) -> int | None:
@@ -57,8 +58,7 @@ class Kernel(ABC):
     @property
     def gamma_value(self) -> float:
         """gamma, once `resolved` has filled it in; 1 for a kernel without one."""
-        gamma: float | None = getattr(self, "gamma", 1.0)
-        if gamma is None:
+        if not isinstance(gamma := getattr(self, "gamma", 1.0), float):
             raise InputError("gamma is not set; give a positive number.")
         return gamma
 
@@ -74,11 +74,15 @@ class Kernel(ABC):
         with np.errstate(over="ignore"):
             return float((np.float64(self.gamma_value) * squared_norm + abs(self.offset)) ** self.last_degree)
 
-    def resolved(self, feature_count: int) -> Self:
-        """This kernel with gamma=None replaced by 1 / the number of features."""
-        if self.parameters.get("gamma", 0) is not None:
-            return self
-        return replace(self, **{"gamma": 1 / max(feature_count, 1)})
+    def resolved(self, rows: Matrix) -> Self:
+        """With a number for gamma: 1 / features for None, 1 / the rows' mean squared length for "scale"."""
+        if (gamma := getattr(self, "gamma", 1.0)) is None:
+            return self.changed(gamma=1 / max(rows.shape[1], 1))
+        if gamma == "scale":
+            with np.errstate(over="ignore"):
+                mean_square = float(squared_norms(rows).mean()) or 1.0
+            return self.changed(gamma=min(max(1 / mean_square, 1e-300), LARGEST))
+        return self
 
     def pairwise(self, left: Matrix, right: Matrix) -> Floats:
         """The matrix that the kernel is a function of. It does not depend on any parameter."""
@@ -102,9 +106,13 @@ class Kernel(ABC):
 
 @dataclass(frozen=True)
 class Linear(Kernel):
-    """K(x, y) = x·y"""
+    """K(x, y) = x·y: a weight for each feature, and no products.
 
-    name = "linear"
+    >>> kwcore.Linear()
+    Linear()
+    """
+
+    name, label = "linear", "Linear"
     latex = r"x \cdot y"
 
     @property
@@ -120,12 +128,19 @@ class Linear(Kernel):
 
 @dataclass(frozen=True)
 class Polynomial(Kernel):
-    """K(x, y) = (gamma x·y + coef0)^degree"""
+    """K(x, y) = (gamma x·y + coef0)^degree: products of up to `degree` features, written out exactly.
 
-    degree: int = 2
-    gamma: float | None = None
-    coef0: float = 1.0
-    name = "polynomial"
+    `gamma` is a positive number, None for 1 / features, or "scale" for 1 / the mean squared length of the
+    prepared rows. `degree` goes up to 100.
+
+    >>> kwcore.Polynomial(3, gamma="scale")
+    Polynomial(degree=3, gamma='scale', coef0=1.0)
+    """
+
+    degree: int = _DEGREE.declare()
+    gamma: float | str | None = _GAMMA.declare()
+    coef0: float = _COEF0.declare()
+    name, label = "polynomial", "Polynomial"
     latex = r"\left({gamma}\,x \cdot y{coef0}\right)^{{{degree}}}"
 
     @property
@@ -152,10 +167,14 @@ class Polynomial(Kernel):
 
 @dataclass(frozen=True)
 class RBF(Kernel):
-    """K(x, y) = exp(−gamma ‖x − y‖²)"""
+    """K(x, y) = exp(−gamma ‖x − y‖²): any smooth shape. `gamma` is as for `Polynomial`.
 
-    gamma: float | None = None
-    name = "rbf"
+    >>> kwcore.RBF(0.5)
+    RBF(gamma=0.5)
+    """
+
+    gamma: float | str | None = _GAMMA.declare()
+    name, label = "rbf", "RBF"
     latex = r"\exp\left(-{gamma}\,\lVert x - y\rVert^2\right)"
     is_radial = True
 
@@ -182,11 +201,15 @@ class RBF(Kernel):
 
 @dataclass(frozen=True)
 class Sigmoid(Kernel):
-    """K(x, y) = tanh(gamma x·y + coef0)"""
+    """K(x, y) = tanh(gamma x·y + coef0). `gamma` is as for `Polynomial`.
 
-    gamma: float | None = None
-    coef0: float = 0.0
-    name = "sigmoid"
+    >>> kwcore.Sigmoid()
+    Sigmoid(gamma=None, coef0=0.0)
+    """
+
+    gamma: float | str | None = _GAMMA.declare()
+    coef0: float = replace(_COEF0, default=0.0).declare()
+    name, label = "sigmoid", "Sigmoid"
     latex = r"\tanh\left({gamma}\,x \cdot y{coef0}\right)"
 
     @property
@@ -205,17 +228,13 @@ class Sigmoid(Kernel):
         return np.asarray(np.array(taylor) * self.gamma_value ** np.arange(degree + 1.0))
 
 
-KERNELS: dict[str, type[Kernel]] = {kind.name: kind for kind in (Linear, Polynomial, RBF, Sigmoid)}
-
-
-def parameter_names(kernel_name: str) -> tuple[str, ...]:
-    return tuple(field.name for field in fields(KERNELS[kernel_name]))
+KERNELS: dict[str, type[Kernel]] = {kind.name: kind for kind in (Polynomial, RBF, Linear, Sigmoid)}
 
 
 def make_kernel(name: str, parameters: Mapping[str, Any]) -> Kernel:
     """The named kernel, with those of `parameters` that apply to it."""
     require_choice("The kernel", name, list(KERNELS))
-    return KERNELS[name](**{key: parameters[key] for key in parameter_names(name) if key in parameters})
+    return KERNELS[name].of({key: parameters[key] for key in KERNELS[name].options() if key in parameters})
 
 
 def require_kernel(kernel: object) -> Kernel:

@@ -1,8 +1,8 @@
 """Data sets, models and sweep cells as bytes: JSON, Parquet and plain arrays, never a pickle."""
 
+import base64
 import io
 import json
-from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -10,12 +10,13 @@ import pandas as pd
 from scipy import sparse
 
 from kwcore.analysis.search.sweep_tasks import Cell
+from kwcore.analysis.validation.scores import Scores
 from kwcore.data.dataset import Dataset, SparseRows
 from kwcore.model.model import Model
 from kwcore.model.settings import Settings
 from kwcore.space.arrays import is_sparse
 from kwcore.space.kernels import make_kernel
-from kwcore.store.layouts import COLUMN, READING, SCALER, SCHEMA, with_tuples
+from kwcore.store.layouts import COLUMN, HELD_OUT, READING, SCALER, SCHEMA, SCORES, with_tuples
 from kwcore.svm.dual import Dual
 from kwcore.svm.solver import Solution
 
@@ -96,7 +97,7 @@ def pack_model(model: Model) -> bytes:
         "schema": SCHEMA.record(model.schema),
         "classes": model.classes,
         "target": model.target,
-        "settings": None if model.settings is None else asdict(model.settings),
+        "settings": None if model.settings is None else model.settings.parameters,
         "takes_any_index": model.takes_any_index,
     }
     arrays = SCALER.record(model.scaler) | _dual_arrays(model.dual)
@@ -114,9 +115,23 @@ def unpack_model(content: bytes) -> Model:
         dual=_dual(arrays),
         classes=tuple(header["classes"]),
         target=header["target"],
-        settings=None if header["settings"] is None else Settings(**header["settings"]),
+        settings=None if header["settings"] is None else Settings.of(header["settings"]),
         support=arrays.get("support"),
         takes_any_index=header["takes_any_index"],
+    )
+
+
+def scores_record(scores: Scores) -> dict[str, Any]:
+    packed = scores.held_out and base64.b64encode(pack(None, **HELD_OUT.record(scores.held_out))).decode()
+    return SCORES.record(scores) | {"held_out": packed}
+
+
+def scores_from(record: dict[str, Any]) -> Scores:
+    if not (packed := record.get("held_out")):
+        return SCORES.read(record)
+    arrays = unpack(base64.b64decode(packed))[1]
+    return SCORES.read(
+        record | {"held_out": HELD_OUT.read(arrays | {"class_count": int(arrays["class_count"])})}
     )
 
 

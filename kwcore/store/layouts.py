@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from typing import Any, Generic, TypeVar
 
 from kwcore.analysis.validation.folds import Folding
+from kwcore.analysis.validation.held_out import HeldOut
 from kwcore.analysis.validation.scores import Scores
 from kwcore.data.dataset import Column, Reading
 from kwcore.data.scaler import Scaler
@@ -49,5 +50,9 @@ SCALER = Layout(Scaler, fill="fill", center="center", scale="scale")
 FOLDING = Layout(Folding, count="count", kind="kind", group="group", seed="seed")
 SCORES = Layout(
     Scores, metrics="metrics", folds="folds", rows="rows", confusion="confusion", actual="actual",
-    predicted="predicted", reason="reason",
+    predicted="predicted", reason="reason", held_out="held_out",
+)  # fmt: skip
+HELD_OUT = Layout(
+    HeldOut, positions="positions", folds="folds", targets="targets", predicted="predicted",
+    decisions="decisions", class_count="class_count",
 )  # fmt: skip

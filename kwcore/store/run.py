@@ -3,7 +3,7 @@
 import hashlib
 import secrets
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any
 
 from kwcore.analysis.validation.folds import Folding
@@ -32,12 +32,16 @@ class Recipe:
 
     def to_json(self) -> dict[str, Any]:
         kernel = {"name": self.kernel.name, **self.kernel.parameters}
-        return {"kernel": kernel, "settings": asdict(self.settings), "folding": FOLDING.record(self.folding)}
+        return {
+            "kernel": kernel,
+            "settings": self.settings.parameters,
+            "folding": FOLDING.record(self.folding),
+        }
 
     @classmethod
     def from_json(cls, record: Mapping[str, Any]) -> "Recipe":
         kernel = make_kernel(record["kernel"]["name"], record["kernel"])
-        return cls(kernel, Settings(**record["settings"]), FOLDING.read(record["folding"]))
+        return cls(kernel, Settings.of(record["settings"]), FOLDING.read(record["folding"]))
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,14 @@ from kwcore.errors import InputError
 from kwcore.space.arrays import Floats
 
 # In the order of LIBSVM's -s and -t codes.
-SVM_TYPES = ("c-svc", "nu-svc", "one-class", "epsilon-svr", "nu-svr")
+SVM_NAMES = {
+    "c-svc": "C-SVC",
+    "nu-svc": "nu-SVC",
+    "one-class": "One-class",
+    "epsilon-svr": "epsilon-SVR",
+    "nu-svr": "nu-SVR",
+}
+SVM_TYPES = tuple(SVM_NAMES)
 KERNEL_TYPES = ("linear", "polynomial", "rbf", "sigmoid", "precomputed")
 
 TASK_OF: dict[str, Task] = {
@@ -19,23 +26,16 @@ TASK_OF: dict[str, Task] = {
     "epsilon-svr": "regression",
     "nu-svr": "regression",
 }
-PARAMETERS_OF = {
-    "c-svc": ("cost",),
-    "nu-svc": ("nu",),
-    "one-class": ("nu",),
-    "epsilon-svr": ("cost", "epsilon"),
-    "nu-svr": ("cost", "nu"),
-}
 
 
 @dataclass(frozen=True)
 class Objective:
     svm_type: str
-    cost: float = 1.0
-    nu: float = 0.5
-    epsilon: float = 0.1
-    tolerance: float = 1e-3
-    class_weights: tuple[float, ...] = ()
+    cost: float
+    nu: float
+    epsilon: float
+    tolerance: float
+    class_weights: tuple[float, ...]
     """A factor on the cost for each class, or none."""
 
     @property

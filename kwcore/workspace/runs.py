@@ -208,7 +208,7 @@ def _recipe_for(data: Dataset, base: Run | None) -> Recipe:
     recipe = base.recipe
     if (base.data.target, base.data.has_classes) != (data.target, data.has_classes):
         recipe = replace(
-            recipe, settings=recipe.settings.changed(svm_type=guessed.svm_type, class_weights=None)
+            recipe, settings=recipe.settings.changed(class_weights=None).for_type(guessed.svm_type)
         )
     if recipe.folding.group not in data.table:
         kind = "stratified" if recipe.folding.kind == "groups" else recipe.folding.kind

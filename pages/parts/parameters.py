@@ -1,34 +1,27 @@
 """The parameter form in the sidebar. Any change trains a new run."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import streamlit as st
 
-from kwcore.analysis.search.sweep_plan import PARAMETER_NAMES
 from kwcore.analysis.validation.folds import Folding
-from kwcore.model.settings import Settings
+from kwcore.model.settings import OPTIONS
+from kwcore.options import Option
 from kwcore.sentences import words
-from kwcore.sentences.glossary import MEANINGS, PARAMETER_HELP
-from kwcore.space.kernels import make_kernel
+from kwcore.sentences.glossary import MEANINGS
+from kwcore.space.kernels import KERNELS, make_kernel
 from kwcore.store.run import Recipe, Run
-from kwcore.svm.objective import PARAMETERS_OF, TASK_OF
+from kwcore.svm.objective import TASK_OF
 from pages.parts import current, link, text
 
-_HELP = PARAMETER_HELP | {
-    "kernel": "Polynomial and linear are written out exactly. RBF and sigmoid are cut at a degree.",
-    "svm_type": text.explained(*words.SVM_NAMES.values()),
-    "scaling": "Weights compare only between features on a like scale.",
-    "gaps": "Gaps are filled with the median or the commonest level of the training rows.",
-    "tolerance": "When LIBSVM stops. 0.001 gives about three digits of the weights.",
-    "sample": "Train on about this many rows, with the classes in proportion. Empty is all rows.",
-    "weighting": "Balanced makes an error on a rare class cost more.",
-    "kind": "For scores, the verdict and stability. Group related rows; use row order for a time series.",
-    "count": MEANINGS["fold"],
-}
-_STEPS = {"gamma": 0.01, "coef0": 0.5, "cost": 1.0, "nu": 0.05, "epsilon": 0.05, "tolerance": 0.001}
+_KERNEL_HELP = "Polynomial and linear are written out exactly. RBF and sigmoid are cut at a degree."
+_FOLDS_HELP = "For scores and tests. Group related rows; use row order for a time series."
 _FOLD_KINDS = {"stratified": "Shuffled, stratified", "groups": "By a group column", "order": "In row order"}
+_FOLD_COUNT = Option("count", "Number of folds", MEANINGS["fold"], 5, int)
+_OWN_WEIGHTS = "own"
 _MAX_WEIGHTED_CLASSES = 12
 
 
@@ -41,18 +34,19 @@ def sidebar(run: Run) -> None:
 
 
 class _Form:
+    """Each widget changes its own part of the run's recipe."""
+
     def __init__(self, run: Run) -> None:
         self._run, self._recipe = run, run.recipe
-        self._retrain = link.acting(lambda: current.train(run, self._entered()))
-        self._drawn: list[str] = []
 
     def draw(self) -> None:
         kernel, settings = self._recipe.kernel, self._recipe.settings
-        self._select("Kernel", "kernel", kernel.name, words.KERNEL_NAMES)
-        for name, value in kernel.parameters.items():
-            self._number(name, name, value, placeholder="auto" if name == "gamma" else None)
-        for name in PARAMETERS_OF[settings.svm_type]:
-            self._number(PARAMETER_NAMES[name], name, getattr(settings, name))
+        labels = {name: kind.label for name, kind in KERNELS.items()}
+        self._select("kernel", "Kernel", kernel.name, labels, self._with_kernel, _KERNEL_HELP)
+        for name, option in kernel.options().items():
+            self._option(option, kernel.parameters[name], partial(self._with_parameter, name))
+        for name, value in settings.tunable.items():
+            self._option(OPTIONS[name], value, partial(self._with_setting, name))
         # Folded widgets are not drawn, since each one adds to the time of a redraw.
         with st.expander("More settings", key="more", on_change="rerun") as more:
             if more.open:
@@ -64,90 +58,100 @@ class _Form:
 
     def _more(self) -> None:
         settings = self._recipe.settings
-        types = {key: name for key, name in words.SVM_NAMES.items() if TASK_OF[key] == settings.task}
-        self._select("SVM type", "svm_type", settings.svm_type, types)
-        self._select("Feature scaling", "scaling", settings.scaling, words.SCALING_NAMES)
-        self._select("Gaps", "gaps", settings.gaps, {"fill": "Fill them", "drop": "Drop their rows"})
-        if settings.svm_type == "c-svc":
-            self._class_weights()
-        self._number("Tolerance", "tolerance", settings.tolerance)
-        self._number("Sample of rows", "sample", settings.sample, placeholder="all rows")
+        for name, option in OPTIONS.items():
+            if name == "svm_type":
+                types = {key: label for key, label in option.choices.items() if TASK_OF[key] == settings.task}
+                self._option(replace(option, choices=types), settings.svm_type, self._with_type)
+            elif name == "class_weights" and option.applies(settings.svm_type):
+                self._class_weights(option)
+            elif option.applies(settings.svm_type) and not option.tunable:
+                self._option(option, settings.parameters[name], partial(self._with_setting, name))
 
-    def _class_weights(self) -> None:
+    def _class_weights(self, option: Option) -> None:
         weights, classes = self._recipe.settings.class_weights, self._run.class_names
-        kinds = {"equal": "Equal", "balanced": "Balanced"}
+        own = dict.fromkeys(classes, 1.0) | dict(weights if isinstance(weights, tuple) else ())
         if len(classes) <= _MAX_WEIGHTED_CLASSES:
-            kinds["own"] = "My own"
-        kind = "own" if isinstance(weights, tuple) else weights or "equal"
-        self._select("Class weights", "weighting", kind, kinds)
-        for place, (name, weight) in enumerate(weights if isinstance(weights, tuple) else ()):
-            self._number(f"Weight of {text.code(name)}", f"weight{place}", weight)
+            option = replace(option, choices={**option.choices, _OWN_WEIGHTS: "My own"})
+
+        def weighted(kind: str | None) -> Recipe:
+            return self._with_setting(option.name, own if kind == _OWN_WEIGHTS else kind)
+
+        def with_weight(name: str, weight: float) -> Recipe:
+            return self._with_setting(option.name, own | {name: weight})
+
+        self._option(option, _OWN_WEIGHTS if isinstance(weights, tuple) else weights, weighted)
+        for place, name in enumerate(own if isinstance(weights, tuple) else ()):
+            weight = Option(f"weight{place}", f"Weight of {text.code(name)}", "", 1.0, step=0.5)
+            self._option(weight, own[name], partial(with_weight, name))
 
     def _folds(self) -> None:
-        folding = self._recipe.folding
-        self._select("Make folds", "kind", folding.kind, _FOLD_KINDS)
-        if folding.kind == "groups":
-            self._select(
-                "Group column", "group", folding.group, {name: name for name in self._group_columns()}
-            )
-        self._number("Number of folds", "count", folding.count)
-
-    def _group_columns(self) -> list[str]:
-        """Columns that are not features come first: an identifier is the usual group."""
-        data = self._run.data
+        folding, data = self._recipe.folding, self._run.data
         assert data is not None
+        # Columns that are not features come first: an identifier is the usual group.
         used = set(data.features)
-        return sorted(data.table, key=lambda name: (name == data.target, name in used))
+        columns = sorted(data.table, key=lambda name: (name == data.target, name in used))
 
-    def _select(self, label: str, name: str, value: object, labels: Mapping[str, str]) -> None:
-        key, shown = self._key(name, value), labels.__getitem__
-        st.selectbox(
-            label, list(labels), format_func=shown, key=key, on_change=self._retrain, help=_HELP.get(name)
+        def with_folds(kind: str, group: str | None = columns[0], count: int = folding.count) -> Recipe:
+            return replace(self._recipe, folding=Folding(count, kind, group if kind == "groups" else None))
+
+        self._select("kind", "Make folds", folding.kind, _FOLD_KINDS, with_folds, _FOLDS_HELP)
+        if folding.kind == "groups":
+            names = {name: name for name in columns}
+            self._select("group", "Group column", folding.group, names, partial(with_folds, "groups"))
+        self._option(_FOLD_COUNT, folding.count, partial(with_folds, folding.kind, folding.group))
+
+    def _with_kernel(self, name: str) -> Recipe:
+        """Another kernel starts from its own defaults, but for gamma: coef0 1 would saturate a sigmoid."""
+        return replace(
+            self._recipe, kernel=make_kernel(name, {"gamma": self._recipe.kernel.parameters.get("gamma")})
         )
 
-    def _number(self, label: str, name: str, value: float | None, placeholder: str | None = None) -> None:
-        whole = name in ("degree", "count", "sample")
-        explained = name in PARAMETER_NAMES
-        options: dict[str, Any] = (
-            {"step": 1, "format": "%d"} if whole else {"step": _STEPS.get(name, 0.5), "format": "%g"}
-        )
-        options |= {"key": self._key(name, value), "on_change": self._retrain, "placeholder": placeholder}
-        options["value"] = None if placeholder else "min"  # only a box with a placeholder may be emptied
-        st.number_input(label, help=None if explained else _HELP.get(name), **options)
-        if explained:
-            st.caption(_HELP[name])
+    def _with_parameter(self, name: str, value: object) -> Recipe:
+        return replace(self._recipe, kernel=self._recipe.kernel.changed(**{name: value}))
 
-    def _key(self, name: str, value: object) -> str:
-        self._drawn.append(name)
-        return link.hold(f"form-{name}", value)
+    def _with_setting(self, name: str, value: object) -> Recipe:
+        return replace(self._recipe, settings=self._recipe.settings.changed(**{name: value}))
 
-    def _entered(self) -> Recipe:
-        recipe = self._recipe
-        values: dict[str, Any] = {name: st.session_state.get(f"form-{name}") for name in self._drawn}
-        values = {
-            name: value for name, value in values.items() if value is not None or name in ("gamma", "sample")
-        }
-        name = values["kernel"]
-        # Another kernel starts from its own defaults, but for gamma: coef0 1 would saturate a sigmoid.
-        kernel = make_kernel(name, values if name == recipe.kernel.name else {"gamma": values.get("gamma")})
-        settings = vars(recipe.settings) | {
-            key: value for key, value in values.items() if key in vars(recipe.settings)
-        }
-        if "svm_type" in values:
-            settings["class_weights"] = self._entered_weights(values)
-        folding = recipe.folding
-        if "kind" in values:
-            group = values.get("group", self._group_columns()[0]) if values["kind"] == "groups" else None
-            folding = Folding(values.get("count", folding.count), values["kind"], group)
-        return Recipe(kernel, Settings(**settings), folding)
+    def _with_type(self, svm_type: str) -> Recipe:
+        return replace(self._recipe, settings=self._recipe.settings.for_type(svm_type))
 
-    def _entered_weights(self, values: Mapping[str, Any]) -> str | dict[str, float] | None:
-        weighting = values.get("weighting") if values["svm_type"] == "c-svc" else None
-        if weighting == "own":
-            return {
-                name: values.get(f"weight{place}", 1.0) for place, name in enumerate(self._run.class_names)
+    def _option(self, option: Option, value: object, revise: Callable[[Any], Recipe]) -> None:
+        name, about = option.name, None if option.tunable else option.help or None
+        if option.kind is str:
+            labels = ({"": option.unset} if option.unset else {}) | dict(option.choices)
+            self._select(name, option.label, value or "", labels, lambda word: revise(word or None), about)
+        elif option.kind is bool:
+            st.checkbox(option.label, help=about, **self._bound(name, value, revise))
+        elif option.choices:
+            typed = "" if value is None else value if isinstance(value, str) else f"{value:g}"
+            bound = self._bound(
+                name, typed, lambda new: revise(option.parse(new.strip()) if new.strip() else None)
+            )
+            st.text_input(option.label, placeholder=option.unset, help=about, **bound)
+        else:
+            style: dict[str, Any] = {
+                "step": option.kind(option.step),
+                "format": "%d" if option.kind is int else "%g",
             }
-        return "balanced" if weighting == "balanced" else None
+            # Only a box with a placeholder may be emptied.
+            style |= {"value": None, "placeholder": option.unset} if option.unset else {}
+            st.number_input(option.label, help=about, **style, **self._bound(name, value, revise))
+        if option.tunable:
+            st.caption(option.help)
+
+    def _select(
+        self, name: str, label: str, value: object, labels: Mapping[str, str],
+        revise: Callable[[Any], Recipe], about: str | None = None,
+    ) -> None:  # fmt: skip
+        bound = self._bound(name, value, revise)
+        st.selectbox(label, list(labels), format_func=labels.__getitem__, help=about, **bound)
+
+    def _bound(self, name: str, value: object, revise: Callable[[Any], Recipe]) -> dict[str, Any]:
+        key = link.hold(f"form-{name}", value)
+        return {
+            "key": key,
+            "on_change": link.acting(lambda: current.train(self._run, revise(st.session_state[key]))),
+        }
 
 
 def _imported(run: Run) -> None:

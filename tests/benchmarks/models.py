@@ -17,7 +17,7 @@ def model_of(vectors, degree, gamma=None):
     )
     dual = Dual.from_layout(Layout(coefficients[None], np.zeros(1), (1, 0), (count // 2, count - count // 2)))
     schema = Schema(tuple(f"x{j + 1}" for j in range(width)), indexed=True, sparse=sparse.issparse(vectors))
-    kernel = Polynomial(degree, gamma).resolved(width)
+    kernel = Polynomial(degree, gamma or 1 / width)
     return Model("c-svc", kernel, schema, Scaler.identity(width), vectors, dual, (-1, 1))
 
 

@@ -4,8 +4,8 @@ import pytest
 
 from kwcore import RBF, Linear, Polynomial, expand, read_data
 from kwcore.export.snippet import import_snippet, snippet
+from kwcore.model.fitting import fit
 from kwcore.model.settings import Settings
-from kwcore.model.training import fit
 
 FILE, TARGET = "it's {a}; #1.csv", '"y"); 1/0 \\'
 

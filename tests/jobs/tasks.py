@@ -46,7 +46,7 @@ def wait_for(path):
 
 def stall_at_cost(cost, task):
     """Run a sweep's task, but hang in place of any fit with this C."""
-    from kwcore.model.training import Problem
+    from kwcore.model.fitting import Problem
 
     solve = Problem.solve
     Problem.solve = lambda *arguments: time.sleep(120) if arguments[3].cost == cost else solve(*arguments)

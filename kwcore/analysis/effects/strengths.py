@@ -50,6 +50,10 @@ def pair_strengths(
     """The standard deviation over the background rows of PD_jl − PD_j − PD_l, for every two columns.
 
     PD is the partial dependence of the decision value. `columns` limits the pairs; each stays exact.
+
+    >>> data = kwcore.read_data("planted.csv")
+    >>> kwcore.pair_strengths(kwcore.train(data), data)["heat"].idxmax()
+    'pressure'
     """
     if not model.kernel.is_separable:
         raise InputError(

@@ -10,8 +10,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from kwcore.analysis.search.shared_folds import recent_folds
 from kwcore.analysis.search.sweep_plan import SIMPLER, Plan, checked_grid
-from kwcore.analysis.search.sweep_tasks import Cell, SweepJob, recent_folds
+from kwcore.analysis.search.sweep_tasks import Cell, SweepJob
 from kwcore.analysis.validation.folds import Folding, NoScore, Split, folding_for, make_splits
 from kwcore.analysis.validation.metrics import LOWER_IS_BETTER, METRICS
 from kwcore.data.dataset import Dataset
@@ -19,9 +20,9 @@ from kwcore.errors import InputError, require_choice, require_number
 from kwcore.jobs.cluster import SCHEDULER_VARIABLE, Cluster
 from kwcore.jobs.pool import Pool, usable_cores
 from kwcore.jobs.threads import Threads
+from kwcore.model.fitting import Problem, fit, prepare
 from kwcore.model.model import Model
 from kwcore.model.settings import Settings, settings_for
-from kwcore.model.training import Problem, fit, prepare
 from kwcore.space.arrays import Floats
 from kwcore.space.kernels import Kernel, require_kernel
 
@@ -101,7 +102,6 @@ def make_plan(
     data: Dataset, kernel: Kernel, settings: Settings, grid: Mapping[str, Iterable[float]], folding: Folding
 ) -> Plan:
     checked, examples = checked_grid(grid, kernel, settings), settings.examples(data)
-    settings.objective(examples.targets, examples.classes)  # refuses a weight for an unknown class
     try:
         return Plan(examples, make_splits(data, examples, folding), kernel, settings, checked)
     except NoScore as error:
@@ -122,10 +122,31 @@ def sweep(
     scheduler: str | None = None,
     **train_options: Any,
 ) -> Sweep:
-    """Score every combination in `grid` on the same folds, using all cores or a Dask `scheduler`.
+    """Score every combination in `grid` on the same folds.
 
-    The grid's keys are among cost, gamma, degree, coef0, nu and epsilon. `time_limit` is in seconds
-    for one fit. Folds are stratified and shuffled, unless made by `group` or `in_order`.
+    Parameters
+    ----------
+    data, kernel, **train_options
+        As for `train`.
+    grid : mapping
+        Values for some of cost, gamma, degree, coef0, nu and epsilon; up to 400 cells.
+    folds, group, in_order, seed
+        Folds are stratified and shuffled, unless they keep each `group` together or are blocks `in_order`.
+    metric : str
+        accuracy (the default), balanced_accuracy or auc; for numbers r2 (the default), mae or rmse.
+    time_limit, scheduler
+        Seconds for one fit, and the address of a Dask scheduler to use in place of this machine's cores.
+
+    Returns
+    -------
+    Sweep
+        `scores` has a row for each cell; `best` and `simplest` are rows of it, and `model(row)` is a model.
+
+    Examples
+    --------
+    >>> result = kwcore.sweep(kwcore.read_data("planted.csv"), kwcore.Polynomial(), {"degree": [1, 2]})
+    >>> result.scores.score.round(2).tolist(), result.best
+    ([0.66, 0.84], 1)
     """
     settings = settings_for(data, **train_options)
     plan = make_plan(data, require_kernel(kernel), settings, grid, folding_for(group, in_order, folds, seed))

@@ -1,7 +1,7 @@
 """A grid of parameter values, and the models that its cells stand for."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
 
@@ -10,18 +10,14 @@ import numpy as np
 from kwcore.analysis.validation.folds import Split
 from kwcore.data.examples import Examples
 from kwcore.errors import InputError, listed, require_number, require_whole
-from kwcore.model.settings import Settings
-from kwcore.space.kernels import Kernel
-from kwcore.svm.objective import PARAMETERS_OF
+from kwcore.model.settings import OPTIONS, Settings
+from kwcore.space.kernels import KERNEL_OPTIONS, Kernel
 
 MAX_CELLS = 400
+# In the order in which they are offered.
 PARAMETER_NAMES = {
-    "cost": "C",
-    "gamma": "gamma",
-    "degree": "degree",
-    "coef0": "coef0",
-    "nu": "nu",
-    "epsilon": "epsilon",
+    name: (OPTIONS | KERNEL_OPTIONS)[name].label
+    for name in ("cost", "gamma", "degree", "coef0", "nu", "epsilon")
 }
 # Which way makes a model simpler, the strongest first: a lower degree, a wider tube, a softer margin.
 SIMPLER = {"degree": -1, "gamma": -1, "cost": -1, "nu": 1, "epsilon": 1, "coef0": 1}
@@ -45,12 +41,11 @@ class Plan:
         return [dict(zip(self.grid, values, strict=True)) for values in product(*self.grid.values())]
 
     def recipe(self, cell: int) -> tuple[Kernel, Settings]:
-        kernel, settings = _applied(self.kernel, self.settings, self.cells[cell])
-        return kernel.resolved(self.examples.raw.shape[1]), settings
+        return _applied(self.kernel, self.settings, self.cells[cell])
 
 
 def sweepable(kernel: Kernel, settings: Settings) -> list[str]:
-    applying = {*PARAMETERS_OF[settings.svm_type], *kernel.parameters}
+    applying = {*settings.tunable, *kernel.parameters}
     return [name for name in PARAMETER_NAMES if name in applying]
 
 
@@ -112,4 +107,4 @@ def parse_values(name: str, text: str) -> tuple[float, ...]:
 def _applied(kernel: Kernel, settings: Settings, values: Mapping[str, float]) -> tuple[Kernel, Settings]:
     of_kernel = {name: value for name, value in values.items() if name in kernel.parameters}
     others = {name: value for name, value in values.items() if name not in of_kernel}
-    return replace(kernel, **of_kernel), settings.changed(**others)
+    return kernel.changed(**of_kernel), settings.changed(**others)

@@ -3,25 +3,19 @@
 import threading
 import uuid
 from collections import defaultdict
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from functools import partial
 
 import numpy as np
 
+from kwcore.analysis.search.shared_folds import FoldFit, fit_fold
 from kwcore.analysis.search.sweep_plan import Plan
-from kwcore.analysis.validation.fold_fits import Fold, FoldFit, fit_each, make_fold
-from kwcore.analysis.validation.folds import Split
 from kwcore.analysis.validation.metrics import over_folds
-from kwcore.data.examples import Examples
 from kwcore.errors import InputError
 from kwcore.jobs.job import Cancelled, Job, JobError, Runner, RunnerLost
-from kwcore.model.settings import Settings
-from kwcore.progress import Progress, report
-from kwcore.space.kernels import Kernel
+from kwcore.progress import Progress
 from kwcore.svm.solver import Solution
-
-KEPT_FOLD_BYTES = 512 * 2**20
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,44 +25,6 @@ class Cell:
     solution: Solution | None = None
     """The fit on all rows, if it was asked for."""
     failure: str = ""
-
-
-class _RecentFolds:
-    """The folds of the latest sweep in this process, so that all gammas share their matrices."""
-
-    def __init__(self) -> None:
-        self._sweep = ""
-        self._folds: dict[int, Fold] = {}
-        self._lock = threading.Lock()
-
-    def get(self, sweep: str, number: int, make: Callable[[], Fold]) -> Fold:
-        with self._lock:
-            if sweep != self._sweep:
-                self._sweep, self._folds = sweep, {}
-            folds = self._folds
-        if (fold := folds.get(number)) is None:
-            fold = make()
-            size = sum(matrix.nbytes for matrix in fold.pairwise or ())
-            if 0 < size * (len(folds) + 1) <= KEPT_FOLD_BYTES:
-                folds[number] = fold
-        return fold
-
-    def clear(self) -> None:
-        self._sweep, self._folds = "", {}
-
-
-recent_folds = _RecentFolds()
-
-
-def _fit_fold(
-    key: tuple[str, int], examples: Examples, split: Split, kernel: Kernel, variants: Sequence[Settings]
-) -> list[FoldFit | InputError]:
-    fold = recent_folds.get(*key, partial(make_fold, examples, split, kernel, variants[0], share=True))
-    fits: list[FoldFit | InputError] = []
-    for fit in fit_each(fold, kernel, variants):
-        fits.append(fit)
-        report(len(fits), len(variants), "Fitting")
-    return fits
 
 
 class SweepJob(Job[None]):
@@ -120,7 +76,7 @@ class SweepJob(Job[None]):
             recipes = [self._plan.recipe(cell) for cell in cells]
             key, variants = (self._token, fold), [settings for _, settings in recipes]
             task = self._submit(
-                partial(_fit_fold, key, self._plan.examples, self._splits[fold], recipes[0][0], variants)
+                partial(fit_fold, key, self._plan.examples, self._splits[fold], recipes[0][0], variants)
             )
             self._tasks[task] = fold, cells
         task.when_done(partial(self._collect, task))

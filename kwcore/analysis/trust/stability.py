@@ -18,10 +18,10 @@ from kwcore.data.dataset import Dataset
 from kwcore.errors import InputError, require_whole
 from kwcore.model.cut import degrees_with_terms
 from kwcore.model.expansion import expand
+from kwcore.model.fitting import fit, prepare
 from kwcore.model.model import ClassPair, Decision, Model
 from kwcore.model.settings import settings_for
 from kwcore.model.term_table import NO_FACTOR, TermTable
-from kwcore.model.training import fit, prepare
 from kwcore.progress import report
 from kwcore.space.arrays import Floats, Ints, Mask, Matrix, batches, dense, is_sparse
 from kwcore.space.kernels import Kernel, require_kernel
@@ -59,6 +59,10 @@ def stability(
     is stable if its band leaves out zero; one that joins columns must do so in a control model too.
     Of more than MAX_TERMS terms, the heaviest are returned, or those within `columns`. The halves keep
     the rows of each `group` together, or with `in_order` blocks of consecutive rows.
+
+    >>> found = kwcore.stability(kwcore.read_data("planted.csv"), kwcore.Polynomial())
+    >>> found.term[found.stable].iloc[0]
+    'heat × pressure'
     """
     seed, settings = require_whole("seed", seed, 0, 2**32), settings_for(data, **train_options)
     if settings.task == "one-class":

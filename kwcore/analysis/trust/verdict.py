@@ -105,7 +105,7 @@ def verdict(
     if not examples.classes:
         targets = targets / np.abs(targets).max()
         targets = (targets - targets.mean()) / targets.std()
-    objective = Objective("c-svc" if examples.classes else "epsilon-svr")
+    objective = Settings("c-svc" if examples.classes else "epsilon-svr").objective(targets, ())
     models = 1 + len(_dampings(len(maps)))
     held_out = [
         _held_out(kernel, targets, folds, objective, (place, models))

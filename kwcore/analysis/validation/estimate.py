@@ -4,12 +4,10 @@ import math
 import time
 
 from kwcore.data.dataset import Dataset
+from kwcore.model.fitting import Shared, fit
 from kwcore.model.settings import Settings
-from kwcore.model.training import prepare
 from kwcore.progress import report
 from kwcore.space.kernels import Kernel
-from kwcore.svm.nodes import feature_nodes
-from kwcore.svm.solver import check_size
 
 LONG_TABLE = 20_000
 OFFERED_SAMPLE = 10_000
@@ -19,14 +17,11 @@ _TRIAL_ROWS = (1500, 4500)
 def estimate_seconds(data: Dataset, kernel: Kernel, settings: Settings) -> float:
     """A rough figure: the time grows at least with the square of the rows, once kernels outgrow the cache."""
     examples = settings.examples(data)
-    kernel = kernel.resolved(examples.raw.shape[1])
     times = []
     for done, rows in enumerate(_TRIAL_ROWS):
         report(done, len(_TRIAL_ROWS), f"Timing a fit on {rows:,} rows")
-        problem = prepare(examples.sample(rows), settings)
-        check_size(kernel, problem.scaled)
         began = time.thread_time()
-        problem.solve(feature_nodes(problem.scaled), kernel, settings)
+        fit(examples.sample(rows), kernel, settings, Shared(matrix=False))  # as a long table is fitted
         times.append(max(time.thread_time() - began, 1e-4))
     power = min(max(math.log(times[1] / times[0], _TRIAL_ROWS[1] / _TRIAL_ROWS[0]), 2.0), 2.5)
     return float(times[1] * (len(examples) / _TRIAL_ROWS[1]) ** power)

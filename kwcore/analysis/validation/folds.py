@@ -1,7 +1,7 @@
 """Cutting rows into folds for cross-validation."""
 
 import warnings
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TypeAlias
 
 import numpy as np
@@ -83,16 +83,6 @@ def kept_together(data: Dataset, examples: Examples, folding: Folding) -> Ints |
     if folding.kind == "order":
         return np.arange(len(examples)) * _BLOCKS // len(examples)
     return _groups(data, examples, folding.group) if folding.kind == "groups" else None
-
-
-def training_part(examples: Examples, rows: Ints) -> tuple[Examples, Ints]:
-    """The examples at `rows`, with only the classes that occur there, and where those stood before."""
-    part = examples.take(rows)
-    if not examples.classes:
-        return part, np.zeros(0, dtype=np.int64)
-    present, targets = np.unique(part.targets.astype(np.int64), return_inverse=True)
-    classes = tuple(examples.classes[code] for code in present)
-    return replace(part, targets=targets.astype(np.float64), classes=classes), present
 
 
 def _groups(data: Dataset, examples: Examples, column: str | None) -> Ints:

@@ -63,7 +63,7 @@ def over_folds(folds: Sequence[Mapping[str, float]]) -> dict[str, tuple[float, f
 
 def _area(negatives: Floats, positives: Floats) -> float:
     """The chance that a positive row scores above a negative one, a tie counting half."""
-    if not len(negatives) or not len(positives):
+    if not len(negatives) or not len(positives) or np.isnan(negatives[0]):
         return np.nan
     ordered = np.sort(negatives)
     below = np.searchsorted(ordered, positives, "left") + np.searchsorted(ordered, positives, "right")

@@ -72,12 +72,15 @@ def _scores(model: Model, targets: pd.Series | None, decisions: Floats) -> Score
     known, class_count = targets.notna().to_numpy(), len(model.classes)
     targets, decisions = targets[known], decisions[known]
     if model.classes:
-        codes, predicted = label_codes(model.classes, targets), model.dual.vote(decisions).astype(np.float64)
+        codes, predicted = (
+            label_codes(model.classes, targets),
+            model.outcomes_from(decisions).astype(np.float64),
+        )
         actual = np.where(codes == UNKNOWN, class_count + pd.factorize(targets)[0], codes).astype(np.float64)
         metrics = class_metrics(actual, predicted, decisions, model.dual.pairs)
         actual, class_count = np.minimum(actual, class_count), class_count + int(UNKNOWN in codes)
     else:
-        actual, predicted = targets.to_numpy(), decisions[:, 0]
+        actual, predicted = targets.to_numpy(), model.outcomes_from(decisions)
         metrics = regression_metrics(actual, predicted)
     left_out = int((~known).sum())
     reason = f"Left out {counted(left_out, 'row')} with no true value." if left_out else ""

@@ -1,27 +1,23 @@
 """How well a model predicts rows that it has not seen, beside two baselines."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from itertools import combinations
 
 import numpy as np
 import pandas as pd
 
-from kwcore.analysis.validation.fold_fits import FoldFit, fit_each, make_fold
-from kwcore.analysis.validation.folds import Folding, NoScore, Split, make_splits
+from kwcore.analysis.validation.folds import Folding, NoScore, make_splits
+from kwcore.analysis.validation.held_out import HeldOut, constant_guess, held_out
 from kwcore.analysis.validation.metrics import (
     LOWER_IS_BETTER,
     METRIC_NAMES,
-    class_metrics,
     confusion,
     over_folds,
-    regression_metrics,
 )
 from kwcore.data.dataset import Dataset
-from kwcore.data.examples import Examples
 from kwcore.errors import InputError
 from kwcore.model.settings import Settings
-from kwcore.progress import report
 from kwcore.space.arrays import Floats, seeded_subset
 from kwcore.space.kernels import Kernel, Linear
 
@@ -31,8 +27,6 @@ MAX_POINTS = 2000
 
 @dataclass(frozen=True)
 class Scores:
-    """Plain values throughout, so that it can be stored as JSON."""
-
     metrics: Mapping[str, Mapping[str, Sequence[float]]] = field(default_factory=dict)
     """For each contender and metric, the mean and standard deviation over the folds."""
     folds: int = 0
@@ -43,6 +37,7 @@ class Scores:
     predicted: Sequence[float] = ()
     reason: str = ""
     """Why there are no metrics, or which rows they leave out."""
+    held_out: HeldOut | None = field(default=None, compare=False)
 
     def frame(self) -> pd.DataFrame:
         """A row for each contender, with each metric as text."""
@@ -76,38 +71,19 @@ def cross_validate(data: Dataset, kernel: Kernel, settings: Settings, folding: F
         splits = make_splits(data, examples, folding)
     except NoScore as error:
         return Scores(reason=str(error))
-    plain = Settings("c-svc" if examples.classes else "epsilon-svr")
-    if settings.svm_type == "c-svc":
-        plain = replace(plain, class_weights=settings.class_weights)
-    kernel = kernel.resolved(examples.raw.shape[1])
-    own, linear, predicted = [], [], np.zeros(len(examples))
-    for number, split in enumerate(splits):
-        report(2 * number, 2 * len(splits), f"Fold {number + 1} of {len(splits)}")
-        if isinstance(fit := _fit(examples, split, kernel, settings), InputError):
-            return Scores(reason=f"Fold {number + 1} could not be trained. {fit}")
-        own.append(fit.metrics)
-        predicted[split[1]] = fit.predicted
-        report(2 * number + 1, 2 * len(splits), f"Fold {number + 1} of {len(splits)}, linear model")
-        if isinstance(fit := _fit(examples, split, Linear(), plain), FoldFit):
-            linear.append(fit.metrics)
-    metrics = {THIS_MODEL: over_folds(own)}
-    if len(linear) == len(splits):
-        metrics[LINEAR_MODEL] = over_folds(linear)
-    metrics[CONSTANT_GUESS] = over_folds([_constant_guess(examples, split) for split in splits])
-    return with_outcomes(Scores(metrics, len(splits)), examples.targets, predicted, len(examples.classes))
-
-
-def _fit(examples: Examples, split: Split, kernel: Kernel, settings: Settings) -> FoldFit | InputError:
-    return next(fit_each(make_fold(examples, split, kernel, settings, share=False), kernel, [settings]))
-
-
-def _constant_guess(examples: Examples, split: Split) -> dict[str, float]:
-    seen, actual = examples.targets[split[0]], examples.targets[split[1]]
-    if not examples.classes:
-        return regression_metrics(actual, np.full(len(actual), seen.mean()))
-    commonest = np.full(len(actual), float(np.bincount(seen.astype(np.int64)).argmax()))
-    pairs = list(combinations(range(len(examples.classes)), 2))
-    return class_metrics(actual, commonest, np.zeros((len(actual), len(pairs))), pairs)
+    try:
+        own = held_out(examples, splits, kernel, settings)
+    except InputError as error:
+        return Scores(reason=str(error))
+    contenders = {THIS_MODEL: own}
+    with suppress(InputError):
+        plain = Settings("c-svc" if examples.classes else "epsilon-svr", class_weights=settings.class_weights)
+        contenders[LINEAR_MODEL] = held_out(examples, splits, Linear(), plain, "Linear model, fold")
+    contenders[CONSTANT_GUESS] = constant_guess(examples, splits)
+    metrics = {who: over_folds(each.metrics()) for who, each in contenders.items()}
+    return with_outcomes(
+        Scores(metrics, len(splits), held_out=own), own.targets, own.predicted, own.class_count
+    )
 
 
 def with_outcomes(scores: Scores, actual: Floats, predicted: Floats, class_count: int) -> Scores:

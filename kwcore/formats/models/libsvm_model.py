@@ -15,7 +15,7 @@ from kwcore.formats.models.model_lines import COPY_AGAIN, NUMBER, Line, digits, 
 from kwcore.formats.source import Source
 from kwcore.formats.tables.libsvm_data import parse_pairs, write_libsvm_data
 from kwcore.space.arrays import Floats, Ints, Sparse
-from kwcore.space.kernels import KERNELS, Kernel, make_kernel, parameter_names
+from kwcore.space.kernels import KERNELS, Kernel, make_kernel
 from kwcore.svm.dual import Layout
 from kwcore.svm.objective import SVM_TYPES, TASK_OF
 
@@ -147,7 +147,7 @@ def _kernel(header: _Header) -> Kernel:
         )
     if name not in KERNELS:
         line.refuse(f"kernel_type is '{word[:40]}', not one of {listed(list(KERNELS))}", _TRAIN_HERE)
-    parameters = {key: header.reals(key, 1)[0] for key in parameter_names(name)}
+    parameters = {key: header.reals(key, 1)[0] for key in KERNELS[name].options()}
     for key, value in parameters.items():
         try:
             make_kernel(name, {key: value})

@@ -1,6 +1,6 @@
 """Which parts of a run hold for the data."""
 
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -27,7 +27,9 @@ class TrustResults(BaseResults):
     def stability(self) -> Job[pd.DataFrame]:
         recipe = self.run.recipe
         halves: dict[str, Any] = {"group": recipe.folding.group, "in_order": recipe.folding.kind == "order"}
-        task = partial(stability, self.data, recipe.kernel, self.classes, **halves, **asdict(recipe.settings))
+        task = partial(
+            stability, self.data, recipe.kernel, self.classes, **halves, **recipe.settings.parameters
+        )
         return self._kept(self._stability_name, task, lambda table: table.to_dict("list"), _stability_table)
 
     def known_stability(self) -> pd.DataFrame | None:

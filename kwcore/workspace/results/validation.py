@@ -6,7 +6,7 @@ from kwcore.analysis.effects.boundary import Boundary, boundary
 from kwcore.analysis.validation.predictions import Scored, score_model, score_rows
 from kwcore.analysis.validation.scores import Scores, cross_validate
 from kwcore.jobs.job import Job
-from kwcore.store.layouts import SCORES
+from kwcore.store.codec import scores_from, scores_record
 from kwcore.store.run import Run
 from kwcore.workspace import view
 from kwcore.workspace.results.base import BaseResults
@@ -19,9 +19,15 @@ class ValidationResults(BaseResults):
     def scores(self) -> Job[Scores]:
         if self.run.imported:
             return self._job(("scores",), partial(score_model, self.model, self.data))
+        if (record := self._services.store.result(self.run.id, "scores")) is not None:
+            return Job.finished(scores_from(record))  # from store format 1
+        return self.validation()
+
+    def validation(self) -> Job[Scores]:
+        """The scores of a run that was trained here, with each row's held-out values."""
         recipe = self.run.recipe
         task = partial(cross_validate, self.data, recipe.kernel, recipe.settings, recipe.folding)
-        return self._kept("scores", task, SCORES.record, SCORES.read)
+        return self._kept("validation", task, scores_record, scores_from)
 
     def second_file(self, other: Run) -> Job[Scored]:
         if other.data is None:

@@ -11,16 +11,17 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 from kwcore import RBF, InputError, Linear, Polynomial, expand, sweep, train
+from kwcore.analysis.search import shared_folds
 from kwcore.analysis.search.sweep import Sweep, make_plan
 from kwcore.analysis.search.sweep_plan import parse_values
 from kwcore.analysis.search.sweep_tasks import Cell, SweepJob
 from kwcore.analysis.search.sweep_views import cell_grid, cells_along, quantity
 from kwcore.analysis.search.sweep_weights import sign_changes, sweep_weights
-from kwcore.analysis.validation import fold_fits
 from kwcore.analysis.validation.folds import Folding
 from kwcore.analysis.validation.scores import THIS_MODEL, cross_validate
 from kwcore.jobs.pool import Pool
 from kwcore.jobs.threads import Threads
+from kwcore.model import fitting
 from kwcore.model.settings import Settings
 from kwcore.sentences.exploring import series_warnings
 from tests.jobs.tasks import stall_at_cost
@@ -41,7 +42,8 @@ def run(plan, runner=None, **options):
 @pytest.mark.parametrize("max_shared", [5000, 0], ids=["shared matrix", "native kernel"])
 @pytest.mark.parametrize("classes", [2, 3])
 def test_scores_equal_grid_search_on_the_same_folds(max_shared, classes, monkeypatch):
-    monkeypatch.setattr(fold_fits, "MAX_SHARED_ROWS", max_shared)
+    for module in (fitting, shared_folds):
+        monkeypatch.setattr(module, "MAX_SHARED_ROWS", max_shared)
     values, targets = random_problem(0, rows=120, classes=classes)
     result = sweep(
         from_arrays(values, targets), RBF(), {"cost": [0.3, 10], "gamma": [0.05, 0.5]}, tolerance=1e-7
@@ -93,8 +95,8 @@ def test_a_cell_that_times_out_is_marked_and_the_rest_go_on():
 def test_a_cost_that_no_longer_binds_is_not_fitted_again_and_scores_the_same():
     costs = [1, 1e4, 1e5]
     result = run(make_plan(DATA, RBF(2.0), Settings(), {"cost": costs}, Folding()))
-    assert result.cells[0].solution.support is not result.cells[1].solution.support
-    assert result.cells[1].solution is result.cells[2].solution
+    assert result.cells[0].solution.dual is not result.cells[1].solution.dual
+    assert result.cells[1].solution.dual is result.cells[2].solution.dual
     alone = train(DATA, RBF(2.0), cost=1e5).decision_values(VALUES)
     assert result.model(2).decision_values(VALUES) == pytest.approx(alone, abs=SOLVER_ERROR)
 

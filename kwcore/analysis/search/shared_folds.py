@@ -1,0 +1,78 @@
+"""Many models on one fold, sharing its prepared rows and its kernel values."""
+
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from kwcore.analysis.validation.folds import Split
+from kwcore.analysis.validation.held_out import predict_fold
+from kwcore.data.examples import Examples
+from kwcore.errors import InputError
+from kwcore.model.fitting import MAX_SHARED_ROWS, Shared, fit
+from kwcore.model.settings import Settings
+from kwcore.progress import report
+from kwcore.space.kernels import Kernel
+from kwcore.svm.solver import Solution
+
+KEPT_BYTES = 128 * 2**20
+
+
+@dataclass(frozen=True, eq=False)
+class FoldFit:
+    metrics: dict[str, float]
+    solution: Solution | None = None
+    """Only of a fit on all rows, which has no metrics."""
+
+
+class _RecentFolds:
+    """What the folds of the latest search in this process share, as far as it fits."""
+
+    def __init__(self) -> None:
+        self._folds: dict[tuple[str, int], Shared] = {}
+        self._lock = threading.Lock()
+
+    def get(self, key: tuple[str, int]) -> Shared:
+        with self._lock:
+            self._folds = {each: fold for each, fold in self._folds.items() if each[0] == key[0]}
+            return self._folds.setdefault(key, Shared())
+
+    def trim(self, key: tuple[str, int]) -> None:
+        with self._lock:
+            if sum(fold.nbytes for fold in self._folds.values()) > KEPT_BYTES and key in self._folds:
+                self._folds[key].drop_matrices()
+
+    def clear(self) -> None:
+        self._folds = {}
+
+
+recent_folds = _RecentFolds()
+
+
+def fit_fold(
+    key: tuple[str, int], examples: Examples, split: Split, kernel: Kernel, variants: Sequence[Settings]
+) -> list[FoldFit | InputError]:
+    """A fit for each of `variants`, or the reason why there is none. `key` names the search and the fold."""
+    shared, train, test = recent_folds.get(key), examples.take(split[0]), examples.take(split[1])
+    fits: list[FoldFit | InputError] = []
+    scaler, test_values = None, np.zeros(0)
+    for settings in variants:
+        try:
+            model = fit(train, kernel, settings, shared)
+        except InputError as error:
+            fits.append(error)
+        else:
+            assert model.support is not None and model.reference is not None
+            rows, decisions = np.searchsorted(train.positions, model.support), None
+            if len(test) and len(train) <= MAX_SHARED_ROWS:
+                if model.scaler is not scaler:
+                    scaler = model.scaler
+                    test_values = model.kernel.matrix(scaler.apply(test.raw), model.reference)
+                decisions = model.dual.decide(test_values, rows)
+            scored = len(test) and FoldFit(predict_fold(model, test, decisions).metrics()[0])
+            fits.append(scored or FoldFit({}, Solution(rows, model.dual)))
+        report(len(fits), len(variants), "Fitting")
+    shared.release()
+    recent_folds.trim(key)
+    return fits

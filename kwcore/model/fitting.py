@@ -1,0 +1,138 @@
+"""The one way to fit. Training, a fold, a sweep's cell, a refit and a time estimate all come here."""
+
+import threading
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from kwcore.data.examples import Examples
+from kwcore.data.scaler import Scaler, fit_scaler
+from kwcore.data.schema import Schema
+from kwcore.model.model import Model
+from kwcore.model.settings import Settings
+from kwcore.space.arrays import Floats, Matrix
+from kwcore.space.kernels import Kernel
+from kwcore.svm.nodes import Nodes, best_nodes, feature_nodes, pairwise_nodes
+from kwcore.svm.solver import Solution, check_size, solve
+
+# With the kernel matrix and its source, about 700 MB.
+MAX_SHARED_ROWS = 5000
+
+
+def fit(
+    examples: Examples,
+    kernel: Kernel,
+    settings: Settings,
+    shared: "Shared | None" = None,
+    announce: bool = False,
+) -> Model:
+    """Prepare the rows and train, both from `examples` alone. `announce` reports the solver's progress."""
+    shared = shared or Shared(matrix=None)
+    problem = shared.problem(examples, settings)
+    kernel = kernel.resolved(problem.scaled)
+    check_size(kernel, problem.scaled)
+    return problem.model(shared.solution(problem, kernel, settings, announce), kernel, settings)
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """Examples made ready for the solver."""
+
+    examples: Examples
+    scaler: Scaler
+    scaled: Matrix
+    target_center: float
+    target_scale: float
+
+    def solve(self, nodes: Nodes, kernel: Kernel, settings: Settings, announce: bool) -> Solution:
+        """The solution, in the target's own units."""
+        objective = settings.objective(self.examples.targets, self.examples.classes)
+        targets = (self.examples.targets - self.target_center) / self.target_scale
+        solution = solve(nodes, targets, kernel, objective, announce)
+        return replace(solution, dual=solution.dual.in_units(self.target_center, self.target_scale))
+
+    def model(self, solution: Solution, kernel: Kernel, settings: Settings) -> Model:
+        return Model(
+            svm_type=settings.svm_type,
+            kernel=kernel.resolved(self.scaled),
+            schema=self.examples.schema,
+            scaler=self.scaler,
+            vectors=self.scaled[solution.support],
+            dual=solution.dual,
+            classes=self.examples.classes,
+            target=self.examples.target,
+            settings=settings,
+            support=self.examples.positions[solution.support],
+            reference=self.scaled,
+        )
+
+
+def prepare(examples: Examples, settings: Settings) -> Problem:
+    examples = examples.without_empty_classes()
+    scaler = fit_scaler(examples.raw, examples.schema, settings.scaling)
+    center, scale = 0.0, 1.0
+    if settings.task == "regression" and settings.scaling != "none":
+        target = fit_scaler(examples.targets[:, None], Schema(("target",)), "standard")
+        center, scale = float(target.center[0]), float(target.scale[0])
+    return Problem(examples, scaler, scaler.apply(examples.raw), center, scale)
+
+
+class Shared:
+    """What fits on the very same examples have in common, so that it is worked out once.
+
+    With `matrix`, all kernels of a kind share the rows' dot products or distances. None leaves it to
+    each fit whether a kernel matrix pays, and False rules one out.
+    """
+
+    def __init__(self, matrix: bool | None = True) -> None:
+        self._matrix = matrix
+        self._problems: dict[Settings, Problem] = {}
+        self._pairwise: dict[tuple[Problem, bool], Floats] = {}
+        self._lock = threading.RLock()
+        self._latest: Any = threading.local()
+
+    def problem(self, examples: Examples, settings: Settings) -> Problem:
+        key = settings.changed(class_weights=None, **dict.fromkeys(settings.tunable, 1))
+        with self._lock:
+            if key not in self._problems:
+                self._problems[key] = prepare(examples, settings)
+            return self._problems[key]
+
+    def solution(self, problem: Problem, kernel: Kernel, settings: Settings, announce: bool) -> Solution:
+        latest = self._latest
+        if getattr(latest, "key", None) != (problem, kernel):
+            self.release()
+            latest.nodes, latest.unbound, latest.key = self._nodes(problem, kernel), {}, (problem, kernel)
+        # If C held no coefficient back, a higher C has the very same solution.
+        alike = settings.changed(cost=1)
+        cost, solution = latest.unbound.get(alike, (np.inf, None))
+        if settings.cost < cost:
+            solution = problem.solve(latest.nodes, kernel, settings, announce)
+            largest = np.abs(solution.dual.coefficients.data).max(initial=0) / problem.target_scale
+            by_cost = settings.svm_type in ("c-svc", "epsilon-svr") and not settings.class_weights
+            if by_cost and largest < 0.999 * settings.cost:
+                latest.unbound[alike] = settings.cost, solution
+        assert isinstance(solution, Solution)
+        return solution
+
+    def release(self) -> None:
+        """Let go of this thread's kernel matrix."""
+        vars(self._latest).clear()
+
+    def drop_matrices(self) -> None:
+        self._pairwise = {}
+
+    @property
+    def nbytes(self) -> int:
+        return sum(matrix.nbytes for matrix in list(self._pairwise.values()))
+
+    def _nodes(self, problem: Problem, kernel: Kernel) -> Nodes:
+        rows, key = problem.scaled, (problem, kernel.is_radial)
+        if not self._matrix or rows.shape[0] > MAX_SHARED_ROWS:
+            return feature_nodes(rows) if self._matrix is False else best_nodes(kernel, rows)
+        with self._lock:
+            if (pairwise := self._pairwise.get(key)) is None:
+                self._pairwise.clear()
+                pairwise = self._pairwise[key] = kernel.pairwise(rows, rows)
+        return pairwise_nodes(kernel, pairwise)
