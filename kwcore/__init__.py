@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from kwcore.analysis.effects.shapley import shapley
     from kwcore.analysis.effects.strengths import pair_strengths
     from kwcore.analysis.search.sweep import sweep
+    from kwcore.analysis.training import train
     from kwcore.analysis.trust.stability import stability
     from kwcore.errors import InputError
     from kwcore.formats.models.model_import import read_model
@@ -17,7 +18,6 @@ if TYPE_CHECKING:
     from kwcore.formats.tables.data_file import read_data
     from kwcore.model.expansion import expand
     from kwcore.model.feature_map import feature_map
-    from kwcore.model.training import train
     from kwcore.space.kernels import RBF, Linear, Polynomial, Sigmoid
 
 __all__ = [
@@ -49,7 +49,7 @@ _HOMES = {
     "shapley": "analysis.effects.shapley",
     "stability": "analysis.trust.stability",
     "sweep": "analysis.search.sweep",
-    "train": "model.training",
+    "train": "analysis.training",
 } | dict.fromkeys(["Linear", "Polynomial", "RBF", "Sigmoid"], "space.kernels")
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from kwcore.analysis.training import train
 from kwcore.analysis.trust.cautions import cautions, training_notes
 from kwcore.cli import options as flags
 from kwcore.cli.output import print_csv, print_json, print_table, printable
@@ -15,7 +16,6 @@ from kwcore.model.check import Check, check
 from kwcore.model.expansion import Expansion, expand
 from kwcore.model.model import Model
 from kwcore.model.settings import OPTIONS
-from kwcore.model.training import train
 from kwcore.sentences import words
 from kwcore.sentences.weights import check_sentence
 from kwcore.space.kernels import KERNEL_OPTIONS

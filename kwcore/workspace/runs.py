@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from kwcore.analysis.training import DEFAULT_KERNEL, train_with
 from kwcore.analysis.validation.estimate import LONG_TABLE, estimate_seconds
 from kwcore.data.dataset import Dataset
 from kwcore.data.samples import SAMPLES
@@ -16,7 +17,6 @@ from kwcore.jobs.job import Job
 from kwcore.matching.columns import match_rows
 from kwcore.model.model import Model
 from kwcore.model.settings import Settings, settings_for
-from kwcore.model.training import DEFAULT_KERNEL, train_with
 from kwcore.store.run import Entry, Recipe, Run, new_id, owner_of
 from kwcore.store.store import NotFound
 from kwcore.workspace.services import Services

@@ -8,8 +8,8 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
+from kwcore.analysis.training import train
 from kwcore.formats.tables.data_file import read_data
-from kwcore.model.training import train
 from kwcore.space.kernels import RBF, Linear, Polynomial
 
 EXACT = {"rtol": 0, "atol": 1e-9}

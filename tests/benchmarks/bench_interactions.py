@@ -10,9 +10,9 @@ from threadpoolctl import threadpool_limits
 
 from kwcore.analysis.effects.shapley import shapley
 from kwcore.analysis.effects.strengths import pair_strengths
+from kwcore.analysis.training import train
 from kwcore.data.samples import breast_cancer
 from kwcore.formats.tables.data_file import read_data
-from kwcore.model.training import train
 from kwcore.space.arrays import seeded_subset
 from kwcore.space.kernels import RBF
 from tests.benchmarks.timing import best_time, show

@@ -12,12 +12,12 @@ from sklearn.metrics import average_precision_score, r2_score, roc_auc_score
 from threadpoolctl import threadpool_limits
 
 from kwcore.analysis.effects.strengths import pair_strengths
+from kwcore.analysis.training import train
 from kwcore.analysis.trust.stability import stability
 from kwcore.analysis.trust.verdict import verdict
 from kwcore.formats.tables.data_file import read_data
 from kwcore.model.expansion import expand
 from kwcore.model.settings import settings_for
-from kwcore.model.training import train
 from kwcore.space.kernels import RBF, Polynomial
 from tests.benchmarks.timing import show
 

@@ -6,9 +6,9 @@ import pytest
 from numpy.testing import assert_allclose
 
 from kwcore.analysis.effects.pair_detail import contributing_rows, pair_surface, pair_terms
+from kwcore.analysis.training import train
 from kwcore.errors import InputError
 from kwcore.model.expansion import expand
-from kwcore.model.training import train
 from kwcore.space.kernels import RBF, Linear, Polynomial, Sigmoid
 from tests.analysis.definitions import (
     EXACT,

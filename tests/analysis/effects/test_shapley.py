@@ -7,11 +7,11 @@ import pytest
 from numpy.testing import assert_allclose
 
 from kwcore.analysis.effects.shapley import quick_row_count, shapley, shapley_values
+from kwcore.analysis.training import train
 from kwcore.data.samples import breast_cancer
 from kwcore.errors import InputError
 from kwcore.formats.models.model_import import read_model
 from kwcore.formats.tables.data_file import read_data
-from kwcore.model.training import train
 from kwcore.space.kernels import RBF, Polynomial, Sigmoid
 from tests.analysis.definitions import (
     EXACT,

@@ -7,9 +7,9 @@ import pytest
 from numpy.testing import assert_allclose
 
 from kwcore.analysis.effects.strengths import own_effects, pair_strengths
+from kwcore.analysis.training import train
 from kwcore.errors import InputError
 from kwcore.formats.tables.data_file import read_data
-from kwcore.model.training import train
 from kwcore.progress import listening
 from kwcore.space.kernels import RBF, Linear, Polynomial, Sigmoid
 from tests.analysis.definitions import (

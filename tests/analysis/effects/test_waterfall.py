@@ -7,11 +7,11 @@ import pytest
 from numpy.testing import assert_allclose
 
 from kwcore.analysis.effects.waterfall import waterfall
+from kwcore.analysis.training import train
 from kwcore.formats.models.model_import import read_model
 from kwcore.formats.tables.data_file import read_data
 from kwcore.model.expansion import expand
 from kwcore.model.feature_map import feature_map
-from kwcore.model.training import train
 from kwcore.space.kernels import RBF, Polynomial, Sigmoid
 from tests.analysis.definitions import EXACT, KERNELS, TASKS, mixed_model, mixed_table, wide_data
 

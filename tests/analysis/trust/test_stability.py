@@ -7,6 +7,7 @@ from numpy.testing import assert_allclose
 from scipy import sparse, stats
 from sklearn.svm import SVC
 
+from kwcore.analysis.training import train
 from kwcore.analysis.trust import refits
 from kwcore.analysis.trust.control import control_rows
 from kwcore.analysis.trust.refits import draw_halves
@@ -16,7 +17,6 @@ from kwcore.errors import InputError
 from kwcore.formats.tables.data_file import read_data
 from kwcore.model.expansion import expand
 from kwcore.model.settings import Settings
-from kwcore.model.training import train
 from kwcore.progress import listening
 from kwcore.sentences.pairs import stability_sentence
 from kwcore.space.kernels import RBF, Linear, Polynomial, Sigmoid
