@@ -12,16 +12,11 @@ from kwcore.figures.style import Chart, Spec
 from kwcore.sentences.words import Sides
 from kwcore.space.arrays import Floats, Mask
 
-_FADED = 0.3
 _UNMEASURED = {"automargin": False, "ticklabeloverflow": "allow"}
 
 
 def term_heatmap(
-    heatmap: Heatmap,
-    sides: Sides,
-    stability: pd.DataFrame | None = None,
-    limit: float | None = None,
-    title: str | None = None,
+    heatmap: Heatmap, sides: Sides, limit: float | None = None, title: str | None = None
 ) -> Chart:
     """`limit` fixes the colour scale, so that heatmaps can be compared."""
     names, measure, signed = heatmap.names, heatmap.measure, heatmap.kind != "gathered"
@@ -34,19 +29,6 @@ def term_heatmap(
             f"The root sum of squares of the {measure}s of all terms that hold both; stronger colour is more."
         )
     traces = [_cells(values, labels, measure)]
-    if (
-        stability is not None
-        and heatmap.kind != "gathered"
-        and (stable := _stable(heatmap, stability)) is not None
-    ):
-        faded = _cells(np.where(stable, np.nan, values), labels, f"not stable; {measure}") | {
-            "opacity": _FADED
-        }
-        rows, columns = np.nonzero(stable & ~blank)
-        dots = {"type": "scatter", "mode": "markers", "x": columns, "y": rows, "hoverinfo": "skip"}
-        dots["marker"] = {"size": 5, "color": "white", "line": {"width": 1, "color": "#333"}}
-        traces = [_cells(np.where(stable, values, np.nan), labels, f"stable; {measure}"), faded, dots]
-        reading += " Dotted cells are stable over refits; faded ones are not."
     if blank.any():
         traces.append(_grey(blank))
         reading += (
@@ -93,11 +75,6 @@ def column_matrix(matrix: pd.DataFrame, title: str, reading: str, what: str, sig
     return style.chart(
         title, reading, traces, table, _height(names), coloraxis=colours, **_square_axes(names)
     )
-
-
-def natural_width(heatmap: Heatmap) -> int:
-    """In pixels, such that the cells come out about square."""
-    return max(int(1.2 * _height(heatmap.names)) + 120, 560)
 
 
 def _height(names: Sequence[str]) -> int:
@@ -160,18 +137,6 @@ def _side_bars(heatmap: Heatmap, suffix: str) -> Spec:
 def _above(x: float, text: str) -> Spec:
     place = {"x": x, "y": 1, "xref": "paper", "yref": "paper", "xanchor": "center", "yanchor": "bottom"}
     return place | {"text": text, "showarrow": False, "font": {"size": 11, "color": style.NEUTRAL}}
-
-
-def _stable(heatmap: Heatmap, stability: pd.DataFrame) -> Mask | None:
-    """Which cells are stable; None if terms of their degree were not tested."""
-    shared = [] if heatmap.third is None else [heatmap.third]
-    tested = stability[stability.degree == 2 + len(shared)]
-    if tested.empty:
-        return None
-    stable = {tuple(sorted(features)) for features in tested.features[tested.stable]}
-    return np.array(
-        [[tuple(sorted([a, b, *shared])) in stable for b in heatmap.names] for a in heatmap.names]
-    )
 
 
 def strength_matrix(strengths: pd.DataFrame) -> Chart:

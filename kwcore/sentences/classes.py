@@ -6,7 +6,6 @@ import pandas as pd
 
 from kwcore.data.dataset import Dataset, Label
 from kwcore.data.examples import Task
-from kwcore.model.expansion import Expansion
 from kwcore.sentences.phrases import contest
 from kwcore.sentences.words import mark
 
@@ -24,21 +23,6 @@ def task_notes(data: Dataset, task: Task) -> list[str]:
         f"Each of the {count:,} values of {mark(data.target)} is a class; any two have their own weights.",
         _RATING_ADVICE,
     ]
-
-
-def class_pair_notes(expansion: Expansion) -> list[str]:
-    """With many classes, the first pair may well be the two rarest."""
-    model = expansion.model
-    if expansion.classes is None or len(model.classes) <= 2:
-        return []
-    largest = model.class_pairs[model.dual.coefficients.count_nonzero(axis=1).argmax()]
-    assert largest is not None
-    hint = "" if set(largest) == set(expansion.classes) else f"; {contest(largest)} has the most"
-    notes = [
-        f"This is one of {len(model.class_pairs)} decisions: {contest(expansion.classes)}, which rests on "
-        f"{len(expansion.decision.coefficients):,} support vectors{hint}. Choose another under Classes."
-    ]
-    return notes if model.settings is None or isinstance(model.classes[0], str) else [*notes, _RATING_ADVICE]
 
 
 def other_contest_sentence(classes: Sequence[Label], closest: Sequence[Label]) -> str:

@@ -43,7 +43,7 @@ def charts():
     weights, comparison = sweep_weights(swept), compare(model, train(data, RBF()), None, "effect")
     regression = cross_validate(read_data(table, NAMES[0]), RBF(), row_weights.settings, Folding())
     return [
-        matrices.term_heatmap(heatmap(expansion, np.arange(6), "weight"), sides, stable),
+        matrices.term_heatmap(heatmap(expansion, np.arange(6), "weight"), sides),
         matrices.strength_matrix(strengths),
         matrices.shapley_matrix(explained.pairs, sides),
         *matrices.compared_heatmaps(comparison, sides, sides),

@@ -9,7 +9,7 @@ from kwcore.analysis.terms.heatmaps import ranked_pairs, strongest_part
 from kwcore.analysis.terms.ranking import Selection, interactions
 from kwcore.analysis.trust.stability import stability_table
 from kwcore.figures import bars, effects, matrices
-from kwcore.figures.section import Answer, Beside, Link, Note, Notice, Part, Plot, Section, Table, wait
+from kwcore.figures.section import Answer, Beside, Note, Notice, Part, Plot, Section, Table, wait
 from kwcore.sentences import words
 from kwcore.sentences.pairs import stability_sentence, strength_sentence
 from kwcore.workspace import view
@@ -110,7 +110,6 @@ def stability(results: Results) -> Section:
         "pair. A stable pair can be too small to improve predictions, which is what the verdict tests. "
         "Stable does not mean causal."
     )
-    yield Link("weights", {"weights": "heatmap"}, "See the heatmap with unstable cells faded")
 
 
 def _has_strengths(results: Results) -> bool:

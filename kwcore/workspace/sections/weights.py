@@ -25,7 +25,6 @@ from kwcore.figures.section import (
 from kwcore.model.expansion import Expansion
 from kwcore.model.term_table import TermTable
 from kwcore.sentences import words
-from kwcore.sentences.classes import class_pair_notes
 from kwcore.sentences.pairs import verdict_sentence
 from kwcore.sentences.weights import check_sentence, heatmap_notes, lead
 from kwcore.workspace import view
@@ -45,7 +44,6 @@ def findings(results: Results) -> Section:
     measure = view.measure(results.model).read(results.params)
     expansion, terms = yield from ranked(results, Selection(measure))
     yield Answer(lead(expansion, terms, measure))
-    yield map(Note, class_pair_notes(expansion))
     yield verdict(results)
     yield map(Caution, [*cautions(results.model), *results.data.warnings])
 
@@ -69,8 +67,7 @@ def heatmap(results: Results) -> Section:
     def opens(column: int, row: int) -> Link:
         return pair_link(cells.owners[column], cells.owners[row])
 
-    chart = matrices.term_heatmap(cells, results.sides, results.known_stability())
-    yield Plot(chart, "heatmap", matrices.natural_width(cells), opens)
+    yield Plot(matrices.term_heatmap(cells, results.sides), "heatmap", opens=opens)
     yield map(Note, heatmap_notes(cells, expansion))
 
 
