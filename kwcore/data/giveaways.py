@@ -25,7 +25,7 @@ def giveaways(data: Dataset) -> list[str]:
     if len(rows) < _MIN_ROWS or len(distinct) < 2:
         return []
     has_classes = data.has_classes
-    ranks = _ranks(classes if has_classes else target.to_numpy())
+    ranks = pd.Series(classes if has_classes else target.to_numpy()).rank()
     return [
         name
         for name, values in _features(data, rows).items()
@@ -67,15 +67,8 @@ def _decides(values: Floats | Ints, classes: Ints) -> bool:
     )
 
 
-def _tracks(values: Floats | Ints, target_ranks: Floats) -> bool:
-    known = ~np.isnan(values)
-    if values.dtype.kind != "f" or known.sum() < max(_MIN_ROWS, len(values) / 2):
+def _tracks(values: Floats | Ints, target_ranks: pd.Series) -> bool:
+    if values.dtype.kind != "f" or np.isfinite(values).sum() < max(_MIN_ROWS, len(values) / 2):
         return False
-    ranks, others = _ranks(values[known]), target_ranks[known]
-    if np.ptp(ranks) == 0 or np.ptp(others) == 0:
-        return False
-    return bool(abs(np.corrcoef(ranks, others)[0, 1]) >= _MIN_CORRELATION)
-
-
-def _ranks(values: Floats | Ints) -> Floats:
-    return np.searchsorted(np.sort(values), values).astype(np.float64)
+    with np.errstate(invalid="ignore", divide="ignore"):
+        return bool(abs(pd.Series(values).rank().corr(target_ranks)) >= _MIN_CORRELATION)

@@ -32,7 +32,5 @@ def _ends_in_its_sum(values: Floats) -> bool:
     if not np.isfinite(values[-1]) or np.sum(np.abs(values[:100]) > 0) < _MIN_ROWS - 1:
         return False
     with np.errstate(over="ignore", invalid="ignore"):
-        # The first rows alone usually exceed an ordinary last value.
-        if abs(values[-1]) < np.nanmax(np.abs(values[:100])):
-            return False
-        return bool(np.isclose(np.nansum(values[:-1]), values[-1], rtol=1e-6, atol=0))
+        is_largest = abs(values[-1]) >= np.nanmax(np.abs(values[:100]))
+        return bool(is_largest and np.isclose(np.nansum(values[:-1]), values[-1], rtol=1e-6, atol=0))

@@ -22,7 +22,7 @@ _WIDE_ENCODINGS = ["utf_16", "utf_32", "utf_16_le", "utf_16_be"]
 # Chosen by trial, the commoner first. Each further Latin code page takes Western files for its own.
 _CODE_PAGES = ["cp1252", "cp932", "gb18030", "cp1251", "cp949", "big5", "cp1253"]
 # A word that starts with letters beyond ASCII, of one or two bytes each.
-_FOREIGN_WORD = re.compile(rb"(?<![@-\xff])(?:[\x80-\xff]{2}|[\x81-\x9f][@-~](?![@-~]))[@-\xff]*")
+_FOREIGN_WORD = re.compile(rb"(?<![a-z\x80-\xff])(?:[\x80-\xff]{2}|[\x81-\x9f][@-~](?![a-z]))[@-\xff]*")
 _PACKINGS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     rb"\x1f\x8b": gzip.open,
     rb"BZh[1-9]1AY&SY": bz2.open,
@@ -51,10 +51,7 @@ Loadable: TypeAlias = str | os.PathLike[str] | IO[bytes] | Source
 
 def load(source: Loadable) -> Source:
     """Read a path or a binary file from its start, and unpack gzip, bzip2 or xz."""
-    if isinstance(source, Source):
-        name, content = source.name, source.content
-    else:
-        name, content = _read(source)
+    name, content = (source.name, source.content) if isinstance(source, Source) else _read(source)
     check_size(name, len(content))
     content = _unpacked(name, content)
     if not content or content.isspace():

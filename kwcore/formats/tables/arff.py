@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -22,8 +22,7 @@ _TYPES: dict[str, ColumnType | None] = {"date": "other", "string": None}
 _TYPES |= dict.fromkeys(("numeric", "real", "integer"), "numeric")
 
 
-@dataclass(frozen=True)
-class _Attribute:
+class _Attribute(NamedTuple):
     name: str
     type: ColumnType | None
     levels: tuple[str, ...] = ()

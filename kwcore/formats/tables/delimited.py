@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -85,8 +86,7 @@ def split_text(content: bytes, name: str, separator: str, skip_rows: int | None)
         content = b"\n" * (len(parts) - 1) + (parts[-1] if len(parts) > skipped else b"")
     line_ends = content.count(b"\n")
     check_shape(name, line_ends)
-    is_large = len(content) > _QUICK_FROM_BYTES
-    quick = _split_quickly(content, line_ends, name, separator) if is_large else None
+    quick = _split_quickly(content, line_ends, name, separator) if len(content) > _QUICK_FROM_BYTES else None
     return quick or grid_of(name, _records(text_of(content), separator, name))
 
 
@@ -96,13 +96,14 @@ def _records(text: str, separator: str, name: str, first: int = 1) -> Iterator[t
         yield from enumerate(_split_on_spaces(lines), first)
         return
     quote, escape = _quoting(text, separator)
-    dialect = {"delimiter": separator, "quotechar": quote, "escapechar": escape, "skipinitialspace": True}
-    reader = csv.reader((line + "\n" for line in lines), **dialect)  # type: ignore[arg-type]
+    read = partial(csv.reader, delimiter=separator, quotechar=quote, escapechar=escape, skipinitialspace=True)
+    reader = read(line + "\n" for line in lines)
     done = 0
     try:
         for cells in reader:
             if reader.line_num > done + 1 or (cells and cells[-1].endswith("\n")):
-                _check_quotes(lines[done : reader.line_num], separator, quote, escape)
+                # A cell may span lines, but a stray quote must not swallow the rows below it.
+                next(read((line.rstrip(" ") + "\n" for line in lines[done : reader.line_num]), strict=True))
             yield done + first, cells
             done = reader.line_num
     except csv.Error:
@@ -110,14 +111,6 @@ def _records(text: str, separator: str, name: str, first: int = 1) -> Iterator[t
             f"{name}, line {done + first}: a quotation mark opens a cell that does not end. "
             "Close or remove it, or choose another separator."
         ) from None
-
-
-def _check_quotes(lines: list[str], separator: str, quote: str, escape: str | None) -> None:
-    """A cell may span lines, but a stray quote must not swallow the rows below it."""
-    edge, escaped = re.escape(separator), r"\\.|" if escape else ""
-    cell = rf"(?: *{quote}(?:{escaped}[^{quote}]|{quote}{quote})*+{quote} *|(?! *{quote})[^{edge}\n]*)"
-    if not re.fullmatch(rf"(?:{cell}{edge})*+{cell}", "\n".join(lines), re.DOTALL):
-        raise csv.Error
 
 
 def _quoting(text: str, separator: str) -> tuple[str, str | None]:

@@ -71,14 +71,11 @@ def _texts(values: pd.Series) -> Texts:
         texts = pa.array(values).cast(pa.string())
         return texts.combine_chunks() if isinstance(texts, pa.ChunkedArray) else texts
     if types.is_object_dtype(values) or isinstance(values.dtype, pd.ArrowDtype):
-        gaps = values.isna().to_numpy()
-        return pa.array(
-            [cell_text(value).encode(errors="replace") for value in values], pa.string(), mask=gaps
-        )
-    codes, distinct = pd.factorize(values)
-    return pa.array([cell_text(value) for value in distinct], pa.string()).take(
-        pa.array(codes, mask=codes < 0)
-    )
+        codes, distinct = np.where(values.isna(), -1, np.arange(len(values))), values
+    else:
+        codes, distinct = pd.factorize(values)
+    texts = pa.array([cell_text(value).encode(errors="replace") for value in distinct], pa.string())
+    return texts.take(pa.array(codes, mask=codes < 0))
 
 
 def parquet_table(source: Source) -> RawTable:

@@ -1,8 +1,8 @@
 """Every cell of a text file or a sheet, before titles and headers are told from data."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, zip_longest
 
 import numpy as np
 import pyarrow as pa
@@ -46,13 +46,13 @@ class Grid:
         """The first columns at these ascending positions, without a copy if they are one run."""
         return [_picked(column, positions) for column in self.columns[:width]]
 
-    def where_all(self, positions: Ints, wanted: Callable[[int], str]) -> Ints:
-        """Those of these rows whose every cell is the text that is `wanted` in its column."""
-        for place, column in enumerate(self.columns):
+    def where_equal(self, positions: Ints, texts: list[str]) -> Ints:
+        """Those of these rows that hold these texts, and nothing after them."""
+        for column, text in zip_longest(self.columns, texts, fillvalue=""):
             if not len(positions):
                 break
             cells = pc.utf8_trim_whitespace(_picked(column, positions))
-            positions = positions[as_mask(pc.equal(cells, wanted(place)))]
+            positions = positions[as_mask(pc.equal(cells, text))]
         return positions
 
 

@@ -20,7 +20,6 @@ _USUAL_NAME = re.compile("|".join(TARGET_NAMES) + "|id|name|date", re.IGNORECASE
 class Body:
     """What the data rows are like, learnt from the later rows of a sample."""
 
-    rows: list[Row]
     filled: int
     width: int
     first_column: int
@@ -45,26 +44,20 @@ class Body:
             for place in votes.keys() - typed
         }
         first = min(_filled_places(row)[0] for row in rows)
-        return cls(rows, usual, median_high(len(row.cells) for row in rows), first, typed, words)
+        return cls(usual, median_high(len(row.cells) for row in rows), first, typed, words)
 
     def values(self, row: Row) -> int:
         return sum(is_value(cell) for place, cell in enumerate(row.cells) if place in self.typed)
 
     def texts(self, row: Row) -> int:
         """Cells with words where numbers or dates belong."""
-        return sum(
-            not is_gap(cell) and not is_value(cell)
-            for place, cell in enumerate(row.cells)
-            if place in self.typed
-        )
+        cells = [cell for place, cell in enumerate(row.cells) if place in self.typed]
+        return sum(not is_gap(cell) and not is_value(cell) for cell in cells)
 
     def recurring(self, row: Row) -> int:
         """Cells whose words come again in their column, as levels do and names do not."""
-        return sum(
-            self.words[place][cell.lower()] > 1 and not is_gap(cell)
-            for place, cell in enumerate(row.cells)
-            if place in self.words
-        )
+        cells = [(place, cell) for place, cell in enumerate(row.cells) if place in self.words]
+        return sum(self.words[place][cell.lower()] > 1 and not is_gap(cell) for place, cell in cells)
 
     def is_full(self, row: Row) -> bool:
         is_caption = row.cells[_filled_places(row)[0]].endswith((":", "：")) and filled(row) <= 2
@@ -136,13 +129,9 @@ def _main_row(sample: Sequence[Row], full: list[int], body: Body) -> int:
 def _is_header(row: Row, below: Sequence[Row], body: Body, target: str | None) -> bool:
     if not below:
         return not any(map(is_value, row.cells))
-    if body.texts(row) or len(row.cells) == body.width - 1 == filled(row) > body.values(row) + body.recurring(
-        row
-    ):
-        return True
-    if (target and target in row.cells) or any(
-        _USUAL_NAME.fullmatch(cell) for cell in row.cells if not body.recurring(row)
-    ):
+    lacks_row_name = len(row.cells) == body.width - 1 == filled(row) > body.values(row) + body.recurring(row)
+    has_usual_name = not body.recurring(row) and any(map(_USUAL_NAME.fullmatch, row.cells))
+    if body.texts(row) or lacks_row_name or has_usual_name or (target and target in row.cells):
         return True
     if not body.values(row):
         repeating = sum(max(counts.values()) > 2 for counts in body.words.values())
@@ -166,13 +155,11 @@ def _is_numbered_header(row: Row, below: Sequence[Row], body: Body) -> bool:
         column = [value for value in column if value == value]
         spread = max(column, default=0) - min(column, default=0)
         outside = len(column) > 2 and not min(column) - spread <= number <= max(column) + spread
-        unlike += outside or (
-            row.cells[place].isdigit() and 2 * sum(value % 1 > 0 for value in column) > len(column)
-        )
+        fractional = 2 * sum(value % 1 > 0 for value in column) > len(column)
+        unlike += outside or (row.cells[place].isdigit() and fractional)
     if not _is_run(numbers):
         return len(below) >= 10 and unlike == len(numbers) >= 3 and all(a < b for a, b in pairwise(numbers))
-    counts_columns = numbers[0] in (0, 1) and numbers[1] == numbers[0] + 1
-    if counts_columns:
+    if numbers[:2] in ([0, 1], [1, 2]):
         return numbers[-1] >= (3 if numbers[0] == 0 else 5) or unlike >= (1 if len(numbers) > 2 else 2)
     return unlike == len(numbers) or (len(numbers) >= 4 and 2 * unlike >= len(numbers))
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 
 import numpy as np
 import pyarrow.compute as pc
@@ -25,7 +26,7 @@ def find_table(
 ) -> tuple[RawTable, int, int]:
     """The table, and the `skip_rows` and `header_rows` that give it. `even` is for whitespace tables."""
     rows = np.flatnonzero(grid.lines > (skip_rows or 0))
-    empty = grid.where_all(rows, lambda _: "")
+    empty = grid.where_equal(rows, [])
     rows = np.setdiff1d(rows, empty, assume_unique=True)
     comments = _comments(grid, rows)
     if len(rows) and (skip_rows is None or header_rows is None):
@@ -42,12 +43,8 @@ def find_table(
 
     notes = [f"Skipped {counted(skip_rows, grid.line_word)} above the table."] if skip_rows else []
     body = _leave_out(grid, body, body[comments[body]], "comment", notes)
-    if header and len(body):
-        names = header[0].cells
-        repeats = grid.where_all(body, lambda place: names[place] if place < len(names) else "")
-        body = _leave_out(
-            grid, body, repeats if not all(map(is_value, names)) else body[:0], "repeated header", notes
-        )
+    if header and not all(map(is_value, header[0].cells)):
+        body = _leave_out(grid, body, grid.where_equal(body, header[0].cells), "repeated header", notes)
     if not len(body):
         raise InputError(
             f"{grid.name} has no rows of data. Check the file, the rows to skip and the header rows."
@@ -89,11 +86,7 @@ def _guess(
     if start and comments[rows[start - 1]]:
         above, below = grid.rows(rows[start - 1 : start + 1])
         cells = above.cells[1:] if even and above.cells[0] in ("#", "%", "//") else above.cells
-        if (
-            len(cells) == len(below.cells)
-            and 2 * filled(above) > len(cells)
-            and not any(map(is_value, cells))
-        ):
+        if 2 * filled(above) > len(cells) == len(below.cells) and not any(map(is_value, cells)):
             return 0 if fixed else start - 1, start
     return (0, 0) if fixed else (start, start)
 
@@ -110,14 +103,10 @@ def _footer(grid: Grid, body: Ints, even: bool) -> Ints:
     """The last rows, if they are totals or remarks rather than data."""
     if len(body) < 3:
         return body[:0]
-    last = grid.rows(body[-min(_MAX_FOOTER_ROWS, _sample_size(grid), len(body) - 2) :])
+    last = grid.rows(body[-min(_MAX_FOOTER_ROWS, _sample_size(grid), len(body) - 2) :])[::-1]
     usual = Body.of(grid.rows(body[: min(_sample_size(grid), max(2, len(body) * 2 // 3))]))
-    count = 0
-    for row in reversed(last):
-        if not (_is_total(grid, row, usual) or _is_remark(grid, row, usual, even)):
-            break
-        count += 1
-    return body[len(body) - count :]
+    footer = takewhile(lambda row: _is_total(grid, row, usual) or _is_remark(grid, row, usual, even), last)
+    return body[len(body) - len(list(footer)) :]
 
 
 def _is_total(grid: Grid, row: Row, usual: Body) -> bool:
@@ -144,17 +133,13 @@ def _is_remark(grid: Grid, row: Row, usual: Body, even: bool) -> bool:
         return False
     if even:
         return len(row.cells) != usual.width and (place in usual.typed or not usual.values(row))
+    has_colon, is_cut = ":" in first, len(row.cells) < usual.width
     if filled(row) > 1:
-        short = 2 * filled(row) <= usual.filled or len(row.cells) < usual.width
-        return (first.endswith(":") or (place in usual.typed and not usual.values(row))) and (
-            short or ":" in first
-        )
-    wordy = (
-        len(first.split()) > max(len(word.split()) for word in usual.words.get(place, [""])) or ":" in first
-    )
-    return place in usual.typed or (
-        (wordy or len(row.cells) < usual.width) and _occurs_once(grid.columns[place], first)
-    )
+        is_label = first.endswith(":") or (place in usual.typed and not usual.values(row))
+        return is_label and (has_colon or is_cut or 2 * filled(row) <= usual.filled)
+    is_wordy = len(first.split()) > max(len(word.split()) for word in usual.words.get(place, [""]))
+    stands_out = has_colon or is_cut or is_wordy
+    return place in usual.typed or (stands_out and _occurs_once(grid.columns[place], first))
 
 
 def _occurs_once(column: Texts, text: str) -> bool:

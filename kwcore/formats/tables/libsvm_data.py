@@ -7,6 +7,7 @@ from itertools import islice
 from typing import NoReturn
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
@@ -97,16 +98,13 @@ def parse_pairs(
         row = int(np.searchsorted(starts, position, side="right")) - 1
         _refuse_pair(words[position].as_py(), f"{name}, line {lines[row]}")
     found, values = parsed
-    indices, columns = _numbered(found)
+    columns, indices = pd.factorize(found, sort=True)
     if len(indices) > MAX_SPARSE_COLUMNS:
         raise InputError(
             f"{name} has {len(indices):,} different indices; the most that can be read is "
             f"{MAX_SPARSE_COLUMNS:,}. Keep fewer features."
         )
-    small = np.int32 if len(values) < 2**31 else np.int64
-    matrix = sparse.csr_array(
-        (values, columns.astype(small), starts.astype(small)), shape=(len(rows), len(indices))
-    )
+    matrix = sparse.csr_array((values, np.int32(columns), np.int32(starts)), (len(rows), len(indices)))
     if not matrix.has_canonical_format:
         row_of = np.repeat(np.arange(len(rows)), counts)
         if ascending and (falls := (np.diff(found) < 0) & (np.diff(row_of) == 0)).any():
@@ -124,14 +122,6 @@ def parse_pairs(
         matrix.sum_duplicates()
     matrix.eliminate_zeros()
     return matrix, indices
-
-
-def _numbered(found: Ints) -> tuple[Ints, Ints]:
-    """The distinct indices in order, and each entry's place among them. Hashing beats a full sort."""
-    coded = pc.dictionary_encode(pa.array(found))
-    distinct = coded.dictionary.to_numpy()
-    order = np.argsort(distinct)
-    return distinct[order], np.argsort(order)[coded.indices.to_numpy()]
 
 
 def _cast_pairs(words: pa.Array) -> tuple[Ints, Floats] | None:
