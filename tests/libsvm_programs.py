@@ -6,6 +6,8 @@ import subprocess
 
 import pytest
 
+from kwcore.svm.objective import SVM_TYPES
+
 
 def run_libsvm(folder, program, *arguments):
     """What the program prints when run in `folder`."""
@@ -18,3 +20,16 @@ def run_libsvm(folder, program, *arguments):
     )
     assert done.returncode == 0, done.stderr
     return done.stdout
+
+
+def svm_train_options(model, data):
+    """The flags with which svm-train fits a polynomial model to its scaled rows and its raw target."""
+    settings, kernel = model.settings, model.kernel
+    targets = settings.examples(data).targets
+    unit = targets.std() if model.task == "regression" else 1
+    flags = {"s": SVM_TYPES.index(model.svm_type), "t": 1, "d": kernel.degree, "g": kernel.gamma}
+    flags |= {"r": kernel.coef0, "c": settings.cost * unit, "n": settings.nu, "p": settings.epsilon * unit}
+    flags["e"] = settings.tolerance * unit
+    weights = settings.objective(targets, model.classes).class_weights
+    flags |= {f"w{label}": weight for label, weight in enumerate(weights, 1)}
+    return [word for flag, value in flags.items() for word in (f"-{flag}", str(value))]

@@ -6,23 +6,19 @@ import zipfile
 import numpy as np
 
 from kwcore.data.dataset import Dataset
-from kwcore.errors import InputError
 from kwcore.formats.models.libsvm_model import ModelFile, write_model_file
 from kwcore.formats.models.model_lines import digits
 from kwcore.formats.models.ranges import Ranges, write_ranges
 from kwcore.formats.tables.libsvm_data import write_libsvm_data
 from kwcore.matching.columns import Matched, match_rows
 from kwcore.model.model import Model
-from kwcore.model.settings import Settings
-from kwcore.space.arrays import Floats, Ints, Matrix, dense, is_sparse
-from kwcore.svm.objective import KERNEL_TYPES, SVM_TYPES
+from kwcore.space.arrays import Ints, dense, is_sparse
 
 MODEL_FILE, RANGE_FILE, ROWS_FILE, README_FILE = "svm.model", "svm.range", "rows.txt", "README.txt"
 
 _LARGEST_C_INT = 2**31 - 1
 # svm-scale holds two numbers for every index up to the largest, and visits them all for each row.
 _LARGEST_SCALED_INDEX = 20_000_000
-_FLAGS = {"degree": "-d", "gamma": "-g", "coef0": "-r", "cost": "-c", "nu": "-n", "epsilon": "-p"}
 
 
 def libsvm_files(model: Model, data: Dataset | None = None) -> dict[str, bytes]:
@@ -53,49 +49,6 @@ def libsvm_zip(model: Model, data: Dataset | None = None) -> bytes:
             entry.external_attr = 0o644 << 16
             archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
     return buffer.getvalue()
-
-
-def svm_train_options(model: Model, data: Dataset | None = None) -> str:
-    """The options with which svm-train fits this model to its scaled rows.
-
-    With `data`, the training data, a regression's C and epsilon are for the target in its own units;
-    without, for the standardised target, as in the settings. An imported model has no C, nu or epsilon.
-    """
-    options = [f"-s {SVM_TYPES.index(model.svm_type)}", f"-t {KERNEL_TYPES.index(model.kernel.name)}"]
-    options += [f"{_FLAGS[name]} {digits(value)}" for name, value in model.kernel.parameters.items()]
-    if (settings := model.settings) is None:
-        return " ".join(options)
-    unit = 1.0
-    if data is not None and model.task == "regression" and settings.scaling != "none":
-        targets = settings.examples(data).targets
-        unit = float(targets.std()) if targets.min() < targets.max() else 1.0
-    for name, value in settings.tunable.items():
-        options.append(f"{_FLAGS[name]} {digits(value * (1 if name == 'nu' else unit))}")
-    options.append(f"-e {digits(settings.tolerance * unit)}")
-    if settings.class_weights:
-        weights = settings.objective(_training_classes(model, settings, data), model.classes).class_weights
-        options += [
-            f"-w{label} {digits(weight)}" for label, weight in zip(_labels(model), weights, strict=True)
-        ]
-    return " ".join(options)
-
-
-def _training_classes(model: Model, settings: Settings, data: Dataset | None) -> Floats:
-    """The class of each training row, in any order. Only balanced weights depend on it."""
-    if data is not None:
-        return settings.examples(data).targets
-    if settings.class_weights != "balanced":
-        return np.zeros(0)
-    if model.reference is None:
-        raise InputError("Balanced class weights follow from the training data. Give that data too.")
-
-    def sizes(rows: Matrix) -> Ints:
-        return np.bincount(model.dual.vote(model.all_decisions(rows)), minlength=len(model.classes))
-
-    # A row that is no support vector lies beyond every margin, so its predicted class is its own.
-    counts = sizes(model.reference) - sizes(model.vectors)
-    counts[list(model.dual.labels)] += model.dual.counts
-    return np.repeat(np.arange(len(counts), dtype=np.float64), np.maximum(counts, 0))
 
 
 def _indices(model: Model) -> Ints:

@@ -35,8 +35,6 @@ class Kernel(HasOptions, ABC):
 
     label: ClassVar[str]
     name: ClassVar[str]
-    latex: ClassVar[str]
-    """Its formula, to be filled in with its parameters."""
     is_radial: ClassVar[bool] = False
     """Whether it is a function of ‖x − y‖², not of x·y. Then it has an envelope, and a factor a column."""
 
@@ -113,7 +111,6 @@ class Linear(Kernel):
     """
 
     name, label = "linear", "Linear"
-    latex = r"x \cdot y"
 
     @property
     def last_degree(self) -> int:
@@ -141,7 +138,6 @@ class Polynomial(Kernel):
     gamma: float | str | None = _GAMMA.declare()
     coef0: float = _COEF0.declare()
     name, label = "polynomial", "Polynomial"
-    latex = r"\left({gamma}\,x \cdot y{coef0}\right)^{{{degree}}}"
 
     @property
     def last_degree(self) -> int:
@@ -175,7 +171,6 @@ class RBF(Kernel):
 
     gamma: float | str | None = _GAMMA.declare()
     name, label = "rbf", "RBF"
-    latex = r"\exp\left(-{gamma}\,\lVert x - y\rVert^2\right)"
     is_radial = True
 
     def pairwise(self, left: Matrix, right: Matrix) -> Floats:
@@ -210,7 +205,6 @@ class Sigmoid(Kernel):
     gamma: float | str | None = _GAMMA.declare()
     coef0: float = replace(_COEF0, default=0.0).declare()
     name, label = "sigmoid", "Sigmoid"
-    latex = r"\tanh\left({gamma}\,x \cdot y{coef0}\right)"
 
     @property
     def has_norm(self) -> bool:

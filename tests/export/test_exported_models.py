@@ -1,7 +1,6 @@
 """The exported Python, SQL and LIBSVM files give the model's own predictions."""
 
 import io
-import shlex
 import sqlite3
 import zipfile
 from contextlib import closing
@@ -14,10 +13,10 @@ from sklearn.metrics import r2_score
 
 from kwcore import RBF, InputError, Linear, Polynomial, Sigmoid, expand, read_data, read_model, train
 from kwcore.export.formula import formula
-from kwcore.export.libsvm_files import libsvm_files, libsvm_zip, svm_train_options
+from kwcore.export.libsvm_files import libsvm_files, libsvm_zip
 from kwcore.formats.source import Source
 from kwcore.formats.tables.libsvm_data import write_libsvm_data
-from tests.libsvm_programs import run_libsvm
+from tests.libsvm_programs import run_libsvm, svm_train_options
 
 rng = np.random.default_rng(0)
 TABLE = pd.DataFrame({"a": rng.normal(1, 1, 48), "b": rng.integers(-2, 3, 48)})
@@ -165,17 +164,14 @@ def test_svm_train_fits_the_same_model_with_our_options(tmp_path, svm_type, opti
     data = data_for(svm_type)
     model = train(data, KERNELS[1], svm_type, tolerance=1e-8, **options)
     run_readme(tmp_path, libsvm_files(model, data))
-    run_libsvm(tmp_path, "svm-train", *shlex.split(svm_train_options(model, data)), "scaled.txt", "theirs")
+    run_libsvm(tmp_path, "svm-train", *svm_train_options(model, data), "scaled.txt", "theirs")
     theirs = decisions_of(read_model(tmp_path / "theirs"), read_data(tmp_path / "scaled.txt"))
     ours = decisions_of(model, TABLE)
     np.testing.assert_allclose(theirs, ours, rtol=0, atol=1e-4 * np.abs(ours).max())
-    if model.task != "regression":
-        assert svm_train_options(model) == svm_train_options(model, data)
 
 
-def test_an_imported_model_has_only_its_own_options_and_no_range_file(tmp_path):
+def test_an_imported_model_has_no_range_file(tmp_path):
     model = imported("rbf\ngamma 0.25", ["1 2:1 9:3"])
-    assert svm_train_options(model) == "-s 4 -t 2 -g 0.25"
     files = libsvm_files(model, read_data(io.BytesIO(b"0.5 1:2 9:1\n")))
     assert sorted(files) == ["README.txt", "rows.txt", "svm.model"]
     assert run_readme(tmp_path, files) == pytest.approx([np.exp(-0.25 * (4 + 1 + 4))])

@@ -8,7 +8,6 @@ from kwcore.analysis.terms import ranking
 from kwcore.analysis.terms.compare import compare
 from kwcore.analysis.terms.heatmaps import heatmap, strongest_features
 from kwcore.analysis.trust.cautions import cautions, training_notes
-from kwcore.figures import latex
 from kwcore.sentences import words
 from kwcore.sentences.exploring import comparison_warnings
 from kwcore.sentences.weights import heatmap_notes, lead
@@ -75,11 +74,6 @@ def test_the_lead_sentence_claims_averages_only_for_centred_features():
 
     assert said().startswith("size and age on the same side of their averages push toward y = yes")
     assert "averages" not in said(scaling="range") + said(kernel=RBF())
-
-
-def test_the_map_is_written_with_the_current_values():
-    assert r"3\,,\ \ 1.732\,x_1" in latex.map_formula(Polynomial(2, 0.5, 3), 2)
-    assert r"0.7071\,x_1x_2" in latex.map_formula(Polynomial(2, 0.5, 3), 2)
 
 
 def test_comparison_matches_features_by_name():
