@@ -87,6 +87,9 @@ def _safe_column(values: pd.Series) -> pd.Series:
         return values.astype("Int64") if whole else values
     if pd.api.types.is_numeric_dtype(values):
         return values
+    if isinstance(values.dtype, pd.StringDtype):
+        suspects = values[values.str.match("[^0-9A-Za-z]")]  # few, so the rest need no loop
+        return values.mask(values.index.isin(suspects.index), suspects.map(_safe))
     return pd.Series([_safe(value) for value in values.tolist()], dtype=object)
 
 

@@ -1,0 +1,67 @@
+"""Tables as the sheets of an xlsx file, in which text is never a formula, a link or a number."""
+
+import io
+import math
+from collections.abc import Collection, Mapping
+from typing import Any
+
+import pandas as pd
+
+from kwcore.errors import InputError
+from kwcore.figures.style import NEGATIVE, POSITIVE
+
+# Excel's own limits.
+MAX_SHEET_ROWS, MAX_SHEET_COLUMNS, MAX_CELL_TEXT = 1_048_575, 16_384, 32_767
+_MAX_COLUMN_PIXELS = 500
+
+
+def xlsx(sheets: Mapping[str, pd.DataFrame], coloured: Collection[str] = ()) -> bytes:
+    """A sheet for each table, without its index. The numbers of `coloured` sheets are shaded by sign."""
+    import xlsxwriter
+
+    for frame in sheets.values():
+        if len(frame) > MAX_SHEET_ROWS or frame.shape[1] > MAX_SHEET_COLUMNS:
+            raise InputError(
+                f"{len(frame):,} rows of {frame.shape[1]:,} columns do not fit on a sheet, which holds "
+                f"{MAX_SHEET_ROWS:,} of {MAX_SHEET_COLUMNS:,}. Download CSV instead."
+            )
+    buffer = io.BytesIO()
+    with xlsxwriter.Workbook(buffer, {"in_memory": True}) as book:
+        bold = book.add_format({"bold": True})
+        for title, frame in sheets.items():
+            sheet = book.add_worksheet(title)
+            for column, (name, values) in enumerate(frame.items()):
+                _write(sheet, 0, column, str(name), bold)
+                for row, value in enumerate(values.tolist(), 1):
+                    _write(sheet, row, column, value)
+            sheet.freeze_panes(1, int(title in coloured))
+            sheet.autofit(_MAX_COLUMN_PIXELS)
+            if title in coloured:
+                sheet.conditional_format(1, 0, len(frame), frame.shape[1] - 1, _colour_scale(frame))
+    return buffer.getvalue()
+
+
+def _write(sheet: Any, row: int, column: int, value: object, style: Any = None) -> None:
+    if pd.isna(value) is True:
+        return
+    if isinstance(value, bool):
+        sheet.write_boolean(row, column, value)
+    elif isinstance(value, int | float) and math.isfinite(value):
+        sheet.write_number(row, column, value)
+    elif len(text := str(value)) > MAX_CELL_TEXT:
+        raise InputError(f"A cell holds over {MAX_CELL_TEXT:,} characters, too many for xlsx. Download CSV.")
+    elif text.startswith("<r>"):
+        # XlsxWriter would copy such text into the file as its own markup.
+        sheet.write_rich_string(row, column, text[0], text[1], text[2:])
+    else:
+        sheet.write_string(row, column, text, style)
+
+
+def _colour_scale(frame: pd.DataFrame) -> dict[str, object]:
+    """Centred on zero, as the heatmaps are."""
+    limit = float(frame.select_dtypes("number").abs().fillna(0).to_numpy().max(initial=0)) or 1.0
+    stops = {"min": (-limit, NEGATIVE), "mid": (0, "#ffffff"), "max": (limit, POSITIVE)}
+    scale: dict[str, object] = {"type": "3_color_scale"}
+    for stop, (value, colour) in stops.items():
+        scale |= {f"{stop}_type": "num", f"{stop}_value": value, f"{stop}_color": colour}
+    return scale

@@ -1,0 +1,31 @@
+import io
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+
+import kwcore
+from kwcore.workspace.results import Results
+from kwcore.workspace.workbook import workbook_of
+from tests.workspace.steps import table_file, trained
+
+
+def test_the_workbook_holds_the_results_and_no_rows(ann):
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(40, 2)), columns=["=1+1", "b"])
+    table = table.assign(y=np.where(table.prod(axis=1) > 0, "high", "low"))
+    run = trained(ann, ann.from_files([table_file(table)]))
+    results, weights = Results(ann, run, {}), kwcore.expand(run.model)
+    book = openpyxl.load_workbook(io.BytesIO(workbook_of(results)))
+    summary, terms, pairs, scores = (list(sheet.values) for sheet in book)
+
+    assert dict(summary)["A positive number pushes"] == "toward low"
+    expected = {"(intercept)": weights.intercept} | dict(weights.top()[["term", "weight"]].to_numpy())
+    assert {row[0]: row[2] for row in terms[1:]} == pytest.approx(expected, rel=1e-15)
+    np.testing.assert_allclose([row[1:3] for row in pairs[1:]], weights.pair_matrix(), rtol=1e-15)
+    assert [each.rules[0].type for each in book["Pairs"].conditional_formatting] == ["colorScale"]
+    accuracy = results.scores().result().metrics["This model"]["accuracy"]
+    assert {row[:2]: row[2:] for row in scores}["This model", "Accuracy"] == pytest.approx(tuple(accuracy))
+    cells = [cell for sheet in book for row in sheet.rows for cell in row]
+    assert not any(cell.data_type == "f" for cell in cells)
+    assert not {cell.value for cell in cells} & set(table.b)
