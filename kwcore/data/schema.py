@@ -62,6 +62,9 @@ class Schema:
             inputs, indices = tuple(_as_read(inputs)), indices + tuple(int(name[1:]) for name in extra)
         return replace(self, inputs=inputs, indices=indices, sparse=len(inputs) > MAX_DENSE_COLUMNS)
 
+    def require_no_steps(self, done: str) -> None:
+        """Refuses if rows first go through a scikit-learn pipeline, which no file of ours can hold."""
+
     def indicator_levels(self, column: str) -> tuple[str, ...]:
         levels = self.levels[column]
         return levels[1:] if len(levels) == 2 else levels

@@ -26,6 +26,7 @@ def libsvm_files(model: Model, data: Dataset | None = None) -> dict[str, bytes]:
 
     A model that was imported without a range file has none here either.
     """
+    model.schema.require_no_steps("exported")
     matched = None if data is None else match_rows(model.signature, data)
     if matched is not None:
         model = model.covering(model.schema.named(matched.data))

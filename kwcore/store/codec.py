@@ -91,6 +91,7 @@ def unpack_data(record: dict[str, Any], cells: bytes) -> Dataset:
 
 def pack_model(model: Model) -> bytes:
     """Everything but `reference`, which is made again from the run's data."""
+    model.schema.require_no_steps("saved or shown")
     header = {
         "svm_type": model.svm_type,
         "kernel": {"name": model.kernel.name, **model.kernel.parameters},

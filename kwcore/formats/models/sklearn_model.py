@@ -1,36 +1,40 @@
 """From a fitted scikit-learn SVM, in memory, to a Model."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import combinations
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from kwcore.data.dataset import as_label, sorted_labels
-from kwcore.data.raw_table import distinct_names
-from kwcore.data.scaler import Scaler
-from kwcore.data.schema import MAX_DENSE_COLUMNS, Schema
+from kwcore.data.dataset import Label, as_label, sorted_labels
 from kwcore.errors import InputError
+from kwcore.formats.models.sklearn_steps import preparation, scaler_of
 from kwcore.model.model import Model
-from kwcore.space.arrays import Floats, dense, is_sparse
-from kwcore.space.kernels import KERNELS, Kernel, make_kernel
+from kwcore.space.arrays import Floats, Matrix, dense, is_sparse
+from kwcore.space.kernels import KERNELS, Kernel, Linear, make_kernel
 from kwcore.svm.dual import Dual, Layout
 
 _SVM_TYPES = {
     "SVC": "c-svc",
     "NuSVC": "nu-svc",
+    "LinearSVC": "c-svc",
     "SVR": "epsilon-svr",
     "NuSVR": "nu-svr",
+    "LinearSVR": "epsilon-svr",
     "OneClassSVM": "one-class",
 }
 
 
 def from_sklearn(estimator: Any, *, names: Iterable[str] | None = None) -> Model:
-    """A fitted SVC, NuSVC, SVR, NuSVR or OneClassSVM, alone or in a Pipeline after a scaler.
+    """Take over a fitted scikit-learn SVM, with any pipeline, search or calibration around it.
+
+    The model takes the rows that the estimator takes. Its features are those that reach the SVM.
 
     Parameters
     ----------
-    estimator : the fitted SVM or pipeline
+    estimator : an SVC, NuSVC, LinearSVC, SVR, NuSVR, LinearSVR or OneClassSVM, or what holds one
     names : the columns' names; by default those that it was fitted on, or else x1, x2 and so on
 
     Returns
@@ -43,66 +47,150 @@ def from_sklearn(estimator: Any, *, names: Iterable[str] | None = None) -> Model
     >>> from_sklearn(SVC().fit([[1], [3]], ["no", "yes"]), names=["dose"]).predict({"dose": 3}).tolist()
     ['yes']
     """
-    steps = _steps(estimator)
-    svm: Any = steps[-1] if steps else None
-    svm_type = _svm_type(svm)
-    _require_fitted(svm, "support_")
-    kernel, width = _kernel(svm), int(svm.n_features_in_)
-    center, scale = np.zeros(width), np.ones(width)
-    for step in steps[:-1]:
-        step_center, step_scale = _scaling(step, width)
-        center, scale = center + step_center * scale, scale * step_scale
-    are_sparse = is_sparse(svm.support_vectors_) and width > MAX_DENSE_COLUMNS and not center.any()
-    vectors = svm.support_vectors_.copy()
+    return _model(estimator, [], names)
 
-    given = [as_label(label) for label in getattr(svm, "classes_", ())]
-    classes = tuple(sorted_labels(given))
-    # scikit-learn keeps LIBSVM's arrays, but turns the signs round when there are two classes.
-    sign = -1.0 if len(classes) == 2 else 1.0
-    counts = tuple(svm.n_support_.tolist()) if classes else ()
-    sv_coef = dense(svm.dual_coef_) if vectors.shape[0] else np.zeros((1, 0))
-    layout = Layout(sign * sv_coef, -sign * svm.intercept_, tuple(map(classes.index, given)), counts)
-    return Model(
-        svm_type=svm_type,
-        kernel=kernel,
-        schema=Schema(_names(steps[0], names, width), sparse=are_sparse),
-        scaler=Scaler(np.full(width, np.nan), center, scale),
-        vectors=sparse.csr_array(vectors) if are_sparse else dense(vectors),
-        dual=Dual.from_layout(layout),
-        classes=classes,
-    )
+
+def _model(estimator: Any, steps: list[Any], names: Iterable[str] | None) -> Model:
+    """Unwraps one layer. `steps` are those that the outer layers run first."""
+    from sklearn.frozen import FrozenEstimator
+
+    if isinstance(estimator, FrozenEstimator):
+        return _model(estimator.estimator, steps, names)
+    if hasattr(estimator, "steps"):
+        *before, last = _steps(estimator) or [None]
+        return _model(last, steps + before, names)
+    if hasattr(estimator, "best_estimator_"):
+        return _model(estimator.best_estimator_, steps, names)
+    if hasattr(estimator, "ranking_"):  # recursive elimination selects columns, then runs its estimator
+        return _model(estimator.estimator_, [*steps, estimator], names)
+    if hasattr(estimator, "calibrated_classifiers_"):
+        return _calibrated(estimator.calibrated_classifiers_, steps, names)
+    if hasattr(estimator, "regressor_"):
+        return _in_target_units(_model(estimator.regressor_, steps, names), estimator.transformer_)
+    if hasattr(estimator, "label_binarizer_"):
+        return _one_against_the_rest(estimator, steps, names)
+    return _of_svm(estimator, steps, names)
 
 
 def _steps(estimator: Any) -> list[Any]:
-    from sklearn.pipeline import Pipeline
+    """Without those that do nothing to new rows, such as imbalanced-learn's samplers."""
+    if hasattr(estimator, "steps"):
+        return [part for _, step in estimator.steps for part in _steps(step)]
+    return [] if estimator in (None, "passthrough") or hasattr(estimator, "fit_resample") else [estimator]
 
-    if isinstance(estimator, Pipeline):
-        return [
-            part for _, step in estimator.steps if step not in (None, "passthrough") for part in _steps(step)
-        ]
-    return [estimator]
+
+def _calibrated(members: Sequence[Any], steps: list[Any], names: Iterable[str] | None) -> Model:
+    if len(members) > 1:
+        raise InputError(
+            f"The calibration averages {len(members)} SVMs, each with weights of its own. Fit it with "
+            "ensemble=False, or give one of them: calibrated_classifiers_[0].estimator."
+        )
+    return _model(members[0].estimator, steps, names)
+
+
+def _in_target_units(model: Model, transformer: Any) -> Model:
+    from sklearn.preprocessing import FunctionTransformer
+
+    if isinstance(transformer, FunctionTransformer) and transformer.inverse_func is None:
+        return model
+    if (scaler := scaler_of(_steps(transformer), 1)) is None:
+        raise InputError(
+            f"The target goes through a {type(transformer).__name__}, so its value is no sum of terms. "
+            "Give regressor_, whose weights add up to the transformed target."
+        )
+    return replace(model, dual=model.dual.in_units(scaler.center[0], scaler.scale[0]))
+
+
+def _one_against_the_rest(estimator: Any, steps: list[Any], names: Iterable[str] | None) -> Model:
+    if estimator.multilabel_ or not hasattr(estimator, "decision_function"):
+        raise InputError("Each class has a model that decides alone. Give one, such as estimators_[0].")
+    names = names if names is None or isinstance(names, str) else list(names)
+    parts = [_model(each, steps, names) for each in estimator.estimators_]
+    first, spaces = parts[0], {(part.kernel, *part.scaler.center, *part.scaler.scale) for part in parts}
+    if len(spaces) > 1 or len(getattr(first.schema, "steps", ())) > len(steps):
+        raise InputError(
+            "Each class has a kernel or a preparation of its own, so they share no features. Put the steps "
+            "before OneVsRestClassifier, or give one class's model, such as estimators_[0]."
+        )
+    stack = sparse.vstack if first.schema.sparse else np.vstack
+    coefficients = [dense(part.dual.coefficients)[0] for part in parts]
+    intercepts = np.concatenate([part.dual.intercepts for part in parts])
+    classes, dual = _by_highest_score(_labels(estimator), coefficients, intercepts)
+    vectors = stack([part.vectors for part in parts[::-1]])
+    return replace(first, vectors=vectors, dual=dual, classes=classes)
+
+
+def _by_highest_score(
+    given: list[Label], coefficients: Sequence[Floats], intercepts: Floats
+) -> tuple[tuple[Label, ...], Dual]:
+    """From a score for each class, on vectors of its own. Of two classes, only the second has one.
+
+    A pair's decision is the difference of its two scores, so the highest score wins the vote.
+    """
+    if len(given) == 2:
+        coefficients, intercepts = [np.zeros(0), *coefficients], np.append(0, intercepts)
+    # LIBSVM gives a decision of exactly 0 to the later class, and scikit-learn to the earlier.
+    given, coefficients, intercepts = given[::-1], coefficients[::-1], intercepts[::-1]
+    signs = np.where(np.arange(len(given) - 1)[:, None] >= np.arange(len(given)), 1, -1)
+    sv_coef = np.hstack([signs[:, [at]] * own for at, own in enumerate(coefficients)])
+    rho = np.array([second - first for first, second in combinations(intercepts, 2)])
+    classes, counts = tuple(sorted_labels(given)), tuple(map(len, coefficients))
+    return classes, Dual.from_layout(Layout(sv_coef, rho, tuple(map(classes.index, given)), counts))
+
+
+def _of_svm(svm: Any, steps: list[Any], names: Iterable[str] | None) -> Model:
+    svm_type = _svm_type(svm)
+    if hasattr(svm, "support_"):
+        kernel, vectors, (classes, dual) = _kernel(svm), svm.support_vectors_.copy(), _libsvm_dual(svm)
+    else:  # LIBLINEAR keeps only w, which is one vector with the coefficient 1
+        kernel, vectors = Linear(), np.array(np.atleast_2d(dense(svm.coef_)), dtype=np.float64)
+        intercepts, ones = np.resize(svm.intercept_, len(vectors)), np.ones((len(vectors), 1))
+        classes, dual = (), Dual(sparse.csr_array(ones), intercepts)
+        if given := _labels(svm):
+            classes, dual = _by_highest_score(given, list(ones), intercepts)
+            vectors = vectors[::-1]
+    schema, scaler = preparation(steps, svm, names, is_sparse(vectors) or not hasattr(svm, "support_"))
+    stored: Matrix = sparse.csr_array(vectors) if schema.sparse else dense(vectors)
+    return Model(svm_type, kernel, schema, scaler, stored, dual, classes)
+
+
+def _labels(estimator: Any) -> list[Label]:
+    return [as_label(label) for label in getattr(estimator, "classes_", ())]
+
+
+def _libsvm_dual(svm: Any) -> tuple[tuple[Label, ...], Dual]:
+    given = _labels(svm)
+    classes, counts = tuple(sorted_labels(given)), tuple(svm.n_support_.tolist()) if given else ()
+    if len(counts) < len(classes):
+        raise InputError(
+            f"The SVM names {len(classes)} classes but learned {len(counts)}, since a whole class had a "
+            "sample weight of zero. Its own predictions may name the wrong class. Fit it without those rows."
+        )
+    if len(classes) > 2 and svm.break_ties:
+        raise InputError(
+            "With break_ties=True, scikit-learn settles tied votes in its own way, so predictions "
+            "would differ. Call set_params(break_ties=False); the weights stay the same."
+        )
+    # scikit-learn keeps LIBSVM's arrays, but turns the signs round when there are two classes.
+    sign = -1.0 if len(classes) == 2 else 1.0
+    sv_coef = dense(svm.dual_coef_) if svm.support_vectors_.shape[0] else np.zeros((1, 0))
+    layout = Layout(sign * sv_coef, -sign * svm.intercept_, tuple(map(classes.index, given)), counts)
+    return classes, Dual.from_layout(layout)
 
 
 def _svm_type(estimator: Any) -> str:
     from sklearn import svm
 
-    for name, svm_type in _SVM_TYPES.items():
-        if isinstance(estimator, getattr(svm, name)):
-            if getattr(estimator, "break_ties", False) and len(getattr(estimator, "classes_", ())) > 2:
-                raise InputError(
-                    "With break_ties=True, scikit-learn settles tied votes in its own way, so predictions "
-                    "would differ. Call set_params(break_ties=False); the weights stay the same."
-                )
-            return svm_type
-    remedy = "Give a fitted SVC, NuSVC, SVR, NuSVR or OneClassSVM, alone or as the last step of a Pipeline."
-    if hasattr(estimator, "best_estimator_"):
-        remedy = "Give its best_estimator_."
-    raise InputError(f"The estimator is a {type(estimator).__name__}, not a kernel SVM. {remedy}")
-
-
-def _require_fitted(step: Any, attribute: str) -> None:
-    if not hasattr(step, attribute):
-        raise InputError(f"The {type(step).__name__} is not fitted. Call fit first.")
+    title = type(estimator).__name__
+    kinds = [kind for name, kind in _SVM_TYPES.items() if isinstance(estimator, getattr(svm, name))]
+    if not kinds:
+        raise InputError(
+            f"The estimator is a {title}, not an SVM. Give a fitted {', '.join(_SVM_TYPES)}: alone, or in "
+            "a fitted pipeline, calibration, OneVsRestClassifier or search with refit=True."
+        )
+    if not hasattr(estimator, "intercept_"):
+        raise InputError(f"The {title} is not fitted. Call fit first.")
+    return kinds[0]
 
 
 def _kernel(svm: Any) -> Kernel:
@@ -114,41 +202,3 @@ def _kernel(svm: Any) -> Kernel:
         )
     # Only _gamma holds the number that "scale" or "auto" stood for.
     return make_kernel(name, {"degree": svm.degree, "gamma": float(svm._gamma), "coef0": svm.coef0})
-
-
-def _scaling(step: Any, width: int) -> tuple[Floats, Floats]:
-    """The center and scale of one step."""
-    from sklearn.preprocessing import MinMaxScaler, StandardScaler
-
-    if type(step) not in (StandardScaler, MinMaxScaler):
-        raise InputError(
-            f"The pipeline has a {type(step).__name__}, and only a StandardScaler or MinMaxScaler may come "
-            "before the SVM. Give the SVM alone, pipeline[-1], with rows from pipeline[:-1].transform."
-        )
-    _require_fitted(step, "n_features_in_")
-    if step.n_features_in_ != width:
-        raise InputError(
-            f"The {type(step).__name__} has {step.n_features_in_} features and the SVM {width}. "
-            "Fit them again."
-        )
-    if isinstance(step, StandardScaler):
-        center = step.mean_ if step.with_mean else np.zeros(width)
-        return center, step.scale_ if step.with_std else np.ones(width)
-    if step.clip:
-        raise InputError(
-            "The MinMaxScaler clips new rows to its range, which weights cannot express. "
-            "Call set_params(clip=False) on it; the SVM need not be fitted again."
-        )
-    factor = step.scale_.astype(np.float64)
-    return -step.min_ / factor, 1 / factor
-
-
-def _names(first_step: Any, names: Iterable[str] | None, width: int) -> tuple[str, ...]:
-    if names is None:
-        names = getattr(first_step, "feature_names_in_", (f"x{place}" for place in range(1, width + 1)))
-    texts = [names] if isinstance(names, str) else [str(name) for name in names]
-    if len(texts) != width:
-        raise InputError(
-            f"There are {len(texts):,} names for {width:,} features. Give one for each, in order."
-        )
-    return tuple(distinct_names(texts)[0])

@@ -4,11 +4,15 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
-from sklearn.decomposition import PCA
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.compose import TransformedTargetRegressor
+from sklearn.feature_selection import SelectKBest
+from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
+from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import MinMaxScaler, StandardScaler
-from sklearn.svm import SVC, SVR, LinearSVC, NuSVC, NuSVR, OneClassSVM
+from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, RobustScaler, StandardScaler
+from sklearn.svm import SVC, SVR, NuSVC, NuSVR, OneClassSVM
 
 from kwcore import InputError, from_sklearn
 
@@ -62,6 +66,8 @@ def test_values_are_scikit_learns_own(kind, targets, kernel):
         [StandardScaler(with_std=False)],
         [StandardScaler(with_mean=False, with_std=False)],
         [MinMaxScaler((-2, 5))],
+        [RobustScaler(), MaxAbsScaler()],
+        [RobustScaler(with_centering=False, with_scaling=False)],
         [MinMaxScaler(), "passthrough", make_pipeline(StandardScaler())],
     ],
 )
@@ -96,10 +102,11 @@ def test_names():
 @pytest.mark.parametrize(
     ("estimator", "said"),
     [
-        (LinearSVC(), "LinearSVC, not a kernel SVM"),
-        (GridSearchCV(SVC(), {"C": [1]}, cv=2), "best_estimator_"),
-        (make_pipeline(PCA(), SVC()), "has a PCA"),
-        (make_pipeline(MinMaxScaler(clip=True), SVC()), "clip=False"),
+        (LogisticRegression(), "LogisticRegression, not an SVM"),
+        (GridSearchCV(SVC(), {"C": [1]}, cv=2, refit=False), "refit"),
+        (CalibratedClassifierCV(SVC(), cv=2), "ensemble=False"),
+        (TransformedTargetRegressor(SVR(), func=np.log, inverse_func=np.exp), "Give regressor_"),
+        (OneVsRestClassifier(make_pipeline(SelectKBest(k=1), SVC())), "share no features"),
         (SVC(kernel=lambda a, b: a @ b.T), "a function"),
         (SVC(break_ties=True), "break_ties"),
     ],

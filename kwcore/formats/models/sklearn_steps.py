@@ -1,0 +1,199 @@
+"""The fitted steps before a scikit-learn SVM, kept as the model's preparation."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from copy import deepcopy
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from kwcore.data.dataset import Dataset, SparseRows
+from kwcore.data.raw_table import distinct_names
+from kwcore.data.scaler import Scaler
+from kwcore.data.schema import MAX_DENSE_COLUMNS, Rows, Schema
+from kwcore.errors import InputError, listed
+from kwcore.space.arrays import dense, is_sparse
+
+# What scikit-learn and pandas raise for input that does not fit.
+_MISFITS = (AttributeError, LookupError, TypeError, ValueError)
+
+
+@dataclass(frozen=True, eq=False)
+class PipelineSchema(Schema):
+    """Its inputs are the features that `steps` make of raw rows, so every result refers to those."""
+
+    steps: tuple[Any, ...] = ()
+    columns: tuple[str, ...] = ()
+    """The raw columns, if the first step takes a table."""
+
+    def named(self, rows: Rows) -> SparseRows:
+        if isinstance(rows, SparseRows):
+            return rows  # only this method gives them, so they have been through the steps
+        try:
+            values = self._as_fitted(rows)
+            for step in self.steps:
+                values = step.transform(values)
+            prepared = sparse.csr_array(values if is_sparse(values) else np.asarray(values, dtype=np.float64))
+        except _MISFITS as error:
+            raise InputError(f"The pipeline cannot take these rows: {error}") from error
+        return SparseRows(prepared.astype(np.float64), self.inputs)
+
+    def require_no_steps(self, done: str) -> None:
+        raise InputError(
+            f"This model cannot be {done}: it runs scikit-learn's {listed([_title(s) for s in self.steps])}, "
+            "which only a pickle could hold. Its weights, strengths and Shapley values work in this session. "
+            "Or give from_sklearn the SVM alone, with rows from pipeline[:-1].transform."
+        )
+
+    def _as_fitted(self, rows: Any) -> Any:
+        """The rows in the form that the first step was fitted on."""
+        first = self.steps[0]
+        if isinstance(rows, Dataset):
+            rows = (
+                _plain_table(rows) if rows.sparse is None else Schema(self.columns, indexed=True).matrix(rows)
+            )
+        if hasattr(first, "build_analyzer"):
+            return _sentences(rows)
+        if isinstance(rows, pd.Series | Mapping) and self.columns:
+            rows = pd.DataFrame([dict(rows)])
+        if not self.columns or is_sparse(rows):
+            return [rows] if isinstance(rows, Mapping) else rows
+        table = Schema(self.columns).named(rows if isinstance(rows, pd.DataFrame) else _by_position(rows))
+        assert isinstance(table, pd.DataFrame)
+        if not hasattr(first, "feature_names_in_"):
+            return (table[list(self.columns)] if set(self.columns) <= set(table) else table).to_numpy()
+        # A column that the steps drop may be absent.
+        own = {
+            name: given
+            for name, given in zip(self.columns, first.feature_names_in_, strict=True)
+            if name in table
+        }
+        return table[list(own)].rename(columns=own)
+
+
+def _plain_table(data: Dataset) -> pd.DataFrame:
+    """Its features and unused columns, with levels as the text or truth values that a DataFrame had."""
+    table = data.table.drop(columns=[data.target] if data.target else [])
+    for name, values in table.select_dtypes("category").items():
+        are_truths = set(values.cat.categories) <= {"False", "True"}
+        table[name] = (
+            values.astype(object).map({"False": False, "True": True}) if are_truths else values.astype(object)
+        )
+    return table
+
+
+def _by_position(rows: Any) -> pd.DataFrame:
+    return pd.DataFrame(np.atleast_2d(np.asarray(rows, dtype=object))).infer_objects()
+
+
+def _sentences(rows: Any) -> Any:
+    if isinstance(rows, pd.DataFrame):
+        if rows.shape[1] != 1:
+            raise ValueError("it takes sentences, so give one column of text.")
+        return rows.iloc[:, 0]
+    return [rows] if isinstance(rows, str) else rows
+
+
+def preparation(
+    steps: Sequence[Any], svm: Any, names: Iterable[str] | None, sparse_vectors: bool
+) -> tuple[Schema, Scaler]:
+    """Scalers become the model's own scaling. With any other step among them, all are kept as they are."""
+    width, first = int(svm.n_features_in_), [*steps, svm][0]
+    given = None if names is None else [names] if isinstance(names, str) else list(map(str, names))
+    numbered = [f"x{place}" for place in range(1, getattr(first, "n_features_in_", 0) + 1)]
+    columns = list(getattr(first, "feature_names_in_", numbered))
+    may_be_sparse = sparse_vectors and width > MAX_DENSE_COLUMNS
+    if (scaler := scaler_of(steps, width)) is not None:
+        inputs = _distinct(columns if given is None else given, width)
+        return Schema(inputs, sparse=may_be_sparse and not scaler.center.any()), scaler
+    if given is not None and numbered and not hasattr(first, "feature_names_in_"):
+        columns, given = list(_distinct(given, len(numbered))), None
+    inputs = _distinct(_names_through(steps, columns, width) if given is None else given, width)
+    kept = deepcopy(tuple(steps))  # fitting the pipeline again must not change this model
+    schema = PipelineSchema(
+        inputs, sparse=may_be_sparse, steps=kept, columns=_distinct(columns, len(columns))
+    )
+    return schema, Scaler.identity(width)
+
+
+def scaler_of(steps: Sequence[Any], width: int) -> Scaler | None:
+    """The steps as one centre and scale a column; None unless that is all they do."""
+    from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, RobustScaler, StandardScaler
+
+    scalers = (StandardScaler, MinMaxScaler, RobustScaler, MaxAbsScaler)
+    if any(type(step) not in scalers or getattr(step, "clip", False) for step in steps):
+        return None
+    center, scale = np.zeros(width), np.ones(width)
+    for step in steps:
+        if getattr(step, "n_features_in_", None) != width:
+            raise InputError(
+                f"The {_title(step)} is not fitted on the SVM's {width} features. Fit them again."
+            )
+        divisor = np.ones(width) if step.scale_ is None else step.scale_.astype(np.float64)
+        if isinstance(step, MinMaxScaler):
+            shift, divisor = -step.min_ / divisor, 1 / divisor
+        else:
+            shift = step.mean_ if getattr(step, "with_mean", False) else getattr(step, "center_", None)
+        center, scale = center if shift is None else center + shift * scale, scale * divisor
+    return Scaler(np.full(width, np.nan), center, scale)
+
+
+def _distinct(names: Sequence[str], width: int) -> tuple[str, ...]:
+    if len(names) != width:
+        raise InputError(
+            f"There are {len(names):,} names for {width:,} features. Give one for each, in order."
+        )
+    return tuple(distinct_names(names)[0])
+
+
+def _title(step: Any) -> str:
+    return type(step).__name__
+
+
+def _names_through(steps: Sequence[Any], names: list[str], width: int) -> list[str]:
+    """The names of the `width` features that come out of the steps."""
+    for at, step in enumerate(steps, 1):
+        names = _names_out(
+            step, names, getattr(steps[at], "n_features_in_", len(names)) if steps[at:] else width
+        )
+    return names
+
+
+def _names_out(step: Any, names: list[str], width: int) -> list[str]:
+    """A step that cannot say keeps the names if it keeps the columns apart, and else numbers its features."""
+    try:
+        found = step.get_feature_names_out(None if hasattr(step, "feature_names_in_") else names or None)
+        return [str(name) for name in found]
+    except _MISFITS:
+        pass
+    if hasattr(step, "steps"):
+        return _names_through([part for _, part in step.steps if hasattr(part, "transform")], names, width)
+    if hasattr(step, "output_indices_"):  # a ColumnTransformer with such a step inside
+        found = []
+        for title, part, chosen in step.transformers_:
+            if count := len(range(width)[step.output_indices_[title]]):
+                own = np.atleast_1d(
+                    chosen if np.asarray(chosen).dtype.kind in "UO" else np.array(names)[chosen]
+                )
+                found += [f"{title}__{name}" for name in _names_out(part, own.tolist(), count)]
+        return found
+    if len(names) == width <= MAX_DENSE_COLUMNS and _keeps_columns_apart(step, width):
+        return names
+    return [f"{_title(step).lower()}{place}" for place in range(width)]
+
+
+def _keeps_columns_apart(step: Any, width: int) -> bool:
+    """Whether a change in each column shows in no other."""
+    trial = np.arange(1.0, width + 1) / (width + 1) + np.vstack([np.zeros(width), np.eye(width) / 3])
+    try:
+        out = step.transform(
+            pd.DataFrame(trial, columns=step.feature_names_in_)
+            if hasattr(step, "feature_names_in_")
+            else trial
+        )
+        values = dense(out) if is_sparse(out) else np.asarray(out, dtype=np.float64)
+        return bool(((values[1:] == values[0]) | np.eye(width, dtype=bool)).all())
+    except _MISFITS:
+        return False
