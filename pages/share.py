@@ -5,19 +5,17 @@ from functools import partial
 
 import streamlit as st
 
-from kwcore.errors import InputError
-from kwcore.export.formula import is_too_long
 from kwcore.export.libsvm_files import libsvm_zip
 from kwcore.export.tables import weights_csv
 from kwcore.model.expansion import Expansion
-from kwcore.workspace import exports, reach, view
+from kwcore.workspace import exports, reach
 from kwcore.workspace.results import Results
 from kwcore.workspace.runs import MAX_NOTE, MAX_TITLE
-from pages.parts import current, frame, link, navigation, own_runs, text, waiting
+from kwcore.workspace.workbook import workbook_of
+from pages.parts import current, formula, frame, link, navigation, own_runs, text
 
 # Streamlit holds a download in memory; the command line streams any number.
 MAX_DOWNLOADED_TERMS = 2_000_000
-KEPT_OF_A_LARGE_FORMULA = 100
 
 SERVING_A_TEAM = """
 Run it where colleagues can reach it, and tell it the address that they use:
@@ -55,6 +53,8 @@ def offer(label: str, make: str | Callable[[], bytes | str], name: str, about: s
 def files(results: Results, expansion: Expansion) -> None:
     about = "One page that works offline, with the views in this link and no raw rows. It can take a minute."
     offer("Report (HTML)", partial(exports.report_of, results), "report.html", about)
+    about = "Summary, terms, pairs and scores for Excel, without rows."
+    offer("Workbook (xlsx)", partial(workbook_of, results), "results.xlsx", about)
     about = "For svm-scale and svm-predict. Support vectors are rows of your data."
     offer("LIBSVM files (zip)", partial(libsvm_zip, results.model, results.run.data), "libsvm.zip", about)
     if results.run.sample:
@@ -81,26 +81,6 @@ def files(results: Results, expansion: Expansion) -> None:
         st.code("kernel-weights weights svm.model --all --format csv > weights.csv", language=None)
 
 
-def formula(results: Results, expansion: Expansion) -> None:
-    count = view.number(link.params(), "keep", 1, 10**9)
-    if count is None and is_too_long(expansion):
-        count = KEPT_OF_A_LARGE_FORMULA
-    number = partial(st.number_input, value=None, min_value=1, max_value=10**9, step=1)
-    link.entry(number, "Keep only the largest terms", "keep", count, placeholder="all terms", width=220)
-    if found := waiting.ready(results.formula(count), "Writing out the formula"):
-        text.say(found.summary.replace("R^2", "R²"))  # the files keep to ASCII
-        offer(
-            "Python function",
-            found.python,
-            "formula.py",
-            "Takes a row in the data's own units. It needs no libraries.",
-        )
-        try:
-            offer("SQL query", found.sql(), "formula.sql", "The same, as a SELECT.")
-        except InputError as error:
-            text.refuse(error)
-
-
 navigation.guard()
 results = current.results(current.run())
 text.answer("Every page's address is a link to exactly what you see there.")
@@ -113,7 +93,7 @@ current.class_choice(results)
 expansion = current.expansion(results)
 files(results, expansion)
 st.subheader("The formula", anchor=False)
-formula(results, expansion)
+formula.show(results, expansion, offer)
 st.subheader("The same run in Python", anchor=False)
 st.code(exports.snippet_of(results), language="python", wrap_lines=True)
 own_runs.listing()

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from kwcore.errors import InputError, require_whole
+from kwcore.export.formula_dialects import DIALECTS
 from kwcore.export.formula_plan import Plan, plan_of
 from kwcore.export.formula_python import python_source
+from kwcore.export.formula_spelling import Spellings
 from kwcore.export.formula_sql import sql_source
 from kwcore.model.cut import MAX_CHECKED_ROWS, r_squared
 from kwcore.model.expansion import Expansion, expand
@@ -60,13 +62,13 @@ class Formula:
             f"R^2 {cost.r2:.6g}, largest error {cost.largest_error:.3g}{same}."
         )
 
-    def python(self) -> str:
+    def python(self, spellings: Spellings | None = None) -> str:
         """A module with predict(row) and decision_values(row) that needs only Python itself."""
-        return python_source(self.plan, self.summary)
+        return python_source(self.plan, self.summary, spellings or {})
 
-    def sql(self, table: str = "data") -> str:
+    def sql(self, table: str = "data", dialect: str = "sqlite", spellings: Spellings | None = None) -> str:
         """A SELECT of the table's columns with the decision values and the prediction."""
-        return sql_source(self.plan, self.summary, table)
+        return sql_source(self.plan, self.summary, DIALECTS[dialect], table, spellings or {})
 
 
 def is_too_long(expansion: Expansion) -> bool:
@@ -76,6 +78,7 @@ def is_too_long(expansion: Expansion) -> bool:
 
 def formula(model: Model, count: int | None = None, max_degree: int | None = None) -> Formula:
     """Every decision written out. `count` keeps only that many terms of each, the largest by weight."""
+    model.schema.require_no_steps("written as a formula")
     count = None if count is None else require_whole("count", count, 0, 10**12)
     tables, total, cut, complete = [], 0, 0, True
     room = MAX_FORMULA_TERMS

@@ -2,8 +2,9 @@
 
 import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 
@@ -15,6 +16,11 @@ from kwcore.space.arrays import Floats
 _HARMLESS_OFFSET = 1e3
 # Products of raw values stay well within what a float holds.
 _LARGEST_EXPONENT = 100
+# Under the RBF envelope a term adds at most its weight. Products of less than this could underflow.
+_NEGLIGIBLE_WEIGHT = 1e-50
+
+# How a language writes a number.
+Written: TypeAlias = Callable[[float], str]
 
 
 @dataclass(frozen=True)
@@ -30,10 +36,10 @@ class Variable:
     decay: float
     """Its share of the RBF envelope, exp(−Σ decay × variable²); 0 for other kernels."""
 
-    def of(self, value: str) -> str:
+    def of(self, value: str, number: Written = repr) -> str:
         """The variable as an expression of its value, the same in Python and SQL."""
-        centred = f"{value} {signed(-self.center)}" if self.center else value
-        return centred if self.divisor == 1 else f"({centred}) / {self.divisor!r}"
+        centred = f"{value} {signed(-self.center, number)}" if self.center else value
+        return centred if self.divisor == 1 else f"({centred}) / {number(self.divisor)}"
 
 
 @dataclass(frozen=True)
@@ -47,6 +53,8 @@ class Sum:
 @dataclass(frozen=True, eq=False)
 class Plan:
     model: Model
+    columns: Mapping[str, str]
+    """The symbol of each column that is read."""
     variables: tuple[Variable, ...]
     sums: tuple[Sum, ...]
     """One for each of the model's class pairs."""
@@ -69,10 +77,6 @@ class Plan:
             schema.indicator_levels(column)[int(fills.argmax())] if fills.any() else schema.levels[column][0]
         )
 
-    def used_by(self, decision: Sum) -> list[Variable]:
-        symbols = {variable.symbol for _, factors in decision.terms for variable in factors}
-        return [variable for variable in self.variables if self.has_envelope or variable.symbol in symbols]
-
 
 def plan_of(model: Model, tables: Sequence[TermTable]) -> Plan:
     """Scales go into the coefficients. Centres stay in the variables, unless the formula is linear.
@@ -94,7 +98,7 @@ def plan_of(model: Model, tables: Sequence[TermTable]) -> Plan:
         for name in schema.inputs
         for level in (schema.indicator_levels(name) if name in schema.levels else [None])
     ]
-    symbol = _symbols()
+    symbol = _symbols("u")
     variables = {
         at: Variable(
             symbol(schema.names[at]),
@@ -111,16 +115,18 @@ def plan_of(model: Model, tables: Sequence[TermTable]) -> Plan:
         _sum(table, float(intercept), variables, folded, np.where(multiplied_out, offsets, 0), bool(gamma))
         for table, intercept in zip(tables, model.dual.intercepts, strict=True)
     ]
-    return Plan(model, tuple(variables.values()), tuple(sums))
+    symbol = _symbols("c")
+    columns = {name: symbol(name) for name in dict.fromkeys(each.column for each in variables.values())}
+    return Plan(model, columns, tuple(variables.values()), tuple(sums))
 
 
-def signed(number: float) -> str:
-    return f"{'-' if number < 0 else '+'} {abs(number)!r}"
+def signed(value: float, number: Written = repr) -> str:
+    return f"{'-' if value < 0 else '+'} {number(abs(value))}"
 
 
-def product(coefficient: float, factors: Sequence[Variable]) -> str:
+def product(coefficient: float, factors: Sequence[Variable], number: Written = repr) -> str:
     """A term without its sign."""
-    return " * ".join([repr(abs(coefficient)), *(variable.symbol for variable in factors)])
+    return " * ".join([number(abs(coefficient)), *(variable.symbol for variable in factors)])
 
 
 def _sum(
@@ -131,6 +137,8 @@ def _sum(
     offsets: Floats,
     enveloped: bool,
 ) -> Sum:
+    if enveloped:
+        table = table.take(np.flatnonzero(np.abs(table.weight) > _NEGLIGIBLE_WEIGHT))
     # NO_FACTOR, being −1, picks the value that is appended.
     coefficients = table.coefficient / np.append(folded, 1)[table.factors].prod(axis=1)
     intercept -= float(table.coefficient @ np.append(offsets, 0)[table.factors].sum(axis=1))
@@ -144,12 +152,12 @@ def _sum(
     return Sum(tuple(terms), intercept)
 
 
-def _symbols() -> Callable[[str], str]:
+def _symbols(prefix: str) -> Callable[[str], str]:
     """Turns names into distinct identifiers that are no keyword in any language."""
     counts: dict[str, int] = {}
 
     def symbol(name: str) -> str:
-        base = "_".join(["u", *re.findall("[a-z0-9]+", name.lower())])[:32].rstrip("_")
+        base = "_".join([prefix, *re.findall("[a-z0-9]+", name.lower())])[:32].rstrip("_")
         counts[base] = counts.get(base, 0) + 1
         return base if counts[base] == 1 else f"{base}__{counts[base]}"
 

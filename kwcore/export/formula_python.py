@@ -4,33 +4,57 @@ import textwrap
 from collections.abc import Iterator
 
 from kwcore.export.formula_plan import Plan, Sum, Variable, product, signed
+from kwcore.export.formula_spelling import Spelling, Spellings
 
-_NUMBER = """
-def _number(value, fill=None):
-    if value is not None and value != "" and not math.isnan(float(value)):
-        return float(value)
-    if fill is None:
+_READING = """
+def _tidy(text):
+    visible = str(text).replace("\\ufeff", "").replace("\\u200b", "")
+    return " ".join(unicodedata.normalize("NFC", visible).split())
+
+
+def _number(value, replacements=(), listed=()):
+    # None for a gap, which is also any text without a digit.
+    if isinstance(value, (int, float)):
+        return None if math.isnan(value) else float(value)
+    text = str(value).strip(" ")
+    if text in listed:
+        return listed[text]
+    for old, new in replacements:
+        text = text.replace(old, new)
+    return float(text) if set(text) & set("0123456789") else None
+
+
+def _filled(value, fill=None):
+    if value is None and fill is None:
         raise ValueError("The row has a gap, and this model has no value to fill it with.")
-    return fill
+    return fill if value is None else value
 """
-_LEVEL = '''
-def _level(value, levels, commonest):
-    """A gap, or a level that the model does not know, counts as the commonest."""
+_LEVEL = """
+def _level(value, levels, listed=()):
+    # None for a gap or a level that is not known. Case and spaces are forgiven unless levels clash then.
     if value is None or (isinstance(value, float) and math.isnan(value)):
-        return commonest
-    text = str(int(value) if isinstance(value, float) and value.is_integer() else value)
-    folded = {" ".join(level.split()).casefold(): level for level in levels}
-    return text if text in levels else folded.get(" ".join(text.split()).casefold(), commonest)
-'''
+        return None
+    text = str(value).strip(" ")
+    if text in listed or text in levels:
+        return listed[text] if text in listed else text
+    alike = [level for level in levels if _loosely(level) == _loosely(text)]
+    return alike[0] if len(alike) == 1 else None
 
 
-def python_source(plan: Plan, summary: str) -> str:
+def _loosely(text):
+    text = _tidy(text).casefold().removesuffix(".0")
+    return {"true": "1", "false": "0"}.get(text, text)
+"""
+
+
+def python_source(plan: Plan, summary: str, spellings: Spellings) -> str:
     about = f"An SVM ({plan.model.svm_type}, {plan.model.kernel.name} kernel) as an explicit formula."
-    usage = "A row maps each column's name to its raw value, as a dict does. None or NaN is a gap."
-    lines = [f'"""{about}', "", *textwrap.wrap(summary, 96), usage, '"""', "", "import math", "", ""]
+    usage = "A row maps each column's name to its raw value or its text, as csv.DictReader gives it."
+    lines = [f'"""{about}', "", *textwrap.wrap(summary, 96), usage, '"""', ""]
+    lines += ["import math", "import unicodedata", "", ""]
     lines += ["def predict(row):", *_indented(_prediction(plan)), "", ""]
-    lines += ["def decision_values(row):", *_indented(_decisions(plan)), ""]
-    return "\n".join([*lines, _NUMBER, *([_LEVEL] if plan.model.schema.levels else [])])
+    lines += ["def decision_values(row):", *_indented(_decisions(plan, spellings)), ""]
+    return "\n".join([*lines, _READING, *([_LEVEL] if plan.model.schema.levels else [])])
 
 
 def _indented(lines: Iterator[str]) -> list[str]:
@@ -58,9 +82,10 @@ def _prediction(plan: Plan) -> Iterator[str]:
         yield "return max(votes, key=votes.get)"
 
 
-def _decisions(plan: Plan) -> Iterator[str]:
-    yield '"""A list with the value of each decision. A u_ variable is a column, less any centre."""'
-    yield from _variables(plan)
+def _decisions(plan: Plan, spellings: Spellings) -> Iterator[str]:
+    yield '"""A list with the value of each decision. c_ is a cell, and u_ a feature less any centre."""'
+    yield from _cells(plan, spellings)
+    yield from (f"{variable.symbol} = {_variable(plan, variable)}" for variable in plan.variables)
     if plan.has_envelope:
         yield from ("", "distance = 0.0")
         yield from (f"distance += {product(each.decay, (each, each))}" for each in plan.variables)
@@ -74,23 +99,27 @@ def _decisions(plan: Plan) -> Iterator[str]:
     yield "return values"
 
 
-def _variables(plan: Plan) -> Iterator[str]:
-    schema, previous = plan.model.schema, None
-    for variable in plan.variables:
-        if variable.level is None:
-            yield f"{variable.symbol} = {variable.of(_number(plan, variable))}"
-            continue
-        if variable.column != previous:
-            previous, levels = variable.column, tuple(schema.levels[variable.column])
-            yield f"level = _level(row[{previous!r}], {levels!r}, {plan.commonest(previous)!r})"
-        yield f"{variable.symbol} = {variable.of(f'float(level == {variable.level!r})')}"
-
-
-def _number(plan: Plan, variable: Variable) -> str:
+def _cells(plan: Plan, spellings: Spellings) -> Iterator[str]:
+    schema = plan.model.schema
     # In LIBSVM data an absent index is 0. An absent name is more likely a slip.
-    by_index = plan.model.schema.indexed and not plan.model.schema.indices
-    value = f"row.get({variable.column!r}, 0)" if by_index else f"row[{variable.column!r}]"
-    return f"_number({value})" if variable.fill is None else f"_number({value}, {variable.fill!r})"
+    cell = "row.get({!r}, 0)" if schema.indexed and not schema.indices else "row[{!r}]"
+    yield "row = {_tidy(name): value for name, value in row.items()}"
+    for name, symbol in plan.columns.items():
+        spelling = spellings.get(name, Spelling(name))
+        given = {
+            "levels": schema.levels.get(name),
+            "replacements": spelling.replacements,
+            "listed": spelling.listed,
+        }
+        arguments = [cell.format(name), *(f"{key}={value!r}" for key, value in given.items() if value)]
+        yield f"{symbol} = {'_level' if name in schema.levels else '_number'}({', '.join(arguments)})"
+
+
+def _variable(plan: Plan, variable: Variable) -> str:
+    cell = plan.columns[variable.column]
+    if variable.level is None:
+        return variable.of(f"_filled({cell}, {variable.fill!r})")
+    return variable.of(f"float(_filled({cell}, {plan.commonest(variable.column)!r}) == {variable.level!r})")
 
 
 def _sum(decision: Sum, enveloped: bool) -> Iterator[str]:

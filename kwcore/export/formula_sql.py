@@ -1,70 +1,109 @@
 """A formula as one SELECT. Users' text enters only as a quoted name or a quoted value."""
 
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TypeAlias
 
-from kwcore.analysis.validation.predictions import decision_names, free_names
-from kwcore.data.dataset import Label
+from kwcore.analysis.validation.predictions import decision_names
 from kwcore.errors import InputError
+from kwcore.export.formula_dialects import KEPT_LINE_END, Dialect
 from kwcore.export.formula_plan import Plan, Sum, Variable, product, signed
+from kwcore.export.formula_spelling import Spelling, Spellings
+from kwcore.export.formula_sql_cells import level_sql, number_sql
 
-# SQLite's limit on the columns of a table or a result.
-MAX_SQL_COLUMNS = 2000
-# SQLite nests a sum one level for each term, and stops at 1,000.
-_TERMS_IN_A_GROUP = 100
-# Stands for a line end in a user's text until the query is indented. SQL text cannot hold a NUL.
-_KEPT_LINE_END = "\0"
+# Expressions by name. Each step sees only the names of the step before it.
+Step: TypeAlias = Mapping[str, str]
+
+_ROW = "source_row"
+# SQLite and DuckDB nest a sum one level for each term, and have a limit.
+_TERMS_IN_A_GROUP = 50
+# Beyond it the envelope leaves nothing of any term, and PostgreSQL takes the underflow for an error.
+_MAX_DISTANCE = 500
 
 
-def sql_source(plan: Plan, summary: str, table: str) -> str:
-    model, inputs = plan.model, plan.model.schema.inputs
-    read = {variable.column for variable in plan.variables}
-    if max(len(plan.variables), len(read) + len(plan.sums) + 1) > MAX_SQL_COLUMNS:
+def require_sql(plan: Plan, sql: Dialect) -> None:
+    if max(len(plan.variables), len(plan.columns) + len(plan.sums) + 2) >= sql.max_columns:
         raise InputError(
             f"The formula needs {len(plan.variables):,} features and {len(plan.sums):,} decision values, "
-            f"and databases hold about {MAX_SQL_COLUMNS:,} columns. Keep fewer terms, or export Python."
+            f"and {sql.title} takes about {sql.max_columns:,} columns. Keep fewer terms, or export Python."
         )
-    columns = dict(zip(inputs, free_names(inputs), strict=True))
-    taken = [*columns.values(), *model.schema.file_order, model.target or ""]
-    prediction, *decisions = map(_name, free_names(["prediction", *decision_names(model)], taken))
 
-    notes = [f"An SVM ({model.svm_type}, {model.kernel.name} kernel) as an explicit formula."]
-    notes += [
-        *textwrap.wrap(summary, 96),
-        "It reads raw values from the table named at the end. NULL is a gap.",
-        "These columns must be numeric; text such as '1,234.5' gives no prediction:",
-        *(f"  {name!r}" for name in inputs if name in read and name not in model.schema.levels),
-    ]
-    notes += [
-        f"Names here ignore case, so call the column {name!r} {own!r}."
-        for name, own in columns.items()
-        if name != own and name in read
-    ]
-    if model.task == "regression":
-        decisions = [prediction]
-    values = [
-        f"{_decision(plan, decision, columns)} AS {name}"
-        for decision, name in zip(plan.sums, decisions, strict=True)
-    ]
-    query = f"{_select(['source.*', *values])}\nFROM {_name(table)} AS source"
+
+def sql_source(plan: Plan, summary: str, sql: Dialect, table: str, spellings: Spellings) -> str:
+    require_sql(plan, sql)
+    model = plan.model
+    spelled = {name: spellings.get(name, Spelling(name)) for name in plan.columns}
+    headers = [spelling.header for spelling in spelled.values()]
+    own = dict(zip(spelled, _free_names(sql, headers), strict=True))
+    taken = [*own.values(), *model.schema.file_order, model.target or ""]
+    prediction, *decisions = map(sql.name, _free_names(sql, ["prediction", *decision_names(model)], taken))
+    decisions = [prediction] if model.task == "regression" else decisions
+
+    cells = {}
+    for name, symbol in plan.columns.items():
+        cell, levels = f"{_ROW}.{sql.name(own[name])}", model.schema.levels.get(name)
+        cells[symbol] = (
+            level_sql(sql, cell, spelled[name], levels) if levels else number_sql(sql, cell, spelled[name])
+        )
+    steps = [cells, {variable.symbol: _variable(sql, plan, variable) for variable in plan.variables}]
+    if plan.has_envelope:
+        distance = _total(sql, [(each.decay, (each, each)) for each in plan.variables])
+        steps.append({symbol: symbol for symbol in steps[-1]} | {"distance": distance})
+    values = {name: _decision(sql, plan, each) for name, each in zip(decisions, plan.sums, strict=True)}
+    query = _scored(sql, table, [step for step in steps if step], values)
     if model.task != "regression":
-        verdict = _verdict(plan, [f"scored.{name}" for name in decisions])
-        query = f"{_select(['scored.*', f'{verdict} AS {prediction}'])}\nFROM {_nested(query)} AS scored"
-    return "".join(f"-- {note}\n" for note in notes) + query.replace(_KEPT_LINE_END, "\n") + ";\n"
+        verdict = _verdict(sql, plan, [f"scored.{name}" for name in decisions])
+        query = _select(["scored.*"], {prediction: verdict}, f"{_nested(query)} AS scored")
+
+    notes = [
+        f"An SVM ({model.svm_type}, {model.kernel.name} kernel) as an explicit formula for {sql.title}.",
+        *textwrap.wrap(summary, 96),
+        f"It reads raw values from the table {table!r}. NULL is a gap.",
+        "A column of numbers must be numeric, or text that is written as in the training file.",
+        *(
+            f"{sql.title} cannot tell {header!r} from another name, so call that column {free!r}."
+            for header, free in zip(headers, own.values(), strict=True)
+            if header != free
+        ),
+    ]
+    return "".join(f"-- {note}\n" for note in notes) + query.replace(KEPT_LINE_END, "\n") + ";\n"
 
 
-def _kept(text: str) -> str:
-    return text.replace(_KEPT_LINE_END, "").replace("\n", _KEPT_LINE_END)
+def _free_names(sql: Dialect, wanted: Iterable[str], taken: Iterable[str] = ()) -> list[str]:
+    """`wanted`, numbered where the database could not tell a name from an earlier one."""
+    seen, names = set(map(sql.key, taken)), []
+    for base in wanted:
+        name, number = base, 1
+        while sql.key(name) in seen:
+            number += 1
+            name = f"{base} ({number})"
+            while not sql.key(name).endswith(f"({number})"):
+                name = f"{(base := base[:-1])} ({number})"
+        seen.add(sql.key(name))
+        names.append(name)
+    return names
 
 
-def _name(name: str) -> str:
-    return '"' + _kept(name).replace('"', '""') + '"'
+def _scored(sql: Dialect, table: str, steps: Sequence[Step], values: Step) -> str:
+    """The table's columns and `values`, without those of the steps between them."""
+    source = f"{sql.name(table)} AS {_ROW}"
+    if sql.row_columns is not None:
+        source += sql.row_filter if steps else ""
+        for number, step in enumerate(steps, 1):
+            source = f"{_nested(_select([_ROW], step, source, sql.fence))} AS step_{number}"
+        return _select([sql.row_columns.format(_ROW) if steps else f"{_ROW}.*"], values, source)
+    # The row cannot be passed along, so each value is a subquery that looks out at it.
+    inner = ""
+    for step in steps:
+        inner = _nested(_select([], step, inner, sql.fence))
+    subqueries = {name: _nested(_select([value], {}, inner)) for name, value in values.items()}
+    return _select([f"{_ROW}.*"], subqueries, source)
 
 
-def _value(label: Label) -> str:
-    if isinstance(label, str):
-        return "'" + _kept(label).replace("'", "''") + "'"
-    return str(label).upper() if isinstance(label, bool) else repr(label)
+def _select(plain: Sequence[str], named: Step, source: str, ending: str = "") -> str:
+    items = [*plain, *(name if name == value else f"{value} AS {name}" for name, value in named.items())]
+    lines = ["SELECT", _indented(",\n".join(items)), source and f"FROM {source}", ending]
+    return "\n".join(filter(None, lines))
 
 
 def _indented(text: str) -> str:
@@ -75,89 +114,51 @@ def _nested(text: str) -> str:
     return f"(\n{_indented(text)}\n)"
 
 
-def _select(items: Sequence[str]) -> str:
-    return "SELECT\n" + _indented(",\n".join(items))
+def _variable(sql: Dialect, plan: Plan, variable: Variable) -> str:
+    value = plan.columns[variable.column]
+    if variable.level is not None:
+        level = f"COALESCE({value}, {sql.value(plan.commonest(variable.column))})"
+        value = f"CAST(CASE WHEN {level} = {sql.value(variable.level)} THEN 1 ELSE 0 END AS DOUBLE PRECISION)"
+    elif variable.fill is not None:
+        value = f"COALESCE({value}, {sql.number(variable.fill)})"
+    return variable.of(value, sql.number)
 
 
-def _decision(plan: Plan, decision: Sum, columns: dict[str, str]) -> str:
-    """A subquery, so that its variables are worked out once and clash with no column of the table."""
-    variables = plan.used_by(decision)
-    total = _total([(coefficient, product(coefficient, factors)) for coefficient, factors in decision.terms])
+def _decision(sql: Dialect, plan: Plan, decision: Sum) -> str:
+    total = _total(sql, decision.terms)
     if plan.has_envelope:
-        distance = _total([(each.decay, product(each.decay, (each, each))) for each in variables])
-        total = f"EXP(-{_nested(distance)}) * {_nested(total)}"
-    total = f"{total}\n{signed(decision.intercept)}"
-    if not variables:
-        return _nested(total)
-    sources = [f"{each.of(_raw(plan, each, columns[each.column]))} AS {each.symbol}" for each in variables]
-    return _nested(f"{_select([total])}\nFROM {_nested(_select(sources))} AS variables")
+        total = f"CASE WHEN distance > {_MAX_DISTANCE} THEN 0 ELSE EXP(-distance) * {_nested(total)} END"
+    return f"{total}\n{signed(decision.intercept, sql.number)}"
 
 
-def _total(terms: Sequence[tuple[float, str]]) -> str:
-    parts = [f"{'-' if coefficient < 0 else '+'} {text}" for coefficient, text in terms] or ["0.0"]
+def _total(sql: Dialect, terms: Sequence[tuple[float, tuple[Variable, ...]]]) -> str:
+    parts = [f"{'-' if each < 0 else '+'} {product(each, factors, sql.number)}" for each, factors in terms]
     while len(parts) > _TERMS_IN_A_GROUP:
         starts = range(0, len(parts), _TERMS_IN_A_GROUP)
         groups = ["\n".join(parts[start : start + _TERMS_IN_A_GROUP]) for start in starts]
         parts = [f"+ {_nested(group.removeprefix('+ '))}" for group in groups]
-    return "\n".join(parts).removeprefix("+ ")
+    return "\n".join(parts).removeprefix("+ ") or "0"
 
 
-def _raw(plan: Plan, variable: Variable, column: str) -> str:
-    """The variable's value before it is centred."""
-    source = f"source.{_name(column)}"
-    if variable.level is not None:
-        return _indicator(plan, variable, source)
-    # SQLite casts '41,271.30' to 41 and 'NA' to 0, but finds neither equal to the result.
-    number = f"CAST({source} AS DOUBLE PRECISION)"
-    is_gap = f"COALESCE({source}, '') NOT GLOB '*[0-9]*'"
-    gap = "" if variable.fill is None else f" WHEN {is_gap} THEN {variable.fill!r}"
-    return f"CASE WHEN {number} = {source} THEN {number}{gap} END"
-
-
-def _indicator(plan: Plan, variable: Variable, source: str) -> str:
-    levels = plan.model.schema.levels[variable.column]
-    # A gap, or a level that is not known, falls to the ELSE and so counts as the commonest.
-    is_commonest = variable.level == plan.commonest(variable.column)
-    matching = [level for level in levels if (level == variable.level) != is_commonest]
-    texts = [_value(text) for level in matching for text in _spellings(level, levels)]
-    text = f"TRIM(CAST({source} AS TEXT))"
-    if len({level.lower() for level in levels}) == len(levels):
-        text, texts = f"LOWER({text})", [f"LOWER({each})" for each in texts]
-    found, otherwise = ("0.0", "1.0") if is_commonest else ("1.0", "0.0")
-    return f"CASE WHEN {text} IN ({', '.join(texts) or 'NULL'}) THEN {found} ELSE {otherwise} END"
-
-
-def _spellings(level: str, levels: Sequence[str]) -> Iterator[str]:
-    """A database may hold the level 2 as 2.0, and True as 1."""
-    yield level
-    if level.removeprefix("-").isdecimal() and f"{level}.0" not in levels:
-        yield f"{level}.0"
-    if sorted(each.lower() for each in levels) == ["false", "true"]:
-        yield from ("1", "1.0") if level.lower() == "true" else ("0", "0.0")
-
-
-def _verdict(plan: Plan, decisions: Sequence[str]) -> str:
+def _verdict(sql: Dialect, plan: Plan, decisions: Sequence[str]) -> str:
     """The prediction, or NULL where a decision is NULL."""
     model = plan.model
     if not model.classes:
         return _by_sign(decisions[0], "-1", "1", zero_is_positive=False)
-    labels = [_value(label) for label in model.classes]
+    labels = [sql.value(label) for label in model.classes]
     if len(labels) == 2:
         return _by_sign(decisions[0], labels[0], labels[1], plan.contests[0][2])
     wins: list[list[str]] = [[] for _ in labels]
     for decision, (a, b, zero_is_positive) in zip(decisions, plan.contests, strict=True):
         wins[a].append(_by_sign(decision, "1", "0", zero_is_positive))
         wins[b].append(_by_sign(decision, "0", "1", zero_is_positive))
-    votes = ["\n+ ".join(own) + f" AS votes_{at}" for at, own in enumerate(wins)]
     order = model.dual.labels  # a tie goes to the earlier
-    leads = {
-        at: " AND ".join(f"votes_{at} >= votes_{rival}" for rival in order if rival != at) for at in order
-    }
-    branches = [f"WHEN {lead} THEN {labels[at]}" for at, lead in leads.items()]
-    winner = "\n".join(["CASE", *map(_indented, branches), "END"])
-    return _nested(f"{_select([winner])}\nFROM {_nested(_select(votes))} AS votes")
+    votes = {at: _nested("\n+ ".join(wins[at])) for at in order}
+    most = f"{'GREATEST' if sql.row_columns else 'MAX'}{_nested(', '.join(votes.values()))}"
+    branches = [_indented(f"WHEN {votes[at]} THEN {labels[at]}") for at in order]
+    return "\n".join([f"CASE {most}", *branches, "END"])
 
 
 def _by_sign(decision: str, negative: str, positive: str, zero_is_positive: bool) -> str:
-    at_zero = positive if zero_is_positive else negative
-    return f"CASE SIGN({decision}) WHEN 1 THEN {positive} WHEN -1 THEN {negative} WHEN 0 THEN {at_zero} END"
+    beats, loses = (">=", "<") if zero_is_positive else (">", "<=")
+    return f"CASE WHEN {decision} {beats} 0 THEN {positive} WHEN {decision} {loses} 0 THEN {negative} END"

@@ -1,9 +1,7 @@
 """The exported Python, SQL and LIBSVM files give the model's own predictions."""
 
 import io
-import sqlite3
 import zipfile
-from contextlib import closing
 from functools import cache
 
 import numpy as np
@@ -16,6 +14,7 @@ from kwcore.export.formula import formula
 from kwcore.export.libsvm_files import libsvm_files, libsvm_zip
 from kwcore.formats.source import Source
 from kwcore.formats.tables.libsvm_data import write_libsvm_data
+from tests.export.formulas import run_python, run_sql
 from tests.libsvm_programs import run_libsvm, svm_train_options
 
 rng = np.random.default_rng(0)
@@ -76,24 +75,6 @@ def imported(kernel, vectors, ranges=None, labels=None):
     return read_model(Source("m", text.encode()), ranges and Source("r", ranges.encode()))
 
 
-def run_python(written, rows):
-    module = {}
-    exec(written.python(), module)
-    rows = rows.to_dict("records") if isinstance(rows, pd.DataFrame) else rows
-    return np.array([module["decision_values"](row) for row in rows]), [
-        module["predict"](row) for row in rows
-    ]
-
-
-def run_sql(written, table):
-    with closing(sqlite3.connect(":memory:")) as database:
-        table.to_sql("data", database, index=False)
-        result = pd.read_sql(written.sql(), database)
-    assert list(result)[: table.shape[1]] == list(table)
-    added = result.iloc[:, table.shape[1] :]
-    return added.iloc[:, : max(1, added.shape[1] - 1)].to_numpy(dtype=float), added.iloc[:, -1].tolist()
-
-
 def run_readme(folder, files):
     """Follow the README's commands, and give the predictions."""
     for name, content in files.items():
@@ -132,6 +113,17 @@ def test_python_and_sql_are_the_expansion(svm_type, kernel, scaling):
     for decisions, predictions in (run_python(written, TABLE), run_sql(written, TABLE)):
         np.testing.assert_allclose(decisions, expected, rtol=0, atol=rounding)
         assert_predicts_the_same(model, predictions, error + rounding)
+
+
+@pytest.mark.parametrize("svm_type", ["c-svc", "nu-svc", "one-class", "nu-svr"])
+@pytest.mark.parametrize("kernel", KERNELS[1:3], ids=lambda kernel: kernel.name)
+def test_every_database_gives_the_expansion_also_far_from_the_data(engine, svm_type, kernel):
+    model, rows = trained(svm_type, kernel), pd.concat([TABLE, TABLE.assign(a=np.geomspace(50, 1e6, 48))])
+    written = formula(model, max_degree=3)
+    decisions, predictions = run_sql(written, rows, engine)
+    expected = np.column_stack([expand(model, pair, 3).evaluate(rows) for pair in model.class_pairs])
+    np.testing.assert_allclose(decisions, expected, rtol=1e-9, atol=1e-9)
+    assert predictions == pytest.approx(run_python(written, rows)[1])
 
 
 @EVERY_KIND
@@ -211,15 +203,15 @@ def test_a_linear_formula_is_multiplied_out():
 
 @pytest.mark.parametrize("kernel", [Linear(), Polynomial(3), RBF(0.05)])
 @pytest.mark.parametrize(("offset", "unit"), [(1e12, 1), (0, 1e-150), (0, 1e150)])
-def test_no_digits_are_lost_far_from_the_origin(kernel, offset, unit):
+def test_no_digits_are_lost_far_from_the_origin(engine, kernel, offset, unit):
     table = pd.DataFrame(np.random.default_rng(2).normal(offset, unit, (48, 2)), columns=["a", "b"])
     model = train(read_data(table.assign(y=AMOUNT), "y"), kernel)
     written = formula(model, max_degree=14)
-    for _, predictions in (run_python(written, table), run_sql(written, table)):
+    for _, predictions in (run_python(written, table), run_sql(written, table, engine)):
         np.testing.assert_allclose(predictions, model.predict(table), rtol=1e-9)
 
 
-def test_the_cost_of_fewer_terms_is_what_the_formula_loses():
+def test_the_cost_of_fewer_terms_is_what_the_formula_loses(engine):
     model = trained("nu-svc", KERNELS[1])
     written = formula(model, count=4)
     (decisions, predictions), exact, cost = (
@@ -231,15 +223,15 @@ def test_the_cost_of_fewer_terms_is_what_the_formula_loses():
     assert cost.r2 == pytest.approx(r2_score(exact, decisions, multioutput="raw_values").min())
     assert cost.largest_error == pytest.approx(np.abs(exact - decisions).max())
     assert cost.same_predictions == np.mean(predictions == model.predict(TABLE)) < 1
-    assert run_sql(written, TABLE)[1] == predictions
-    assert run_sql(formula(model, count=0), TABLE)[0][0] == pytest.approx(model.dual.intercepts)
+    assert run_sql(written, TABLE, engine)[1] == predictions
+    assert run_sql(formula(model, count=0), TABLE, engine)[0][0] == pytest.approx(model.dual.intercepts)
 
 
-def test_thousands_of_terms_run_and_too_many_are_refused():
+def test_thousands_of_terms_run_and_too_many_are_refused(engine):
     table = pd.DataFrame(np.random.default_rng(3).normal(size=(48, 24))).add_prefix("c")
     data = read_data(table.assign(y=AMOUNT), "y")
     model = train(data, Polynomial(3))
-    for _, predictions in (run_python(formula(model), table[:3]), run_sql(formula(model), table[:3])):
+    for _, predictions in (run_python(formula(model), table[:3]), run_sql(formula(model), table[:3], engine)):
         np.testing.assert_allclose(predictions, model.predict(table[:3]), rtol=1e-10)
     with pytest.raises(InputError, match="Keep only the largest 20,000"):
         formula(train(data, Polynomial(5)))
@@ -254,14 +246,14 @@ def test_sql_refuses_more_columns_than_a_table_holds():
 
 @pytest.mark.parametrize("order", ["7 3 5", "3 5 7", "5 7 3"])
 @pytest.mark.parametrize("rho", ["0 0 0", "1 -1 1"])
-def test_zeros_and_tied_votes_go_as_in_libsvm(tmp_path, order, rho):
+def test_zeros_and_tied_votes_go_as_in_libsvm(engine, tmp_path, order, rho):
     labels = f"nr_class 3\nlabel {order}\nnr_sv 1 0 0\nrho {rho}"
     model, rows = imported("linear", ["1 1 1:1"], labels=labels), pd.DataFrame({"x1": [0.0]})
     expected = run_readme(tmp_path, libsvm_files(model) | {"rows.txt": b"0 1:0\n"}).tolist()
-    assert run_python(formula(model), rows)[1] == run_sql(formula(model), rows)[1] == expected
+    assert run_python(formula(model), rows)[1] == run_sql(formula(model), rows, engine)[1] == expected
 
 
-def test_gaps_and_levels_are_taken_as_the_model_takes_them():
+def test_gaps_and_levels_are_taken_as_the_model_takes_them(engine):
     table = TABLE.assign(town=TABLE.b, own=TABLE.own == "yes")
     model = train(read_data(table.assign(y=AMOUNT), "y", types={"town": "categorical"}), KERNELS[1])
     rows = pd.DataFrame(
@@ -269,25 +261,18 @@ def test_gaps_and_levels_are_taken_as_the_model_takes_them():
     )
     with pytest.warns(UserWarning, match="77"):
         expected = model.predict(rows)
-    for _, predictions in (run_python(formula(model), rows), run_sql(formula(model), rows)):
+    for _, predictions in (run_python(formula(model), rows), run_sql(formula(model), rows, engine)):
         np.testing.assert_allclose(predictions, expected, rtol=1e-10)
 
 
-def test_a_gap_that_cannot_be_filled_gives_no_prediction():
+def test_a_gap_that_cannot_be_filled_gives_no_prediction(engine):
     written = formula(imported("linear", ["1 1:1"], labels="nr_class 2\nlabel 1 0\nnr_sv 1 0\nrho 0"))
-    assert run_sql(written, pd.DataFrame({"x1": [None]}))[1] == [None]
+    assert run_sql(written, pd.DataFrame({"x1": [None]}), engine)[1] == [None]
     with pytest.raises(ValueError, match="gap"):
         run_python(written, [{"x1": None}])
 
 
-def test_sql_never_reads_part_of_a_number():
-    written = formula(imported("linear", ["1 1:1"]))
-    assert "must be numeric" in written.sql()
-    predictions = run_sql(written, pd.DataFrame({"x1": ["41,271.30", "41271.30"]}))[1]
-    np.testing.assert_array_equal(predictions, [np.nan, 41271.3])
-
-
-def test_users_text_stays_text():
+def test_users_text_stays_text(engine):
     random = np.random.default_rng(4)
     table = pd.DataFrame(random.normal(size=(48, len(AWKWARD))), columns=AWKWARD)
     texts = ["O'Neil\"; --", "=1+1 \\", "'''+1/0+'''"]
@@ -295,9 +280,9 @@ def test_users_text_stays_text():
     model, rows = train(data, Polynomial(2)), data.table.drop(columns="y")
     written = formula(model)
     assert len(model.schema.inputs) == len(AWKWARD) + 1
-    assert """call the column 'Twice' 'Twice (3)'""" in written.sql()
-    in_database = rows.rename(columns={"Twice": "Twice (3)"})
-    for decisions, predictions in (run_python(written, rows), run_sql(written, in_database)):
+    assert "tell 'Twice' from another name, so call that column 'Twice (3)'" in written.sql()
+    in_database = rows if engine[0] == "postgresql" else rows.rename(columns={"Twice": "Twice (3)"})
+    for decisions, predictions in (run_python(written, rows), run_sql(written, in_database, engine)):
         np.testing.assert_allclose(decisions, decisions_of(model, rows), atol=1e-10)
         assert predictions == model.predict(rows).tolist()
     assert all(repr(name) in libsvm_files(model)["README.txt"].decode() for name in model.features)

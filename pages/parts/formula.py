@@ -1,0 +1,40 @@
+"""The model as a formula to download, in Python or in SQL."""
+
+from collections.abc import Callable
+from functools import partial
+
+import streamlit as st
+
+from kwcore.errors import InputError
+from kwcore.export.formula import is_too_long
+from kwcore.export.formula_dialects import DIALECTS
+from kwcore.export.formula_sql import require_sql
+from kwcore.model.expansion import Expansion
+from kwcore.workspace import view
+from kwcore.workspace.results import Results
+from pages.parts import link, text, waiting
+
+KEPT_OF_A_LARGE_FORMULA = 100
+DATABASE = view.labelled("database", {name: dialect.title for name, dialect in DIALECTS.items()})
+
+
+def show(results: Results, expansion: Expansion, offer: Callable[..., None]) -> None:
+    count = view.number(link.params(), "keep", 1, 10**9)
+    if count is None and is_too_long(expansion):
+        count = KEPT_OF_A_LARGE_FORMULA
+    number = partial(st.number_input, value=None, min_value=1, max_value=10**9, step=1)
+    with st.container(horizontal=True):
+        link.entry(number, "Keep only the largest terms", "keep", count, placeholder="all terms", width=220)
+        database = link.switch("Database", DATABASE)
+    if not (found := waiting.ready(results.formula(count), "Writing out the formula")):
+        return
+    text.say(found.summary.replace("R^2", "R²"))  # the files keep to ASCII
+    about = "Takes a row as your file writes it. It needs no libraries."
+    offer("Python function", lambda: found.python(results.spellings()), "formula.py", about)
+    try:
+        require_sql(found.plan, DIALECTS[database])
+    except InputError as error:
+        text.refuse(error)
+    else:
+        about = f"The same, as one SELECT for {DIALECTS[database].title}."
+        offer("SQL query", lambda: found.sql("data", database, results.spellings()), "formula.sql", about)
