@@ -1,22 +1,36 @@
-"""Filling gaps and scaling features, from statistics of the training rows alone."""
+"""Filling, unskewing and scaling each feature alone, from statistics of the training rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
 
 from kwcore.data.schema import Schema
+from kwcore.data.skew import find_logarithms
 from kwcore.errors import InputError
-from kwcore.space.arrays import Floats, Matrix, dense, is_sparse
+from kwcore.space.arrays import Floats, Ints, Mask, Matrix, dense, is_sparse
+
+_ALL = slice(None)
 
 
 @dataclass(frozen=True, eq=False)
 class Scaler:
-    """scaled = (raw − center) / scale, after a gap is replaced by `fill`. A NaN fill refuses gaps."""
+    """scaled = (x − center) / scale, after a gap is replaced by `fill`. A NaN fill refuses gaps.
+
+    x is the raw value or, for a feature that has a `floor`, log(raw + shift). Below the floor, which is the
+    lowest training value, the logarithm goes on along its tangent.
+    """
 
     fill: Floats
     center: Floats
     scale: Floats
+    floor: Floats | None = None
+    """NaN for a feature without a logarithm; None if none has one."""
+    shift: Floats | None = None
+
+    @property
+    def logged(self) -> Mask:
+        return np.zeros(len(self.scale), dtype=bool) if self.floor is None else ~np.isnan(self.floor)
 
     @classmethod
     def identity(cls, width: int) -> "Scaler":
@@ -35,10 +49,33 @@ class Scaler:
         raw = self.filled(raw)
         if is_sparse(raw):
             return sparse.csr_array((raw.data / self.scale[raw.indices], raw.indices, raw.indptr), raw.shape)
-        return (raw - self.center) / self.scale
+        return self.scaled(raw)
+
+    def scaled(self, raw: Floats, features: Ints | slice = _ALL) -> Floats:
+        """Dense values of some features, without gaps."""
+        if self.floor is not None and self.shift is not None:
+            own, raw = self.logged[features], raw.astype(np.float64)
+            floor, shift, values = self.floor[features][own], self.shift[features][own], raw[..., own]
+            below = np.minimum(values - floor, 0) / (floor + shift)
+            raw[..., own] = np.log(np.maximum(values, floor) + shift) + below
+        scaled = raw - self.center[features]
+        scaled /= self.scale[features]
+        return scaled
+
+    def raw(self, scaled: Floats, features: Ints | slice = _ALL) -> Floats:
+        """The inverse of `scaled`."""
+        raw = scaled * self.scale[features] + self.center[features]
+        if self.floor is not None and self.shift is not None:
+            own = self.logged[features]
+            floor, shift, logs = self.floor[features][own], self.shift[features][own], raw[..., own]
+            lowest = np.log(floor + shift)
+            raw[..., own] = (
+                np.exp(np.maximum(logs, lowest)) - shift + np.minimum(logs - lowest, 0) * (floor + shift)
+            )
+        return raw
 
 
-def fit_scaler(raw: Matrix, schema: Schema, scaling: str) -> Scaler:
+def fit_scaler(raw: Matrix, schema: Schema, scaling: str, unskew: bool = False) -> Scaler:
     """Gaps get the median or the commonest level. Indicators are centred but never divided."""
     width = raw.shape[1]
     zeros, ones = np.zeros(width), np.ones(width)
@@ -46,9 +83,11 @@ def fit_scaler(raw: Matrix, schema: Schema, scaling: str) -> Scaler:
         largest = dense(abs(raw).max(axis=0)).ravel()
         return Scaler(zeros, zeros, ones if scaling == "none" else np.where(largest > 0, largest, 1))
     unscaled = Scaler(_typical(raw, schema), zeros, ones)
+    if unskew and (logarithms := find_logarithms(raw)):
+        unscaled = replace(unscaled, floor=logarithms[0], shift=logarithms[1])
     if scaling == "none":
         return unscaled
-    filled = unscaled.filled(raw)
+    filled = unscaled.filled(raw) if unscaled.floor is None else unscaled.apply(raw)
     low, high = filled.min(axis=0), filled.max(axis=0)
     # Working on values divided by their size keeps squares of huge or tiny numbers finite.
     size = np.exp2(np.frexp(np.maximum(np.abs(low), np.abs(high)))[1] - 1.0)
@@ -58,7 +97,7 @@ def fit_scaler(raw: Matrix, schema: Schema, scaling: str) -> Scaler:
         center, scale = mean, shrunk.std(axis=0) * size
     else:
         center, scale = np.where(schema.indicators, mean, high / 2 + low / 2), high / 2 - low / 2
-    return Scaler(unscaled.fill, center, np.where(schema.indicators | (low == high), 1, scale))
+    return replace(unscaled, center=center, scale=np.where(schema.indicators | (low == high), 1, scale))
 
 
 def _typical(raw: Floats, schema: Schema) -> Floats:

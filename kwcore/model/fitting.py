@@ -10,6 +10,7 @@ from kwcore.data.examples import Examples
 from kwcore.data.scaler import Scaler, fit_scaler
 from kwcore.data.schema import Schema
 from kwcore.model.model import Model
+from kwcore.model.relevance import RELEVANCE_ROWS, relevance_factors
 from kwcore.model.settings import Settings
 from kwcore.space.arrays import Floats, Matrix
 from kwcore.space.kernels import Kernel
@@ -68,9 +69,10 @@ class Problem:
         )
 
 
-def prepare(examples: Examples, settings: Settings) -> Problem:
+def prepare(examples: Examples, settings: Settings, scaler: Scaler | None = None) -> Problem:
+    """`scaler` is what an earlier call with the same rows and settings learned."""
     examples = examples.without_empty_classes()
-    scaler = fit_scaler(examples.raw, examples.schema, settings.scaling)
+    scaler = scaler or _learn_scaler(examples, settings)
     center, scale = 0.0, 1.0
     if settings.task == "regression" and settings.scaling != "none":
         target = fit_scaler(examples.targets[:, None], Schema(("target",)), "standard")
@@ -78,15 +80,27 @@ def prepare(examples: Examples, settings: Settings) -> Problem:
     return Problem(examples, scaler, scaler.apply(examples.raw), center, scale)
 
 
+def _learn_scaler(examples: Examples, settings: Settings) -> Scaler:
+    scaler = fit_scaler(examples.raw, examples.schema, settings.scaling, settings.unskew)
+    if not settings.relevance or examples.schema.sparse:
+        return scaler
+    some = examples.sample(RELEVANCE_ROWS)
+    targets, count = some.targets[:, None], len(some.classes)
+    if count > 2:
+        targets = (targets == np.arange(count)).astype(np.float64)
+    factors = relevance_factors(scaler.apply(some.raw), targets, examples.schema.owners)
+    return replace(scaler, scale=scaler.scale / factors)
+
+
 class Shared:
     """What fits on the very same examples have in common, so that it is worked out once.
 
     With `matrix`, all kernels of a kind share the rows' dot products or distances. None leaves it to
-    each fit whether a kernel matrix pays, and False rules one out.
+    each fit whether a kernel matrix pays, and False rules one out. `scaler` is as for `prepare`.
     """
 
-    def __init__(self, matrix: bool | None = True) -> None:
-        self._matrix = matrix
+    def __init__(self, matrix: bool | None = True, scaler: Scaler | None = None) -> None:
+        self._matrix, self._scaler = matrix, scaler
         self._problems: dict[Settings, Problem] = {}
         self._pairwise: dict[tuple[Problem, bool], Floats] = {}
         self._lock = threading.RLock()
@@ -96,7 +110,7 @@ class Shared:
         key = settings.changed(class_weights=None, **dict.fromkeys(settings.tunable, 1))
         with self._lock:
             if key not in self._problems:
-                self._problems[key] = prepare(examples, settings)
+                self._problems[key] = prepare(examples, settings, self._scaler)
             return self._problems[key]
 
     def solution(self, problem: Problem, kernel: Kernel, settings: Settings, announce: bool) -> Solution:

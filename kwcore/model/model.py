@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -71,10 +72,16 @@ class Model:
     def task(self) -> Task:
         return TASK_OF[self.svm_type]
 
-    @property
+    @cached_property
     def features(self) -> tuple[str, ...]:
-        """The names of the encoded features, in order."""
-        return self.schema.names
+        """The names of the prepared features, in order."""
+        names = list(self.schema.names)
+        for place in np.flatnonzero(self.scaler.logged):
+            name = f"log {names[place]}"
+            while name in names:
+                name += " (unskewed)"
+            names[place] = name
+        return tuple(names)
 
     @property
     def class_pairs(self) -> list[tuple[Label, Label] | None]:

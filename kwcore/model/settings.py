@@ -70,6 +70,14 @@ class Settings(HasOptions):
         "sample", "Sample of rows", "Train on about this many rows, with the classes in proportion.",
         None, int, low=2, high=10**9, unset="all rows",
     ).declare()
+    unskew: bool = Option(
+        "unskew", "Log of long tails", "Takes the logarithm of columns with a few very large values.",
+        False, bool,
+    ).declare()
+    relevance: bool = Option(
+        "relevance", "Learned relevance", "Learns a scale for each column, so that idle ones fade.",
+        False, bool, only=("c-svc", "nu-svc", "epsilon-svr", "nu-svr"),
+    ).declare()
     # fmt: on
 
     def __post_init__(self) -> None:

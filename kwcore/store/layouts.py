@@ -46,7 +46,7 @@ SCHEMA = Layout(
     Schema, inputs="inputs", levels="levels", file_order="file_order", indexed="indexed", sparse="sparse",
     indices="indices",
 )  # fmt: skip
-SCALER = Layout(Scaler, fill="fill", center="center", scale="scale")
+SCALER = Layout(Scaler, fill="fill", center="center", scale="scale", floor="floor", shift="shift")
 FOLDING = Layout(Folding, count="count", kind="kind", group="group", seed="seed")
 SCORES = Layout(
     Scores, metrics="metrics", folds="folds", rows="rows", confusion="confusion", actual="actual",

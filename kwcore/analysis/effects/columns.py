@@ -124,12 +124,12 @@ def column_grid(model: Model, column: str, features: Ints, raw: Floats) -> tuple
             distinct if len(distinct) <= GRID_POINTS else np.linspace(distinct[0], distinct[-1], GRID_POINTS)
         )
         points = grid[:, None]
-    return grid, (points - model.scaler.center[features]) / model.scaler.scale[features]
+    return grid, model.scaler.scaled(points, features)
 
 
 def column_values(model: Model, column: str, features: Ints, scaled: Floats) -> np.typing.NDArray[np.generic]:
     """Scaled features of one column, back as raw numbers or level names."""
-    raw = scaled * model.scaler.scale[features] + model.scaler.center[features]
+    raw = model.scaler.raw(scaled, features)
     if column not in model.schema.levels:
         return raw[:, 0]
     levels = np.array(model.schema.levels[column], dtype=object)

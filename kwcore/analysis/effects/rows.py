@@ -24,7 +24,7 @@ def vectors_as_data(model: Model) -> Dataset:
     if is_sparse(model.vectors):
         rows = SparseRows(sparse.csr_array(model.vectors.multiply(scaler.scale)), names)
         return Dataset("support vectors", pd.DataFrame(index=range(len(rows))), columns, None, rows)
-    table = pd.DataFrame(model.vectors * scaler.scale + scaler.center, columns=list(names))
+    table = pd.DataFrame(scaler.raw(model.vectors), columns=list(names))
     return Dataset("support vectors", table, columns, None)
 
 

@@ -124,7 +124,7 @@ def sweep_weights(sweep: Sweep, classes: ClassPair = None) -> SweepWeights:
         cells[number] = CellWeights(
             leaders, pairs, expansion.at(factors, "weight"), checked.shares, fit, grid
         )
-    return SweepWeights(names_of(factors, schema.names), cells, cut)
+    return SweepWeights(names_of(factors, sweep.model(numbers[0]).features if numbers else ()), cells, cut)
 
 
 def sign_changes(paths: pd.DataFrame) -> list[tuple[int, int, int]]:

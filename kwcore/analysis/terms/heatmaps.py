@@ -79,8 +79,8 @@ def heatmap(
     else:
         values = expansion.grid(features, measure, shared)
     alone = expansion.line(features, measure, shared) if 1 + len(shared) in expansion.degrees else None
-    names = tuple(schema.names[number] for number in features)
-    third_name = None if third is None else schema.names[third]
+    names = tuple(expansion.model.features[number] for number in features)
+    third_name = None if third is None else expansion.model.features[third]
     return Heatmap(kind, measure, names, values, alone, greyed, owners, len(schema.names), third_name)
 
 

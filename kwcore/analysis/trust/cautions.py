@@ -3,6 +3,7 @@
 import numpy as np
 
 from kwcore.data.dataset import Dataset
+from kwcore.errors import listed
 from kwcore.model.model import Model
 from kwcore.space.arrays import dense
 
@@ -50,6 +51,14 @@ def training_notes(model: Model, data: Dataset) -> list[str]:
     gaps = sum(column.missing for column in data.columns if column.used)
     if gaps and model.settings.gaps == "fill":
         notes.append(f"Empty cells ({gaps:,}) are filled with the median or the commonest level.")
+    if logged := [name for name, has in zip(model.schema.names, model.scaler.logged, strict=True) if has]:
+        notes.append(f"Long tails are evened out by a logarithm, shifted where need be: {listed(logged)}.")
+    if model.schema.sparse and (model.settings.unskew or model.settings.relevance):
+        notes.append("Logarithms and relevance are not learned on data that stays sparse.")
+    elif model.settings.relevance:
+        notes.append(
+            "Each column has a learned scale, so compare terms by weight or effect, not by coefficient."
+        )
     if model.schema.sparse and model.settings.scaling != "none":
         notes.append(
             "The data stays sparse: each column is divided by its largest magnitude, and not centred."
