@@ -1,5 +1,6 @@
 """kernel-weights weights"""
 
+import warnings
 from argparse import Namespace
 from typing import Any
 
@@ -54,7 +55,8 @@ def _model(options: Namespace) -> tuple[Model, list[str]]:
     source = load(options.file)
     if is_model(source):
         data = None if options.data is None else flags.data_from(options.data, options)
-        model = read_model(source, options.ranges, names=options.names, data=data)
+        with warnings.catch_warnings(action="ignore"):  # they are printed as cautions
+            model = read_model(source, options.ranges, names=options.names, data=data)
         return model, flags.ignored(options, ["kernel", *KERNEL_OPTIONS, *OPTIONS], "a trained model")
     data, kernel = flags.data_from(source, options), flags.kernel_from(options)
     with flags.libsvm_silenced():

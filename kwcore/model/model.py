@@ -1,5 +1,6 @@
 """A model, whether trained here or imported. It takes rows in raw units."""
 
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -16,13 +17,16 @@ from kwcore.data.scaler import Scaler
 from kwcore.data.schema import Rows, Schema
 from kwcore.matching.signature import Signature
 from kwcore.model.settings import Settings, pair_positions
-from kwcore.space.arrays import Floats, Ints, Matrix, batches, dense
+from kwcore.space.arrays import Floats, Ints, Matrix, batches, dense, squared_norms
 from kwcore.space.kernels import Kernel
 from kwcore.svm.dual import Dual
 from kwcore.svm.objective import TASK_OF
 
 # (negative, positive); None for the first two classes, or where there are no classes.
 ClassPair: TypeAlias = Sequence[Label] | None
+
+# How many times the length of the longest support vector a typical row may have.
+_FAR_OUTSIDE = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -145,7 +149,22 @@ class Model:
         """The model that applies to `rows` (see `covering`), and those rows scaled for it."""
         named = self.schema.named(rows)
         model = self.covering(named)
-        return model, model.scaler.apply(model.schema.matrix(named))
+        scaled = model.scaler.apply(model.schema.matrix(named))
+        for caution in self.range_cautions(scaled):
+            warnings.warn(caution, stacklevel=3)
+        return model, scaled
+
+    def range_cautions(self, scaled: Matrix | None) -> list[str]:
+        """For a LIBSVM model without a range file, whether these rows look as if they needed one."""
+        if not self.takes_any_index or scaled is None or not scaled.shape[0]:
+            return []
+        longest = squared_norms(self.vectors).max(initial=0)
+        if not 0 < longest * _FAR_OUTSIDE**2 < np.median(squared_norms(scaled)):
+            return []
+        return [
+            "The rows lie far outside the model's support vectors, so a range file may be missing. "
+            "Add the file that 'svm-scale -s' wrote, or give rows that are already scaled."
+        ]
 
     def covering(self, named: pd.DataFrame | SparseRows) -> "Model":
         """This model, with features appended for any other indices in `named` that change its values.

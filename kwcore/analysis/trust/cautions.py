@@ -13,7 +13,7 @@ _HUGE_COEFFICIENT = 1e4
 
 
 def cautions(model: Model) -> list[str]:
-    found = []
+    found = model.range_cautions(model.reference)
     settings = model.settings
     if model.vectors.shape[0] == 0:
         found.append(

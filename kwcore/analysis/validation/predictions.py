@@ -58,7 +58,8 @@ def score_rows(model: Model, data: Dataset, file: Source | None = None) -> Score
     own = data.table if file is None else read_cells(file, data.reading)
     table = pd.concat([own, table.set_axis(own.index)], axis=1)
     scores = _scores(model, matched.targets, decisions)
-    return Scored(table, matched.notices, matched.targets, predictions, decisions, scores)
+    notices = (*matched.notices, *model.range_cautions(scaled))
+    return Scored(table, notices, matched.targets, predictions, decisions, scores)
 
 
 def score_model(model: Model, data: Dataset) -> Scores:

@@ -6,6 +6,8 @@ import pytest
 from scipy import sparse
 
 from kwcore import InputError, expand, read_data, read_model
+from kwcore.analysis.trust.cautions import cautions
+from kwcore.analysis.validation.predictions import score_rows
 from kwcore.formats.source import Source
 from kwcore.formats.tables.libsvm_data import write_libsvm_data
 from tests.libsvm_programs import run_libsvm
@@ -181,3 +183,15 @@ def test_data_gives_effects_and_a_target():
     assert model.target == "price"
     effects = expand(model).top(by="effect").effect
     assert effects.tolist() == pytest.approx([2 * table.AGE.std(ddof=0), table.Pay.std(ddof=0)])
+
+
+@pytest.mark.filterwarnings("error")
+def test_raw_rows_for_a_model_of_scaled_ones_get_a_warning():
+    raw, said = libsvm_rows("0 1:4000 3:2500\n0 1:3000 3:7000\n"), "a range file may be missing"
+    with pytest.warns(UserWarning, match=said):
+        model = read_model(RBF, data=raw)
+    with pytest.warns(UserWarning, match=said):
+        assert said in score_rows(model, raw).notices[-1]
+    assert said in cautions(model)[0]
+    assert not cautions(read_model(RBF, data=libsvm_rows("0 1:1 2:-1 3:1\n")))
+    assert not cautions(read_model(RBF, file("x\n-1 1\n1 0 5000\n3 0 8000\n"), data=raw))
