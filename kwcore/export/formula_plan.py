@@ -8,6 +8,7 @@ from typing import TypeAlias
 
 import numpy as np
 
+from kwcore.data.scaler import Scaler
 from kwcore.model.model import Model
 from kwcore.model.term_table import NO_FACTOR, TermTable
 from kwcore.space.arrays import Floats
@@ -31,6 +32,8 @@ class Variable:
     column: str
     level: str | None
     fill: float | None
+    logarithm: tuple[float, float] | None
+    """The floor and shift, if the value goes through the scaler's logarithm first."""
     center: float
     divisor: float
     decay: float
@@ -98,13 +101,14 @@ def plan_of(model: Model, tables: Sequence[TermTable]) -> Plan:
         for name in schema.inputs
         for level in (schema.indicator_levels(name) if name in schema.levels else [None])
     ]
-    symbol = _symbols("u")
+    symbol, logarithms = _symbols("u"), logarithms_of(scaler)
     variables = {
         at: Variable(
-            symbol(schema.names[at]),
+            symbol(model.features[at]),
             schema.inputs[schema.owners[at]],
             levels[at],
             None if schema.sparse or math.isnan(scaler.fill[at]) else float(scaler.fill[at]),
+            logarithms.get(at),
             float(centers[at]),
             float(scaler.scale[at] / folded[at]),
             float(gamma / folded[at] ** 2) if gamma else 0.0,
@@ -118,6 +122,16 @@ def plan_of(model: Model, tables: Sequence[TermTable]) -> Plan:
     symbol = _symbols("c")
     columns = {name: symbol(name) for name in dict.fromkeys(each.column for each in variables.values())}
     return Plan(model, columns, tuple(variables.values()), tuple(sums))
+
+
+def logarithms_of(scaler: Scaler) -> dict[int, tuple[float, float]]:
+    """The floor and shift of each feature that has them."""
+    if scaler.floor is None or scaler.shift is None:
+        return {}
+    return {
+        at: (float(scaler.floor[at]), float(scaler.shift[at]))
+        for at in np.flatnonzero(scaler.logged).tolist()
+    }
 
 
 def signed(value: float, number: Written = repr) -> str:

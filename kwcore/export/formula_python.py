@@ -29,6 +29,11 @@ def _filled(value, fill=None):
         raise ValueError("The row has a gap, and this model has no value to fill it with.")
     return fill if value is None else value
 """
+_LOGARITHM = """
+def _log(value, floor, shift):
+    # Below the lowest training value it goes on along its tangent.
+    return math.log(max(value, floor) + shift) + min(value - floor, 0) / (floor + shift)
+"""
 _LEVEL = """
 def _level(value, levels, listed=()):
     # None for a gap or a level that is not known. Case and spaces are forgiven unless levels clash then.
@@ -54,7 +59,10 @@ def python_source(plan: Plan, summary: str, spellings: Spellings) -> str:
     lines += ["import math", "import unicodedata", "", ""]
     lines += ["def predict(row):", *_indented(_prediction(plan)), "", ""]
     lines += ["def decision_values(row):", *_indented(_decisions(plan, spellings)), ""]
-    return "\n".join([*lines, _READING, *([_LEVEL] if plan.model.schema.levels else [])])
+    lines += (
+        [_READING] + [_LEVEL] * bool(plan.model.schema.levels) + [_LOGARITHM] * any(plan.model.scaler.logged)
+    )
+    return "\n".join(lines)
 
 
 def _indented(lines: Iterator[str]) -> list[str]:
@@ -118,7 +126,10 @@ def _cells(plan: Plan, spellings: Spellings) -> Iterator[str]:
 def _variable(plan: Plan, variable: Variable) -> str:
     cell = plan.columns[variable.column]
     if variable.level is None:
-        return variable.of(f"_filled({cell}, {variable.fill!r})")
+        value = f"_filled({cell}, {variable.fill!r})"
+        return variable.of(
+            "_log({}, {!r}, {!r})".format(value, *variable.logarithm) if variable.logarithm else value
+        )
     return variable.of(f"float(_filled({cell}, {plan.commonest(variable.column)!r}) == {variable.level!r})")
 
 

@@ -1,5 +1,6 @@
 """A formula as one SELECT. Users' text enters only as a quoted name or a quoted value."""
 
+import math
 import textwrap
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TypeAlias
@@ -121,6 +122,12 @@ def _variable(sql: Dialect, plan: Plan, variable: Variable) -> str:
         value = f"CAST(CASE WHEN {level} = {sql.value(variable.level)} THEN 1 ELSE 0 END AS DOUBLE PRECISION)"
     elif variable.fill is not None:
         value = f"COALESCE({value}, {sql.number(variable.fill)})"
+    if variable.logarithm:
+        floor, shift = variable.logarithm
+        curve = f"LN({value} {signed(shift, sql.number)})"
+        tangent = f"({value} {signed(-floor, sql.number)}) / {sql.number(floor + shift)}"
+        tangent += f" {signed(math.log(floor + shift), sql.number)}"
+        value = f"CASE WHEN {value} > {sql.number(floor)} THEN {curve} ELSE {tangent} END"
     return variable.of(value, sql.number)
 
 

@@ -2,10 +2,13 @@
 
 import io
 import zipfile
+from dataclasses import replace
 
 import numpy as np
 
 from kwcore.data.dataset import Dataset
+from kwcore.data.scaler import Scaler
+from kwcore.export.formula_plan import logarithms_of
 from kwcore.formats.models.libsvm_model import ModelFile, write_model_file
 from kwcore.formats.models.model_lines import digits
 from kwcore.formats.models.ranges import Ranges, write_ranges
@@ -77,8 +80,13 @@ def _ranges(model: Model, indices: Ints) -> Ranges:
     return Ranges((-limit, limit), indices, model.scaler.center, model.scaler.scale)
 
 
+def _unscaled(model: Model) -> Scaler:
+    """What a range file cannot do, since it only centres and scales: gaps and logarithms."""
+    return replace(model.scaler, center=np.zeros(len(model.features)), scale=np.ones(len(model.features)))
+
+
 def _rows(model: Model, matched: Matched, indices: Ints) -> str:
-    raw = model.scaler.filled(model.schema.matrix(matched.data))
+    raw = _unscaled(model).apply(model.schema.matrix(matched.data))
     labels: list[object] = [0] * raw.shape[0]
     if matched.targets is not None and model.classes:
         numbers = dict(zip(model.classes, _labels(model), strict=True))
@@ -124,14 +132,22 @@ def _readme(model: Model, indices: Ints, has_rows: bool) -> str:
         notes.append(f"A row without a known class has the label {_spare_label(model)}.")
     if model.schema.levels:
         notes.append("A feature named column=level is 1 in rows with that level, and 0 in the others.")
+    if logarithms := logarithms_of(model.scaler):
+        notes.append(
+            f"A range file cannot take logarithms, so {ROWS_FILE} holds them ready, as listed below. "
+            "Below its floor, a logarithm goes on along its tangent."
+        )
     lines = [f"A LIBSVM model ({model.svm_type}, {model.kernel.name} kernel). To predict:", ""]
     lines += [*(f"    {command}" for command in commands), "", *notes]
     if model.classes:
         lines += ["", "Label  Class"]
         lines += [f"{label:>5}  {name!r}" for label, name in zip(_labels(model), model.classes, strict=True)]
-    fills = np.full(len(indices), np.nan) if model.schema.sparse else model.scaler.fill
+    fills = (
+        np.full(len(indices), np.nan) if model.schema.sparse else _unscaled(model).scaled(model.scaler.fill)
+    )
     lines += ["", "Index  Feature"]
     for at in np.argsort(indices):
         fill = "" if np.isnan(fills[at]) else f"  (write {digits(fills[at])} for a gap)"
-        lines.append(f"{indices[at]:>5}  {model.features[at]!r}{fill}")
+        log = "  is ln(raw + {1!r}), with the floor {0!r}".format(*logarithms[at]) if at in logarithms else ""
+        lines.append(f"{indices[at]:>5}  {model.features[at]!r}{log}{fill}")
     return "\n".join([*lines, ""])

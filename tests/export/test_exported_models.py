@@ -186,6 +186,19 @@ def test_libsvm_data_with_any_indices(tmp_path, indices):
     assert written.cost.largest_error < 1e-12
 
 
+@pytest.mark.parametrize("kernel", [Linear(), Polynomial(), RBF(0.01)], ids=lambda kernel: kernel.name)
+def test_logarithms_and_relevance_are_carried_over(tmp_path, engine, kernel):
+    table = TABLE.assign(a=np.exp(2 * TABLE.a) - 5)
+    model = train(read_data(table.assign(y=AMOUNT), "y"), kernel, unskew=True, relevance=True)
+    rows = pd.concat([table, table.assign(a=table.a.min() - np.linspace(0, 0.1, 48))])
+    written, expected = formula(model, max_degree=3), expand(model, max_degree=3).evaluate(rows)
+    for _, predictions in (run_python(written, rows), run_sql(written, rows, engine)):
+        np.testing.assert_allclose(predictions, expected, rtol=1e-9)
+    files = libsvm_files(model, read_data(rows, ""))
+    assert b"'log a'  is ln(raw + " in files["README.txt"]
+    np.testing.assert_allclose(run_readme(tmp_path, files), model.predict(rows), rtol=1e-4)
+
+
 def test_the_archive_holds_the_files():
     model = trained("c-svc", Linear())
     with zipfile.ZipFile(io.BytesIO(libsvm_zip(model))) as archive:

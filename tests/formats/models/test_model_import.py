@@ -12,6 +12,9 @@ from kwcore.formats.source import Source
 from kwcore.formats.tables.libsvm_data import write_libsvm_data
 from tests.libsvm_programs import run_libsvm
 
+# The made-up vectors are far shorter than the made-up rows.
+pytestmark = pytest.mark.filterwarnings("ignore:The rows lie far")
+
 RANGES = "x\n-1 1\n1 0 20\n3 10 30\n"
 ROW = np.array([[1.0, 2.0, 3.0]])
 
@@ -185,7 +188,6 @@ def test_data_gives_effects_and_a_target():
     assert effects.tolist() == pytest.approx([2 * table.AGE.std(ddof=0), table.Pay.std(ddof=0)])
 
 
-@pytest.mark.filterwarnings("error")
 def test_raw_rows_for_a_model_of_scaled_ones_get_a_warning():
     raw, said = libsvm_rows("0 1:4000 3:2500\n0 1:3000 3:7000\n"), "a range file may be missing"
     with pytest.warns(UserWarning, match=said):
