@@ -72,6 +72,10 @@ def _reading(sub: argparse.ArgumentParser) -> None:
         "--use", action="append", default=[], metavar="COL", help="keep a column that would be left out"
     )
     group.add_argument("--drop", action="append", default=[], metavar="COL", help="leave a column out")
+    group.add_argument(
+        "--missing", action="append", default=[], metavar="VALUE", help="treat it as missing, such as -999"
+    )
+    group.add_argument("--transpose", action="store_true", help="each column of the file is a sample")
 
 
 def _training(sub: argparse.ArgumentParser) -> None:

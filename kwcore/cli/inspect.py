@@ -15,15 +15,15 @@ def run(options: Namespace) -> None:
     if options.format == "json":
         print_json(found)
         return
-    guesses = {name: value for name, value in found["reading"].items() if value not in (None, [])}
+    guesses = {name: value for name, value in found["reading"].items() if value or type(value) is int}
     print(printable(f"{data.name}: {len(data):,} rows, target {data.target!r}"))
     print(
         printable(", ".join(f"{name.replace('_', ' ')} {value!r}" for name, value in guesses.items())),
         end="\n\n",
     )
-    table = pd.DataFrame(found["columns"])
+    table = pd.DataFrame(found["columns"]).drop(columns=["gaps_are_level", "gap_codes"])
     print_table(
         table.assign(used=table.used.map({True: "yes", False: "no"}), mean=table["mean"].astype(float))
     )
-    for sentence in (*data.notes, *data.warnings):
+    for sentence in (*data.warnings, *data.notes):
         print(printable(sentence))

@@ -24,6 +24,8 @@ _READING_FLAGS = (
     "header_rows",
     "use",
     "drop",
+    "missing",
+    "transpose",
 )
 
 

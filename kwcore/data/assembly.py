@@ -13,8 +13,10 @@ from kwcore.data.choices import Choices
 from kwcore.data.column_types import TypedColumn, type_column
 from kwcore.data.dataset import Column, Dataset, Reading, SparseRows
 from kwcore.data.giveaways import giveaways
+from kwcore.data.labels import GAP_LEVEL
 from kwcore.data.raw_table import RawColumn, RawTable, counted
 from kwcore.data.roles import CONSTANT, EMPTY, FREE_TEXT, IDENTIFIER, MAX_LEVELS, reason_to_leave_out
+from kwcore.data.suspicions import encoding_note, gap_codes, sideways_warning
 from kwcore.data.target_guess import guess_target
 from kwcore.data.totals import total_warnings
 from kwcore.errors import InputError, listed
@@ -26,13 +28,17 @@ _MAX_REMARKS = 12
 
 def assemble(raw: RawTable, choices: Choices, reading: Reading) -> Dataset:
     choices = choices.among([column.name for column in raw.columns], raw.name)
+    notes = list(raw.notes)
+    if choices.target is None and raw.target and raw.target not in choices.drop:
+        choices = replace(choices, target=raw.target)
+        notes.append(f"Took '{raw.target}' as the target, as the file says.")
     needed = {*choices.use, choices.target}
-    typed, usual = _typed_columns(raw, choices, needed, reading.decimal or ".")
+    typed, usual = _typed_columns(raw, choices, reading.decimal or ".")
     reasons = [
         BY_CHOICE if column.name in choices.drop else "" if column.name in choices.use else reason
         for column, reason in zip(typed, usual, strict=True)
     ]
-    target, notes = choices.target or None, list(raw.notes)
+    target = choices.target or None
     if choices.target is None:
         # Guessed as if nothing were dropped or forced in, so that those choices do not move it.
         guess = guess_target(typed, usual)
@@ -65,14 +71,12 @@ def assemble(raw: RawTable, choices: Choices, reading: Reading) -> Dataset:
     )
 
 
-def _typed_columns(
-    raw: RawTable, choices: Choices, needed: set[str | None], decimal: str
-) -> tuple[list[TypedColumn], list[str]]:
+def _typed_columns(raw: RawTable, choices: Choices, decimal: str) -> tuple[list[TypedColumn], list[str]]:
     """Each column typed, and the reason, if any, to leave it out."""
     headed, alone = any(column.named for column in raw.columns), len(raw.columns) <= 2
 
     def examine(column: RawColumn) -> tuple[TypedColumn, str]:
-        typed = type_column(raw, column, decimal, choices.type_of(column.name), column.name in needed)
+        typed = type_column(raw, column, decimal, choices)
         unnamed_first = headed and not column.named and column is raw.columns[0]
         return typed, reason_to_leave_out(typed, unnamed_first, alone)
 
@@ -91,7 +95,9 @@ def assemble_sparse(labels: RawTable, rows: SparseRows, choices: Choices, readin
         )
     if wrong := [name for name, kind in choices.types.items() if name != "label" and kind == "categorical"]:
         raise InputError(f"The features of LIBSVM data are numbers. Leave {listed(wrong)} numeric.")
-    label = type_column(labels, labels.columns[0], ".", choices.type_of("label"), needed=True)
+    if any(choices.missing_in(name) for name in rows.names):
+        raise InputError("The features of LIBSVM data cannot be missing. Save the data as CSV to mark gaps.")
+    label = type_column(labels, labels.columns[0], ".", replace(choices, target="label"))
     unlabelled = choices.target == "" or (choices.target is None and pd.isna(label.values).all())
     if not unlabelled:
         _check_usable(labels, label, is_target=True)
@@ -134,14 +140,18 @@ def _summary(column: TypedColumn, reason: str) -> Column:
     if column.type == "numeric" and len(known) and np.isfinite(known).all():
         with np.errstate(over="ignore", invalid="ignore"):
             mean = float(plain if np.isfinite(plain := known.mean()) else np.sum(known / len(known)))
-    return Column(column.name, column.type, not reason, int(np.count_nonzero(gaps)), mean, reason)
+    missing, are_level = int(np.count_nonzero(gaps)), not reason and column.gaps_are_level
+    return Column(column.name, column.type, not reason, missing, mean, reason, are_level, column.gap_codes)
 
 
 def _with_remarks(data: Dataset) -> Dataset:
     """Add what follows from the roles: columns left out, rows without a target, give-aways."""
     left_out = [column for column in data.columns if column.reason not in ("", TARGET)]
     notes = _grouped((f"Left out ({column.reason.partition(' (')[0]})", column.name) for column in left_out)
-    warnings = []
+    if levelled := [column.name for column in data.columns if column.gaps_are_level]:
+        notes.append(f"Gaps are a tenth or more of {listed(levelled)}, and count as the level {GAP_LEVEL}.")
+    notes += filter(None, [encoding_note(data)])
+    warnings = [*filter(None, [sideways_warning(data)]), *_capped([code.warning for code in gap_codes(data)])]
     for column in data.columns:
         if column.name == data.target and column.missing == len(data):
             warnings.append(f"The target '{column.name}' is {EMPTY}. Choose another, or none.")

@@ -2,11 +2,16 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import cast, get_args
+from typing import Any, TypeAlias, cast, get_args
 
 from kwcore.data.cells import cell_text, tidy
-from kwcore.data.dataset import ColumnType
+from kwcore.data.dataset import ColumnType, Label
 from kwcore.errors import InputError, listed
+
+# Values that count as missing, in every column or by column.
+Missing: TypeAlias = Label | Iterable[Label] | Mapping[str, Label | Iterable[Label]]
+
+COLUMN_OPTIONS = ("target", "types", "use", "drop", "missing")
 
 
 @dataclass(frozen=True)
@@ -17,6 +22,7 @@ class Choices:
     types: Mapping[str, str]
     use: Iterable[str]
     drop: Iterable[str]
+    missing: Missing = ()
 
     def among(self, names: Sequence[str], file: str) -> "Choices":
         """The same choices with each name as the file spells it."""
@@ -42,6 +48,10 @@ class Choices:
         types = {find(name, "to give a type"): kind for name, kind in self.types.items()}
         use = frozenset(find(name, "to use") for name in _several(self.use))
         drop = frozenset(find(name, "to leave out") for name in _several(self.drop))
+        if isinstance(self.missing, Mapping):
+            missing = {find(name, "with missing values"): _several(own) for name, own in self.missing.items()}
+        else:
+            missing = dict.fromkeys(names, _several(self.missing))
         if both := sorted(use & drop):
             raise InputError(f"{listed(both)} cannot be both used and left out. Choose one.")
         for name in sorted(use | {target or ""}):
@@ -50,11 +60,33 @@ class Choices:
                     f"Column '{name}' has the type other, so it cannot be a feature or the target. "
                     "Set its type to numeric or categorical."
                 )
-        return Choices(target, types, use, drop)
+        return Choices(target, types, use, drop, missing)
 
     def type_of(self, name: str) -> ColumnType | None:
         return cast(ColumnType | None, self.types.get(name))
 
+    def missing_in(self, name: str) -> list[str]:
+        """Of choices that `among` gave."""
+        return [tidy(cell_text(value)) for value in cast(Mapping[str, Any], self.missing).get(name, ())]
 
-def _several(names: Iterable[str]) -> Iterable[str]:
-    return [names] if isinstance(names, str) else names
+
+def carried_over(options: Mapping[str, Any], names: Mapping[str, str]) -> dict[str, Any]:
+    """`read_data`'s options for a table whose columns now go by other `names`, or are gone."""
+    kept = dict(options)
+    if kept.get("target"):
+        kept["target"] = names.get(kept["target"])
+    for option in kept.keys() & {"use", "drop"}:
+        kept[option] = [names[name] for name in kept[option] if name in names]
+    for option in kept.keys() & {"types", "missing"}:
+        if isinstance(kept[option], Mapping):
+            kept[option] = {names[name]: chosen for name, chosen in kept[option].items() if name in names}
+    return kept
+
+
+def with_missing(missing: Mapping[str, Any], columns: Iterable[str], value: Label) -> dict[str, Any]:
+    """The option `missing`, with one more value for these columns."""
+    return {**missing, **{name: [*missing.get(name, ()), value] for name in columns}}
+
+
+def _several(given: Any) -> list[Any]:
+    return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]

@@ -8,10 +8,11 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from kwcore.data.cells import DATE, GAPS_AMONG_NUMBERS, Texts, as_mask, cell_text, matches
+from kwcore.data.cells import DATE, GAPS_AMONG_NUMBERS, Texts, as_mask, cell_text, chunks_of, matches
+from kwcore.data.choices import Choices
 from kwcore.data.dataset import ColumnType
 from kwcore.data.levels import categorical, clean_levels
-from kwcore.data.numbers import Numbers, parse_numbers, plain_numbers
+from kwcore.data.numbers import Numbers, are_tick_lists, parse_numbers, plain_numbers
 from kwcore.data.raw_table import RawColumn, RawTable, counted
 from kwcore.errors import InputError, listed
 from kwcore.space.arrays import Floats, Ints, Mask
@@ -19,6 +20,8 @@ from kwcore.space.arrays import Floats, Ints, Mask
 DATES = "dates or times"
 FEW_VALUES = 10
 _MAX_STRAY_SHARE = 0.2
+_GAP_LEVEL_SHARE = 0.1
+_LIMIT = r"^(?:[<>]=?|[≤≥]) ?"
 _SAMPLED_ROWS = 2000
 _MAX_SORTED_LEVELS = 20_000
 _WORDS_FOR_GAPS = pa.array(sorted(GAPS_AMONG_NUMBERS))
@@ -35,6 +38,12 @@ class TypedColumn:
     reason: str = ""
     changes: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
+    gap_codes: tuple[float, ...] = ()
+
+    @property
+    def gaps_are_level(self) -> bool:
+        """So many gaps in a category usually mean "none", which filling them would erase."""
+        return self.type == "categorical" and bool(np.mean(self.values.codes < 0) >= _GAP_LEVEL_SHARE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,22 +69,38 @@ class _Distinct:
         return float(self.counts[chosen & ~self.gaps].sum() / max(self.counts[~self.gaps].sum(), 1))
 
 
-def type_column(
-    table: RawTable, column: RawColumn, decimal: str, wanted: ColumnType | None, needed: bool = False
-) -> TypedColumn:
-    """Read a column as the `wanted` type, or guess one. A `needed` column is never guessed "other"."""
-    if isinstance(column.cells, np.ndarray):
-        typed = _from_numbers(column.name, column.cells, wanted)
+def type_column(table: RawTable, column: RawColumn, decimal: str, choices: Choices) -> TypedColumn:
+    """Read a column as the type chosen, or guess one. A column that is asked for is never guessed "other"."""
+    wanted, missing = choices.type_of(column.name), choices.missing_in(column.name)
+    needed = column.name == choices.target or column.name in choices.use
+    codes = parse_numbers(pa.array(missing), ".").values if missing else np.empty(0)
+    codes, cells = codes[np.isfinite(codes)], column.cells
+    if missing and isinstance(cells, np.ndarray):
+        cells = np.where(np.isin(cells, codes), np.nan, cells)
+    elif missing:
+        chosen = pc.is_in(pc.utf8_trim_whitespace(cells), pa.array(missing))
+        cells = pc.if_else(chosen, None if column.declared == "categorical" else "", cells)
+
+    if isinstance(cells, np.ndarray):
+        typed = _from_numbers(column.name, cells, wanted)
     elif column.declared == "categorical" and wanted in (None, "categorical"):
-        coded = pc.dictionary_encode(column.cells, null_encoding="encode")
+        coded = pc.dictionary_encode(
+            pa.chunked_array(chunks_of(cells)).combine_chunks(), null_encoding="encode"
+        )
         levels = categorical(coded.dictionary.to_pylist(), coded.indices.to_numpy())
         typed = TypedColumn(column.name, "categorical", levels)
     else:
         declared = None if needed and column.declared == "other" else column.declared
-        typed = _from_text(table, column, decimal, wanted or declared, needed)
-    if wanted == "other":
-        typed = replace(typed, reason="its type is set to other")
-    return typed if column.named else replace(typed, named=False)
+        typed = _from_text(table, column.name, cells, decimal, wanted or declared, needed)
+
+    if typed.type == "numeric" and column.numbers is not None:
+        typed = replace(typed, values=np.where(np.isnan(column.numbers), typed.values, column.numbers))
+    if typed.type == "numeric" and len(codes):
+        values = np.where(np.isin(typed.values, codes), np.nan, typed.values)
+        typed = replace(typed, values=values, gap_codes=tuple(codes.tolist()))
+    changes = (*typed.changes, f"Treated {listed(missing)} as missing") if missing else typed.changes
+    reason = "its type is set to other" if wanted == "other" else typed.reason
+    return replace(typed, named=column.named, reason=reason, changes=changes)
 
 
 def _from_numbers(name: str, values: Floats, wanted: ColumnType | None) -> TypedColumn:
@@ -87,9 +112,10 @@ def _from_numbers(name: str, values: Floats, wanted: ColumnType | None) -> Typed
 
 
 def _from_text(
-    table: RawTable, column: RawColumn, decimal: str, wanted: ColumnType | None, needed: bool
+    table: RawTable, name: str, cells: Texts, decimal: str, wanted: ColumnType | None, needed: bool
 ) -> TypedColumn:
-    name, cells = column.name, column.cells
+    if not wanted and are_tick_lists(cells):
+        return _as_tick_lists(table, name, cells, decimal)
     if wanted in (None, "numeric"):
         values = plain_numbers(cells, decimal)
         if values is not None and (wanted or not _are_codes(cells, values)):
@@ -107,12 +133,34 @@ def _from_text(
     if are_dates and (days := _as_days(name, distinct)):
         return days
     if wanted or distinct.share(matches(distinct.texts, r"\pN|(?i)inf")) >= 0.5:
-        numbers = parse_numbers(distinct.texts, decimal)
+        numbers = _with_limits(distinct, decimal, bool(wanted))
         if wanted or _are_numbers(numbers, distinct):
             return _as_numbers(table, name, numbers, distinct)
     if len(distinct.texts) > _MAX_SORTED_LEVELS and not needed:
         return _as_text(name, distinct, "identifiers or free text")
     return _as_levels(name, distinct)
+
+
+def _as_tick_lists(table: RawTable, name: str, cells: Texts, decimal: str) -> TypedColumn:
+    """Where the file has decimal commas they are read so, unless a longer list rules that out."""
+    are_lists = decimal == "." or matches(cells, ",.*,|, ").any()
+    typed = _from_text(table, name, cells, decimal, "categorical" if are_lists else "numeric", True)
+    example = cells.filter(matches(cells, ","))[0]
+    warning = (
+        f"Column '{name}' holds cells such as '{example}', which may be lists of ticked answers or decimals. "
+        f"They are read as {'categories' if are_lists else 'decimals'}; set its type if that is wrong."
+    )
+    return replace(typed, warnings=(*typed.warnings, warning))
+
+
+def _with_limits(distinct: _Distinct, decimal: str, wanted: bool) -> Numbers:
+    """Among measurements, "<0.05" is a value at an instrument's limit. Beside 1 to 4, ">4" is a level."""
+    numbers, limits = parse_numbers(distinct.texts, decimal), matches(distinct.texts, _LIMIT)
+    known = numbers.values[np.isfinite(numbers.values)]
+    if not limits.any() or not (wanted or len(known) > FEW_VALUES or np.any(known % 1)):
+        return numbers
+    numbers = parse_numbers(pc.replace_substring_regex(distinct.texts, _LIMIT, ""), decimal)
+    return replace(numbers, limits=limits & ~np.isnan(numbers.values))
 
 
 def _are_codes(cells: Texts, values: Floats) -> bool:
@@ -154,6 +202,17 @@ def _as_numbers(table: RawTable, name: str, numbers: Numbers, distinct: _Distinc
         warnings.append(
             f"Column '{name}' has text among its numbers in {counted(distinct.counts[stray].sum(), 'row')}, "
             f"read as missing: {listed(words, 3)} (first in {first}). Mend the cells, or set its type."
+        )
+    if numbers.limits is not None and numbers.limits.any():
+        warnings.append(
+            f"Column '{name}' has {listed(distinct.texts.filter(numbers.limits).to_pylist(), 3)} in "
+            f"{counted(distinct.counts[numbers.limits].sum(), 'row')}, read as the limit itself. "
+            "The true values lie beyond it."
+        )
+    if numbers.other_mark:
+        warnings.append(
+            f"Read '{numbers.other_mark}' as a decimal mark in '{name}', unlike in the rest of the file. "
+            "Set its type if these are not numbers."
         )
     if len(numbers.units) > 1:
         warnings.append(

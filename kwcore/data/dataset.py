@@ -26,6 +26,10 @@ class Column:
     mean: float | None = None
     reason: str = ""
     """Why it is not a feature, as a short phrase such as "the same in every row"."""
+    gaps_are_level: bool = False
+    """Whether a model takes this category's gaps as a level of their own, rather than filling them."""
+    gap_codes: tuple[float, ...] = ()
+    """Numbers such as -999 that were chosen to count as gaps."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +44,7 @@ class Reading:
     header_rows: int | None = None
     sheet: str | None = None
     sheets: tuple[str, ...] = ()
+    transpose: bool = False
 
 
 @dataclass(frozen=True, eq=False)

@@ -62,7 +62,7 @@ def examples_of(data: Dataset, task: Task, gaps: str = "fill") -> Examples:
         raise InputError(
             f"{data.name} has no target. Choose the column to predict, or train a one-class model."
         )
-    schema = schema_of(data)
+    schema = schema_of(data, gap_levels=gaps != "drop")
     if not schema.inputs:
         raise InputError(
             f"{data.name} has no column that can serve as a feature. Choose at least one to use."

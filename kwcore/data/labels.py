@@ -6,11 +6,14 @@ from decimal import Decimal, InvalidOperation
 import numpy as np
 import pandas as pd
 
+from kwcore.data.cells import GAPS
 from kwcore.data.dataset import Label, as_label
 from kwcore.errors import InputError, listed
 from kwcore.space.arrays import Ints
 
 GAP, UNKNOWN = -1, -2
+# The first level of a category whose gaps are a level of their own.
+GAP_LEVEL = "(missing)"
 
 
 def label_codes(labels: Sequence[Label], values: pd.Series) -> Ints:
@@ -22,11 +25,12 @@ def label_codes(labels: Sequence[Label], values: pd.Series) -> Ints:
     for position, label in enumerate(labels):
         key = _loosely(label)
         loose[key] = UNKNOWN if key in loose else position
-    loose.setdefault("", GAP)
+    gap = 0 if labels and labels[0] == GAP_LEVEL else GAP
+    loose = dict.fromkeys(map(_loosely, GAPS), gap) | loose
     exact = {str(label): position for position, label in enumerate(labels)}
     codes, distinct = pd.factorize(values)
     found = [exact.get(str(as_label(value)), loose.get(_loosely(value), UNKNOWN)) for value in distinct]
-    return np.asarray(np.array([*found, GAP])[codes])
+    return np.asarray(np.array([*found, gap])[codes])
 
 
 def class_position(classes: Sequence[Label], label: object) -> int:

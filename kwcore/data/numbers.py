@@ -1,5 +1,6 @@
 """Numbers as people write them: decimal commas, thousands separators, signs and units."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -8,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from kwcore.data.cells import GAPS, Texts, as_mask, chunks_of, matches, may_hold
-from kwcore.space.arrays import Floats
+from kwcore.space.arrays import Floats, Mask
 
 _CURRENCY = r"(?:US|R|A|C|HK|NZ)?\$|[€£¥₹₩₽円元]|EUR|USD|GBP|JPY|CHF|kr\.?|zł"
 _UNIT = rf"%|‰|°[CF]?|{_CURRENCY}|[kmµμ]?g|[kcm]m|m[ls]|lbs?|k?Hz|kWh?|[KMG]B"
@@ -38,6 +39,10 @@ class Numbers:
     values: Floats
     changes: tuple[str, ...] = ()
     units: tuple[str, ...] = ()
+    other_mark: str = ""
+    """The decimal mark of the whole column, if it is not the file's."""
+    limits: Mask | None = None
+    """Which texts were written as "<0.05" is."""
 
 
 def plain_numbers(texts: Texts, decimal: str) -> Floats | None:
@@ -77,13 +82,12 @@ def parse_numbers(texts: Texts, decimal: str) -> Numbers:
     other = "," if decimal == "." else "."
     values, otherwise = _read_digits(digits, decimal), _read_digits(digits, other)
     only_otherwise = np.isnan(values) & ~np.isnan(otherwise)
-    changes = []
-    if only_otherwise.any():
+    changes, other_mark = [], ""
+    if only_otherwise.any() and np.any(np.isnan(otherwise) & ~np.isnan(values)):
         changes.append(f"Read '{other}' as a decimal mark")
-        if np.any(np.isnan(otherwise) & ~np.isnan(values)):
-            values = np.where(only_otherwise, otherwise, values)
-        else:
-            values, other = otherwise, decimal
+        values = np.where(only_otherwise, otherwise, values)
+    elif only_otherwise.any():
+        values, other_mark, other = otherwise, other, decimal
     read = ~np.isnan(values)
     if np.any(read & matches(digits, "[' ]") | read & ~only_otherwise & matches(digits, f"[{other}]")):
         changes.append("Removed thousands separators")
@@ -91,7 +95,23 @@ def parse_numbers(texts: Texts, decimal: str) -> Numbers:
     values[matches(texts, r"(?i)^\+?(inf|infinity|∞)$")] = np.inf
     values[matches(texts, r"(?i)^[-−](inf|infinity|∞)$")] = -np.inf
     found = sorted(set(pc.unique(units.filter(read)).to_pylist()) - {""})
-    return Numbers(values, tuple(changes), tuple(found))
+    return Numbers(values, tuple(changes), tuple(found), other_mark)
+
+
+def are_tick_lists(texts: Texts) -> bool:
+    """Whether cells such as "1,3", "2" and "2,4" may list the answers ticked: small numbers that rise."""
+    head = texts.slice(0, 1000)
+    if not matches(head, r"^\d\d?,").any():
+        return False
+    cells = {cell.strip() for cell in pc.unique(head).drop_null().to_pylist()} - GAPS
+    if not all(re.fullmatch(r"[12]?\d(, ?[12]?\d)*", cell) and cell[0] != "0" for cell in cells):
+        return False
+    lists = [[int(tick) for tick in cell.split(",")] for cell in cells if "," in cell]
+    if any(ticks != sorted(set(ticks)) for ticks in lists):
+        return False
+    # Answers are numbered from 1 with few left out; and halves, as in 1,5 and 2,5, all end alike.
+    answers = {int(tick) for cell in cells for tick in cell.split(",")}
+    return len({ticks[-1] for ticks in lists}) > 1 and max(answers) < 2 * len(answers)
 
 
 def _split(texts: Texts) -> tuple[Texts, Texts, np.ndarray]:

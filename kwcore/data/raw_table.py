@@ -17,7 +17,14 @@ class RawColumn:
     name: str
     cells: Texts | Floats
     declared: ColumnType | None = None
-    named: bool = True
+    header: str = ""
+    """The name as the file spells it; blank if the file gives none."""
+    numbers: Floats | None = None
+    """Where text and numbers are mixed, the cells that the format holds as numbers; NaN for the others."""
+
+    @property
+    def named(self) -> bool:
+        return bool(self.header.strip())
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +35,8 @@ class RawTable:
     line_word: str = "line"
     notes: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
+    target: str | None = None
+    """The column that the file itself marks as the one to predict."""
 
     def place(self, row: int) -> str:
         return f"{self.line_word} {self.lines[row]}"

@@ -19,7 +19,8 @@ MAX_LEVELS = 100
 _ENOUGH_TO_COUNT = 20
 _ENOUGH_TO_DIFFER = 10
 # What R and pandas call a column of row names.
-_UNNAMED = ("...1", "Unnamed: 0", "__index_level_0__")
+_UNNAMED = ("...1", "Unnamed: 0")
+SAVED_INDEX = re.compile(r"__index_level_\d+__")
 _ROW_NAME = re.compile(
     r"#|№|(s |sl |sr )?(no|nr|num)|index|idx|row ?(names?|num|number|no)?|obs|unnamed \d+( \d+)?"
     r"|level 0|index level \d+|serial|番号"
@@ -51,6 +52,8 @@ def reason_to_leave_out(column: TypedColumn, unnamed_first: bool, alone: bool) -
         return EMPTY
     if column.type == "other":
         return column.reason
+    if SAVED_INDEX.fullmatch(column.name):
+        return ROW_NUMBERS
     unnamed = unnamed_first or column.name in _UNNAMED
     if column.type == "categorical":
         return _categorical_reason(column, unnamed)
@@ -72,9 +75,9 @@ def _numeric_reason(column: TypedColumn, values: Floats, unnamed: bool, alone: b
     )
     if unnamed or _ROW_NAME.fullmatch(words):
         rising = bool(np.all(values[1:] > values[:-1]))
-        if steps_by_one or (
-            (unnamed or (rising and len(values) >= _ENOUGH_TO_DIFFER)) and _all_differ(values)
-        ):
+        # Tables that were joined count from the start again.
+        counts = steps_by_one or (len(values) >= _ENOUGH_TO_DIFFER and np.mean(np.diff(values) == 1) >= 0.8)
+        if counts or ((unnamed or (rising and len(values) >= _ENOUGH_TO_DIFFER)) and _all_differ(values)):
             return ROW_NUMBERS
     if _ID_NAME.fullmatch(words) and (_all_differ(values) or len(pd.unique(values)) > FEW_VALUES):
         return IDENTIFIER
@@ -87,7 +90,7 @@ def _categorical_reason(column: TypedColumn, unnamed: bool) -> str:
     levels = column.values.categories
     rows = int(np.sum(column.values.codes >= 0))
     if len(levels) == 1:
-        return _constant_reason(rows, len(column.values))
+        return "" if column.gaps_are_level else _constant_reason(rows, len(column.values))
     words = name_words(column.name)
     named_so = unnamed or bool(_ID_NAME.fullmatch(words) or _ROW_NAME.fullmatch(words)) or words == "name"
     if named_so and len(levels) == rows:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import sparse
 
+from kwcore.data.labels import GAP_LEVEL
 from kwcore.data.schema import Schema
 from kwcore.data.skew import find_logarithms
 from kwcore.errors import InputError
@@ -106,7 +107,9 @@ def _typical(raw: Floats, schema: Schema) -> Floats:
     fill = np.nan_to_num(ordered[(counts - 1) // 2, columns] / 2 + ordered[counts // 2, columns] / 2)
     for owner in np.unique(schema.owners[schema.indicators]):
         own = np.flatnonzero(schema.owners == owner)
-        if len(own) == 1:
+        if schema.levels[column := schema.inputs[owner]][0] == GAP_LEVEL:
+            fill[own] = [level == GAP_LEVEL for level in schema.indicator_levels(column)]
+        elif len(own) == 1:
             fill[own] = fill[own] > 0.5
         else:
             fill[own] = np.arange(len(own)) == np.nansum(raw[:, own], axis=0).argmax()

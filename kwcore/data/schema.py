@@ -12,7 +12,7 @@ import pandas as pd
 from scipy import sparse
 
 from kwcore.data.dataset import Dataset, SparseRows
-from kwcore.data.labels import UNKNOWN, label_codes
+from kwcore.data.labels import GAP_LEVEL, UNKNOWN, label_codes
 from kwcore.data.raw_table import distinct_names
 from kwcore.errors import InputError, listed
 from kwcore.space.arrays import Floats, Ints, Mask, Matrix, dense, is_sparse
@@ -37,6 +37,8 @@ class Schema:
     sparse: bool = False
     indices: tuple[int, ...] = ()
     """The LIBSVM index of each input, if the inputs were given other names."""
+    gap_codes: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
+    """For a numeric input, the numbers such as -999 that count as gaps."""
 
     @cached_property
     def index_names(self) -> tuple[str, ...]:
@@ -134,6 +136,11 @@ class Schema:
         raw = self._from_sparse(named) if isinstance(named, SparseRows) else self._from_table(named)
         if np.isinf(raw.data if is_sparse(raw) else raw).any():
             raise InputError("The rows hold an infinite number; correct it, or leave the cell empty.")
+        if self.gap_codes:
+            raw = dense(raw).copy()
+            for name, codes in self.gap_codes.items():
+                values = raw[:, self.names.index(name)]
+                values[np.isin(values, codes)] = np.nan
         return sparse.csr_array(raw) if self.sparse else dense(raw)
 
     def _names_by_position(self, width: int, may_be_short: bool = False) -> tuple[str, ...]:
@@ -198,14 +205,18 @@ class Schema:
         return indicators[:, 1:] if count == 2 else indicators
 
 
-def schema_of(data: Dataset) -> Schema:
+def schema_of(data: Dataset, gap_levels: bool = True) -> Schema:
     inputs = data.features
     file_order = tuple(column.name for column in data.columns if column.name != data.target)
     if data.sparse is not None:
         return Schema(inputs, {}, file_order, indexed=True, sparse=len(inputs) > MAX_DENSE_COLUMNS)
     categorical = [column.name for column in data.columns if column.used and column.type != "numeric"]
     levels = {name: tuple(data.table[name].astype("category").cat.categories) for name in categorical}
-    return Schema(inputs, levels, file_order)
+    for column in data.columns:
+        if gap_levels and column.gaps_are_level and column.name in levels:
+            levels[column.name] = tuple(dict.fromkeys((GAP_LEVEL, *levels[column.name])))
+    codes = {column.name: column.gap_codes for column in data.columns if column.used and column.gap_codes}
+    return Schema(inputs, levels, file_order, gap_codes=codes)
 
 
 def _as_read(columns: Any) -> list[str]:

@@ -17,8 +17,10 @@ TARGET_NAMES = (
     r"outcome|response|survived|churn(ed)?|diagnosis|attrition",
     r"class(es)?|species|result",
 )
-_CALENDAR = re.compile(r"year|month|day|week|date|time|fold|split")
+_UNLIKELY_NAME = re.compile(r"year|month|day|week|date|time|fold|split|(remark|comment|note)s?")
 _MAX_GUESSED_CLASSES = 30
+# Rows still to be predicted may be half of a table.
+_MAX_GAP_SHARE = 0.6
 
 
 def guess_target(columns: Sequence[TypedColumn], reasons: Sequence[str]) -> tuple[str, str] | None:
@@ -35,7 +37,9 @@ def guess_target(columns: Sequence[TypedColumn], reasons: Sequence[str]) -> tupl
             return named[-1].name, "because of its name"
 
     usable = [column for column, reason in zip(columns, reasons, strict=True) if not reason]
-    usable = [column for column in usable if not _CALENDAR.fullmatch(words[column.name])] or usable
+    usable = [column for column in usable if not _UNLIKELY_NAME.fullmatch(words[column.name])] or usable
+    while len(usable) > 1 and _is_hardly_filled(usable[-1]):
+        usable.pop()
     if not usable or len(columns) < 2:
         return None
     first, last = usable[0], usable[-1]
@@ -48,6 +52,11 @@ def guess_target(columns: Sequence[TypedColumn], reasons: Sequence[str]) -> tupl
         if names_last and not reasons[0] and not any(column.named for column in columns):
             return first.name, "since the rows' names stand at the other end"
     return last.name, "as the last usable column"
+
+
+def _is_hardly_filled(column: TypedColumn) -> bool:
+    is_mark = column.type == "categorical" and len(column.values.categories) == 1
+    return is_mark or bool(np.mean(pd.isna(column.values)) > _MAX_GAP_SHARE)
 
 
 def _holds_the_only_classes(usable: Sequence[TypedColumn]) -> bool:

@@ -88,7 +88,7 @@ def decode(source: Source, encoding: str | None = None) -> tuple[str, str]:
         text = _PADDING.sub("", text)
     if "\x00" in text:
         raise InputError(
-            f"{source.name} is damaged, or is not {encoding} text. "
+            f"{source.name} is not {encoding} text: it is in a format that is not read, or damaged. "
             "If it is text, choose its encoding; otherwise save it as CSV."
         )
     return _with_plain_line_ends(text), encoding

@@ -139,7 +139,7 @@ def _with_checked_cells(model: Signature, data: Dataset) -> tuple[Dataset, list[
             if (unknown := codes == UNKNOWN).any():
                 notices.append(
                     f"The model does not know {listed(list(values[unknown].unique()))} in '{name}', "
-                    f"and takes the commonest level instead ({counted(int(unknown.sum()), 'row')})."
+                    f"and takes it as a gap ({counted(int(unknown.sum()), 'row')})."
                 )
                 table[name] = values.mask(unknown)
             empty = codes == GAP

@@ -36,15 +36,16 @@ def with_tuples(value: Any) -> Any:
 
 
 COLUMN = Layout(
-    Column, name="name", type="type", used="used", missing="missing", mean="mean", reason="reason"
-)
+    Column, name="name", type="type", used="used", missing="missing", mean="mean", reason="reason",
+    gaps_are_level="gaps_are_level", gap_codes="gap_codes",
+)  # fmt: skip
 READING = Layout(
     Reading, format="format", encoding="encoding", separator="separator", decimal="decimal",
-    skip_rows="skip_rows", header_rows="header_rows", sheet="sheet", sheets="sheets",
+    skip_rows="skip_rows", header_rows="header_rows", sheet="sheet", sheets="sheets", transpose="transpose",
 )  # fmt: skip
 SCHEMA = Layout(
     Schema, inputs="inputs", levels="levels", file_order="file_order", indexed="indexed", sparse="sparse",
-    indices="indices",
+    indices="indices", gap_codes="gap_codes",
 )  # fmt: skip
 SCALER = Layout(Scaler, fill="fill", center="center", scale="scale", floor="floor", shift="shift")
 FOLDING = Layout(Folding, count="count", kind="kind", group="group", seed="seed")

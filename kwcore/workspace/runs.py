@@ -7,12 +7,14 @@ from typing import Any
 
 from kwcore.analysis.training import DEFAULT_KERNEL, train_with
 from kwcore.analysis.validation.estimate import LONG_TABLE, estimate_seconds
+from kwcore.data.choices import COLUMN_OPTIONS, carried_over
 from kwcore.data.dataset import Dataset
 from kwcore.data.samples import SAMPLES
+from kwcore.data.suspicions import encoding_note
 from kwcore.errors import InputError
 from kwcore.formats.models.model_import import kind_of_file, read_model
 from kwcore.formats.source import Source
-from kwcore.formats.tables.data_file import read_data
+from kwcore.formats.tables.data_file import column_names, read_data
 from kwcore.jobs.job import Job
 from kwcore.matching.columns import match_rows
 from kwcore.model.model import Model
@@ -84,12 +86,41 @@ class Runs:
         )
 
     def rows_to_score(self, file: Source, run: Run) -> Run:
-        """A second file for `run`'s model. Codes that were levels in training stay levels here."""
+        """A second file for `run`'s model, read as the first was. Codes that were levels stay levels."""
         assert run.model is not None
         options: dict[str, Any] = {"target": "", "decimal": run.options.get("decimal")}
-        numeric = [column.name for column in read_data(file, **options).columns if column.type == "numeric"]
+        data = read_data(file, **options)
+        if encoding_note(data) and not run.options.get("encoding", "utf").lower().startswith("utf"):
+            options["encoding"] = run.options["encoding"]
+            data = read_data(file, **options)
+        if run.options.get("transpose") and run.model.schema.inputs[0] not in data.table:
+            options["transpose"] = True
+            data = read_data(file, **options)
+        options |= carried_over(
+            {"missing": run.options.get("missing", {})}, {name: name for name in data.table}
+        )
+        numeric = [column.name for column in data.columns if column.type == "numeric"]
         types = {name: "categorical" for name in numeric if name in run.model.schema.levels}
         return self._read({"data": file}, options | {"types": types})
+
+    def with_reading(self, run: Run, changes: Mapping[str, Any]) -> Run:
+        """`run` with some reading options changed, or guessed again where None.
+
+        Choices follow their columns: by name, or by place where the same columns got other names.
+        """
+        assert run.data is not None
+        options = {key: value for key, value in {**run.options, **changes}.items() if value is not None}
+        if "sheet" in changes:
+            options = {
+                key: value for key, value in options.items() if key not in ("skip_rows", "header_rows")
+            }
+        if any(map(options.get, COLUMN_OPTIONS)) and run.data.sparse is None and "missing" not in changes:
+            file = self._store.file(run.files["data"])
+            old, new = (column_names(file, each) for each in (run.options, options))
+            renamed = len(old) == len(new) and not changes.keys() & {"sheet", "transpose"}
+            names = dict(zip(old, new, strict=True)) if renamed else {}
+            options = carried_over(options, names | {name: name for name in new})
+        return self.reread(run, options)
 
     def reread(self, run: Run, options: Mapping[str, Any], added: Mapping[str, Source] | None = None) -> Run:
         """A new run from the same files read in another way, or with a file added."""

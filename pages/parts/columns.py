@@ -1,6 +1,7 @@
 """A data set's target, task and columns, each of which can be changed."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -9,7 +10,7 @@ import streamlit as st
 from kwcore.analysis.effects.rows import preview
 from kwcore.data.dataset import Dataset
 from kwcore.store.run import Run
-from pages.parts import link, reading, text, visitor
+from pages.parts import link, reading, visitor
 
 _TASKS = {"classification": "Classes", "regression": "A quantity", "one-class": "Outliers (one-class)"}
 _SVM_TYPE = {"classification": "c-svc", "regression": "epsilon-svr", "one-class": "one-class"}
@@ -56,8 +57,7 @@ def target_and_task(run: Run, data: Dataset) -> None:
 
 
 def details(run: Run, data: Dataset) -> None:
-    text.warn(data.warnings)
-    text.notes(data.notes)
+    reading.remarks(run, data)
     columns, rows, how = st.tabs(["Columns", "First rows", "How it was read"])
     with columns:
         _column_table(run, data)
@@ -72,7 +72,7 @@ def details(run: Run, data: Dataset) -> None:
             f"Recognised as: {data.reading.format}. Change any guess that is wrong, "
             "or clear it to guess again."
         )
-        reading.form("run", run.options, data.reading, lambda options: reread(run, options))
+        reading.form("run", run.options, data.reading, partial(reading.change, run))
 
 
 def _column_table(run: Run, data: Dataset) -> None:

@@ -1,72 +1,101 @@
-"""The guesses made in reading a file, each of which can be changed."""
+"""What was guessed in reading a file and what may mislead, each with the control that changes it."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
-from kwcore.data.dataset import Reading
-from pages.parts import link
+from kwcore.data import suspicions
+from kwcore.data.choices import with_missing
+from kwcore.data.dataset import Dataset, Reading
+from kwcore.store.run import Run
+from pages.parts import link, text, visitor
 
-_ENCODINGS = ["utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "cp932", "gb18030", "big5", "cp949"]
+_ENCODINGS = {
+    "utf-8": "UTF-8", "utf-16": "UTF-16", "cp1252": "Western (cp1252)", "cp1250": "Central European (cp1250)",
+    "cp1251": "Cyrillic (cp1251)", "cp1253": "Greek (cp1253)", "cp1254": "Turkish (cp1254)",
+    "cp1255": "Hebrew (cp1255)", "cp1256": "Arabic (cp1256)", "cp1257": "Baltic (cp1257)",
+    "cp874": "Thai (cp874)", "cp932": "Japanese (cp932)", "gb18030": "Chinese (gb18030)",
+    "big5": "Traditional Chinese (big5)", "cp949": "Korean (cp949)", "mac-roman": "Old Mac (mac-roman)",
+}  # fmt: skip
 _SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", "whitespace": "Spaces"}
 _DECIMALS = {".": "Point: 1.5", ",": "Comma: 1,5"}
-# A change to one of these can rename every column.
-_ABOUT_COLUMNS = ("target", "types", "use", "drop")
+
+# Reads the file again with some options changed; None means to guess.
+Change = Callable[[dict[str, Any]], None]
 
 
-def form(
-    name: str, options: Mapping[str, Any], reading: Reading | None, read: Callable[[dict[str, Any]], None]
-) -> None:
-    """`reading` is None for a file that could not be read."""
-    found = {} if reading is None else vars(reading)
+def change(run: Run, changes: dict[str, Any]) -> None:
+    link.replace({"run": visitor.runs().with_reading(run, changes).id})
 
-    def field(widget: Callable[..., Any], label: str, option: str, **arguments: Any) -> None:
-        value = found.get(option) if reading else options.get(option)
-        if reading is not None and value is None:
-            return
-        key = link.hold(f"reading-{name}-{option}", value)
 
-        def changed() -> None:
-            kept = {
-                each: chosen
-                for each, chosen in options.items()
-                if option == "decimal" or each not in _ABOUT_COLUMNS
-            }
-            entered = {option: st.session_state[key]}
-            read({each: chosen for each, chosen in (kept | entered).items() if chosen not in (None, [])})
+def remarks(run: Run, data: Dataset) -> None:
+    """What may mislead comes first. Routine notes are folded away."""
+    remedies: dict[str | None, tuple[str, dict[str, Any]]] = {}
+    if data.warnings:
+        remedies[suspicions.sideways_warning(data)] = "Transpose", {"transpose": True}
+        for code in suspicions.gap_codes(data):
+            missing = with_missing(run.options.get("missing", {}), code.columns, code.value)
+            remedies[code.warning] = "Treat as missing", {"missing": missing}
+    for place, warning in enumerate(data.warnings):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            text.warn([warning])
+            if warning in remedies:
+                label, changes = remedies[warning]
+                st.button(label, key=f"remedy-{place}", on_click=link.acting(partial(change, run, changes)))
+    if encoding := suspicions.encoding_note(data):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            text.say(encoding)
+            _Fields("note", vars(data.reading), partial(change, run)).encoding(label_visibility="collapsed")
+    if notes := [note for note in data.notes if note != encoding]:
+        with st.expander(f"Notes on reading ({len(notes)})"):
+            for note in notes:
+                text.note(note)
 
-        widget(label, key=key, on_change=link.acting(changed), width=170, placeholder="Guess", **arguments)
 
-    def select(label: str, option: str, labels: Mapping[str, str], **arguments: Any) -> None:
-        known = dict.fromkeys([*labels, *filter(None, [found.get(option), options.get(option)])])
-        shown = {value: labels.get(value, value) for value in known}
-        field(
-            st.selectbox,
-            label,
-            option,
-            options=list(known),
-            index=None,
-            format_func=lambda value: shown.get(value, value),
-            **arguments,
-        )
-
-    with st.container(horizontal=True):
-        select(
-            "Sheet",
-            "sheet",
-            {sheet: sheet for sheet in found.get("sheets", ())},
-            accept_new_options=reading is None,
-        )
-        select("Encoding", "encoding", {each: each for each in _ENCODINGS}, accept_new_options=True)
-        select("Separator", "separator", _SEPARATORS, accept_new_options=True)
-        select("Decimal mark", "decimal", _DECIMALS)
-        field(st.number_input, "Rows above the table", "skip_rows", value=None, min_value=0, step=1)
-        field(st.number_input, "Header rows", "header_rows", value=None, min_value=0, step=1)
+def form(name: str, options: Mapping[str, Any], reading: Reading | None, read: Change) -> None:
+    """`reading` is None for a file that could not be read, and then every option is offered."""
+    fields = _Fields(name, options if reading is None else vars(reading), read, every=reading is None)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        sheets = {sheet: sheet for sheet in (reading.sheets if reading else ())}
+        fields.select("Sheet", "sheet", sheets, accept_new_options=reading is None)
+        fields.encoding()
+        fields.select("Separator", "separator", _SEPARATORS, accept_new_options=True)
+        fields.select("Decimal mark", "decimal", _DECIMALS)
+        count = {"value": None, "min_value": 0, "step": 1, "width": 170, "placeholder": "Guess"}
+        fields.draw(st.number_input, "Rows above the table", "skip_rows", **count)
+        fields.draw(st.number_input, "Header rows", "header_rows", **count)
+        if reading is None or reading.format != "libsvm":
+            fields.draw(st.checkbox, "Each column is a sample (transpose)", "transpose", default=False)
         if reading is None:
-            dropped = options.get("drop", [])
-            key = link.hold(f"reading-{name}-drop", dropped[0] if dropped else "")
-            leave_out = link.acting(
-                lambda: read({**options, "drop": list(filter(None, [st.session_state[key]]))})
-            )
+            key = link.hold(f"reading-{name}-drop", next(iter(options.get("drop", [])), ""))
+            leave_out = link.acting(lambda: read({"drop": list(filter(None, [st.session_state[key]]))}))
             st.text_input("Leave out the column", key=key, on_change=leave_out, width=170)
+
+
+class _Fields:
+    def __init__(self, name: str, values: Mapping[str, Any], read: Change, every: bool = False) -> None:
+        self.name, self.values, self.read, self.every = name, values, read, every
+
+    def draw(
+        self, widget: Callable[..., Any], label: str, option: str, default: Any = None, **more: Any
+    ) -> None:
+        if (value := self.values.get(option, default)) is not None or self.every:
+            key = link.hold(f"reading-{self.name}-{option}", value)
+            widget(
+                label,
+                key=key,
+                on_change=link.acting(lambda: self.read({option: st.session_state[key]})),
+                **more,
+            )
+
+    def select(
+        self, label: str, option: str, labels: Mapping[str, str], width: int = 170, **more: Any
+    ) -> None:
+        known = list(dict.fromkeys([*labels, *filter(None, [self.values.get(option)])]))
+        more |= {"format_func": lambda value: labels.get(value, value), "placeholder": "Guess"}
+        self.draw(st.selectbox, label, option, options=known, index=None, width=width, **more)
+
+    def encoding(self, **more: Any) -> None:
+        self.select("Encoding", "encoding", _ENCODINGS, width=250, accept_new_options=True, **more)

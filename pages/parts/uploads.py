@@ -29,13 +29,13 @@ def box(
 
 
 def new_files() -> None:
-    label = "A table (CSV, Excel, Parquet, ARFF), LIBSVM data, or a LIBSVM model with its range file"
+    label = "A table (CSV, Excel, Parquet and more), LIBSVM data, or a LIBSVM model with its range file"
     box(label, "new", lambda files: _read(files, {}), several=True)
     if unread := st.session_state.get(_UNREAD):
         files, options, message = unread
         text.refuse(message)
         with st.expander("Read it another way"):
-            reading.form("unread", options, None, lambda chosen: _read(files, chosen))
+            reading.form("unread", options, None, lambda changes: _read(files, options | changes))
 
 
 def samples() -> None:
@@ -57,8 +57,9 @@ def forget_unread() -> None:
 
 def _read(files: list[Source], options: dict[str, Any]) -> None:
     forget_unread()
+    chosen = {option: value for option, value in options.items() if value is not None}
     try:
-        link.replace({"run": visitor.runs().from_files(files, options).id})
+        link.replace({"run": visitor.runs().from_files(files, chosen).id})
     except StoreError:
         raise
     except InputError as error:

@@ -77,9 +77,9 @@ def test_dates_that_are_asked_for_become_days_unless_their_order_is_unsure():
 
 
 def test_stray_text_among_numbers_is_missing_with_a_warning():
-    data = read_column([*range(5, 90, 7), "<5", "ask Ann"])
+    data = read_column([*range(5, 90, 7), "c. 5?", "ask Ann"])
     assert (column(data, "a").type, column(data, "a").missing) == ("numeric", 2)
-    assert "'<5', 'ask Ann' (first in line 15)" in data.warnings[0]
+    assert "'c. 5?', 'ask Ann' (first in line 15)" in data.warnings[0]
 
 
 def test_changes_to_cells_are_told():

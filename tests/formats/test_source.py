@@ -3,7 +3,7 @@ import gzip
 import io
 import lzma
 import pickle
-import zipfile
+import zlib
 
 import pytest
 
@@ -122,21 +122,18 @@ def test_data_is_no_model(text):
     assert not is_model(Source("x.model", text.encode()))
 
 
-def zipped():
-    file = io.BytesIO()
-    with zipfile.ZipFile(file, "w") as archive:
-        archive.writestr("table.csv", TABLE)
-    return file.getvalue()
-
-
 @pytest.mark.parametrize(
     ("content", "kind"),
     [
-        (zipped(), "archive"),
+        (b"7z\xbc\xaf\x27\x1c", "archive"),
+        (pickle.dumps(Source("a", b""), 0), "pickle"),
+        (zlib.compress(pickle.dumps([1]), 3), "joblib"),
+        (gzip.compress(b"RDX3\nX\n\0\0\0\3"), "R data.*write.csv"),
+        (gzip.compress(b"X\n\0\0\0\3\0\4"), "R data"),
+        (b"\xac\xed\0\5sr\0\x1eweka.classifiers.functions.SMO", "Weka model"),
         (pickle.dumps({"a": 1}), "pickle"),
         (b"%PDF-1.7\n", "PDF"),
         (b"<!DOCTYPE html>\n<html>", "web page"),
-        (b'[{"a": 1}]', "JSON"),
         (b"x\n-1 1\n1 0 20\n3 10 30\n", "range file"),
         (b"y\n0 1\n3 9\nx\n-1 1\n1 0 20\n", "range file"),
         (bytes(range(256)), "damaged"),

@@ -48,7 +48,7 @@ def training_notes(model: Model, data: Dataset) -> list[str]:
         notes.append(f"Trained and scored on a {kind} sample: {used:,} of {len(data):,} rows.")
     elif used < len(data):
         notes.append(f"{len(data) - used:,} of {len(data):,} rows are left out because of gaps.")
-    gaps = sum(column.missing for column in data.columns if column.used)
+    gaps = sum(column.missing for column in data.columns if column.used and not column.gaps_are_level)
     if gaps and model.settings.gaps == "fill":
         notes.append(f"Empty cells ({gaps:,}) are filled with the median or the commonest level.")
     if logged := [name for name, has in zip(model.schema.names, model.scaler.logged, strict=True) if has]:

@@ -63,7 +63,8 @@ def arff_table(text: str, name: str) -> RawTable:
                 f"{name}, line {grid.lines[row]}: '{cells[row]}' is not "
                 f"among the values declared for '{column}' ({listed(attribute.levels)}). Mend either."
             )
-        columns.append(RawColumn(column, cells if attribute.levels else cells.fill_null(""), attribute.type))
+        cells = cells if attribute.levels else cells.fill_null("")
+        columns.append(RawColumn(column, cells, attribute.type, attribute.name))
     return RawTable(name, tuple(columns), grid.lines, notes=tuple(notes))
 
 

@@ -3,25 +3,30 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from numbers import Integral
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from kwcore.data.assembly import assemble, assemble_sparse
-from kwcore.data.choices import Choices
+from kwcore.data.choices import Choices, Missing
 from kwcore.data.dataset import Dataset, Reading, SparseRows
 from kwcore.data.numbers import decimal_evidence
 from kwcore.data.raw_table import RawTable
 from kwcore.errors import InputError, listed
 from kwcore.formats.limits import MAX_ROWS
 from kwcore.formats.source import Loadable, Source, as_utf8, load, text_of
+from kwcore.formats.tables.archive import unzipped
 from kwcore.formats.tables.arff import arff_table, is_arff
-from kwcore.formats.tables.delimited import WHITESPACE, checked_separator, guess_separator, split_text
-from kwcore.formats.tables.frames import frame_table, parquet_table, with_own_labels
+from kwcore.formats.tables.delimited import checked_separator, guess_separator, split_text
+from kwcore.formats.tables.frames import frame_table, parquet_frame, with_own_labels
+from kwcore.formats.tables.json_tables import is_json, json_frame
+from kwcore.formats.tables.labelled import labelled_format, labelled_frame
 from kwcore.formats.tables.layout import find_table
 from kwcore.formats.tables.libsvm_data import is_libsvm_data, read_libsvm_data
 from kwcore.formats.tables.not_data import refuse_binary, refuse_text
+from kwcore.formats.tables.transposed import transposed
 from kwcore.formats.tables.workbook import read_sheet, workbook_format
 
 _HEAD_BYTES = 4_000_000
@@ -41,6 +46,8 @@ def read_data(
     types: Mapping[str, str] | None = None,
     use: Iterable[str] = (),
     drop: Iterable[str] = (),
+    missing: Missing = (),
+    transpose: bool = False,
 ) -> Dataset:
     """Read a table, guessing each option that is None. An option that the format lacks is ignored.
 
@@ -52,6 +59,8 @@ def read_data(
     skip_rows, header_rows : the lines above the table, and its rows of names
     types : for any column, "numeric", "categorical" or "other"
     use, drop : columns to keep although they would be left out, and to leave out
+    missing : values that count as missing, such as [-999], or {column: values}
+    transpose : whether each column of the file is a sample
 
     Returns
     -------
@@ -64,41 +73,79 @@ def read_data(
     >>> data.features, data.target, data.table["size"].tolist()
     (('size', 'town'), 'sold', [1.5, 2.25])
     """
-    choices = Choices(target, types or {}, use, drop)
-    asked = Reading("table", encoding, separator, decimal, skip_rows, header_rows, sheet)
+    choices = Choices(target, types or {}, use, drop, missing)
+    asked = Reading(
+        "table", encoding, separator, decimal, skip_rows, header_rows, sheet, transpose=bool(transpose)
+    )
     _check_options(asked)
     table, reading, rows = _read_raw(source, asked, choices.target)
     if rows is not None:
         return assemble_sparse(table, rows, choices, reading)
     data = assemble(table, choices, reading)
-    return with_own_labels(data, table, source) if isinstance(source, pd.DataFrame) else data
+    return with_own_labels(data, source) if isinstance(source, pd.DataFrame) else data
 
 
 def read_cells(source: Loadable, reading: Reading) -> pd.DataFrame:
-    """The rows and columns that `read_data` found with this reading, each cell as it was typed."""
+    """The rows and columns that `read_data` found with this reading, each cell as it was typed.
+
+    `attrs["headers"]` holds each column's name as the file spells it.
+    """
     columns = _read_raw(source, reading)[0].columns
-    return pa.table({column.name: column.cells for column in columns}).to_pandas()
+    frame = pa.table({column.name: column.cells for column in columns}).to_pandas()
+    frame.attrs["headers"] = {column.name: column.header or column.name for column in columns}
+    return frame
+
+
+def column_names(source: Loadable, options: Mapping[str, Any]) -> list[str]:
+    """The names that `read_data` would find with these options."""
+    asked = Reading(**{key: value for key, value in options.items() if key in vars(Reading())})
+    _check_options(asked)
+    return [column.name for column in _read_raw(source, asked, options.get("target"))[0].columns]
 
 
 def _read_raw(source: Loadable | pd.DataFrame, asked: Reading, target: str | None = None) -> _Raw:
     if isinstance(source, pd.DataFrame):
-        return _read_typed(frame_table(source, "DataFrame"), "dataframe", asked)
-    file = load(source)
+        has_row_names = asked.transpose and not isinstance(source.index, pd.RangeIndex)
+        frame = source.reset_index(allow_duplicates=True) if has_row_names else source
+        table, reading, rows = _read_typed(frame_table(frame, "DataFrame"), Reading("dataframe"), asked)
+    else:
+        table, reading, rows = _read_file(load(source), asked, target)
+    if not asked.transpose:
+        return table, reading, rows
+    if rows is not None:
+        raise InputError(f"{table.name} is LIBSVM data, whose lines are always samples. Do not transpose it.")
+    return transposed(table, reading.decimal or "."), replace(reading, transpose=True), None
+
+
+def _read_file(file: Source, asked: Reading, target: str | None) -> _Raw:
+    refuse_binary(file)
+    if file.content.startswith((b"PK\x03\x04", b"PK\x05\x06")) and not workbook_format(file.content):
+        refuse_binary(file := unzipped(file))
     if kind := workbook_format(file.content):
         return _read_workbook(file, kind, asked, target)
     if file.content.startswith(b"PAR1\x15") or file.content[:4] == file.content[-4:] == b"PAR1":
-        return _read_typed(parquet_table(file), "parquet", asked)
-    refuse_binary(file)
+        return _read_typed(frame_table(parquet_frame(file), file.name), Reading("parquet"), asked)
+    if kind := labelled_format(file.content):
+        frame, notes = labelled_frame(file, kind, asked.encoding)
+        table = frame_table(frame, file.name)
+        return _read_typed(replace(table, notes=(*table.notes, *notes)), Reading(kind, asked.encoding), asked)
     content, encoding = as_utf8(file, asked.encoding)
     head, separator = text_of(content[:_HEAD_BYTES]), asked.separator
     refuse_text(head, file.name)
+    if is_json(head):
+        table = frame_table(json_frame(text_of(content), file.name), file.name)
+        return _read_typed(table, Reading("json", encoding), asked)
     if is_arff(head):
         return arff_table(text_of(content), file.name), Reading("arff", encoding), None
     if separator is None and is_libsvm_data(head):
         labels, rows = read_libsvm_data(text_of(content), file.name)
         return labels, Reading("libsvm", encoding), rows
     separator = guess_separator(head, asked.skip_rows) if separator is None else checked_separator(separator)
-    return _read_delimited(Source(file.name, content), separator, replace(asked, encoding=encoding), target)
+    grid = split_text(content, file.name, separator, asked.skip_rows)
+    table, reading = find_table(
+        grid, replace(asked, encoding=encoding, separator=separator, sheet=None), target
+    )
+    return table, replace(reading, decimal=asked.decimal or _guess_decimal(table, separator)), None
 
 
 def _check_options(asked: Reading) -> None:
@@ -109,28 +156,20 @@ def _check_options(asked: Reading) -> None:
             raise InputError(f"The number of {what} cannot be {count!r}. Give a whole number from 0 up.")
 
 
-def _read_typed(table: RawTable, kind: str, asked: Reading) -> _Raw:
+def _read_typed(table: RawTable, reading: Reading, asked: Reading) -> _Raw:
+    """The decimal mark concerns only numbers that the format holds as text."""
     texts = [column.cells for column in table.columns if not isinstance(column.cells, np.ndarray)]
-    decimal = asked.decimal or decimal_evidence(texts)[0] or "."
-    return table, Reading(kind, decimal=decimal), None
+    return table, replace(reading, decimal=asked.decimal or decimal_evidence(texts)[0] or "."), None
 
 
 def _read_workbook(file: Source, kind: str, asked: Reading, target: str | None) -> _Raw:
-    sheet = read_sheet(file, asked.sheet, asked.decimal)
-    table, skipped, headers = find_table(sheet.grid, asked.skip_rows, asked.header_rows, target)
-    if others := [name for name in sheet.all_names if name != sheet.name]:
-        table = replace(table, notes=(f"Read the sheet '{sheet.name}', not {listed(others)}.", *table.notes))
-    reading = Reading(kind, None, None, sheet.decimal, skipped, headers, sheet.name, sheet.all_names)
+    grid, reading = read_sheet(file, kind, replace(asked, encoding=None, separator=None))
+    table, reading = find_table(grid, reading, target)
+    if others := [name for name in reading.sheets if name != reading.sheet]:
+        table = replace(
+            table, notes=(f"Read the sheet '{reading.sheet}', not {listed(others)}.", *table.notes)
+        )
     return table, reading, None
-
-
-def _read_delimited(file: Source, separator: str, asked: Reading, target: str | None) -> _Raw:
-    grid = split_text(file.content, file.name, separator, asked.skip_rows)
-    table, skipped, headers = find_table(
-        grid, asked.skip_rows, asked.header_rows, target, separator == WHITESPACE
-    )
-    decimal = asked.decimal or _guess_decimal(table, separator)
-    return table, Reading("table", asked.encoding, separator, decimal, skipped, headers), None
 
 
 def _guess_decimal(table: RawTable, separator: str) -> str:

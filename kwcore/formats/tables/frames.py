@@ -1,5 +1,6 @@
 """DataFrames and Parquet files, whose columns come with types."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -27,17 +28,16 @@ def frame_table(frame: pd.DataFrame, name: str) -> RawTable:
     if index := [str(label) for label in frame.index.names if label is not None]:
         notes.append(f"The index ({', '.join(index)}) is not read as a column.")
     columns = tuple(
-        _column(new, values, bool(old.strip()))
-        for new, old, (_, values) in zip(names, given, frame.items(), strict=True)
+        _column(new, values, old) for new, old, (_, values) in zip(names, given, frame.items(), strict=True)
     )
     return RawTable(name, columns, np.arange(1, len(frame) + 1), "row", tuple(notes))
 
 
-def with_own_labels(data: Dataset, table: RawTable, frame: pd.DataFrame) -> Dataset:
+def with_own_labels(data: Dataset, frame: pd.DataFrame) -> Dataset:
     """Reading makes the text "1" a number and the category 1 text; a script expects its own back."""
-    if not data.has_classes or len(data) != len(frame):
+    if not data.has_classes or data.reading.transpose or len(data) != len(frame):
         return data
-    given = frame.iloc[:, [column.name for column in table.columns].index(str(data.target))]
+    given = frame.iloc[:, data.table.columns.get_loc(data.target)]
     pairs = pd.DataFrame({"read": data.table[data.target].to_numpy(), "own": given.to_numpy()}).dropna()
     if len(pairs := pairs.drop_duplicates()) != pairs.read.nunique():
         return data  # several spellings were merged into one class
@@ -52,18 +52,20 @@ def _name(label: object) -> str:
     return "" if label is None or label != label else cell_text(label)
 
 
-def _column(name: str, values: pd.Series, named: bool) -> RawColumn:
+def _column(name: str, values: pd.Series, header: str) -> RawColumn:
     kind = types.infer_dtype(values, skipna=True)
     if kind in ("boolean", "categorical"):
-        return RawColumn(name, _texts(values), "categorical", named)
+        return RawColumn(name, _texts(values), "categorical", header)
     if kind in _NUMBER_OBJECTS:
-        try:
-            return RawColumn(name, values.to_numpy(np.float64, copy=True, na_value=np.nan), named=named)
-        except (OverflowError, TypeError, ValueError):
-            pass
+        with suppress(OverflowError, TypeError, ValueError):
+            numbers = values.to_numpy(np.float64, copy=True, na_value=np.nan)
+            if kind != "integer" or not np.any(np.abs(numbers) >= 2**53):  # long codes would lose digits
+                return RawColumn(name, numbers, header=header)
     nested = kind != "string" and any(types.is_list_like(value) for value in values.iloc[:100])
     is_other = nested or kind in ("complex", "timedelta", "timedelta64")
-    return RawColumn(name, _texts(values).fill_null(""), "other" if is_other else None, named)
+    floats = [value if isinstance(value, float) else np.nan for value in values] if "mixed" in kind else None
+    mixed = None if floats is None else np.array(floats)
+    return RawColumn(name, _texts(values).fill_null(""), "other" if is_other else None, header, mixed)
 
 
 def _texts(values: pd.Series) -> Texts:
@@ -78,7 +80,7 @@ def _texts(values: pd.Series) -> Texts:
     return texts.take(pa.array(codes, mask=codes < 0))
 
 
-def parquet_table(source: Source) -> RawTable:
+def parquet_frame(source: Source) -> pd.DataFrame:
     from pyarrow import parquet
 
     try:
@@ -89,12 +91,13 @@ def parquet_table(source: Source) -> RawTable:
         check_size(source.name, size, unpacked=True)
         table = file.read()
         table.validate(full=True)
-        # Without pandas' metadata, a saved index is a column like any other.
-        frame = table.replace_schema_metadata().to_pandas()
+        # pandas saves its index last, where a target would stand.
+        index = (table.schema.pandas_metadata or {}).get("index_columns", [])
+        order = sorted(range(table.num_columns), key=lambda place: table.field(place).name not in index)
+        return table.select(order).replace_schema_metadata().to_pandas()
     except InputError:
         raise
     except (pa.ArrowException, OSError, ValueError, OverflowError):
         raise InputError(
             f"{source.name} is a Parquet file that is damaged or cut short. Save or download it again."
         ) from None
-    return frame_table(frame, source.name)

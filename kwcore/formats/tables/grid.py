@@ -1,7 +1,7 @@
 """Every cell of a text file or a sheet, before titles and headers are told from data."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice, zip_longest
 
 import numpy as np
@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from kwcore.data.cells import Texts, as_mask, tidy
 from kwcore.formats.limits import check_shape
-from kwcore.space.arrays import Ints
+from kwcore.space.arrays import Floats, Ints
 
 COMMENT = r"^\s*(#|%|//)"
 _ROWS_AT_ONCE = 20_000
@@ -20,6 +20,8 @@ _ROWS_AT_ONCE = 20_000
 class Row:
     line: int
     cells: list[str]
+    spelled: list[str] = field(default_factory=list)
+    """The cells before they were tidied."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +33,8 @@ class Grid:
     lines: Ints
     widths: Ints
     line_word: str = "line"
+    numbers: Floats | None = None
+    """For a sheet, by row and column, the cells that it holds as numbers; NaN for the others."""
 
     def rows(self, positions: Ints) -> list[Row]:
         if not len(positions):
@@ -38,7 +42,7 @@ class Grid:
         columns = self.pick(positions, int(self.widths[positions].max()))
         cells = zip(*(column.to_pylist() for column in columns), strict=True)
         return [
-            Row(int(self.lines[position]), [tidy(cell) for cell in row[: self.widths[position]]])
+            Row(int(self.lines[position]), list(map(tidy, row[: self.widths[position]])), list(row))
             for position, row in zip(positions, cells, strict=False)
         ]
 

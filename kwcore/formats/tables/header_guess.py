@@ -4,15 +4,18 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, zip_longest
+from math import prod
 from statistics import median_high
 
 from kwcore.data.cells import is_gap, is_value
 from kwcore.data.target_guess import TARGET_NAMES
 from kwcore.formats.tables.grid import Row
+from kwcore.formats.tables.orange import are_orange_roles, orange_marks
 
 _MAX_HEADER_ROWS = 5
 _MAX_PREAMBLE_ROWS = 40
+_UNLIKELY = 0.01
 _USUAL_NAME = re.compile("|".join(TARGET_NAMES) + "|id|name|date", re.IGNORECASE)
 
 
@@ -59,6 +62,11 @@ class Body:
         cells = [(place, cell) for place, cell in enumerate(row.cells) if place in self.words]
         return sum(self.words[place][cell.lower()] > 1 and not is_gap(cell) for place, cell in cells)
 
+    def chance_of_new_words(self, row: Row) -> float:
+        """That a data row has a word of its own wherever this one has (Good, 1953, Biometrika 40)."""
+        columns = [self.words[place] for place in _filled_places(row) if place in self.words]
+        return prod(sum(count == 1 for count in counts.values()) / counts.total() for counts in columns)
+
     def is_full(self, row: Row) -> bool:
         is_caption = row.cells[_filled_places(row)[0]].endswith((":", "：")) and filled(row) <= 2
         return 2 * filled(row) > self.filled and not is_caption
@@ -96,7 +104,13 @@ def guess_header(sample: Sequence[Row], even: bool, target: str | None, fixed: b
         return (0, main if main and start else 0) if fixed else (start, start)
 
     start, end = main, main + 1
-    while end < len(sample) - 1 and end - start < _MAX_HEADER_ROWS and _is_units(sample[end], body):
+    if orange_marks(sample[main : main + 3])[0] and len(sample) > main + 3:
+        return 0 if fixed else start, main + 2 + are_orange_roles(sample[main + 2])
+    while (
+        end < len(sample) - 1
+        and end - start < _MAX_HEADER_ROWS
+        and _is_units(sample[end], sample[end - 1], body)
+    ):
         end += 1
     while start and not even and end - start < _MAX_HEADER_ROWS:
         if sample[start - 1].line + 1 < sample[start].line or not _is_groups(sample[start - 1], body):
@@ -143,12 +157,11 @@ def _is_numbered_header(row: Row, below: Sequence[Row], body: Body) -> bool:
     """Names such as 0, 1, 2, years or wavelengths: a regular run, unlike the numbers below it."""
     places = [place for place in sorted(body.typed) if place < len(row.cells) and row.cells[place]]
     numbers = [_number(row.cells[place]) for place in places]
-    if len(numbers) < 2 or any(
-        _is_run([_number(cell) for cell in other.cells if is_value(cell)])
-        for other in below[:3]
-        if len(numbers) > 2
-    ):
+    others = [[_number(cell) for cell in other.cells if is_value(cell)] for other in below]
+    if len(numbers) < 2 or (len(numbers) > 2 and any(map(_is_run, others[:3]))):
         return False
+    if _is_scale(numbers) and len(others) > 2 and sum(map(_is_scale, others)) <= len(others) / 10:
+        return True
     unlike = 0
     for place, number in zip(places, numbers, strict=True):
         column = [_number(other.cells[place]) for other in below if place < len(other.cells)]
@@ -164,6 +177,15 @@ def _is_numbered_header(row: Row, below: Sequence[Row], body: Body) -> bool:
     return unlike == len(numbers) or (len(numbers) >= 4 and 2 * unlike >= len(numbers))
 
 
+def _is_scale(numbers: Sequence[float]) -> bool:
+    """Even steps, or round or neighbouring years, seldom come by chance, whatever the values below."""
+    if len(numbers) < 2 or not all(number >= 10 and number % 1 == 0 for number in numbers):
+        return False
+    steps = [later - earlier for earlier, later in pairwise(numbers)]
+    are_years = all(1900 <= number <= 2100 for number in numbers) and min(steps) * max(steps) > 0
+    return (len(steps) > 1 and _is_run(numbers)) or (are_years and {*map(abs, steps)} <= {1, 2, 5, 10})
+
+
 def _is_run(numbers: Sequence[float]) -> bool:
     steps = {round(later - earlier, 9) for earlier, later in pairwise(numbers)}
     return len(steps) == 1 and abs(steps.pop()) > 0
@@ -176,11 +198,16 @@ def _number(cell: str) -> float:
         return float("nan")
 
 
-def _is_units(row: Row, body: Body) -> bool:
-    """A further row of names or units, below the main one."""
-    if body.values(row) or body.recurring(row) or _filled_places(row) == [body.first_column]:
+def _is_units(row: Row, above: Row, body: Body) -> bool:
+    """A further row of names, units or a survey's questions, below the main one."""
+    # A name that is merged downward stands in both rows, and is no level for that.
+    cells = [
+        "" if cell == upper else cell for cell, upper in zip_longest(row.cells, above.cells, fillvalue="")
+    ]
+    row = Row(row.line, cells)
+    if body.values(row) or body.recurring(row) or _filled_places(row) in ([], [body.first_column]):
         return False
-    return body.texts(row) > 0 or is_rule(row)
+    return body.texts(row) > 0 or is_rule(row) or body.chance_of_new_words(row) < _UNLIKELY
 
 
 def _is_groups(row: Row, body: Body) -> bool:

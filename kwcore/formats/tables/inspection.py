@@ -13,5 +13,5 @@ def describe(data: Dataset) -> dict[str, Any]:
         "notes": list(data.notes),
         "warnings": list(data.warnings),
         "reading": asdict(data.reading) | {"sheets": list(data.reading.sheets)},
-        "columns": [dict(vars(column)) for column in data.columns],
+        "columns": [vars(column) | {"gap_codes": list(column.gap_codes)} for column in data.columns],
     }

@@ -2,16 +2,20 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import takewhile
 
 import numpy as np
 import pyarrow.compute as pc
 
-from kwcore.data.cells import Texts, is_gap, is_value, matches, may_hold
+from kwcore.data.cells import Texts, is_gap, is_value, matches, may_hold, tidy
+from kwcore.data.dataset import Reading
 from kwcore.data.raw_table import RawColumn, RawTable, counted, distinct_names
 from kwcore.errors import InputError, listed
+from kwcore.formats.tables.delimited import WHITESPACE
 from kwcore.formats.tables.grid import COMMENT, Grid, Row
 from kwcore.formats.tables.header_guess import Body, filled, guess_header, is_rule
+from kwcore.formats.tables.orange import orange_marks
 from kwcore.space.arrays import Ints, Mask
 
 _SUMMARY = re.compile(
@@ -21,10 +25,9 @@ _SUMMARY = re.compile(
 _MAX_FOOTER_ROWS = 20
 
 
-def find_table(
-    grid: Grid, skip_rows: int | None, header_rows: int | None, target: str | None, even: bool = False
-) -> tuple[RawTable, int, int]:
-    """The table, and the `skip_rows` and `header_rows` that give it. `even` is for whitespace tables."""
+def find_table(grid: Grid, asked: Reading, target: str | None) -> tuple[RawTable, Reading]:
+    """The table, and the reading with the `skip_rows` and `header_rows` that give it."""
+    skip_rows, header_rows, even = asked.skip_rows, asked.header_rows, asked.separator == WHITESPACE
     rows = np.flatnonzero(grid.lines > (skip_rows or 0))
     empty = grid.where_equal(rows, [])
     rows = np.setdiff1d(rows, empty, assume_unique=True)
@@ -32,7 +35,8 @@ def find_table(
     if len(rows) and (skip_rows is None or header_rows is None):
         start, end = _guess(grid, rows, comments, even, target, fixed=skip_rows is not None)
         if header_rows is None:
-            header_rows = end - start
+            # On its side, a row of words under the names is a column of the table.
+            header_rows = min(end - start, 1) if asked.transpose else end - start
         elif header_rows and start == end:
             start = max(0, start - header_rows)
         skip_rows = int(grid.lines[rows[start]]) - 1 if skip_rows is None else skip_rows
@@ -51,7 +55,8 @@ def find_table(
         )
     body = _leave_out(grid, body, _footer(grid, body, even), "total or footnote", notes)
     _leave_out(grid, body, empty[(empty > rows[0]) & (empty < body[-1])], "empty", notes)
-    return _table(grid, header, body, even, notes), skip_rows or 0, len(header)
+    reading = replace(asked, skip_rows=skip_rows or 0, header_rows=len(header))
+    return _table(grid, header, body, even, notes), reading
 
 
 def _sample_size(grid: Grid) -> int:
@@ -175,11 +180,22 @@ def _table(grid: Grid, header: list[Row], body: Ints, even: bool, notes: list[st
         notes.append(f"There is no header row, so the columns are numbered: {listed(distinct, 2)}.")
     elif len(header) > 1:
         notes.append(f"Took the column names from {len(header)} header rows.")
-    columns = tuple(
-        RawColumn(name, cells[place], named=bool(names[place]))
-        for name, place in zip(distinct, kept, strict=True)
-    )
-    return RawTable(grid.name, columns, grid.lines[body], grid.line_word, (*notes, *renamed), tuple(warnings))
+    types, target = orange_marks(header)
+    spelled = {tidy(cell): cell for row in reversed(header) for cell in row.spelled}
+    columns = []
+    for name, place in zip(distinct, kept, strict=True):
+        numbers = None if grid.numbers is None else grid.numbers[body, place]
+        column = cells[place]
+        if numbers is not None and not matches(column, r"\S")[np.isnan(numbers)].any():
+            column, numbers = numbers, None
+        elif types.get(place) == "categorical":
+            column = pc.if_else(matches(column, r"^\s*[?~]?\s*$"), None, pc.utf8_trim_whitespace(column))
+        columns.append(
+            RawColumn(name, column, types.get(place), spelled.get(names[place], names[place]), numbers)
+        )
+    marked = distinct[kept.index(target)] if target in kept else None
+    remarks = (*notes, *renamed), tuple(warnings)
+    return RawTable(grid.name, tuple(columns), grid.lines[body], grid.line_word, *remarks, marked)
 
 
 def _is_blank(cells: Texts) -> bool:

@@ -73,7 +73,8 @@ def read_libsvm_data(text: str, name: str) -> tuple[RawTable, SparseRows]:
         )
     pairs = pc.replace_substring_regex(rows, r"^[^\s:]+(\s|$)", "", max_replacements=1)
     values, indices = parse_pairs(pairs, lines, name)
-    table = RawTable(name, (RawColumn("label", labels.cast(pa.string())),), lines, notes=tuple(notes))
+    column = RawColumn("label", labels.cast(pa.string()), header="label")
+    table = RawTable(name, (column,), lines, notes=tuple(notes))
     return table, SparseRows(values, tuple(f"x{index}" for index in indices.tolist()))
 
 

@@ -6,27 +6,39 @@ from kwcore.errors import InputError
 from kwcore.formats.source import Source, is_model
 
 _EXPORT = "Save the table as CSV, xlsx or Parquet."
+_FROM_PYTHON = "Save a table as CSV or Parquet; pass a fitted scikit-learn SVM to kwcore.from_sklearn."
 _BINARY_KINDS = (
     (rb"PK\x03\x04.*word/document", "a Word document", _EXPORT),
+    (rb"7z\xbc\xaf|Rar!\x1a|.{257}ustar[\x00 ]", "an archive", "Unpack it and choose the data file in it."),
+    (rb"\x28\xb5\x2f\xfd|\x04\x22\x4d\x18", "packed with Zstandard or LZ4", "Unpack it first."),
     (
-        rb"PK[\x03\x05]|7z\xbc\xaf|Rar!\x1a|.{257}ustar[\x00 ]",
-        "an archive (zip or the like)",
-        "Unpack it and choose the data file in it.",
-    ),
-    (rb"\x28\xb5\x2f\xfd", "packed with Zstandard", "Unpack it first."),
-    (
-        rb"\x80[\x02-\x05][\x95c(}\]]|\(dp0\n|ccopy_reg\n",
+        rb"\x80[\x02-\x05]|\([dl]p0\n|[}\]]q[\x00\x01]|c[\w.]+\n\w+\n(p0\n|q\x00)",
         "a Python pickle, which is never opened because it can run code",
-        "Save a table as CSV or Parquet; pass a fitted scikit-learn SVM to kwcore.from_sklearn.",
+        _FROM_PYTHON,
+    ),
+    (
+        rb"x[\x01\x9c\xda]|x\x5e.{0,9}[\x00-\x08\x80-\xff]",
+        "packed as joblib packs a pickle",
+        _FROM_PYTHON,
+    ),
+    (
+        rb"\xac\xed\x00\x05",
+        "a Weka model or another Java object",
+        "Save its data from Weka as ARFF or CSV and train on that, or give a LIBSVM model file.",
+    ),
+    (
+        rb"RD[XAB][23]\r?\n|[XB]\n(\x00{3}[\x02\x03]|[\x02\x03]\x00{3})|A\r?\n[23]\r?\n\d{6}\r?\n",
+        "an R data file",
+        "In R, save a table with write.csv, or an e1071 model with write.svm.",
     ),
     (rb"%PDF-", "a PDF document", _EXPORT),
     (rb"\x89PNG|\xff\xd8\xff|GIF8[79]a", "a picture", _EXPORT),
     (rb"\x93NUMPY", "a NumPy array", _EXPORT),
     (rb"\x89HDF|MATLAB \d\.\d MAT", "an HDF5 or MATLAB file", _EXPORT),
     (rb"SQLite format 3", "an SQLite database", _EXPORT),
-    (rb"RD[XA][23]\n|X\n\x00\x00", "an R data file", _EXPORT),
-    (rb"\$FL[23]@|<stata_dta>", "an SPSS or Stata file", _EXPORT),
-    (rb"ARROW1\x00", "an Arrow or Feather file", _EXPORT),
+    (rb".{8}DUCK.\x00", "a DuckDB database", _EXPORT),
+    (rb"\x00\x01\x00\x00Standard ", "an Access database", _EXPORT),
+    (rb"ARROW1\x00|FEA1", "an Arrow or Feather file", _EXPORT),
 )
 _TEXT_KINDS = (
     (
@@ -34,7 +46,6 @@ _TEXT_KINDS = (
         "a web page or XML",
         "Download the data file itself, or open this one in a spreadsheet and save it as CSV.",
     ),
-    (r'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:|\s*\[\s*\[', "JSON", _EXPORT),
     (r"version https://git-lfs", "a Git LFS pointer, not the file itself", "Fetch it with git lfs pull."),
     (
         r"\s*(y\s*\n\S+ +\S+\s*\n\S+ +\S+\s*\n)?x *\n\s*[-+\d.]+ +[-+\d.]+\s*\n\d+ +\S+ +\S+ *(\n|$)",

@@ -5,12 +5,14 @@ import re
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
 from kwcore.data.cells import cell_text, is_value
+from kwcore.data.dataset import Reading
 from kwcore.data.numbers import decimal_evidence
 from kwcore.errors import InputError, listed
 from kwcore.formats.limits import MAX_SHEET_CELLS, check_shape
@@ -21,29 +23,25 @@ _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 _FILLED_CELL = re.compile(rb'<c r="([A-Z]{1,3})(\d{1,9})"[^>]*(?<!/)>')
 
 
-@dataclass(frozen=True)
-class Sheet:
-    grid: Grid
-    name: str
-    all_names: tuple[str, ...]
-    decimal: str
-
-
 def workbook_format(content: bytes) -> str | None:
     if content.startswith(_OLD_EXCEL):
         return "xls"
     if content.startswith(b"PK\x03\x04"):
-        if b"opendocument.spreadsheet" in content[:200]:
+        if re.match(rb"(?s).{30}mimetype.{0,100}opendocument.spreadsheet", content):
             return "ods"
-        if b"xl/workbook." in content or b"xl/worksheets/" in content:
+        # A zip file that holds a workbook shows the same names, after the workbook's own.
+        if re.search(rb"xl/work(book\.|sheets/)", content) and not re.search(
+            rb"(?i)\.xls[xmb]", content[:300]
+        ):
             return "xlsx"
     return None
 
 
-def read_sheet(source: Source, sheet: str | None, decimal: str | None) -> Sheet:
-    """`decimal` concerns only numbers that were typed as text."""
+def read_sheet(source: Source, kind: str, asked: Reading) -> tuple[Grid, Reading]:
+    """The decimal mark concerns only numbers that were typed as text."""
     from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
+    sheet, decimal = asked.sheet, asked.decimal
     with _refusing_damage(source):
         if source.content.startswith(b"PK"):
             _check_unpacked(source)
@@ -55,13 +53,20 @@ def read_sheet(source: Source, sheet: str | None, decimal: str | None) -> Sheet:
         shown = [about.name for about in sheets if about.visible == SheetVisibleEnum.Visible]
         sheet, rows = _first_table(book, [sheet] if sheet is not None else shown or list(names), source.name)
     if decimal is None:
-        columns = zip(*rows[:2000], strict=True)
+        # Names and titles are left out, lest they outvote a column's few numbers typed as text.
         typed = [
-            pa.array([cell for cell in column if isinstance(cell, str)], pa.string()) for column in columns
+            pa.array(
+                [cell for cell in column if isinstance(cell, str) and re.search(r"\d", cell)], pa.string()
+            )
+            for column in zip(*rows[:2000], strict=True)
         ]
         decimal = decimal_evidence(typed)[0] or "."
     texts = ([cell_text(cell, decimal) for cell in row] for row in rows)
-    return Sheet(grid_of(source.name, enumerate(texts, 1), "row"), sheet, names, decimal)
+    numbers = np.array(
+        [[cell if type(cell) in (int, float) else np.nan for cell in row] for row in rows], float
+    )
+    grid = replace(grid_of(source.name, enumerate(texts, 1), "row"), numbers=numbers)
+    return grid, replace(asked, format=kind, decimal=decimal, sheet=sheet, sheets=names)
 
 
 @contextmanager
