@@ -7,10 +7,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from kwcore.analysis.effects.local_effects import effects
     from kwcore.analysis.effects.shapley import shapley
     from kwcore.analysis.effects.strengths import pair_strengths
     from kwcore.analysis.search.sweep import sweep
     from kwcore.analysis.training import train
+    from kwcore.analysis.trust.pair_tests import pair_tests
     from kwcore.analysis.trust.stability import stability
     from kwcore.errors import InputError
     from kwcore.formats.models.model_import import read_model
@@ -26,10 +28,12 @@ __all__ = [
     "Linear",
     "Polynomial",
     "Sigmoid",
+    "effects",
     "expand",
     "feature_map",
     "from_sklearn",
     "pair_strengths",
+    "pair_tests",
     "read_data",
     "read_model",
     "shapley",
@@ -40,10 +44,12 @@ __all__ = [
 
 _HOMES = {
     "InputError": "errors",
+    "effects": "analysis.effects.local_effects",
     "expand": "model.expansion",
     "feature_map": "model.feature_map",
     "from_sklearn": "formats.models.sklearn_model",
     "pair_strengths": "analysis.effects.strengths",
+    "pair_tests": "analysis.trust.pair_tests",
     "read_data": "formats.tables.data_file",
     "read_model": "formats.models.model_import",
     "shapley": "analysis.effects.shapley",

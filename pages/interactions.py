@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from kwcore.figures.section import Answer, Section
+from kwcore.figures.section import Section
 from kwcore.workspace import view
 from kwcore.workspace.results import Results
-from kwcore.workspace.sections import interactions, weights
+from kwcore.workspace.sections import interactions
 from pages.parts import background, current, link, navigation, sections
 
 
@@ -28,17 +28,19 @@ def pair_view(results: Results) -> Section:
 
 navigation.guard()
 results = current.results(current.run())
-with st.container():
-    sections.show(weights.verdict(results, Answer))
+heading = st.container()
 with st.container(horizontal=True, vertical_alignment="bottom"):
-    views = {"strengths": "All pairs", "pair": "One pair", "own": "Own effects", "stability": "Stability"}
+    views = {"strengths": "Pairs", "pair": "One pair", "own": "What matters", "stability": "Stability"}
     shown = link.tabs(view.labelled("interactions", views))
     st.space("stretch")
     current.class_choice(results)
 
-if shown == "stability":
-    sections.show(interactions.stability(results))
-else:
-    section = {"strengths": interactions.strengths, "pair": pair_view, "own": interactions.own_effects}[shown]
-    sections.show(section(results))
+section = {
+    "strengths": interactions.all_pairs,
+    "pair": pair_view,
+    "own": interactions.what_matters,
+    "stability": interactions.stability,
+}[shown]
+sections.show(section(results), heading=heading)
+if shown in ("strengths", "pair"):
     background.controls(results)

@@ -6,12 +6,12 @@ from dataclasses import replace
 import pytest
 
 from kwcore import RBF, Linear, Polynomial, Sigmoid
-from kwcore.analysis.trust.verdict import Verdict
 from kwcore.export.libsvm_files import libsvm_files
 from kwcore.formats.source import Source
 from kwcore.sentences import words
 from kwcore.sentences.glossary import MEANINGS, meanings_in
-from kwcore.sentences.pairs import verdict_sentence
+from kwcore.sentences.pairs import found_sentence
+from kwcore.workspace.results import Results
 from kwcore.workspace.sweeps import start_sweep
 from pages.parts import text
 from tests.drawing import drawer
@@ -86,7 +86,8 @@ def test_every_view_of_a_trained_model_draws(kind, ann, draw):
     other = sweeping.open_cell(0)
     faults = faults_in_all_views(draw, run=run.id, sweep=sweeping.record.id, other=other.id)
     too_few = ("interactions", "stability", text.plain("There are 3 rows, and this test needs 20; add rows."))
-    assert faults == [too_few] * (kind == "three rows")
+    no_folds = ("interactions", "own", text.plain("3 rows are too few for a score; it takes at least 6."))
+    assert faults == [no_folds, too_few] * (kind == "three rows")
 
 
 @pytest.mark.parametrize(
@@ -126,14 +127,6 @@ def test_a_table_shows_both_factors_of_a_pair_with_long_names(page, view, ann, d
     assert table.set_index("term")["term in full"]["size… × age…"] == " × ".join(names.values())
 
 
-@pytest.mark.parametrize("page", ["weights", "interactions"])
-def test_the_verdict_says_that_its_scores_are_not_the_models(page, ann, draw):
-    app = draw(page, run=run_of(ann, "gaps and categories").id)
-    verdict = next(element for element in app.markdown if "with pairs" in element.value)
-    assert "trial models" in verdict.value
-    assert "not those of your model" in verdict.help
-
-
 def test_a_linear_model_opens_on_bars(ann, draw):
     charts = draw("weights", run=run_of(ann, "linear on one feature").id).get("plotly_chart")
     assert "Largest terms by weight" in charts[0].proto.spec
@@ -155,5 +148,5 @@ def test_with_many_classes_each_page_says_which_two_it_speaks_of(ann, draw):
     assert app.query_params["classes"] == "3-4"
     assert "Explain that decision" not in [button.label for button in app.button]
 
-    said = verdict_sentence(Verdict(None, "Too few rows."), run.model, (3, 4))
-    assert words.unmarked(said) == "No verdict on pairs for 4 against 3. Too few rows."
+    said = found_sentence(Results(ann, run, {"classes": "3-4"}).pair_tests().result(), run.model, (3, 4))
+    assert words.unmarked(said).startswith("No pair was found for 4 against 3:")

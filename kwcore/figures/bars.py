@@ -1,6 +1,6 @@
 """Rankings and sums, as bars."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -8,6 +8,9 @@ import pandas as pd
 
 from kwcore.analysis.effects.shapley import Shapley
 from kwcore.analysis.effects.waterfall import Waterfall
+from kwcore.analysis.trust.importance import Importance
+from kwcore.analysis.trust.stability import STABLE, outcomes
+from kwcore.analysis.validation.metrics import METRIC_NAMES
 from kwcore.figures import style
 from kwcore.figures.style import Chart, Spec
 from kwcore.model.term_table import TermTable
@@ -31,24 +34,44 @@ def term_bars(
         # The three measures of a term are in proportion, so its band scales with it.
         factor = np.divide(values, top.weight, out=np.zeros(len(top)), where=top.weight != 0)
         low, high = bands.low.to_numpy() * factor, bands.high.to_numpy() * factor
-        traces[0]["marker"]["opacity"] = np.where(bands.stable.eq(False), 0.35, 1.0)
+        results = outcomes(stability, table.term)
+        traces[0]["marker"]["opacity"] = [1.0 if result == STABLE else 0.35 for result in results]
+        traces[0]["hovertext"] = list(map("{}<br>{}".format, traces[0]["hovertext"], results))
         traces.append(_bands(low, high))
-        table = table.assign(low=low, high=high, stable=bands.stable.to_numpy())
-        reading += " Lines span refits on halves of the rows; faded bars are not stable."
+        table = table.assign(low=low, high=high, result=results)
+        reading += " A line is the band that the weight is likely to lie in. Only solid bars are stable."
     return _ranking(f"Largest terms by {measure}", reading, traces, table.drop(columns="features"), measure)
 
 
-def size_bars(sizes: pd.Series, title: str, reading: str, what: str) -> Chart:
+def size_bars(
+    sizes: pd.Series, title: str, reading: str, what: str, colours: str | list[str] = style.SIZE
+) -> Chart:
     table = pd.DataFrame({"term": sizes.index, what: sizes.to_numpy()})
     top = sizes.head(MAX_BARS)
-    traces = [_bars(top.index, top.to_numpy(), style.SIZE)]
+    traces = [_bars(top.index, top.to_numpy(), colours)]
     return _ranking(title, reading, traces, table, what, list(top.index))
 
 
-def strength_bars(strengths: pd.Series) -> Chart:
-    return size_bars(
-        strengths, "Strongest pairs", "In the units of the model's value; longer is stronger.", "strength"
-    )
+def strength_bars(strengths: pd.Series, found: Collection[str] | None = None) -> Chart:
+    """`found` are the pairs that hold in the data, if that was tested."""
+    reading = "In the units of the model's value; longer is stronger."
+    reading += " Grey ones were not found in the data." * (found is not None)
+    colours = [
+        style.SIZE if found is None or name in found else style.GREYED for name in strengths.index[:MAX_BARS]
+    ]
+    return size_bars(strengths, "Strongest pairs in the model", reading, "strength", colours)
+
+
+def importance_chart(importance: Importance) -> Chart:
+    table = importance.table.assign(stand_ins=importance.table.stand_ins.map(", ".join))
+    top, what = table.head(MAX_BARS), f"{METRIC_NAMES[importance.metric]} lost"
+    drop, spread = top["drop"].to_numpy(), top.drop_std.to_numpy()
+    colours = np.where(top.matters, style.SIZE, style.GREYED).tolist()
+    traces = [_bars(top.column, drop, colours), _bands(drop - spread, drop + spread)]
+    rows = f"{'a sample of ' * importance.sampled}{importance.rows:,} held-out rows"
+    reading = f"What the score on {rows} loses if the column is shuffled. "
+    reading += "Lines show the spread over folds; grey may be noise."
+    return _ranking("What matters", reading, traces, table, what, list(top.column))
 
 
 def mean_shapley_bars(values: pd.DataFrame) -> Chart:

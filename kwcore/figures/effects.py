@@ -2,114 +2,101 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from kwcore.analysis.effects.pair_detail import Surface
-from kwcore.analysis.effects.strengths import Curve
 from kwcore.figures import style
 from kwcore.figures.bars import MAX_BARS
-from kwcore.figures.points import row_traces
 from kwcore.figures.style import Chart, Spec
-from kwcore.model.model import ClassPair
 from kwcore.sentences.words import Sides, unmarked
-from kwcore.space.arrays import Floats
 
 MAX_CURVES = 12
 _CURVES_ACROSS = 3
 
 
-def strongest_curves(curves: Sequence[Curve]) -> list[Curve]:
-    return sorted(curves, key=lambda curve: -curve.strength)[:MAX_CURVES]
+def largest_effects(effects: pd.DataFrame) -> list[str]:
+    """The columns whose effects vary most over the rows."""
+    sizes = (effects.effect**2 * effects.rows).groupby(effects.column, sort=False).sum()
+    return list(sizes.nlargest(MAX_CURVES).index)
 
 
-def curves_chart(curves: Sequence[Curve], sides: Sides, title: str = "Each column's own effect") -> Chart:
-    across = min(_CURVES_ACROSS, len(curves))
+def effects_chart(effects: pd.DataFrame, sides: Sides, columns: Sequence[str] | None = None) -> Chart:
+    """A panel for each of `columns`: its effect, what was observed, and beneath them the number of rows."""
+    by_column = dict(list(effects.groupby("column", sort=False)))
+    curves = [by_column[name] for name in columns or largest_effects(effects) if name in by_column]
+    across, shown = min(_CURVES_ACROSS, len(curves)), pd.concat(curves)
     down = math.ceil(len(curves) / across)
-    step = 205 + 45 * any(_has_levels(curve.grid) for curve in curves)
-    reach = 1.1 * style.largest_size(*(curve.values for curve in curves))
-    traces, layout, names = [], {}, []
+    step = 235 + 45 * any(isinstance(curve.value.iloc[0], str) for curve in curves)
+    reach, reading = 1.1 * style.largest_size(shown.effect), f"Violet is the model; up is {sides.toward(1)}."
+    observed_axis: Spec = {"range": [0, 1.02], "tickformat": ".0%"}
+    if "observed" in shown and sides.is_regression:
+        mean = np.average(shown.observed, weights=shown.rows)
+        reach = max(reach, 1.1 * style.largest_size(shown.observed - mean))
+        observed_axis = {"range": [mean - reach, mean + reach]}
+    if "observed" in shown:
+        reading += f" Green is the {'mean' if sides.is_regression else 'share'} in the data (right scale)."
+    traces: list[Spec] = []
+    layout, names = {}, []
+    small = {"tickfont": {"size": 10}, "fixedrange": True, "nticks": 5}
     for place, curve in enumerate(curves):
         row, column = divmod(place, across)
-        key, top = str(place + 1) if place else "", 1 - row / down
-        left, right = (column + 0.04) / across, (column + 0.96) / across
-        trace: Spec = {
-            "type": "scatter",
-            "mode": "lines",
-            "x": curve.grid,
-            "line": {"color": style.SIZE, "width": 2.5},
-        }
-        axis: Spec = {"nticks": 7, "zeroline": False}
-        if _has_levels(curve.grid):
-            trace = {"type": "bar", "x": np.arange(len(curve.grid)), "marker": {"color": style.SIZE}}
-            axis = style.named_axis(list(curve.grid), width=14) | {"tickangle": -40}
-        traces.append(trace | {"y": curve.values, "xaxis": f"x{key}", "yaxis": f"y{key}"})
-        traces[-1]["hovertemplate"] = "%{x}: %{y:.3~g}<extra></extra>"
-        small = {"tickfont": {"size": 10}, "fixedrange": True}
-        layout[f"xaxis{key}"] = (
-            axis | small | {"domain": [left, right], "anchor": f"y{key}", "automargin": False}
+        top, left, right = 1 - row / down, (column + 0.04) / across, (column + 0.96) / across
+        x, y, beside, beneath = (str(number) if number > 1 else "" for number in _axis_numbers(place))
+        is_levels = isinstance((values := list(curve.value))[0], str)
+        at = {"x": np.arange(len(curve)) if is_levels else np.array(values), "xaxis": f"x{x}"}
+        axis = style.named_axis(values, width=14) | {"tickangle": -30} if is_levels else {"zeroline": False}
+        layout[f"xaxis{x}"] = (
+            axis | small | {"domain": [left, right], "anchor": f"y{beneath}", "automargin": False}
         )
-        domain = [top - 160 / step / down, top - 24 / step / down]
-        layout[f"yaxis{key}"] = small | {"domain": domain, "anchor": f"x{key}", "range": [-reach, reach]}
-        layout[f"yaxis{key}"] |= {"showticklabels": column == 0, "zeroline": True, "nticks": 5}
-        name = style.cell_label(0, 0, style.escaped(style.shortened(curve.column, 30 if across < 3 else 26)))
-        names.append(name | {"x": left, "y": domain[1], "xref": "paper", "yref": "paper"})
+        heights = [top - pixels / step / down for pixels in (190, 166, 162, 24)]
+        layout[f"yaxis{y}"] = small | {"domain": heights[2:], "anchor": f"x{x}", "range": [-reach, reach]}
+        layout[f"yaxis{y}"] |= {"showticklabels": column == 0, "zeroline": True}
+        layout[f"yaxis{beneath}"] = {"domain": heights[:2], "visible": False, "fixedrange": True}
+        traces.append(at | _effect_trace(curve, is_levels) | {"yaxis": f"y{y}"})
+        traces.append(at | _rows_trace(curve, is_levels) | {"yaxis": f"y{beneath}"})
+        if "observed" in curve:
+            layout[f"yaxis{beside}"] = small | observed_axis | {"overlaying": f"y{y}", "anchor": f"x{x}"}
+            layout[f"yaxis{beside}"] |= {"side": "right", "showticklabels": column == across - 1}
+            layout[f"yaxis{beside}"] |= {"showgrid": False, "zeroline": False, "tickmode": "auto"}
+            traces.append(at | _observed_trace(curve, sides) | {"yaxis": f"y{beside}"})
+        name = style.cell_label(0, 0, style.escaped(style.shortened(curve.column.iloc[0], 34)))
+        names.append(name | {"x": left, "y": heights[3], "xref": "paper", "yref": "paper"})
         names[-1] |= {"xanchor": "left", "yanchor": "bottom"}
-    parts = [
-        pd.DataFrame({"column": each.column, "value": list(each.grid), "effect": each.values})
-        for each in curves
-    ]
-    reading = unmarked(f"With the other columns averaged out, on one scale. Up is {sides.toward(1)}.")
-    return style.chart(title, reading, traces, pd.concat(parts), step * down, annotations=names, **layout)
-
-
-def surface_chart(
-    surface: Surface,
-    sides: Sides,
-    pure: bool,
-    rows: tuple[pd.Series, pd.Series, pd.Series | None] | None = None,
-    classes: ClassPair = None,
-) -> Chart:
-    """The joint effect around its average, or with `pure` what is left of it without the two own effects."""
-    values, middle = (surface.interaction, 0.0) if pure else (surface.joint, surface.level)
-    # A floor under the scale keeps the rounding noise of an additive model from looking like a pattern.
-    reach = max(style.largest_size(values - middle), 1e-6 * style.largest_size(surface.joint))
-    (x, across), (y, up) = _axis(surface.x, surface.first), _axis(surface.y, surface.second)
-    traces: list[Spec] = [{"type": "heatmap", "x": x, "y": y, "z": values, "coloraxis": "coloraxis"}]
-    traces[0]["hovertemplate"] = f"%{{x}}, %{{y}}<br>%{{z:{style.number_format(values)}}}<extra></extra>"
-    if rows is not None:
-        traces[0]["opacity"] = 0.7
-        random = np.random.default_rng(0)
-        placed = [
-            _positions(column, grid, random)
-            for column, grid in zip(rows, (surface.x, surface.y), strict=False)
-        ]
-        traces += row_traces(placed[0], placed[1], rows[2], classes, 5)
-    title, reading = (
-        "The pair's joint effect",
-        "The model's value around its average, other columns averaged out.",
+    reading = unmarked(f"{reading} Grey bars count the rows.")
+    return style.chart(
+        "Each column's own effect", reading, traces, shown, step * down, annotations=names, **layout
     )
-    if pure:
-        title, reading = (
-            "The pure interaction",
-            "The joint effect less each column's own, on a scale of its own.",
-        )
-    reading += f" {sides.colours}"
-    table = pd.DataFrame(values, index=list(surface.y), columns=list(surface.x))
-    table = table.reset_index(names=surface.second, allow_duplicates=True)
-    colours = style.colour_axis(reach, middle=middle)
-    layout = {"xaxis": across, "yaxis": up, "coloraxis": colours, "plot_bgcolor": style.PANEL}
-    return style.chart(title, reading, traces, table, 380, **layout, **style.legend_below())
 
 
-def own_effects_of(surface: Surface) -> list[Curve]:
-    own = (
-        (surface.first, surface.x, surface.first_effect),
-        (surface.second, surface.y, surface.second_effect),
-    )
-    return [Curve(column, grid, values, float(np.std(values))) for column, grid, values in own]
+def _axis_numbers(panel: int) -> tuple[int, ...]:
+    """One axis across; then those of the effect, the observed values and the rows."""
+    return panel + 1, 3 * panel + 1, 3 * panel + 2, 3 * panel + 3
+
+
+def _effect_trace(curve: pd.DataFrame, is_levels: bool) -> Spec:
+    trace: Spec = {"type": "scatter", "mode": "lines", "line": {"color": style.SIZE, "width": 2.5}}
+    if is_levels:
+        trace = {"type": "bar", "marker": {"color": style.SIZE}, "width": 0.55}
+    return trace | {"y": curve.effect.to_numpy(), "hovertemplate": "%{x}: %{y:+.3~g}<extra></extra>"}
+
+
+def _observed_trace(curve: pd.DataFrame, sides: Sides) -> Spec:
+    number = style.number_format(curve.observed) if sides.is_regression else ".0%"
+    marker = {"color": style.GOOD, "size": 3 + 6 * np.sqrt(curve.rows / curve.rows.max()).to_numpy()}
+    hover = {"hovertemplate": f"%{{x}}: %{{y:{number}}} in the data<extra></extra>"}
+    return {"type": "scatter", "mode": "markers", "y": curve.observed.to_numpy(), "marker": marker} | hover
+
+
+def _rows_trace(curve: pd.DataFrame, is_levels: bool) -> Spec:
+    width = 0.55 if is_levels else (curve.value.iloc[-1] - curve.value.iloc[0]) / 70 or 1
+    hover = {"hovertemplate": "%{x}: %{y:,} rows<extra></extra>"}
+    return {
+        "type": "bar",
+        "y": curve.rows.to_numpy(),
+        "width": width,
+        "marker": {"color": style.NEUTRAL},
+    } | hover
 
 
 def summary_chart(values: pd.DataFrame, columns: Mapping[str, pd.Series], sides: Sides) -> Chart:
@@ -144,24 +131,3 @@ def summary_chart(values: pd.DataFrame, columns: Mapping[str, pd.Series], sides:
         70 + 28 * len(order),
         **axes,
     )
-
-
-def _has_levels(grid: Any) -> bool:
-    return isinstance(grid[0], str)
-
-
-def _axis(grid: Any, name: str) -> tuple[Floats, Spec]:
-    if _has_levels(grid):
-        return np.arange(len(grid), dtype=np.float64), style.named_axis(grid, width=18) | style.titled(name)
-    return np.asarray(grid), style.titled(name) | {
-        "showgrid": False,
-        "zeroline": False,
-        "range": style.outer_range(grid),
-    }
-
-
-def _positions(values: pd.Series, grid: Any, random: np.random.Generator) -> Floats:
-    if not _has_levels(grid):
-        return np.asarray(values, dtype=np.float64)
-    codes = pd.Index(list(grid)).get_indexer(values.astype(object))
-    return np.where(codes < 0, np.nan, codes + random.uniform(-0.35, 0.35, len(codes)))

@@ -31,9 +31,6 @@ MEANINGS = {
     "standardised": "Shifted and divided, so that the average is 0 and the standard deviation 1.",
     "fold": "One part of the rows. Each part in turn is predicted by a model that is trained on the others.",
     "stratified": "With each class in the same proportion as in the whole.",
-    "trial model": "The verdict compares two models of its own, alike but for the pairs. So it speaks of the "
-    "data, and its scores are not those of your model, which are on Train.",
-    "loss": "How far predictions fall short on unseen rows. Unlike accuracy, it also counts narrow wins.",
     "balanced accuracy": "The mean of each class's own accuracy, so that a rare class counts as much.",
     "AUC": "How often the model ranks two rows of different classes rightly: 0.5 by chance, 1 at best.",
     "R²": "The share of the variation that is matched: 1 is all of it, and 0 no more than the average does.",

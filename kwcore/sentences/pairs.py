@@ -2,32 +2,132 @@
 
 import pandas as pd
 
-from kwcore.analysis.trust.verdict import Verdict
+from kwcore.analysis.trust.contrasts import Split
+from kwcore.analysis.trust.importance import Importance
+from kwcore.analysis.trust.pair_tests import MAX_FOUND, FoundPair, PairTests
 from kwcore.data.dataset import Dataset
+from kwcore.data.raw_table import counted
 from kwcore.model.model import ClassPair, Model
-from kwcore.sentences.phrases import MAX_NAMED, contest, named, score_style
-from kwcore.sentences.words import mark
+from kwcore.sentences.digits import digits_for
+from kwcore.sentences.phrases import MAX_NAMED, contest, named
+from kwcore.sentences.words import class_text, mark
+from kwcore.space.terms import term_name
 
 
-def verdict_sentence(verdict: Verdict, model: Model, classes: ClassPair) -> str:
+def found_sentence(tests: PairTests, model: Model, classes: ClassPair) -> str:
     scope = f" for {contest(classes)}" if classes is not None and len(model.classes) > 2 else ""
-    if verdict.helps is None:
-        return f"No verdict on pairs{scope}. {verdict.reason}"
-    style = score_style(verdict.metric)
-    scores = f"{verdict.metric} {verdict.with_pairs:{style}} with pairs, {verdict.additive:{style}} without"
-    basis = f"two trial models, {verdict.folds} folds of {verdict.rows:,} {'sampled ' * verdict.sampled}rows"
-    if verdict.helps:
+    if tests.table.empty:
+        why = tests.obstacle or "No two columns vary together in enough rows."
+        return f"No pair could be tested{scope}. {why}"
+    if not tests.found:
+        return f"No pair was found{scope}: as far as these rows show, each column acts on its own."
+    count = "At least " * (len(tests.found) >= MAX_FOUND) + counted(len(tests.found), "pair")
+    names = named([term_name(pair.features) for pair in tests.found])
+    return f"{count} {'acts' if len(tests.found) == 1 else 'act'} together{scope}: {names}."
+
+
+def method_sentences(tests: PairTests, model: Model) -> list[str]:
+    rows = f"{'a sample of ' * tests.sampled}{tests.rows:,} rows"
+    among = f" among {tests.columns:,} of the {len(model.schema.inputs):,} columns"
+    return [
+        f"{counted(len(tests.table), 'pair')}{among * (tests.columns < len(model.schema.inputs))}, tested on "
+        f"{rows} against a model in which every column acts on its own, in any shape. With no true pair, at "
+        "most one table in twenty should show one. The tests read the data, so your settings play no part.",
+        "A pair that is not found may be too weak, or too rare, for these rows. One that is found need not "
+        "be a cause." + " Classes are compared in odds, not in shares." * bool(model.classes),
+    ]
+
+
+def observed_name(model: Model, classes: ClassPair) -> str:
+    """What the mean of the target is called."""
+    return f"mean {mark(model.target)}" if classes is None else f"share of {class_text(model, classes[1])}"
+
+
+def pair_sentence(pair: FoundPair, model: Model, classes: ClassPair) -> str:
+    if (contrast := pair.contrast) is None:
+        return f"The effect of {mark(pair.features[0])} depends on {mark(pair.features[1])}."
+    first, second, means = mark(contrast.first.column), mark(contrast.second.column), contrast.means
+    changes = means[1] - means[0]
+    larger = int(abs(changes[1]) > abs(changes[0]))
+    # A change that is small beside the other may owe its sign to chance.
+    how = "is reversed" if changes[1 - larger] / changes[larger] < -0.25 else "is larger"
+    side = 1 if how == "is reversed" else larger
+    style = ".0%" if classes is not None else f",.{digits_for(means) - 1}g"
+    there, elsewhere = (f"from {means[0, k]:{style}} to {means[1, k]:{style}}" for k in (side, 1 - side))
+    return (
+        f"The effect of {first} {how} where {second} is {_split_text(contrast.second)[side]}. There, the "
+        f"{observed_name(model, classes)} goes {there} when {first} is {_split_text(contrast.first)[1]}; "
+        f"elsewhere {elsewhere}."
+    )
+
+
+def split_labels(split: Split) -> tuple[str, str]:
+    """The rows that do not meet the condition, and those that do."""
+    match split.kind, [bound if isinstance(bound, str) else f"{bound:.6g}" for bound in split.bounds]:
+        case "present", _:
+            return "absent", "present"
+        case "is", [level]:
+            return f"not {level}", level
+        case "is", [other, level]:
+            return other, level
+        case "above", [middle]:
+            return f"up to {middle}", f"above {middle}"
+        case _, bounds:
+            return "from {} to {}".format(*bounds), "below {} or above {}".format(*bounds)
+
+
+def _split_text(split: Split) -> tuple[str, ...]:
+    labels = split_labels(split)
+    return tuple(map(mark, labels)) if split.kind == "is" else labels
+
+
+def use_sentence(pair: FoundPair, strength: float, share: float) -> str:
+    if pair.is_missed(share):
         return (
-            f"Pairs help{scope}: {scores}, and {verdict.loss_drop:.0%} less loss, "
-            f"which is more than noise ({basis})."
+            f"Your model has missed this pair (strength {strength:.3g}). Find the best model may pick it up."
         )
-    return f"No gain shown from pairs{scope}: {scores}, and no drop in loss beyond noise ({basis})."
+    return f"Your model uses this pair, with a strength of {strength:.3g}."
+
+
+def twin_sentences(pair: FoundPair) -> list[str]:
+    twins = named([term_name(twin) for twin in pair.twins])
+    return [f"The data can hardly tell it from {twins}, which may be the true pair."] * bool(twins)
+
+
+def standing_sentence(tests: PairTests, first: str, second: str) -> str:
+    """What the tests say of one pair."""
+    for pair in tests.found:
+        if any({first, second} == set(twin) for twin in pair.twins):
+            return (
+                f"The data can hardly tell this pair from {mark(term_name(pair.features))}, which was found."
+            )
+    if {(first, second), (second, first)}.isdisjoint(tests.table.features):
+        return "This pair was not tested, so the pictures may show only noise."
+    return "This pair was not found in the data, so the pictures may show only noise."
+
+
+def importance_sentence(importance: Importance) -> str:
+    leading = importance.table[importance.table.matters]
+    if leading.empty:
+        return "No single column is shown to matter: shuffling any one costs the model no more than noise."
+    first, *others = leading.column[:MAX_NAMED]
+    return f"{mark(first)} matters most to the model" + (f", then {named(others)}." if others else ".")
+
+
+def stand_in_sentences(importance: Importance) -> list[str]:
+    covered, groups = set(), []
+    for column, stand_ins in zip(importance.table.column, importance.table.stand_ins, strict=True):
+        if stand_ins and column not in covered:
+            covered |= set(stand_ins)
+            groups.append(f"{mark(column)} with {named(stand_ins)}")
+    lead = "Columns that stand in for one another share their credit, so each may matter more than it seems"
+    return [f"{lead}: {'; '.join(groups[:MAX_NAMED])}."] if groups else []
 
 
 def stability_sentence(stable: pd.DataFrame) -> str:
     products = stable[stable.stable & (stable.features.map(lambda features: len(set(features))) > 1)]
     if products.empty:
-        return "No interaction keeps its weight when the model is refitted on halves of the rows."
+        return "No product of two columns both keeps its sign over refits and is found in the data."
     twinned = next((term for term in products.head(MAX_NAMED).itertuples() if term.twins), None)
     twins = f" Correlated twins of {mark(twinned.term)}: {named(twinned.twins)}." if twinned else ""
     return f"Stable over refits on halves of the rows: {named(list(products.term))}.{twins}"
@@ -37,8 +137,8 @@ def strength_sentence(strengths: pd.Series, model: Model) -> str:
     if strengths.empty or model.kernel.last_degree == 1 or not strengths.iloc[0]:
         return "This model has no interactions: each column acts on its own."
     return (
-        f"The model's strongest interaction is {mark(strengths.index[0])}, "
-        f"with a strength of {strengths.iloc[0]:.3g}."
+        f"The model's strongest interaction is {mark(strengths.index[0])}, with a strength of "
+        f"{strengths.iloc[0]:.3g}. That describes the model, and is not tested against data."
     )
 
 

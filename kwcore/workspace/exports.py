@@ -41,8 +41,9 @@ def report_of(results: Results, with_rows: bool = False) -> bytes:
             Table(pd.DataFrame({"": words.facts_of(results.run)})),
         ],
         "Interactions": [
-            [interactions.strengths(shown), interactions.pair(shown)] if has_pairs else None,
-            interactions.own_effects(shown),
+            interactions.all_pairs(shown),
+            interactions.pair(shown) if has_pairs else None,
+            interactions.what_matters(shown),
             None if results.known_stability() is None else interactions.stability(shown),
             Note(results.background_sentence),
         ],

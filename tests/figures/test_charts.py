@@ -8,18 +8,20 @@ import pytest
 
 from kwcore import RBF, expand, pair_strengths, read_data, shapley, stability, sweep, train
 from kwcore.analysis.effects.boundary import boundary
+from kwcore.analysis.effects.local_effects import observed_effects
 from kwcore.analysis.effects.pair_detail import pair_surface
 from kwcore.analysis.effects.shapley import shapley_values
-from kwcore.analysis.effects.strengths import own_effects
 from kwcore.analysis.effects.waterfall import waterfall
 from kwcore.analysis.search.sweep_weights import sweep_weights
 from kwcore.analysis.terms.compare import compare
 from kwcore.analysis.terms.heatmaps import heatmap, ranked_pairs
+from kwcore.analysis.trust.contrasts import Contrast, Split
+from kwcore.analysis.trust.importance import importance
 from kwcore.analysis.validation.folds import Folding
 from kwcore.analysis.validation.metrics import METRIC_NAMES
 from kwcore.analysis.validation.scores import cross_validate
 from kwcore.export.tables import frame_csv
-from kwcore.figures import bars, effects, fit, matrices, style, sweeps
+from kwcore.figures import bars, effects, fit, matrices, pairs, style, sweeps
 from kwcore.model.check import check
 from kwcore.sentences import words
 from kwcore.sentences.predictions import row_sentence
@@ -35,7 +37,7 @@ def charts():
     model, row_weights = train(data), train(read_data(table, NAMES[0]))
     expansion, sides, row = expand(model), words.sides_of(model, model.classes), table.iloc[0]
     stable, strengths = stability(data, model.kernel), pair_strengths(model, data)
-    surface, explained = pair_surface(model, data, NAMES[0], "10"), shapley(model, row, data)
+    surface, explained = pair_surface(model, data, NAMES[0], "10", rows=data), shapley(model, row, data)
     summary, swept = (
         shapley_values(model, table[:9], data),
         sweep(data, RBF(), {"cost": [0.1, 9], "gamma": [0.1, 1]}),
@@ -59,8 +61,11 @@ def charts():
         fit.outcome_chart(regression, row_weights),
         fit.outcome_chart(regression, row_weights, with_rows=False),
         fit.boundary_chart(boundary(train(flat), flat), sides, model.classes, regression=False),
-        effects.curves_chart(own_effects(model, data), sides),
-        effects.surface_chart(
+        effects.effects_chart(observed_effects(model, data, None, data.features), sides),
+        bars.importance_chart(importance(data, RBF(), model.settings, Folding(2))),
+        pairs.contrast_chart(Contrast(*[Split(NAMES[0], "is", ("<u>red",))] * 2, np.eye(2)), "<u>y", True),
+        pairs.surface_chart(surface, sides, True),
+        pairs.surface_chart(
             surface, sides, False, (table[NAMES[0]], table["10"], table[NAMES[-1]]), model.classes
         ),
         effects.summary_chart(summary, dict(table[:9].items()), sides),

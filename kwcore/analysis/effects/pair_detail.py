@@ -11,12 +11,13 @@ from kwcore.analysis.effects.columns import (
     choose_pair,
     column_grid,
     column_values,
+    prepare_both,
     raw_features,
-    require_background,
     require_finite,
     require_work,
 )
 from kwcore.analysis.effects.dependence import shares, steps_each
+from kwcore.analysis.effects.local_effects import as_one_column, nearest
 from kwcore.analysis.effects.strengths import MAX_STEPS
 from kwcore.data.schema import Rows
 from kwcore.errors import require_whole
@@ -27,33 +28,37 @@ from kwcore.space.arrays import Floats, Ints, dense
 from kwcore.space.terms import term_name
 from kwcore.space.weights import weight_factors
 
+MAX_SURFACE_ROWS = 3000
+# In cells: how far a row counts as near.
+_BLUR = 1.5
+
 
 @dataclass(frozen=True, eq=False)
 class Surface:
-    """Partial dependence on two columns: `first` runs along x, and `second` along y."""
+    """The model over two columns: `first` runs along x, and `second` along y. Arrays are len(y) × len(x)."""
 
     first: str
     second: str
     x: Grid
     y: Grid
     joint: Floats
-    """len(y) × len(x) decision values: level + first_effect + second_effect + interaction."""
-    first_effect: Floats
-    second_effect: Floats
-    interaction: Floats
-    strength: float
+    """The mean decision value of the rows near each cell; NaN where there are none."""
     level: float
-    """The mean of the joint dependence over the background rows."""
+    """The mean decision value of all those rows."""
+    rows: int
+    interaction: Floats
+    """The partial dependence on both columns, less that on each."""
+    strength: float
 
 
 def pair_surface(
-    model: Model, background: Rows, first: str, second: str, classes: ClassPair = None
+    model: Model, background: Rows, first: str, second: str, classes: ClassPair = None, *, rows: Rows
 ) -> Surface:
-    """The pair's effect on a grid, split into its two main effects and the pure interaction."""
-    named = model.schema.named(background)
-    model, scaled = model.prepare(named)
+    """On a grid that spans `rows`. The interaction is exact for the `background`."""
+    named = model.schema.named(rows)
+    model, scaled_rows, scaled = prepare_both(model, named, background)
     decision, pair = model.decision(classes), choose_pair(model.schema, first, second)
-    count, raw = require_background(scaled).shape[0], raw_features(model, named, pair)
+    count, raw = scaled.shape[0], raw_features(model, named, pair)
     (x, at_x), (y, at_y) = (
         column_grid(model, name, pair.features[pair.own(place)], raw[:, pair.own(place)])
         for place, name in enumerate(pair.names)
@@ -69,23 +74,33 @@ def pair_surface(
             rows_x, rows_y = share.parts
             grid_x, grid_y = share.part_at(at_x, pair.own(0)), share.part_at(at_y, pair.own(1))
             grid_both = (grid_y[:, :, None] + grid_x[:, None, :]).reshape(len(grid_x), -1)
-            for sums, rows, grid in (
+            for sums, own, grid in (
                 (of_x, rows_x, grid_x),
                 (of_y, rows_y, grid_y),
                 (of_both, rows_x + rows_y, grid_both),
             ):
-                sums += share.dependence(np.hstack([rows, grid]), share.total - rows)
-    level = float(require_finite(of_both)[:count].mean()) + decision.intercept
-    of_x, of_y, of_both = (sums - sums[:count].mean() for sums in (of_x, of_y, of_both))
-    centred = of_both[count:].reshape(len(y), len(x))
-    interaction = centred - of_x[count:] - of_y[count:, None]
+                sums += share.dependence(np.hstack([own, grid]), share.total - own)
+        values = require_finite(decision.values(scaled_rows))
+    of_x, of_y, of_both = (sums - sums[:count].mean() for sums in (of_x, of_y, require_finite(of_both)))
+    interaction = of_both[count:].reshape(len(y), len(x)) - of_x[count:] - of_y[count:, None]
     strength = float((of_both[:count] - of_x[:count] - of_y[:count]).std())
     if model.kernel.last_degree == 1:
         interaction, strength = np.zeros_like(interaction), 0.0  # a colour scale would magnify the rounding
-    first, second = pair.names
-    return Surface(
-        first, second, x, y, centred + level, of_x[count:], of_y[count:], interaction, strength, level
+    near_x, near_y = (_nearness(grid, raw[:, pair.own(place)]) for place, grid in enumerate((x, y)))
+    nearby = near_y @ near_x.T
+    joint = np.divide(
+        (near_y * values) @ near_x.T, nearby, out=np.full_like(nearby, np.nan), where=nearby >= 1
     )
+    first, second = pair.names
+    return Surface(first, second, x, y, joint, float(values.mean()), len(values), interaction, strength)
+
+
+def _nearness(grid: Grid, raw: Floats) -> Floats:
+    """grid × rows: 1 in a row's own cell; along a column of many values, fading over the next few."""
+    values, cells = as_one_column(raw), np.arange(len(grid))
+    distances = cells[:, None] - (values if isinstance(grid, tuple) else nearest(grid, values))
+    is_continuous = len(np.unique(values)) > len(grid)
+    return np.asarray(np.exp(-0.5 * (distances / _BLUR) ** 2) if is_continuous else 1.0 * (distances == 0))
 
 
 def pair_terms(expansion: Expansion, first: str, second: str, count: int = 20) -> TermTable:

@@ -1,19 +1,14 @@
-"""How much each pair of columns does beyond its two columns alone, and what each does alone."""
+"""How much each pair of columns does beyond its two columns alone."""
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from kwcore.analysis.effects.columns import (
-    GRID_POINTS,
     Columns,
-    Grid,
     choose_columns,
-    column_grid,
-    raw_features,
     require_background,
     require_finite,
     require_work,
@@ -33,24 +28,27 @@ _REMEDY = "name fewer columns, or use fewer background rows"
 _STAGE = "Measuring the pairs"
 
 
-@dataclass(frozen=True, eq=False)
-class Curve:
-    """A column's partial dependence, centred over the background rows."""
-
-    column: str
-    grid: Grid
-    values: Floats
-    strength: float
-    """Its standard deviation over the background rows."""
-
-
 def pair_strengths(
     model: Model, background: Rows, classes: ClassPair = None, *, columns: Sequence[str] | None = None
 ) -> pd.DataFrame:
-    """The standard deviation over the background rows of PD_jl − PD_j − PD_l, for every two columns.
+    """How far each two columns move the decision value beyond what each does alone.
 
-    PD is the partial dependence of the decision value. `columns` limits the pairs; each stays exact.
+    With PD the partial dependence, it is the standard deviation over the background of PD_jl − PD_j − PD_l:
+    the root of the numerator of H² in Friedman and Popescu (2008), "Predictive learning via rule ensembles".
 
+    Parameters
+    ----------
+    model : what `train`, `read_model` or `from_sklearn` gives; not sigmoid
+    background : rows in raw units; 100 to 200 are enough
+    classes : (negative, positive); by default the first two
+    columns : limits the pairs; each stays exact
+
+    Returns
+    -------
+    DataFrame, square and symmetric, with the columns' names on both axes
+
+    Examples
+    --------
     >>> data = kwcore.read_data("planted.csv")
     >>> kwcore.pair_strengths(kwcore.train(data), data)["heat"].idxmax()
     'pressure'
@@ -70,39 +68,13 @@ def pair_strengths(
     return pd.DataFrame(strengths + strengths.T, index=chosen.names, columns=chosen.names)
 
 
-def own_effects(
-    model: Model, background: Rows, classes: ClassPair = None, *, columns: Sequence[str] | None = None
-) -> tuple[Curve, ...]:
-    """A curve for each column, in the order of the columns."""
-    named = model.schema.named(background)
-    model, scaled = model.prepare(named)
-    decision, chosen = model.decision(classes), _at_most(choose_columns(model.schema, columns))
-    count = require_background(scaled).shape[0]
-    work = len(chosen) * len(decision.coefficients) * steps_each(model.kernel, count + GRID_POINTS, count)
-    require_work(f"The effects of {len(chosen):,} columns", work, MAX_STEPS, _REMEDY)
-
-    raw, rows = raw_features(model, named, chosen), dense(scaled[:, chosen.features])
-    grids, points, places = [], [], []
-    for place, name in enumerate(chosen.names):
-        own = chosen.own(place)
-        grid, at = column_grid(model, name, chosen.features[own], raw[:, own])
-        distinct, inverse = np.unique(np.vstack([at, rows[:, own]]), axis=0, return_inverse=True)
-        grids.append(grid)
-        points.append(distinct)
-        places.append(inverse)
-    sums = [np.zeros(len(distinct)) for distinct in points]
-    with np.errstate(over="ignore", invalid="ignore"):
-        for share in shares(
-            decision, scaled, chosen, len(chosen) * count, 2_000_000, "Measuring each column"
-        ):
-            for place, distinct in enumerate(points):
-                inside = share.part_at(distinct, chosen.own(place))
-                sums[place] += share.dependence(inside, share.total - share.parts[place])
-    curves = []
-    for name, grid, values, inverse in zip(chosen.names, grids, sums, places, strict=True):
-        on_grid, on_rows = np.split(require_finite(values)[inverse], [len(grid)])
-        curves.append(Curve(name, grid, on_grid - on_rows.mean(), float(on_rows.std())))
-    return tuple(curves)
+def strengths_and_shares(
+    model: Model, background: Rows, classes: ClassPair, pairs: Sequence[tuple[str, str]]
+) -> tuple[Floats, Floats]:
+    """Each pair's strength, and that as a share of the spread of the decision values."""
+    matrix = pair_strengths(model, background, classes, columns=[name for pair in pairs for name in pair])
+    strengths = np.array([matrix.loc[pair] for pair in pairs])
+    return strengths, strengths / (model.decision_values(background, classes).std() or 1)
 
 
 def _at_most(chosen: Columns) -> Columns:

@@ -1,7 +1,7 @@
 """Which weights keep their sign when the model is fitted again on other rows."""
 
+import math
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,16 +9,17 @@ import pandas as pd
 from scipy import sparse, special
 
 from kwcore.analysis.effects.columns import choose_columns
-from kwcore.analysis.trust.control import control_rows
-from kwcore.analysis.trust.refits import REFITS, draw_halves, refit_coefficients
-from kwcore.analysis.trust.resampling import chosen_pair, of_pair, shortage, strata_of
+from kwcore.analysis.terms.ranking import mixes_columns
+from kwcore.analysis.trust.pair_tests import LEVEL, PairSearch
+from kwcore.analysis.trust.resampling import REFITS, chosen_pair, draw_halves, of_pair, require_rows
 from kwcore.analysis.trust.twins import find_twins
 from kwcore.analysis.validation.folds import folding_for, kept_together
 from kwcore.data.dataset import Dataset
+from kwcore.data.schema import Schema
 from kwcore.errors import InputError, require_whole
 from kwcore.model.cut import degrees_with_terms
 from kwcore.model.expansion import expand
-from kwcore.model.fitting import fit, prepare
+from kwcore.model.fitting import fit
 from kwcore.model.model import ClassPair, Decision, Model
 from kwcore.model.settings import settings_for
 from kwcore.model.term_table import NO_FACTOR, TermTable
@@ -29,17 +30,10 @@ from kwcore.space.summation import term_count
 from kwcore.space.terms import count_terms, terms_between
 from kwcore.space.tiles import products
 from kwcore.space.weights import weight_factors
-from kwcore.svm.objective import Objective
 
-LEVEL = 0.05
-CONTROL_TOLERANCE = 0.02
-# A weight that shrinks below this share in the control was mostly standing in for a curve.
-MIN_KEPT = 1 / 3
-MIN_ROWS = 20
-MIN_IN_CLASS = 5
 MAX_TERMS = 20_000
 MODEST_CUBIC_TERMS = 5000
-_STAGE = "Refitting on halves of the rows"
+STABLE, NOT_TESTED = "stable", "not tested"
 
 
 def stability(
@@ -53,88 +47,112 @@ def stability(
     in_order: bool = False,
     **train_options: Any,
 ) -> pd.DataFrame:
-    """A band for each low-degree term's weight, from refits on random halves of the rows.
+    """A band for each low-degree term's weight, from 40 refits on random halves of the rows.
 
-    Columns: term, features, degree, weight (the full model's), mean, low, high, stable, twins. A term
-    is stable if its band leaves out zero; one that joins columns must do so in a control model too.
-    Of more than MAX_TERMS terms, the heaviest are returned, or those within `columns`. The halves keep
-    the rows of each `group` together, or with `in_order` blocks of consecutive rows.
+    A term is stable if its band leaves out zero; one that joins columns must also pass `pair_tests`.
+    Half-sampling is McCarthy's (1969), "Pseudo-replication: half samples".
 
-    >>> found = kwcore.stability(kwcore.read_data("planted.csv"), kwcore.Polynomial())
-    >>> found.term[found.stable].iloc[0]
-    'heat × pressure'
+    Parameters
+    ----------
+    data, kernel, **train_options : as for `train`
+    classes : (negative, positive); by default the first two
+    seed : draws the halves
+    columns : test only the terms within these; by default all terms, or the heaviest 20,000
+    group, in_order : keep the rows of each group, or blocks of consecutive rows, in one half
+
+    Returns
+    -------
+    DataFrame
+        Heaviest first: `term`, `features`, `degree`, `weight` (the full model's), `mean` (the refits'), `low`
+        and `high` (the band), `stable`, and `twins` (correlated pairs that may stand in for a stable one).
+
+    Examples
+    --------
+    >>> bands = kwcore.stability(kwcore.read_data("planted.csv"), kwcore.Polynomial())
+    >>> sorted(bands.query("stable and degree == 2").term)
+    ['heat × pressure', 'speed × load']
     """
-    seed, settings = require_whole("seed", seed, 0, 2**32), settings_for(data, **train_options)
+    seed, settings = require_whole("seed", seed, 0, 2**32 - 1), settings_for(data, **train_options)
     if settings.task == "one-class":
         raise InputError(
             "A one-class model has no target to test its terms against; choose a target to predict."
         )
-    everything = settings.examples(data)
-    pair = chosen_pair(everything, classes)
-    examples = of_pair(everything, pair and (min(pair), max(pair)))
-    if reason := shortage(examples, MIN_ROWS, MIN_IN_CLASS):
-        raise InputError(reason)
+    examples, folding = settings.examples(data), folding_for(group, in_order, seed=seed)
+    pair = chosen_pair(examples, classes)
+    require_rows(of_pair(examples, pair))
     features = None if columns is None else np.sort(choose_columns(examples.schema, columns).features)
+    halves = draw_halves(examples, pair, seed, kept_together(data, examples, folding))
 
-    report(0, 2 * REFITS, "Fitting the model on all rows")
-    model = fit(everything, require_kernel(kernel), settings)
-    decision, problem = model.decision(classes), prepare(everything, settings)
+    report(0, REFITS, "Fitting the model on all rows")
+    model = fit(examples, require_kernel(kernel), settings)
+    decision, rows = model.decision(classes), model.scaler.apply(examples.raw)
     degrees = _degrees(decision)
     factors = _terms(model, decision, degrees, features)
-    weight = _weights(model.kernel, decision.vectors, decision.coefficients[None], factors)[0]
-
-    objective = settings.objective(everything.targets, everything.classes)
-    if pair and objective.class_weights:
-        objective = replace(objective, class_weights=tuple(objective.class_weights[k] for k in sorted(pair)))
+    weight = _weights(decision, factors)
+    refitted: list[Floats] = []
     if settings.svm_type == "nu-svc":
-        # The same model as a C-SVC. Unlike nu, C is feasible on every half and carries over to the control.
-        objective = replace(objective, svm_type="c-svc", cost=float(np.abs(decision.coefficients).max()))
-    rows = problem.scaler.apply(examples.raw)
-    targets = (examples.targets - problem.target_center) / problem.target_scale
-    unit = -1.0 if pair and pair[0] > pair[1] else problem.target_scale
-    groups = kept_together(data, examples, folding_for(group, in_order))
-    halves, reach = draw_halves(rows, strata_of(examples), seed, groups), _reach(decision, degrees, factors)
+        # The same model as a C-SVC. Unlike nu, C is feasible on every half.
+        settings = settings.changed(svm_type="c-svc", cost=float(np.abs(decision.coefficients).max()))
+    for half in halves:
+        report(len(refitted), REFITS, "Refitting on halves of the rows")
+        # C multiplies a sum over rows, so fewer rows need a larger C to mean the same model.
+        own = settings.changed(cost=settings.cost * len(examples) / len(half))
+        refit = fit(examples.take(half), model.kernel, own)
+        # Each refit has scales of its own. Sparse features all end at 1, and compare as they are.
+        stretch = np.ones(rows.shape[1]) if is_sparse(rows) else model.scaler.scale / refit.scaler.scale
+        units = np.where(factors == NO_FACTOR, 1, stretch[factors]).prod(axis=1)
+        refitted.append(units * _weights(refit.decision(decision.classes), factors))
 
-    def band(rows: Matrix, curves: Matrix | None, objective: Objective, done: int) -> tuple[Floats, Floats]:
-        coefficients = []
-        for refitted in refit_coefficients(rows, curves, targets, model.kernel, objective, halves):
-            coefficients.append(unit * refitted)
-            report(done + len(coefficients), 2 * REFITS, _STAGE)
-        weights = _weights(model.kernel, rows, np.array(coefficients), factors)
-        # Refits that agree to the last digit still say nothing about a weight below the solver's tolerance.
-        least = min(settings.tolerance, 1e-3) * np.abs(weights).max(initial=0)
-        return weights.mean(axis=0), np.maximum(reach * weights.std(axis=0, ddof=1), least)
-
-    mean, margin = band(rows, None, objective, 0)
-    stable = (np.abs(mean) > margin) & (mean * weight > 0)
+    mean, spread = np.mean(refitted, axis=0), np.std(refitted, axis=0, ddof=1)
+    # Refits that agree to the last digit still say nothing about a weight below the solver's tolerance.
+    least = min(settings.tolerance, 1e-3) * np.abs(refitted).max(initial=0)
+    margin, terms = (
+        np.maximum(_reach(decision, degrees, factors) * spread, least),
+        TermTable(factors, weight, weight),
+    )
     # A product of one column's levels only restates that column, however steady its weight.
-    stable &= ~TermTable(factors, weight, weight).within_a_category(model.schema)
-    owners = np.where(factors == NO_FACTOR, model.schema.owners[factors[:, :1]], model.schema.owners[factors])
-    joins = (owners != owners[:, :1]).any(axis=1)
-    for place in np.flatnonzero(stable & joins & ((factors != NO_FACTOR).sum(axis=1) == 2)):
-        stable[place] = _can_interact(dense(rows[:, factors[place, :2]]))
-    if (stable & joins).any():
-        # Control weights need few digits, and a loose fit is several times quicker.
-        loose = replace(objective, tolerance=CONTROL_TOLERANCE)
-        control = control_rows(rows, model.kernel, objective.cost)
-        stable &= ~joins | _confirmed(mean, margin, *band(*control, loose, REFITS))
+    stable = (np.abs(mean) > margin) & (mean * weight > 0) & ~terms.within_a_category(model.schema)
+    joins = mixes_columns(terms, model.schema)
+    if (doubtful := stable & joins).any():
+        search = PairSearch(data, settings, classes, folding)
+        stable[doubtful] = _in_the_data(factors[doubtful], rows, model.schema, search)
 
-    frame = TermTable(factors, weight, weight).frame(model.features).drop(columns="coefficient")
+    frame = terms.frame(model.features).drop(columns="coefficient")
     frame = frame.assign(mean=mean, low=mean - margin, high=mean + margin, stable=stable)
     frame["twins"] = _twin_names(frame, factors, joins, rows, model.schema.owners)
     return frame.iloc[np.argsort(-np.abs(weight), kind="stable")].reset_index(drop=True)
 
 
-def _confirmed(mean: Floats, margin: Floats, control_mean: Floats, control_margin: Floats) -> Mask:
-    """Whether each weight keeps its sign, and enough of its size, in the control."""
-    # Where curves take up the noise too, every weight shrinks, and the bands show by how much.
-    shrinkage = min(1.0, control_margin.sum() / margin.sum())
-    return np.sign(mean) * control_mean > np.maximum(control_margin, MIN_KEPT * shrinkage * np.abs(mean))
+def outcomes(tested: pd.DataFrame, terms: Sequence[str]) -> list[str]:
+    """For each term: stable, not stable and why, or not tested."""
+    agrees = (tested.low * tested.high > 0) & (tested.low * tested.weight > 0)
+    why = np.where(agrees, "not stable: no interaction found", "not stable: its sign is in doubt")
+    known = dict(zip(tested.term, np.where(tested.stable, STABLE, why).tolist(), strict=True))
+    return [known.get(term, NOT_TESTED) for term in terms]
 
 
-def _can_interact(two_features: Floats) -> bool:
-    """On three points or fewer, as for two levels that exclude each other, a product is only a sum."""
-    return len(np.unique(two_features[:, 0] + 1j * two_features[:, 1])) > 3
+def stability_table(tested: pd.DataFrame) -> pd.DataFrame:
+    """The columns worth showing, with the stable terms first."""
+    table = tested.assign(result=outcomes(tested, tested.term), twins=tested.twins.map(", ".join))
+    table = table.sort_values("stable", ascending=False, kind="stable")
+    return table[["term", "result", "weight", "low", "high", "twins"]]
+
+
+def _in_the_data(factors: Ints, rows: Matrix, schema: Schema, search: PairSearch) -> Mask:
+    """Whether the columns of each term interact in the data.
+
+    A product of correlated features can stand in for the curve of one of them, and does so in every refit.
+    """
+    found = {frozenset(pair) for each in search.run().found for pair in (each.features, *each.twins)}
+    passed = []
+    for term in (np.unique(own[own != NO_FACTOR]) for own in factors):
+        names = frozenset(schema.inputs[owner] for owner in schema.owners[term])
+        if len(names) > 2:
+            passed.append(search.passes(names, math.comb(len(schema.inputs), len(names))))
+        else:
+            # On three points or fewer, as for two levels that exclude each other, a product is only a sum.
+            passed.append(names in found and len(np.unique(dense(rows[:, term]), axis=0)) > 3)
+    return np.array(passed)
 
 
 def _degrees(decision: Decision) -> list[int]:
@@ -159,17 +177,16 @@ def _terms(model: Model, decision: Decision, degrees: list[int], features: Ints 
     return expand(model, decision.classes, degrees[-1]).largest(MAX_TERMS, degrees=degrees).factors
 
 
-def _weights(kernel: Kernel, rows: Matrix, coefficients: Floats, factors: Ints) -> Floats:
-    """fits × terms, from fits × rows."""
-    row_weights, used = coefficients * kernel.envelope(rows), coefficients.any(axis=0)
-    row_weights, rows = row_weights[:, used], rows[np.flatnonzero(used)]
-    rows = sparse.csc_array(rows) if is_sparse(rows) else np.asfortranarray(rows)
-    weights, degrees = np.zeros((len(row_weights), len(factors))), (factors != NO_FACTOR).sum(axis=1)
+def _weights(decision: Decision, factors: Ints) -> Floats:
+    kernel, vectors = decision.kernel, decision.vectors
+    row_weights = decision.coefficients * kernel.envelope(vectors)
+    vectors = sparse.csc_array(vectors) if is_sparse(vectors) else np.asfortranarray(vectors)
+    weights, degrees = np.zeros(len(factors)), (factors != NO_FACTOR).sum(axis=1)
     for degree in np.unique(degrees):
         places, a = np.flatnonzero(degrees == degree), kernel.series(int(degree))[-1]
-        for part in batches(len(places), rows.shape[0]):
+        for part in batches(len(places), vectors.shape[0]):
             terms = factors[places[part], :degree]
-            weights[:, places[part]] = weight_factors(a, terms) * dense(row_weights @ products(rows, terms))
+            weights[places[part]] = weight_factors(a, terms) * dense(row_weights @ products(vectors, terms))
     return weights
 
 
@@ -188,10 +205,3 @@ def _twin_names(frame: pd.DataFrame, factors: Ints, joins: Mask, rows: Matrix, o
     for place, found in zip(wanted, find_twins(rows, factors[pairs, :2], owners, wanted), strict=True):
         twins[pairs[place]] = tuple(names[found])
     return pd.Series(twins, dtype=object)
-
-
-def stability_table(found: pd.DataFrame) -> pd.DataFrame:
-    """The columns worth showing, with the stable terms first."""
-    table = found.assign(twins=found.twins.map(", ".join))
-    table = table.sort_values("stable", ascending=False, kind="stable")
-    return table[["term", "stable", "weight", "low", "high", "twins"]]

@@ -7,8 +7,15 @@ from typing import Any, TypeVar
 import pandas as pd
 
 from kwcore.analysis.effects import rows
-from kwcore.analysis.effects.pair_detail import Surface, contributing_rows, pair_surface, pair_terms
-from kwcore.analysis.effects.strengths import Curve, own_effects, pair_strengths
+from kwcore.analysis.effects.local_effects import observed_effects
+from kwcore.analysis.effects.pair_detail import (
+    MAX_SURFACE_ROWS,
+    Surface,
+    contributing_rows,
+    pair_surface,
+    pair_terms,
+)
+from kwcore.analysis.effects.strengths import pair_strengths, strengths_and_shares
 from kwcore.analysis.terms.heatmaps import strongest_columns
 from kwcore.data.dataset import Dataset
 from kwcore.jobs.job import Job
@@ -16,6 +23,7 @@ from kwcore.jobs.pool import Pool
 from kwcore.model.expansion import Expansion
 from kwcore.model.term_table import TermTable
 from kwcore.sentences.pairs import background_sentence
+from kwcore.space.arrays import Floats
 from kwcore.workspace import view
 from kwcore.workspace.results.base import BaseResults
 
@@ -44,11 +52,16 @@ class EffectResults(BaseResults):
     def strengths(self, columns: tuple[str, ...]) -> Job[pd.DataFrame]:
         return self._on_background(pair_strengths, ("strengths", columns), columns=columns)
 
-    def curves(self, columns: tuple[str, ...]) -> Job[tuple[Curve, ...]]:
-        return self._on_background(own_effects, ("curves", columns), columns=columns)
+    def pair_use(self, pairs: tuple[tuple[str, str], ...]) -> Job[tuple[Floats, Floats]]:
+        return self._on_background(strengths_and_shares, ("pair use", pairs), pairs=pairs)
+
+    def effects(self, columns: tuple[str, ...]) -> Job[pd.DataFrame]:
+        task = partial(observed_effects, self.model, self.data, self.classes, columns)
+        return self._job(("effects", columns), task)
 
     def surface(self, first: str, second: str) -> Job[Surface]:
-        return self._on_background(pair_surface, ("surface", first, second), first=first, second=second)
+        pair = {"first": first, "second": second, "rows": rows.background_of(self.data, MAX_SURFACE_ROWS, 0)}
+        return self._on_background(pair_surface, ("surface", first, second), None, **pair)
 
     def pair_terms(
         self, expansion: Expansion, first: str, second: str

@@ -6,23 +6,38 @@ from typing import Any
 
 import pandas as pd
 
+from kwcore.analysis.terms.heatmaps import strongest_columns
+from kwcore.analysis.trust.importance import Importance, importance
+from kwcore.analysis.trust.pair_tests import FoundPair, PairTests, find_pairs
 from kwcore.analysis.trust.stability import stability
-from kwcore.analysis.trust.verdict import Verdict, verdict
+from kwcore.data.dataset import Dataset
 from kwcore.jobs.job import Job
+from kwcore.model.model import Model
 from kwcore.model.settings import Settings
+from kwcore.store.run import Recipe
 from kwcore.workspace import view
 from kwcore.workspace.results.base import BaseResults
+from kwcore.workspace.results.effects import MAX_PAIRED_COLUMNS
 
 
 class TrustResults(BaseResults):
-    def verdict(self) -> Job[Verdict]:
-        """It depends on the rows alone, so runs that differ in kernel or C share one."""
+    def pair_tests(self) -> Job[PairTests]:
+        """They depend on the rows alone, so runs that differ in kernel or C share them."""
         settings = self.run.recipe.settings
         svm_type = "c-svc" if self.model.classes else "epsilon-svr"
         plain, folding = Settings(svm_type, gaps=settings.gaps), replace(self.run.recipe.folding, count=2)
-        task = partial(verdict, self.data, plain, self.classes, folding=folding)
-        start = partial(self._submit, self._services.slow, "verdict", task)
-        return self._services.board.job((self.run.data_id, "verdict", plain, folding, self.classes), start)
+        task = partial(find_pairs, self.data, plain, self.classes, folding)
+        start = partial(self._submit, self._services.quick, "pair tests", task)
+        return self._services.board.job((self.run.data_id, "pair tests", plain, folding, self.classes), start)
+
+    def known_pairs(self) -> tuple[FoundPair, ...]:
+        """The pairs that were found; none until the tests are in."""
+        return job.result().found if self.can_refit and (job := self.pair_tests()).succeeded else ()
+
+    def importance(self) -> Job[Importance]:
+        recipe = self.run.recipe
+        task = partial(_importance, self.model, self.data, recipe)
+        return self._kept("importance", task, _importance_record, _importance_from)
 
     def stability(self) -> Job[pd.DataFrame]:
         recipe = self.run.recipe
@@ -42,6 +57,26 @@ class TrustResults(BaseResults):
     @property
     def _stability_name(self) -> str:
         return f"stability {view.classes(self.model).token(self.params)}"
+
+
+def _importance(model: Model, data: Dataset, recipe: Recipe) -> Importance:
+    columns = strongest_columns(model, None) if len(model.schema.inputs) > MAX_PAIRED_COLUMNS else None
+    return importance(data, recipe.kernel, recipe.settings, recipe.folding, columns)
+
+
+def _importance_record(found: Importance) -> dict[str, Any]:
+    return {
+        "table": found.table.to_dict("list"),
+        "metric": found.metric,
+        "rows": found.rows,
+        "sampled": found.sampled,
+    }
+
+
+def _importance_from(record: dict[str, Any]) -> Importance:
+    table = pd.DataFrame(record["table"])
+    table = table.assign(stand_ins=table.stand_ins.map(tuple))
+    return Importance(table, record["metric"], record["rows"], record["sampled"])
 
 
 def _stability_table(record: dict[str, list[Any]]) -> pd.DataFrame:

@@ -1,22 +1,39 @@
-"""Which pairs really matter, in what shape, and how sure is that?"""
+"""Which pairs and columns really matter, in what shape, and how sure is that?"""
 
 from collections.abc import Generator
 
 import pandas as pd
 
+from kwcore.analysis.effects.local_effects import MAX_COUNTED_ROWS, MAX_MOVED_ROWS
 from kwcore.analysis.effects.rows import background_of, column_values
 from kwcore.analysis.terms.heatmaps import ranked_pairs, strongest_part
 from kwcore.analysis.terms.ranking import Selection, interactions
+from kwcore.analysis.trust.pair_tests import FoundPair, PairTests
 from kwcore.analysis.trust.stability import stability_table
 from kwcore.figures import bars, effects, matrices
-from kwcore.figures.section import Answer, Beside, Note, Notice, Part, Plot, Section, Table, wait
-from kwcore.sentences import words
-from kwcore.sentences.pairs import stability_sentence, strength_sentence
+from kwcore.figures.pairs import contrast_chart, surface_chart
+from kwcore.figures.section import (
+    Answer,
+    Beside,
+    Folded,
+    Link,
+    Note,
+    Notice,
+    Part,
+    Plot,
+    Section,
+    Table,
+    wait,
+)
+from kwcore.sentences import pairs
+from kwcore.sentences.words import mark, unmarked
+from kwcore.space.terms import term_name
 from kwcore.workspace import view
 from kwcore.workspace.results import Results
 from kwcore.workspace.sections.weights import expanded, pair_link, ranked, term_table
 
 _DRAWN_ROWS = 600
+_DRAWN_PAIRS = 4
 
 
 def chosen_columns(results: Results) -> Generator[Part, None, tuple[str, ...]]:
@@ -28,27 +45,80 @@ def columns_note(results: Results, shown: int) -> Part:
     return Note(f"Shown are the {shown} strongest of {total:,} columns.") if shown < total else None
 
 
-def strengths(results: Results) -> Section:
+def all_pairs(results: Results) -> Section:
+    """The pairs that hold in the data, then all that the model has learned."""
+    yield _found_pairs(results) if results.can_refit else None
+    yield _strengths(results)
+
+
+def _found_pairs(results: Results) -> Section:
+    tests = yield from wait(results.pair_tests(), "Testing the pairs")
+    yield Answer(pairs.found_sentence(tests, results.model, results.classes))
+    if tests.table.empty:
+        return
+    for number, found in enumerate(tests.found):
+        if number == _DRAWN_PAIRS:
+            others = [_said(results, tests, later) for later in tests.found[number:]]
+            yield Folded(others, "The other pairs that were found")
+            break
+        shape = None
+        if found.contrast is not None:
+            what = unmarked(pairs.observed_name(results.model, results.classes))
+            shape = Plot(
+                contrast_chart(found.contrast, f"The {what}", bool(results.classes)), f"shape-{number}"
+            )
+        yield Beside(f"found-{number}", _said(results, tests, found), shape)
+    table = pd.DataFrame({"term": map(term_name, tests.table.features)}).join(tests.table[["p", "found"]])
+    method = map(Note, pairs.method_sentences(tests, results.model))
+    yield Folded([method, Table(table, "pair-tests", of_terms=True)], "How the pairs were tested")
+
+
+def _said(results: Results, tests: PairTests, found: FoundPair) -> Section:
+    yield pairs.pair_sentence(found, results.model, results.classes)
+    first, second = map(results.model.schema.inputs.index, found.features)
+    yield _use(results, tests, found)
+    yield map(Note, pairs.twin_sentences(found))
+    yield Link("interactions", pair_link(first, second).changes, "Open this pair")
+
+
+def _use(results: Results, tests: PairTests, found: FoundPair) -> Section:
+    if results.model.kernel.is_separable:
+        # Quietly, or each pair would draw the same progress bar.
+        job = results.pair_use(tuple(each.features for each in tests.found))
+        both = yield from wait(job, "Looking for this pair in the model", quietly=True)
+        yield pairs.use_sentence(found, *(values[tests.found.index(found)] for values in both))
+
+
+def _strengths(results: Results) -> Section:
     if not _has_strengths(results):
-        yield Notice("Ranking all pairs takes two columns or more, and a kernel other than sigmoid.")
+        yield Notice(
+            "A model's pairs can be ranked with two columns or more, and a kernel other than sigmoid."
+        )
         return
     columns = yield from chosen_columns(results)
     matrix = yield from wait(results.strengths(columns), "Measuring every pair")
-    shown, pairs = strongest_part(matrix), ranked_pairs(matrix).value
+    shown, strongest = strongest_part(matrix), ranked_pairs(matrix).value
+    if not results.can_refit or results.model.kernel.last_degree == 1:
+        yield (str if results.can_refit else Answer)(pairs.strength_sentence(strongest, results.model))
+    if results.model.kernel.last_degree == 1:
+        return
     places = [results.model.schema.inputs.index(name) for name in shown.columns]
-    cells = Plot(
-        matrices.strength_matrix(shown), "strengths", opens=lambda x, y: pair_link(places[x], places[y])
-    )
-    yield (str if results.can_refit else Answer)(strength_sentence(pairs, results.model))
-    yield Beside("strengths", cells, Plot(bars.strength_bars(pairs), "strongest-pairs"), (3, 2))
-    yield Note("Strength is what the model does; the verdict and Stability say if it is real.")
+    found = [pair.features for pair in results.known_pairs()]
+    chart = matrices.strength_matrix(shown)
+    cells = Plot(chart, "strengths", opens=lambda x, y: pair_link(places[x], places[y]))
+    ranking = bars.strength_bars(strongest, [*map(term_name, found)] if results.can_refit else None)
+    yield Beside("strengths", cells, Plot(ranking, "strongest-pairs"), (3, 2))
     yield columns_note(results, len(shown))
 
 
 def chosen_pair(results: Results) -> Generator[Part, None, tuple[str, str]]:
-    """The link's pair, or else the strongest."""
+    """The link's pair, or else the first that was found, or else the model's strongest."""
     if pair := view.pair(results.model, results.params):
         return pair
+    if results.can_refit:
+        yield from wait(results.pair_tests(), "Testing the pairs")
+    if found := results.known_pairs():
+        return found[0].features
     columns = yield from chosen_columns(results)
     if not _has_strengths(results):
         return columns[0], columns[-1]
@@ -61,33 +131,71 @@ def pair(results: Results) -> Section:
     first, second = yield from chosen_pair(results)
     if first == second:
         yield Notice("That is one column twice, so here is its own effect.")
-        curves = yield from wait(results.curves((first,)), "Working out the effect")
-        yield Plot(effects.curves_chart(curves, sides), "own-effect", 600)
+        yield _effects(results, (first,), 600)
         return
+    yield _standing(results, first, second) if results.can_refit else None
     surface = yield from wait(results.surface(first, second), "Working out the surface")
-    yield f"{words.mark(first)} and {words.mark(second)} interact with a strength of {surface.strength:.3g}."
-    drawn = background_of(results.data, _DRAWN_ROWS, 0)
-    targets = None if drawn.target is None else drawn.table[drawn.target]
-    rows = results.if_rows((column_values(model, drawn, first), column_values(model, drawn, second), targets))
-    joint = Plot(effects.surface_chart(surface, sides, False, rows, results.classes), "joint")
-    yield Beside("surfaces", joint, Plot(effects.surface_chart(surface, sides, True), "pure"))
-    points = (
-        f"Points are {len(drawn)} of {len(results.data):,} rows. Where there are none, the model is guessing."
-    )
-    yield results.if_rows(Note(points))
-    yield Plot(
-        effects.curves_chart(effects.own_effects_of(surface), sides, "The two own effects"), "own-effects"
-    )
-    yield _terms_and_rows(results, first, second)
+    yield f"In the model, {mark(first)} and {mark(second)} have a strength of {surface.strength:.3g}."
+    rows = None
+    if results.with_rows:
+        drawn = background_of(results.data, _DRAWN_ROWS, 0)
+        targets = None if drawn.target is None else drawn.table[drawn.target]
+        rows = (column_values(model, drawn, first), column_values(model, drawn, second), targets)
+    joint = Plot(surface_chart(surface, sides, False, rows, results.classes), "joint")
+    yield Beside("surfaces", joint, Plot(surface_chart(surface, sides, True), "pure"))
+    if len(results.data) > _DRAWN_ROWS:
+        points = f"Points are {_DRAWN_ROWS} of them." if rows else ""
+        yield Note(f"The pictures rest on {surface.rows:,} of the {len(results.data):,} rows. {points}")
+    yield _effects(results, (first, second), key="two-effects")
+    yield Folded(_terms_and_rows(results, first, second), "The terms and rows behind this pair")
 
 
-def own_effects(results: Results) -> Section:
-    columns = yield from chosen_columns(results)
-    curves = yield from wait(results.curves(columns), "Working out each column's effect")
-    strongest = effects.strongest_curves(curves)
-    yield f"On its own, {words.mark(strongest[0].column)} moves the model's value most."
-    yield Plot(effects.curves_chart(strongest, results.sides), "own-effects")
-    yield columns_note(results, len(strongest))
+def _standing(results: Results, first: str, second: str) -> Section:
+    tests = yield from wait(results.pair_tests(), "Testing the pairs", quietly=True)
+    found = next((each for each in tests.found if {first, second} == set(each.features)), None)
+    if found is None:
+        yield Answer(pairs.standing_sentence(tests, first, second))
+    else:
+        yield Answer(pairs.pair_sentence(found, results.model, results.classes))
+
+
+def what_matters(results: Results) -> Section:
+    """Columns in the order of what shuffling them costs; where that cannot be had, of their effects."""
+    job = results.importance() if results.can_refit else None
+    if job is not None:
+        yield _importance(results)
+    if job is None or job.error is not None:
+        columns = yield from chosen_columns(results)
+        table = yield from wait(results.effects(columns), "Working out each column's effect")
+        leading = tuple(effects.largest_effects(table))
+        yield Answer(f"On its own, {mark(leading[0])} moves the model's value most.")
+        yield Plot(effects.effects_chart(table, results.sides, leading), "own-effects")
+    elif job.done:
+        leading = tuple(job.result().table.column[: effects.MAX_CURVES])
+        yield _effects(results, leading)
+    else:
+        return
+    yield columns_note(results, len(leading))
+    method = (
+        "An effect moves rows only a small step from their own values, and adds the steps up. So the model "
+        "is never asked about rows far from real ones. Green dots hold the other columns' doing too, and "
+        f"can differ from it. Up to {MAX_COUNTED_ROWS:,} rows are counted, and {MAX_MOVED_ROWS:,} moved."
+    )
+    yield Folded(Note(method))
+
+
+def _importance(results: Results) -> Section:
+    importance = yield from wait(results.importance(), "Shuffling each column")
+    yield Answer(pairs.importance_sentence(importance))
+    yield Plot(bars.importance_chart(importance), "importance")
+    yield map(Note, pairs.stand_in_sentences(importance))
+
+
+def _effects(
+    results: Results, columns: tuple[str, ...], width: int | None = None, key: str = "own-effects"
+) -> Section:
+    table = yield from wait(results.effects(columns), "Working out each column's effect")
+    yield Plot(effects.effects_chart(table, results.sides, columns), key, width)
 
 
 def stability(results: Results) -> Section:
@@ -95,7 +203,7 @@ def stability(results: Results) -> Section:
         yield Notice("Stability comes from refitting. Train a classifier or a regression here for it.")
         return
     tested = yield from wait(results.stability(), "Refitting on halves of the rows")
-    yield stability_sentence(tested)
+    yield Answer(pairs.stability_sentence(tested))
     _, terms = yield from ranked(results, Selection())
     joint = interactions(terms, results.model.schema)
     chart = bars.term_bars(
@@ -104,12 +212,13 @@ def stability(results: Results) -> Section:
     yield Beside(
         "stability", Plot(chart, "bands"), Table(stability_table(tested), "stability", of_terms=True)
     )
-    yield Note(
-        "A term is stable if its band stays clear of zero. A pair must also survive a control, in which each "
-        "feature is free to curve. Correlated twins share one interaction, so any of them may be the true "
-        "pair. A stable pair can be too small to improve predictions, which is what the verdict tests. "
-        "Stable does not mean causal."
+    method = (
+        "The model is refitted 40 times, each time on half of the rows. A band is wider than the refits' own "
+        "range, so that hardly any of many terms stays clear of zero by chance. A product of columns must "
+        "also be found by the pair tests, since it may only stand in for the curve of one of them. Twins are "
+        "correlated pairs, any of which may be the true one."
     )
+    yield Folded(Note(method))
 
 
 def _has_strengths(results: Results) -> bool:
@@ -127,8 +236,6 @@ def _terms_and_rows(results: Results, first: str, second: str) -> Section:
         [(rows.row if known else rows.vector) + 1, rows[["first", "second", "contribution"]]], axis=1
     )
     shown.columns = ["(row)" if known else "(support vector)", first, second, "(contribution)"]
-    title = (
-        f"Training rows that add most to the weight of {words.mark(rows.term.iloc[0] if len(rows) else '')}"
-    )
+    title = f"Training rows that add most to the weight of {mark(rows.term.iloc[0] if len(rows) else '')}"
     terms: Part = ["Terms that hold both columns", term_table(held, results)]
     yield Beside("pair-tables", terms, results.if_rows([title, Table(shown)]))

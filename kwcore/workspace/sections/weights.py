@@ -25,7 +25,6 @@ from kwcore.figures.section import (
 from kwcore.model.expansion import Expansion
 from kwcore.model.term_table import TermTable
 from kwcore.sentences import words
-from kwcore.sentences.pairs import verdict_sentence
 from kwcore.sentences.weights import check_sentence, heatmap_notes, lead
 from kwcore.workspace import view
 from kwcore.workspace.results import Results
@@ -44,14 +43,7 @@ def findings(results: Results) -> Section:
     measure = view.measure(results.model).read(results.params)
     expansion, terms = yield from ranked(results, Selection(measure))
     yield Answer(lead(expansion, terms, measure))
-    yield verdict(results)
     yield map(Caution, [*cautions(results.model), *results.data.warnings])
-
-
-def verdict(results: Results, style: type[str] = str) -> Section:
-    if results.can_refit:
-        found = yield from wait(results.verdict(), "Testing whether pairs predict better", quietly=True)
-        yield style(verdict_sentence(found, results.model, results.classes))
 
 
 def heatmap(results: Results) -> Section:

@@ -24,11 +24,11 @@ from tests.analysis.definitions import (
 BACKGROUND = mixed_table()[:35]
 
 
-@pytest.mark.parametrize("kernel", [*KERNELS, Sigmoid(0.2, -0.3)])
+@pytest.mark.parametrize("kernel", [*KERNELS, Sigmoid(0.2, -0.3), Sigmoid(400.0)])
 @pytest.mark.parametrize("pair", [("price", "depth"), ("member", "colour")])
 def test_a_surface_equals_its_definition(kernel, pair):
     model, (first, second), classes = mixed_model(kernel, "kind"), pair, ("c", "b")
-    surface = pair_surface(model, BACKGROUND, first, second, classes)
+    surface = pair_surface(model, BACKGROUND, first, second, classes, rows=BACKGROUND)
 
     def centred(points):
         on_rows = dependence(model, BACKGROUND, BACKGROUND[list(points)], classes)
@@ -36,16 +36,25 @@ def test_a_surface_equals_its_definition(kernel, pair):
 
     grid = pd.DataFrame([(x, y) for y in surface.y for x in surface.x], columns=list(pair))
     assert surface.joint.shape == (len(surface.y), len(surface.x))
-    assert_allclose(surface.joint.ravel(), dependence(model, BACKGROUND, grid, classes), **EXACT)
     of_x, of_y = centred(pd.DataFrame({first: surface.x})), centred(pd.DataFrame({second: surface.y}))
-    assert_allclose(surface.first_effect, of_x, **EXACT)
-    assert_allclose(surface.second_effect, of_y, **EXACT)
     assert_allclose(surface.interaction, centred(grid).reshape(len(of_y), -1) - of_x - of_y[:, None], **EXACT)
     assert_allclose(surface.strength, strength(model, BACKGROUND, first, second, classes), **EXACT)
 
 
-def test_a_grid_spans_the_background_in_raw_units():
-    surface = pair_surface(mixed_model(RBF(0.4), "amount"), BACKGROUND, "size", "member")
+def test_the_joint_surface_is_the_mean_of_the_rows_there_and_blank_where_there_are_none():
+    model, table = mixed_model(RBF(0.4), "amount"), mixed_table()
+    surface = pair_surface(model, BACKGROUND, "depth", "member", rows=table)
+    means = table.assign(f=model.decision_values(table)).pivot_table("f", "member", "depth")
+    assert means.isna().any(axis=None)
+    assert_allclose(surface.joint, means, **EXACT)
+
+    diagonal = table.assign(price=table["size"].fillna(50) / 1000)
+    blank = np.isnan(pair_surface(model, BACKGROUND, "size", "price", rows=diagonal).joint)
+    assert blank[0, -1] and blank[-1, 0] and not blank[15, 15]
+
+
+def test_a_grid_spans_the_rows_in_raw_units():
+    surface = pair_surface(mixed_model(RBF(0.4), "amount"), BACKGROUND, "size", "member", rows=BACKGROUND)
     assert (len(surface.x), surface.x[0], surface.x[-1]) == (30, *BACKGROUND["size"].agg(["min", "max"]))
     assert surface.y == ("no", "yes")
 
@@ -53,7 +62,7 @@ def test_a_grid_spans_the_background_in_raw_units():
 def test_a_sparse_model_opens_a_pair():
     data, rows = wide_data(), np.arange(6)
     model = train(data, Polynomial(2, 0.5))
-    surface = pair_surface(model, data.take(rows), "x1", "x2")
+    surface = pair_surface(model, data.take(rows), "x1", "x2", rows=data)
     assert_allclose(surface.strength, strength(model, as_table(data, rows), "x1", "x2"), **EXACT)
     expansion = expand(model)
     weight = expansion.pair_matrix(["x1", "x2"]).iloc[0, 1]
@@ -102,4 +111,6 @@ def test_a_linear_model_has_no_term_for_a_pair():
 
 def test_one_column_is_no_pair():
     with pytest.raises(InputError, match="two different columns"):
-        pair_surface(mixed_model(RBF(0.4), "amount"), BACKGROUND, "colour=red", "colour=blue")
+        pair_surface(
+            mixed_model(RBF(0.4), "amount"), BACKGROUND, "colour=red", "colour=blue", rows=BACKGROUND
+        )

@@ -1,4 +1,3 @@
-import pickle
 from itertools import combinations
 
 import numpy as np
@@ -6,7 +5,8 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
-from kwcore.analysis.effects.strengths import own_effects, pair_strengths
+from kwcore.analysis.effects.local_effects import effects
+from kwcore.analysis.effects.strengths import pair_strengths
 from kwcore.analysis.training import train
 from kwcore.errors import InputError
 from kwcore.formats.tables.data_file import read_data
@@ -18,7 +18,6 @@ from tests.analysis.definitions import (
     KERNELS,
     TASKS,
     as_table,
-    dependence,
     mixed_model,
     mixed_table,
     strength,
@@ -59,20 +58,6 @@ def test_far_rows_and_narrow_kernels_do_not_underflow_into_nonsense(gamma):
     assert_allclose(pair_strengths(model, background).loc["size", "price"], expected, **EXACT)
 
 
-@pytest.mark.parametrize("kernel", [*KERNELS, Sigmoid(0.2, -0.3), Sigmoid(400.0)])
-def test_curves_equal_their_definition(kernel):
-    model = mixed_model(kernel, "kind", "range")
-    curves = pickle.loads(pickle.dumps(own_effects(model, BACKGROUND, ("b", "c"))))
-    assert [curve.column for curve in curves] == INPUTS
-    assert curves[1].grid == ("blue", "green", "red")
-    assert list(curves[4].grid) == sorted(set(BACKGROUND.depth))
-    for curve in curves:
-        on_rows = dependence(model, BACKGROUND, BACKGROUND[[curve.column]], ("b", "c"))
-        on_grid = dependence(model, BACKGROUND, pd.DataFrame({curve.column: curve.grid}), ("b", "c"))
-        assert_allclose(curve.values, on_grid - on_rows.mean(), **EXACT)
-        assert_allclose(curve.strength, on_rows.std(), **EXACT)
-
-
 @pytest.mark.parametrize("kernel", KERNELS[1:])
 def test_naming_columns_changes_no_number(kernel):
     model, names = mixed_model(kernel, "amount"), ["depth", "colour", "size"]
@@ -89,8 +74,6 @@ def test_sparse_models_match_the_definition_on_named_columns(kernel):
     found = pair_strengths(model, data.take(rows), columns=["x2", "x1", "x6"])
     for pair in (("x1", "x2"), ("x6", "x1")):
         assert_allclose(found.loc[pair], strength(model, table, *pair), **EXACT)
-    (curve,) = own_effects(model, data.take(rows), columns=["x3"])
-    assert_allclose(curve.strength, dependence(model, table, table[["x3"]]).std(), **EXACT)
     with pytest.raises(InputError, match="name fewer columns"):
         pair_strengths(model, data.take(rows))
 
@@ -107,7 +90,7 @@ def test_a_model_without_support_vectors_is_flat():
     model = train(read_data(mixed_table()[[*INPUTS, "amount"]], "amount"), RBF(), epsilon=100)
     assert not len(model.vectors)
     assert not pair_strengths(model, BACKGROUND).to_numpy().any()
-    assert not any(curve.values.any() for curve in own_effects(model, BACKGROUND))
+    assert np.allclose(effects(model, BACKGROUND).effect, 0)
 
 
 def test_refusals_name_their_remedy():
@@ -115,7 +98,7 @@ def test_refusals_name_their_remedy():
     with pytest.raises(InputError, match="open one pair"):
         pair_strengths(mixed_model(Sigmoid(), "amount"), BACKGROUND)
     with pytest.raises(InputError, match="no column 'height'"):
-        own_effects(model, BACKGROUND, columns=["height"])
+        pair_strengths(model, BACKGROUND, columns=["height"])
     with pytest.raises(InputError, match="background has no rows"):
         pair_strengths(model, BACKGROUND[:0])
     with pytest.raises(InputError, match="overflow"):

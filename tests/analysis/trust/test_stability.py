@@ -4,24 +4,26 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
-from scipy import sparse, stats
+from scipy import stats
 from sklearn.svm import SVC
 
 from kwcore.analysis.training import train
-from kwcore.analysis.trust import refits
-from kwcore.analysis.trust.control import control_rows
-from kwcore.analysis.trust.refits import draw_halves
-from kwcore.analysis.trust.stability import stability
+from kwcore.analysis.trust import resampling
+from kwcore.analysis.trust.resampling import draw_halves
+from kwcore.analysis.trust.stability import outcomes, stability
 from kwcore.data.samples import planted
 from kwcore.errors import InputError
+from kwcore.figures.bars import term_bars
 from kwcore.formats.tables.data_file import read_data
 from kwcore.model.expansion import expand
 from kwcore.model.settings import Settings
 from kwcore.progress import listening
 from kwcore.sentences.pairs import stability_sentence
+from kwcore.sentences.words import sides_of
 from kwcore.space.kernels import RBF, Linear, Polynomial, Sigmoid
 from tests.analysis.definitions import TASKS, mixed_data, wide_data
-from tests.reference import mixed_table
+from tests.planted_pairs import as_libsvm, sentences
+from tests.reference import from_arrays, mixed_table
 
 
 def stable_pairs(found):
@@ -35,20 +37,20 @@ def test_planted_pairs_are_stable_and_no_others():
     assert stable_pairs(found) == {"heat × pressure", "speed × load"}
     assert list(found) == ["term", "features", "degree", "weight", "mean", "low", "high", "stable", "twins"]
     assert len(found) == 44 and found.weight.abs().is_monotonic_decreasing and not found.twins.any()
-    assert [step.done for step in steps] == list(range(81))
+    assert [step.done for step in steps if "halves" in step.stage] == list(range(40))
 
 
-@pytest.mark.parametrize("shared_kernel_matrix", [True, False])
-def test_bands_match_refits_by_scikit_learn(shared_kernel_matrix, monkeypatch):
-    monkeypatch.setattr(refits, "MAX_REFIT_ROWS", 120 if shared_kernel_matrix else 100)
+def test_bands_match_refits_by_scikit_learn_that_each_scale_their_own_rows():
     table = planted()[:120]
-    rows, targets = stats.zscore(table.iloc[:, :-1].to_numpy()), (table.outcome == "stops").to_numpy(float)
-    weights = np.array(
-        [
-            SVC(kernel="linear", C=0.3 * 120 / len(half), tol=1e-7).fit(rows[half], targets[half]).coef_[0]
-            for half in draw_halves(rows, targets, seed=3)
-        ]
-    )
+    table.loc[0, "heat"] += 20 * table.heat.std()
+    rows, examples = table.iloc[:, :-1].to_numpy(), Settings().examples(read_data(table, "outcome"))
+
+    def refit(half):
+        svc = SVC(kernel="linear", C=0.3 * 120 / len(half), tol=1e-7)
+        own = svc.fit(stats.zscore(rows[half]), examples.targets[half]).coef_[0]
+        return own / rows[half].std(axis=0) * rows.std(axis=0)
+
+    weights = np.array([refit(half) for half in draw_halves(examples, (0, 1), 3, None)])
     found = stability(read_data(table, "outcome"), Linear(), seed=3, cost=0.3, tolerance=1e-7)
     found = found.set_index("term").loc[table.columns[:-1]]
     assert_allclose(found["mean"], weights.mean(axis=0), atol=1e-4)
@@ -89,7 +91,14 @@ def test_a_product_that_only_stands_in_for_a_curve_is_not_stable():
     table = pd.DataFrame({"a": a, "like a": a + wobble / 2, "c": c, "y": a**2 + noise / 2 > 0.5})
     found = stability(read_data(table, "y"), Polynomial(), cost=0.03).set_index("term")
     assert found.low["a × like a"] > 0 and not found.stable["a × like a"]
-    assert found.stable["a²"]
+    tested, model = found.reset_index(), train(read_data(table, "y"), cost=0.03)
+    said = ["stable", "not stable: no interaction found", "not stable: its sign is in doubt", "not tested"]
+    assert outcomes(tested, ["a²", "a × like a", "a × c", "a³"]) == said
+
+    terms, sides = expand(model).largest(15), sides_of(model, model.classes)
+    for known, solid in ((tested, {"a²", "like a²"}), (tested[tested.term != "a²"], {"like a²"})):
+        chart = term_bars(terms, model.features, "weight", sides, known)
+        assert set(chart.table.term[np.equal(chart.figure.data[0].marker.opacity, 1)]) == solid
 
 
 def test_products_of_uncentred_features_do_not_pass_for_pairs():
@@ -107,24 +116,25 @@ def test_levels_that_exclude_each_other_are_no_stable_pair():
     assert found.high["plan=plus × extra=no plan"] < 0 and not found.stable["plan=plus × extra=no plan"]
 
 
-def test_normal_scores_keep_order_spread_and_zeros():
-    rows = np.column_stack([np.exp(np.arange(9.0)), np.arange(9) % 2, [0, 0, 0, 0, 0, -7, 1, 2, 90]])
-    scored = control_rows(rows, RBF(0.1), 1)[0]
-    expected = stats.zscore(stats.norm.ppf((np.arange(9) + 0.5) / 9))
-    assert_allclose(scored[:, 0], rows[:, 0].std() * expected, atol=1e-9)
-    assert_allclose(scored[:, 1], rows[:, 1] - 4 / 9)
-    kept_sparse = control_rows(sparse.csr_array(rows), RBF(0.1), 1)[0].toarray()
-    assert (np.sign(kept_sparse) == np.sign(rows)).all()
-    assert_allclose(stats.zscore(kept_sparse[:, 2]), stats.zscore(scored[:, 2]))
-
-
 def test_halves_keep_a_rare_class_and_copies_together(monkeypatch):
     rows = np.random.default_rng(0).normal(size=(200, 2))
     strata = (np.arange(200) < 10).astype(float)
-    for half in draw_halves(np.vstack([rows, rows]), np.tile(strata, 2), seed=0):
+    twice = Settings().examples(from_arrays(np.vstack([rows, rows]), np.tile(strata, 2)))
+    for half in draw_halves(twice, (0, 1), 0, None):
         assert (half[100:] == half[:100] + 200).all() and strata[half[:100]].sum() == 5
-    monkeypatch.setattr(refits, "MAX_REFIT_ROWS", 15)
-    assert all(len(half) <= 15 and strata[half].any() for half in draw_halves(rows, strata, seed=0))
+    monkeypatch.setattr(resampling, "MAX_REFIT_ROWS", 15)
+    assert all(len(half) <= 17 and twice.targets[half].any() for half in draw_halves(twice, (0, 1), 0, None))
+
+
+def test_a_product_of_three_columns_is_stable_if_the_data_holds_it():
+    a, b, c, d, noise = np.random.default_rng(0).normal(size=(5, 300))
+    table = pd.DataFrame({"a": a, "b": b, "c": c, "d": d, "y": a * b * c + noise / 2})
+    assert list(stability(read_data(table, "y"), Polynomial(3)).query("stable").term) == ["a × b × c"]
+
+
+def test_a_common_word_times_a_strong_one_is_no_stable_pair():
+    found = stability(as_libsvm(*sentences(0, 500, fillers=20)), Polynomial(gamma="scale"), scaling="none")
+    assert stable_pairs(found) == {"x1 × x2", "x1 × x3"}
 
 
 def test_a_wide_model_gives_its_heaviest_terms_or_those_named():

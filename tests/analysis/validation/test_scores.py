@@ -11,8 +11,6 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC, SVR
 
 from kwcore import RBF, Linear, Polynomial, read_data, train
-from kwcore.analysis.trust.stability import stability
-from kwcore.analysis.trust.verdict import verdict
 from kwcore.analysis.validation.folds import Folding, make_splits
 from kwcore.analysis.validation.metrics import class_metrics
 from kwcore.analysis.validation.predictions import score_model
@@ -124,15 +122,3 @@ def test_pairs_help_on_the_regression_sample():
     assert (metrics[LINEAR_MODEL]["r2"][0], metrics[THIS_MODEL]["r2"][0]) == pytest.approx(
         (0.79, 0.82), abs=0.012
     )
-
-
-def test_the_verdict_and_stability_keep_a_groups_rows_together():
-    random = np.random.default_rng(0)
-    patient = np.repeat(np.arange(60), 8)
-    values = random.normal(size=(60, 8))[patient] + random.normal(scale=0.02, size=(480, 8))
-    table = pd.DataFrame(values).assign(patient=patient, y=random.integers(0, 2, 60)[patient])
-    data = read_data(table, "y", drop=["patient"])
-    assert verdict(data, Settings()).helps, "the leak that groups are there to stop"
-    for folding in (Folding(kind="groups", group="patient"), Folding(kind="order")):
-        assert not verdict(data, Settings(), folding=folding).helps
-    assert not stability(data, Polynomial(), group="patient").stable.any()
