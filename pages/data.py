@@ -10,6 +10,7 @@ from kwcore.formats.source import Source
 from kwcore.sentences import words
 from kwcore.sentences.classes import task_notes
 from kwcore.store.run import Run
+from kwcore.workspace import view
 from pages.parts import columns, current, link, navigation, own_runs, text, uploads, visitor
 
 ADDITIONS = {
@@ -29,7 +30,7 @@ def table_run(run: Run) -> None:
         columns.target_and_task(run, run.data)
         if st.button("Train" if run.model is None else "See the weights", type="primary", key="train"):
             uploads.forget_unread()
-            navigation.go("weights", link.params() if run.model else {"run": visitor.runs().train(run).id})
+            navigation.go("weights", link.params() if run.model else view.new_link(visitor.runs().train(run)))
     text.notes(task_notes(run.data, run.recipe.settings.task))
     columns.details(run, run.data)
 
@@ -44,7 +45,7 @@ def model_run(run: Run) -> None:
         f"{words.mark(run.main_file.name)} is a model ({words.recipe_line(run.recipe, True)}) with {size}."
     )
     if st.button("See the weights", type="primary", key="train"):
-        navigation.go("weights", link.params())
+        navigation.go("weights", view.new_link(run) | link.params())
     st.caption("The model alone is enough for the weights. Each of these adds to it:")
     for column, (role, (label, purpose)) in zip(st.columns(3), ADDITIONS.items(), strict=True):
         with column:

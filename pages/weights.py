@@ -1,55 +1,74 @@
 """Which features and products carry the weight?"""
 
+from typing import Any
+
 import streamlit as st
 
-from kwcore.analysis.terms.heatmaps import SHOWN_FEATURES
+from kwcore.analysis.terms.heatmaps import SHOWN_FEATURES, line_count
 from kwcore.analysis.terms.ranking import Selection, offered_features
-from kwcore.sentences import words
-from kwcore.sentences.glossary import MEANINGS
+from kwcore.figures.section import Section
 from kwcore.workspace import view
+from kwcore.workspace.results import Results
 from kwcore.workspace.sections import weights
-from pages.parts import current, link, navigation, parameters, sections, waiting
+from pages.parts import as_number, current, link, navigation, parameters, sections
+
+# The options say what they are, so labels would only push the picture down.
+UNLABELLED: dict[str, Any] = {"label_visibility": "collapsed"}
+
+
+def heatmap_view(results: Results) -> Section:
+    model, params = results.model, results.params
+    expansion, terms = yield from weights.ranked(results, Selection(measure))
+    with controls:
+        by_column = weights.shows_columns(results, expansion) and link.switch(
+            "Lines", view.BY_COLUMN, **UNLABELLED
+        )
+        if line_count(model.schema, by_column) > SHOWN_FEATURES:
+            link.select("Features", view.shown_features(), width=135, **UNLABELLED)
+        if 3 in expansion.degrees:
+            offered = offered_features(terms, model.schema)
+            choice = view.feature("third", "No third feature", model.features, offered, params)
+            link.select("Third feature", choice, width=160, **UNLABELLED)
+    yield weights.heatmap(results)
+
+
+def terms_view(results: Results) -> Section:
+    model, params = results.model, results.params
+    expansion, terms = yield from weights.ranked(results, Selection(measure))
+    features = view.feature(
+        "feature", "All features", model.features, offered_features(terms, model.schema), params
+    )
+    with st.container(horizontal=True):
+        options: dict[str, Any] = UNLABELLED | {
+            "placeholder": "Search: a name, a × b, a²",
+            "icon": ":material/search:",
+        }
+        link.entry(st.text_input, "Search", "search", params.get("search", ""), width=260, **options)
+        link.select("Degree", view.degree(expansion.degrees, params), width=160, **UNLABELLED)
+        link.select("Holding", features, width=260, **UNLABELLED)
+    yield weights.largest_terms(results)
+
 
 navigation.guard()
 run = current.run()
 parameters.sidebar(run)
 results = current.results(run)
-model = results.model
-heading, controls = st.container(gap="xsmall"), st.container(horizontal=True, vertical_alignment="bottom")
-
-views = {"heatmap": "Heatmap", "terms": "Ranked terms", "check": "Degrees and check"}
-with controls:
-    shown = link.tabs(
-        view.labelled("weights", views, "terms" if model.kernel.last_degree == 1 else "heatmap")
-    )
-    st.space("stretch")
-    measure = link.switch("Measure", view.measure(model), help="\n\n".join(words.MEASURE_HELP.values()))
-    current.class_choice(results)
-    link.select(
-        "Cut the series at", view.cut(model), clears=("third", "degree"), width=150, help=MEANINGS["cut"]
-    )
-
-expansion = current.expansion(results)
-terms = waiting.needed(results.ranked(expansion, Selection(measure)), "Summing the weights")
-offered, params = offered_features(terms, model.schema), link.params()
-with heading:
+with st.container(key="findings", gap="xsmall"):
     sections.show(weights.findings(results))
+cautions = st.container(gap="xsmall")
+controls = st.container(key="controls", horizontal=True, vertical_alignment="center", gap="xsmall")
+with controls:
+    shown = link.tabs(view.weights_view(results.model, results.params))
+    st.space("stretch")
+    if shown == "overview":
+        as_number.offer(results.run)
+    else:
+        link.select("Classes", view.classes(results.model), width=190, **UNLABELLED)
+    measure = link.switch("Measure", view.measure(results.model), **UNLABELLED)
+    link.select(
+        "Cut the series at", view.cut(results.model), clears=("third", "degree"), width=150, **UNLABELLED
+    )
 
-if shown == "heatmap":
-    with controls:
-        if 3 in expansion.degrees:
-            choice = view.feature("third", "(pairs only)", model.features, offered, params)
-            link.select("Third feature", choice, width=190, help="Show each pair times this feature.")
-        if len(model.features) > SHOWN_FEATURES:
-            link.select("Features", view.shown_features(), width=140)
-    sections.show(weights.heatmap(results))
-elif shown == "terms":
-    with st.container(horizontal=True):
-        search = params.get("search", "")
-        link.entry(st.text_input, "Search", "search", search, placeholder="Part of a name", width=220)
-        link.select("Degree", view.degree(expansion.degrees, params), width=160)
-        link.select(
-            "Holding", view.feature("feature", "All features", model.features, offered, params), width=260
-        )
-    sections.show(weights.largest_terms(results))
-sections.show(weights.check(results, with_charts=shown == "check"), weights.method(results), heading=heading)
+views = {"overview": weights.all_classes, "heatmap": heatmap_view, "terms": terms_view}
+picture = views[shown](results) if shown in views else None
+sections.show(picture, weights.check(results, with_charts=shown == "check"), heading=cautions)

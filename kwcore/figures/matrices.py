@@ -7,61 +7,82 @@ import pandas as pd
 
 from kwcore.analysis.terms.compare import Comparison
 from kwcore.analysis.terms.heatmaps import Heatmap
+from kwcore.analysis.terms.overview import Overview
 from kwcore.figures import style
 from kwcore.figures.style import Chart, Spec
-from kwcore.sentences.words import Sides
+from kwcore.model.model import Model
+from kwcore.sentences.words import Sides, class_text, unmarked
 from kwcore.space.arrays import Floats, Mask
 
+_FADED = 0.3
 _UNMEASURED = {"automargin": False, "ticklabeloverflow": "allow"}
+# Up to this many lines every cell has room for its number; up to the second, the large ones have.
+_ALL_PRINTED, _SOME_PRINTED = 12, 22
+_LARGE = 0.35
 
 
 def term_heatmap(
-    heatmap: Heatmap, sides: Sides, limit: float | None = None, title: str | None = None
+    heatmap: Heatmap,
+    sides: Sides,
+    found: Mask | None = None,
+    limit: float | None = None,
+    title: str | None = None,
+    faded: bool = False,
 ) -> Chart:
-    """`limit` fixes the colour scale, so that heatmaps can be compared."""
+    """`found` cells are outlined. `limit` fixes the colour scale, so that heatmaps can be compared."""
     names, measure, signed = heatmap.names, heatmap.measure, heatmap.kind != "gathered"
     suffix = "" if heatmap.third is None else f" × {heatmap.third}"
     blank = heatmap.greyed | np.isnan(heatmap.values)
     values, labels = np.where(blank, np.nan, heatmap.values), _pair_labels(names, suffix)
-    reading = f"{sides.colours} The diagonal holds the squares."
-    if not signed:
-        reading = (
-            f"The root sum of squares of the {measure}s of all terms that hold both; stronger colour is more."
-        )
-    traces = [_cells(values, labels, measure)]
+    merged = np.isin(np.arange(len(names)), heatmap.merged)
+    sized, reach = merged[:, None] | merged, limit or style.largest_size(values)
+    reading = (
+        sides.colours if signed else "Each cell gathers all terms that hold both; stronger colour is more."
+    )
+    traces = [_cells(np.where(sized, np.nan, values), labels, measure)]
+    layout = _square_axes(names) | {"coloraxis": style.colour_axis(reach, signed)}
+    if merged.any():
+        traces.append(_cells(np.where(sized, values, np.nan), labels, f"{measure} of all levels, size"))
+        traces[-1]["coloraxis"] = "coloraxis2"
+        layout["coloraxis2"] = style.colour_axis(reach, signed=False) | {"showscale": False}
+        reading += " Purple: depends on the level."
+    if heatmap.alone is not None and title is None:
+        traces.append(_side_bars(heatmap, merged, suffix))
+        layout |= _side_axes(heatmap, layout, values)
+    traces = [trace | {"opacity": _FADED} for trace in traces] if faded else traces
     if blank.any():
         traces.append(_grey(blank))
-        reading += (
-            " Grey: beyond the cut." if np.isnan(heatmap.values).any() else " Grey: levels of one column."
-        )
-    layout = _square_axes(names) | {
-        "coloraxis": style.colour_axis(limit or style.largest_size(values), signed)
-    }
-    if heatmap.alone is not None and limit is None:
-        traces.append(_side_bars(heatmap, suffix))
-        layout["xaxis"]["domain"] = [0, 0.85]
-        # Never a finer scale than the cells', which would blow noise up into long bars.
-        reach = 1.05 * style.largest_size(heatmap.alone, values)
-        side = {"domain": [0.87, 1], "anchor": "y", "range": [-reach, reach], "fixedrange": True}
-        tick = float(f"{0.7 * reach:.1g}")
-        side["tickvals"] = [-tick, tick]
-        layout["xaxis2"] = (
-            side
-            | _UNMEASURED
-            | {
-                "tickfont": {"size": 10},
-                "zeroline": True,
-                "showgrid": False,
-                "tickangle": -90,
-            }
-        )
-        layout["annotations"] = [_above(0.935, style.escaped(style.shortened(heatmap.side_label, 14)))]
-        reading += f" Bars: each feature {heatmap.side_label}, on a scale of their own."
-    of = {"pairs": "each pair", "slice": f"each pair{suffix}", "gathered": "all terms with each pair"}[
-        heatmap.kind
+        reading += " Grey: beyond the cut." * bool(np.isnan(heatmap.values).any())
+    if len(names) <= (_SOME_PRINTED if title is None else _ALL_PRINTED // 2):
+        traces.append(_numbers(values, reach, only_large=len(names) > _ALL_PRINTED))
+    if found is not None and found.any():
+        traces.append(_outlines(found))
+        reading += " Green outline: found in the data."
+    of = {"pairs": "each pair", "slice": f"each pair{suffix}", "gathered": "all terms with each pair"}
+    heading = title or f"{measure.capitalize()} of {of[heatmap.kind]}"
+    return style.chart(
+        heading, reading, traces, heatmap.frame(), _height(names), wide=title is None, **layout
+    )
+
+
+def overview_chart(overview: Overview, model: Model, faded: bool = False) -> Chart:
+    table, reach = overview.frame(model), style.largest_size(overview.values)
+    classes = [str(model.classes[place]) for place in overview.classes]
+    labels = [[style.escaped(f"{term}, for {name}") for name in classes] for term in overview.terms]
+    traces = [
+        _cells(overview.values, labels, f"mean {overview.measure}") | {"opacity": _FADED if faded else 1}
     ]
-    heading = title or f"{measure.capitalize()} of {of}"
-    return style.chart(heading, reading, traces, heatmap.frame(), _height(names), headroom=14, **layout)
+    if len(classes) <= _SOME_PRINTED:
+        traces.append(_numbers(overview.values, reach, only_large=len(classes) > _ALL_PRINTED))
+    headings = [unmarked(class_text(model, name)) for name in classes] if len(classes) <= 6 else classes
+    layout = _axes(headings, style.term_labels(overview.terms), style.TERM_WIDTH, room_across=600)
+    reading = (
+        f"A term's mean {overview.measure} for the class against each other class. "
+        "Orange speaks for the class, blue against it."
+    )
+    height = 24 * max(len(overview.terms), 4) + 10
+    layout["coloraxis"] = style.colour_axis(reach)
+    return style.chart("What speaks for each class", reading, traces, table, height, wide=True, **layout)
 
 
 def column_matrix(matrix: pd.DataFrame, title: str, reading: str, what: str, signed: bool) -> Chart:
@@ -78,19 +99,25 @@ def column_matrix(matrix: pd.DataFrame, title: str, reading: str, what: str, sig
 
 
 def _height(names: Sequence[str]) -> int:
-    side = min(max(44 * len(names), 260), 450 if len(names) <= 30 else 660)
-    return side + int(_square_axes(names)["margin"]["b"])
+    return max(min(44 * len(names), 340), 220, min(20 * len(names), 480), 12 * len(names))
 
 
 def _square_axes(names: Sequence[str]) -> Spec:
+    return _axes(names, names)
+
+
+def _axes(
+    top: Sequence[str], left: Sequence[str], width: int = style.LABEL_WIDTH, room_across: int = 280
+) -> Spec:
     """The margins are set here because plotly's own search for them triples the time of a redraw."""
-    across, down = style.named_axis(names), style.named_axis(names, reverse=True)
-    room = style.label_room(down)
-    angle = 0 if len(names) * room <= 280 else -45 if len(names) <= 14 else -90
-    below = {0: 40, -45: int(0.72 * room) + 18, -90: room}[angle]
-    margin = {"l": room, "r": 62, "b": max(below, 40), "pad": 2, "autoexpand": False}
-    axes = {"xaxis": across | _UNMEASURED | {"tickangle": angle}, "yaxis": down | _UNMEASURED}
-    return axes | {"margin": margin, "plot_bgcolor": style.PANEL}
+    across, down = style.named_axis(top), style.named_axis(left, reverse=True, width=width)
+    room = style.label_room(across)
+    angle, above = (0, 22) if len(top) * room <= room_across else (-30, room // 2 + 4)
+    if len(top) > 30:
+        angle, above = -90, room
+    margin = {"l": style.label_room(down), "r": 70, "b": 10, "pad": 2, "autoexpand": False}
+    axes = {"xaxis": across | _UNMEASURED | {"tickangle": angle, "side": "top"}, "yaxis": down | _UNMEASURED}
+    return axes | {"margin": margin, "headroom": above, "plot_bgcolor": style.PANEL}
 
 
 def _pair_labels(names: Sequence[str], suffix: str) -> list[list[str]]:
@@ -120,23 +147,70 @@ def _grey(where: Mask) -> Spec:
     return cells | {"colorscale": scale, "showscale": False, "hoverinfo": "skip"}
 
 
-def _side_bars(heatmap: Heatmap, suffix: str) -> Spec:
+def _printed(values: Floats, reach: float) -> list[str]:
+    """All to the same place, at which the largest has two digits."""
+    decimals = 1 - int(np.floor(np.log10(reach)))
+    if not -3 <= decimals <= 4:
+        return [f"{value:.0e}".replace("-", "−") for value in values]
+    return [f"{value:z,.{max(decimals, 0)}f}".replace("-", "−") for value in values]
+
+
+def _numbers(values: Floats, reach: float, only_large: bool) -> Spec:
+    rows, columns = np.nonzero(np.abs(values) >= _LARGE * reach * only_large)
+    points = {"type": "scatter", "mode": "text", "x": columns, "y": rows, "hoverinfo": "skip"}
+    return points | {
+        "text": _printed(values[rows, columns], reach),
+        "textfont": {"size": 12 - 2 * only_large},
+    }
+
+
+def _outlines(found: Mask) -> Spec:
+    """A line along each edge between a found cell and another."""
+    padded, ends = np.pad(found, 1), []
+    for row, column in np.argwhere(padded[1:, 1:-1] != padded[:-1, 1:-1]):
+        ends += [(column - 0.5, row - 0.5), (column + 0.5, row - 0.5), (np.nan, np.nan)]
+    for row, column in np.argwhere(padded[1:-1, 1:] != padded[1:-1, :-1]):
+        ends += [(column - 0.5, row - 0.5), (column - 0.5, row + 0.5), (np.nan, np.nan)]
+    x, y = np.array(ends).T
+    line = {"line": {"color": style.GOOD, "width": 2.5}, "hoverinfo": "skip", "name": "found"}
+    return {"type": "scatter", "mode": "lines", "x": x, "y": y} | line
+
+
+def _side_bars(heatmap: Heatmap, merged: Mask, suffix: str) -> Spec:
+    """All bars start at the names, so that their lengths compare; colour and number give the sign."""
     assert heatmap.alone is not None
     return {
         "type": "bar",
         "orientation": "h",
-        "x": heatmap.alone,
+        "x": np.abs(heatmap.alone),
         "y": np.arange(len(heatmap.names)),
         "xaxis": "x2",
-        "marker": {"color": style.signed_colours(heatmap.alone)},
+        "marker": {"color": np.where(merged, style.SIZE, style.signed_colours(heatmap.alone)).tolist()},
+        "text": _printed(heatmap.alone, style.largest_size(heatmap.alone)),
+        "textposition": "outside",
+        "textfont": {"size": 12 if len(heatmap.names) <= _ALL_PRINTED else 10},
+        "constraintext": "none",
+        "cliponaxis": False,
+        "customdata": heatmap.alone,
         "hovertext": [style.escaped(name + suffix) for name in heatmap.names],
-        "hovertemplate": f"%{{hovertext}}<br>{heatmap.measure} %{{x:.3~g}}<extra></extra>",
+        "hovertemplate": f"%{{hovertext}}<br>{heatmap.measure} %{{customdata:.3~g}}<extra></extra>",
     }
 
 
-def _above(x: float, text: str) -> Spec:
-    place = {"x": x, "y": 1, "xref": "paper", "yref": "paper", "xanchor": "center", "yanchor": "bottom"}
-    return place | {"text": text, "showarrow": False, "font": {"size": 11, "color": style.NEUTRAL}}
+def _side_axes(heatmap: Heatmap, layout: Spec, cells: Floats) -> Spec:
+    """The bars stand between the names and the cells."""
+    assert heatmap.alone is not None
+    # Never a finer scale than the cells', which would blow noise up into long bars.
+    reach = 1.5 * style.largest_size(heatmap.alone, cells)
+    side = {"domain": [0, 0.19], "anchor": "y", "range": [0, reach], "fixedrange": True, "visible": False}
+    place = {"x": 0, "y": 1, "xref": "paper", "yref": "paper", "xanchor": "left", "yanchor": "bottom"}
+    label = style.escaped(style.shortened("On its own" if heatmap.third is None else heatmap.side_label, 18))
+    return {
+        "xaxis": layout["xaxis"] | {"domain": [0.205, 1]},
+        "xaxis2": side | _UNMEASURED,
+        "yaxis": layout["yaxis"] | {"anchor": "x2"},
+        "annotations": [place | {"text": f"<b>{label}</b>", "showarrow": False, "font": {"size": 12}}],
+    }
 
 
 def strength_matrix(strengths: pd.DataFrame) -> Chart:

@@ -49,22 +49,22 @@ class Chart:
     @property
     def is_crowded(self) -> bool:
         """Whether it has so many names across that it must scroll, not shrink, on a narrow page."""
-        return len(self.figure.layout.xaxis.tickvals or ()) > 20
+        return len(self.figure.layout.xaxis.tickvals or ()) > 12
 
 
 def chart(
     title: str, reading: str, traces: list[Spec], table: pd.DataFrame, height: float, **layout: Any
 ) -> Chart:
-    """`reading` says how to read it. Both it and the title are plain text."""
-    lines = textwrap.wrap(reading, _READING_WIDTH)
-    top = 54 + 16 * len(lines) + layout.pop("headroom", 0)
+    """`reading` says how to read it. It and the title are plain text. A `wide` one has a page's width."""
+    lines = textwrap.wrap(reading, _READING_WIDTH + 24 * layout.pop("wide", False))
+    top = 46 + 16 * len(lines) + layout.pop("headroom", 0)
     lines += [" "] * (len(lines) < 2)  # plotly sets a one-line subtitle lower, into the plot
     heading = {
         "text": escaped(shortened(title, 50)),
         "subtitle": {"text": "<br>".join(map(escaped, lines)), "font": {"size": 12, "color": NEUTRAL}},
         "font": {"size": 15},
         **{"x": 0, "xref": "container", "xanchor": "left", "y": 1, "yref": "container", "yanchor": "top"},
-        "pad": {"t": 18, "l": 2},
+        "pad": {"t": 12, "l": 2},
     }
     frame: Spec = {
         "title": heading,

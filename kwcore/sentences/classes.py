@@ -12,17 +12,18 @@ from kwcore.sentences.words import mark
 _RATING_ADVICE = "For a rating or an amount, choose A quantity on Data: it gives one heatmap for all rows."
 
 
-def task_notes(data: Dataset, task: Task) -> list[str]:
+def is_ordered(data: Dataset, task: Task) -> bool:
     """A few whole numbers are taken for classes, though they may be a rating."""
     if task != "classification" or data.target is None:
-        return []
+        return False
     targets = data.table[data.target]
-    if not pd.api.types.is_float_dtype(targets) or (count := targets.nunique()) <= 2:
+    return bool(pd.api.types.is_float_dtype(targets) and targets.nunique() > 2)
+
+
+def task_notes(data: Dataset, task: Task) -> list[str]:
+    if not is_ordered(data, task):
         return []
-    return [
-        f"Each of the {count:,} values of {mark(data.target)} is a class; any two have their own weights.",
-        _RATING_ADVICE,
-    ]
+    return [f"Each value of {mark(data.target)} is taken for a class.", _RATING_ADVICE]
 
 
 def other_contest_sentence(classes: Sequence[Label], closest: Sequence[Label]) -> str:

@@ -1,8 +1,9 @@
 """What the weights say, and how well they describe the model."""
 
 from kwcore.analysis.terms.heatmaps import Heatmap
-from kwcore.analysis.terms.ranking import informative, interactions
+from kwcore.analysis.terms.ranking import LISTED_TERMS, informative, interactions
 from kwcore.analysis.trust.cautions import is_centred
+from kwcore.data.raw_table import counted
 from kwcore.model.check import Check
 from kwcore.model.expansion import Expansion
 from kwcore.model.term_table import TermTable
@@ -61,6 +62,15 @@ def check_sentence(check: Check, cut: int) -> str:
             "features. Interactions and Explain work from the model itself, and stay exact."
         )
     return f"{'A close' if check.quality == 'good' else 'Only a rough'} approximation: {figures}."
+
+
+def terms_note(found: int, listed: int, has_levels: bool) -> str:
+    note = f"{counted(found, 'term')}."
+    if found > LISTED_TERMS:
+        note += f" The download holds the largest {LISTED_TERMS:,}; Share has them all."
+    if listed == LISTED_TERMS:
+        note += f" Search covers the largest {listed:,} that pass the filters, which cover all terms."
+    return note + " Grey terms multiply levels of one column, and are no interactions." * has_levels
 
 
 def heatmap_notes(heatmap: Heatmap, expansion: Expansion) -> list[str]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from kwcore.analysis.validation.folds import Folding
-from kwcore.data.dataset import Dataset, sorted_labels
+from kwcore.data.dataset import Dataset, as_label, sorted_labels
 from kwcore.model.model import Model
 from kwcore.model.settings import Settings
 from kwcore.space.kernels import Kernel, make_kernel
@@ -79,6 +79,23 @@ class Run:
         if self.data is None or self.data.target is None:
             return []
         return [str(label) for label in sorted_labels(self.data.table[self.data.target].dropna().unique())]
+
+    @property
+    def class_sizes(self) -> list[int]:
+        """The rows of each class that the model has or will have; for a model file, its support vectors."""
+        if self.imported and self.model is not None:
+            return [
+                count for _, count in sorted(zip(self.model.dual.labels, self.model.dual.counts, strict=True))
+            ]
+        if self.data is None or self.data.target is None or self.recipe.settings.task != "classification":
+            return []
+        table = self.data.table
+        if self.recipe.settings.gaps == "drop":
+            table = table.dropna(subset=table.columns.intersection(self.data.features))
+        sizes = {
+            as_label(label): size for label, size in table[self.data.target].value_counts().items() if size
+        }
+        return [sizes[label] for label in sorted_labels(sizes)]
 
     @property
     def main_file(self) -> StoredFile:

@@ -30,10 +30,10 @@ def report_of(results: Results, with_rows: bool = False) -> bytes:
     chapters: dict[str, list[Part]] = {
         "Weights": [
             weights.findings(shown),
+            weights.all_classes(shown) if len(results.model.classes) > 2 else None,
             weights.heatmap(shown) if has_pairs else None,
             weights.largest_terms(shown),
             weights.check(shown, with_charts=True),
-            weights.method(shown),
         ],
         "Settings and scores": [
             train.scores(shown),

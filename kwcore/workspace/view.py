@@ -21,7 +21,7 @@ Params: TypeAlias = Mapping[str, str]
 
 # What stops making sense when a new run has another kernel, or other classes or rows.
 OF_THE_KERNEL = ("cut", "third", "degree")
-OF_THE_TASK = ("classes", "order", "sweep", "metric", "color", "along", "cell")
+OF_THE_TASK = ("classes", "weights", "order", "sweep", "metric", "color", "along", "cell")
 MAX_CUT = 30
 MAX_SEED = 10**9
 
@@ -75,9 +75,16 @@ def number(params: Params, name: str, low: int, high: int) -> int | None:
     return int(text)
 
 
+def pair_token(first: int, second: int) -> str:
+    return f"{min(first, second)}-{max(first, second)}"
+
+
 def classes(model: Model) -> Choice[tuple[Label, Label] | None]:
     options: dict[str, tuple[str, tuple[Label, Label] | None]] = {
-        f"{a}-{b}": (f"{model.classes[b]} against {model.classes[a]}", (model.classes[a], model.classes[b]))
+        pair_token(a, b): (
+            f"{model.classes[b]} against {model.classes[a]}",
+            (model.classes[a], model.classes[b]),
+        )
         for a, b in model.dual.pairs
     }
     return Choice("classes", options or {"none": ("", None)})
@@ -92,11 +99,26 @@ def measure(*models: Model, name: str = "measure", preferred: str = "weight") ->
 
 def cut(model: Model) -> Choice[int | None]:
     degrees = range(1, MAX_CUT + 1) if model.kernel.last_degree is None else ()
-    return Choice("cut", {"auto": ("Automatic", None)} | {str(k): (f"Degree {k}", k) for k in degrees})
+    return Choice(
+        "cut", {"auto": ("Automatic cut", None)} | {str(k): (f"Cut at degree {k}", k) for k in degrees}
+    )
 
 
 def shown_features() -> Choice[int]:
     return Choice("show", {str(count): (f"{count} strongest", count) for count in (15, 30, 60)}, "30")
+
+
+BY_COLUMN = Choice("lines", {"columns": ("Columns", True), "levels": ("Levels", False)})
+
+
+def weights_view(model: Model, params: Params) -> Choice[str]:
+    """A link that names two classes and no view opens on those two."""
+    views = {"overview": "All classes"} if len(model.classes) > 2 else {}
+    views |= {"heatmap": "Heatmap", "terms": "Ranked terms", "check": "Check"}
+    of_a_pair = "terms" if model.kernel.last_degree == 1 else "heatmap"
+    return labelled(
+        "weights", views, "overview" if "overview" in views and "classes" not in params else of_a_pair
+    )
 
 
 def degree(degrees: Iterable[int], params: Params) -> Choice[int | None]:
@@ -179,10 +201,19 @@ PATH_SCALE = Choice("scale", {"normalised": ("Normalised", True), "raw": ("Raw",
 PATH_TERMS = Choice("paths", {"all": ("All", False), "pairs": ("Pairs only", True)})
 
 
+def new_link(run: Run) -> dict[str, str]:
+    """With many classes it opens on all of them, and names the two largest as its pair."""
+    sizes = run.class_sizes
+    if len(sizes) < 3:
+        return {"run": run.id}
+    largest = sorted(range(len(sizes)), key=lambda place: -sizes[place])[:2]
+    return {"run": run.id, "classes": pair_token(*largest), "weights": "overview"}
+
+
 def carried_over(params: Params, old: Run, new: Run) -> dict[str, str]:
     """The link of `new`, with those view choices that still apply to it."""
     if old.data_id != new.data_id:
-        return {"run": new.id}
+        return new_link(new)
     stale: tuple[str, ...] = ()
     before, after = old.recipe.kernel, new.recipe.kernel
     if (before.name, before.last_degree, _has_offset(old)) != (
@@ -194,7 +225,8 @@ def carried_over(params: Params, old: Run, new: Run) -> dict[str, str]:
     settings, changed = old.recipe.settings, new.recipe.settings
     if (settings.task, settings.gaps) != (changed.task, changed.gaps):
         stale += OF_THE_TASK
-    return {name: value for name, value in params.items() if name not in stale} | {"run": new.id}
+    kept = {name: value for name, value in params.items() if name not in stale} | {"run": new.id}
+    return new_link(new) | kept if "classes" in stale or old.model is None else kept
 
 
 def _has_offset(run: Run) -> bool:

@@ -9,6 +9,7 @@ from kwcore.data.samples import SAMPLES
 from kwcore.errors import InputError
 from kwcore.formats.source import Source, load
 from kwcore.store.database import StoreError
+from kwcore.workspace import view
 from pages.parts import link, navigation, reading, text, visitor
 
 _UNREAD = "unread files"
@@ -48,7 +49,7 @@ def samples() -> None:
             if pressed:
                 runs = visitor.runs()
                 forget_unread()
-                navigation.go("weights", {"run": runs.train(runs.from_sample(key)).id})
+                navigation.go("weights", view.new_link(runs.train(runs.from_sample(key))))
 
 
 def forget_unread() -> None:

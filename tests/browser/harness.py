@@ -164,10 +164,18 @@ class Tab:
     def train_on(self, path):
         self.upload(path)
         self.page.locator(".st-key-train button").click()
-        return self.chart("heatmap")
+        return self.first_heatmap()
 
     def sample(self, title):
         self.press(title)
+        return self.first_heatmap()
+
+    def first_heatmap(self):
+        """With many classes, Weights opens on all of them."""
+        self.sees("Ranked terms")
+        if self.params.get("weights") == "overview":
+            self.plot("overview")
+            self.switch("Heatmap")
         return self.chart("heatmap")
 
     def plot(self, key):

@@ -19,9 +19,9 @@ def strongest_pair(heatmap):
 def test_a_dropped_file_trains_to_a_heatmap_that_shows_the_planted_pair(server, visit, planted):
     tab = visit(server.url)
     assert strongest_pair(tab.train_on(planted)) == {"b", "d"}
+    tab.page.get_by_text("How this was worked out").click()
     tab.sees("Exact: on 240 rows")
     tab.choose("Classes", "z against x")  # the middle class is too like its neighbours for a clear verdict
-    tab.sees("Pairs help for")
     tab.click_cell("heatmap", 3, 1)
     tab.plot("pure")
     assert (tab.params["first"], tab.params["second"]) == ("3", "1")

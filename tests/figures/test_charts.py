@@ -14,7 +14,8 @@ from kwcore.analysis.effects.shapley import shapley_values
 from kwcore.analysis.effects.waterfall import waterfall
 from kwcore.analysis.search.sweep_weights import sweep_weights
 from kwcore.analysis.terms.compare import compare
-from kwcore.analysis.terms.heatmaps import heatmap, ranked_pairs
+from kwcore.analysis.terms.heatmaps import column_heatmap, heatmap, ranked_pairs
+from kwcore.analysis.terms.overview import overview
 from kwcore.analysis.trust.contrasts import Contrast, Split
 from kwcore.analysis.trust.importance import importance
 from kwcore.analysis.validation.folds import Folding
@@ -44,6 +45,7 @@ def charts():
     )
     weights, comparison = sweep_weights(swept), compare(model, train(data, RBF()), None, "effect")
     regression = cross_validate(read_data(table, NAMES[0]), RBF(), row_weights.settings, Folding())
+    of_three = train(read_data(table, "10"))
     return [
         matrices.term_heatmap(heatmap(expansion, np.arange(6), "weight"), sides),
         matrices.strength_matrix(strengths),
@@ -51,6 +53,10 @@ def charts():
         *matrices.compared_heatmaps(comparison, sides, sides),
         bars.term_bars(expansion.largest(9), model.features, "coefficient", sides, stable),
         bars.strength_bars(ranked_pairs(strengths).value),
+        matrices.term_heatmap(
+            column_heatmap(expansion, np.arange(6), "effect"), sides, np.eye(4, dtype=bool)
+        ),
+        matrices.overview_chart(overview(expand(of_three), "weight"), of_three),
         bars.degree_bars(check(expansion).shares, exact=False),
         bars.waterfall_chart(waterfall(expansion, row), sides),
         bars.shapley_chart(explained, sides),

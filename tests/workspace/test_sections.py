@@ -3,10 +3,16 @@ import re
 
 from streamlit.testing.v1 import AppTest
 
+from kwcore import expand
 from kwcore.errors import InputError
 from kwcore.export.report import report_html
-from kwcore.figures.section import Folded, wait
+from kwcore.figures.section import Beside, Folded, wait
 from kwcore.jobs.job import Job
+from kwcore.workspace import view
+from kwcore.workspace.results import Results
+from kwcore.workspace.sections import weights
+from tests.reference import mixed_table
+from tests.workspace.steps import table_file, trained
 
 
 def test_a_section_that_waits_holds_up_only_itself():
@@ -38,3 +44,20 @@ def test_the_report_goes_on_after_a_section_that_is_refused():
     said = [html.unescape(text) for text in re.findall(r"<p class[^>]*>(.*?)</p>", body)]
     assert said == ["The rest of this section is left out. Too few rows.", "<done>"]
     assert "Empty" not in body
+
+
+def test_a_new_link_names_the_two_largest_classes_and_an_old_one_the_first_two(ann):
+    stars = [1] * 10 + [2] * 25 + [3] * 15 + [10] * 30
+    untrained = ann.from_files([table_file(mixed_table(rows=80).assign(y=stars))], {"target": "y"})
+    run = trained(ann, untrained)
+    for link in (view.new_link(run), view.carried_over({}, untrained, run)):
+        assert Results(ann, run, link).classes == (2, 10)
+        assert view.weights_view(run.model, link).read(link) == "overview"
+    assert Results(ann, run, view.carried_over({}, run, run)).classes == (1, 2)
+    assert view.weights_view(run.model, {"classes": "0-2"}).default == "heatmap"
+
+
+def test_the_download_of_the_ranked_terms_holds_them_all(ann):
+    run = trained(ann, ann.from_files([table_file(mixed_table(rows=80))], {"target": "y"}))
+    beside = next(part for part in weights.largest_terms(Results(ann, run, {})) if isinstance(part, Beside))
+    assert sorted(beside.left.chart.table.term) == sorted(expand(run.model).top(99).term)

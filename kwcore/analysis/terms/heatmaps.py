@@ -1,6 +1,7 @@
 """The numbers of a pair heatmap, for a few features of a model of any width."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from itertools import chain, zip_longest
 from typing import Literal
 
@@ -12,7 +13,7 @@ from kwcore.data.schema import Schema
 from kwcore.model.expansion import Expansion, expand
 from kwcore.model.model import ClassPair, Model
 from kwcore.model.term_table import NO_FACTOR, TermTable
-from kwcore.space.arrays import Floats, Ints, Mask
+from kwcore.space.arrays import Floats, Ints, Mask, dense
 from kwcore.space.terms import term_name
 
 SHOWN_FEATURES = 30
@@ -33,29 +34,59 @@ class Heatmap:
     """The input column of each feature shown."""
     feature_count: int
     third: str | None = None
+    merged: tuple[int, ...] = ()
+    """The lines that stand for all levels of a category. Their values are sizes, with no sign."""
 
     @property
     def side_label(self) -> str:
         return "alone" if self.third is None else f"× {self.third}"
 
+    def cells_of(self, pairs: Iterable[tuple[str, str]], schema: Schema) -> Mask:
+        """Where these pairs of columns or features are."""
+        lines = np.array([self.names, [schema.inputs[owner] for owner in self.owners]], dtype=object)
+        cells = np.zeros(self.values.shape, dtype=bool)
+        for first, second in pairs:
+            cells |= np.outer((lines == first).any(axis=0), (lines == second).any(axis=0))
+        return cells | cells.T
+
     def frame(self) -> pd.DataFrame:
-        table = pd.DataFrame(self.values, index=list(self.names), columns=list(self.names))
+        table = pd.DataFrame(
+            np.where(self.greyed, np.nan, self.values), index=list(self.names), columns=list(self.names)
+        )
         if self.alone is not None:
             table.insert(len(self.names), f"({self.side_label})", self.alone, allow_duplicates=True)
         return table.reset_index(names="(feature)", allow_duplicates=True)
 
 
-def strongest_features(ranked: TermTable, schema: Schema, limit: int = SHOWN_FEATURES) -> Ints:
-    """The features of the leading interactions and the leading terms, taken in turn; in the model's order."""
-    if len(schema.names) <= limit:
-        return np.arange(len(schema.names))
+def lines_of(schema: Schema, by_column: bool) -> Ints:
+    """For each feature, the first on its line of a heatmap. By column, a category's levels share a line."""
+    firsts = np.searchsorted(schema.owners, schema.owners)
+    return np.where(schema.indicators & by_column, firsts, np.arange(len(firsts)))
+
+
+def line_count(schema: Schema, by_column: bool) -> int:
+    return len(np.unique(lines_of(schema, by_column)))
+
+
+def strongest_features(
+    ranked: TermTable, schema: Schema, limit: int = SHOWN_FEATURES, by_column: bool = False
+) -> Ints:
+    """The features of `limit` lines: those of the leading interactions and leading terms, taken in turn."""
+    lines = lines_of(schema, by_column)
+    if line_count(schema, by_column) <= limit:
+        return np.arange(len(lines))
     leaders = [
         part.factors[: 50 * limit].tolist()
         for part in (interactions(ranked, schema), informative(ranked, schema))
     ]
     terms = chain.from_iterable(zip_longest(*leaders, fillvalue=[]))
-    chosen = dict.fromkeys(feature for term in terms for feature in term if feature != NO_FACTOR)
-    return np.sort(list(chosen)[:limit]) if chosen else np.arange(limit)
+    chosen = dict.fromkeys(lines[feature] for term in terms for feature in term if feature != NO_FACTOR)
+    return np.flatnonzero(np.isin(lines, list(chosen or np.unique(lines))[:limit]))
+
+
+def lacks_pair_terms(expansion: Expansion) -> bool:
+    """Whether it has products, but none of just two features."""
+    return 2 not in expansion.degrees and max(expansion.degrees, default=0) > 2
 
 
 def heatmap(
@@ -74,7 +105,7 @@ def heatmap(
     if third is not None and schema.indicators[third]:
         same = owners == schema.owners[third]
         greyed = greyed | same | same[:, None]
-    if third is None and 2 not in expansion.degrees and max(expansion.degrees, default=0) > 2:
+    if third is None and lacks_pair_terms(expansion):
         kind, values = "gathered", _gathered(expansion, features, measure, held)
     else:
         values = expansion.grid(features, measure, shared)
@@ -82,6 +113,49 @@ def heatmap(
     names = tuple(expansion.model.features[number] for number in features)
     third_name = None if third is None else expansion.model.features[third]
     return Heatmap(kind, measure, names, values, alone, greyed, owners, len(schema.names), third_name)
+
+
+def column_heatmap(expansion: Expansion, features: Ints, measure: str) -> Heatmap:
+    """One cell for each pair of columns. `features` holds all or none of a category's levels.
+
+    Of several terms, a cell has the root sum of squares, or the effect of their sum.
+    """
+    schema, levels = expansion.model.schema, heatmap(expansion, features, measure)
+    _, starts, widths = np.unique(lines_of(schema, True)[features], return_index=True, return_counts=True)
+    merged, single = widths > 1, np.ix_(starts, starts)
+    if measure == "effect":
+        pairs, alone = _joint_effects(expansion, features, starts)
+    else:
+        pairs = np.sqrt(np.add.reduceat(np.add.reduceat(levels.values**2, starts), starts, axis=1))
+        alone = np.sqrt(np.add.reduceat(expansion.line(features, measure) ** 2, starts))
+    owners = levels.owners[starts]
+    names = [schema.inputs[owners[k]] if merged[k] else levels.names[start] for k, start in enumerate(starts)]
+    return replace(
+        levels,
+        names=tuple(names),
+        values=np.where(merged[:, None] | merged, pairs, levels.values[single]),
+        alone=None if levels.alone is None else np.where(merged, alone, levels.alone[starts]),
+        greyed=levels.greyed[single],
+        owners=owners,
+        feature_count=line_count(schema, True),
+        merged=tuple(np.flatnonzero(merged).tolist()),
+    )
+
+
+def _joint_effects(expansion: Expansion, features: Ints, starts: Ints) -> tuple[Floats, Floats]:
+    """The spread over the data of the summed terms of each pair of columns, and of each column alone."""
+    reference = expansion.model.reference
+    assert reference is not None
+    rows = dense(reference[:, features])
+    weighted = rows * expansion.model.kernel.envelope(reference)[:, None]
+    coefficients = expansion.grid(features, "coefficient")
+
+    def spreads(factors: Floats) -> Floats:
+        return np.asarray(np.add.reduceat(weighted * factors, starts, axis=1).std(axis=0))
+
+    blocks = np.split(np.arange(len(features)), starts[1:])
+    pairs = np.array([spreads(rows[:, block] @ coefficients[block]) for block in blocks])
+    return pairs, spreads(expansion.line(features, "coefficient"))
 
 
 def _gathered(expansion: Expansion, features: Ints, measure: str, held: TermTable | None) -> Floats:

@@ -47,13 +47,6 @@ def rank_streamed(expansion: Expansion, selection: Selection) -> TermTable:
     return expansion.largest(LISTED_TERMS, selection.measure, degrees, selection.holding)
 
 
-def search(table: TermTable, names: tuple[str, ...], text: str) -> TermTable:
-    """The terms in which each word of `text` occurs in some feature's name."""
-    for word in text.casefold().replace("×", " ").split():
-        table = table.holding([number for number, name in enumerate(names) if word in name.casefold()])
-    return table
-
-
 def informative(table: TermTable, schema: Schema) -> TermTable:
     """Without the constant, and without products within one categorical column."""
     return table.take((table.degrees > 0) & ~table.within_a_category(schema))

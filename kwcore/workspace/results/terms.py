@@ -7,7 +7,8 @@ import numpy as np
 
 from kwcore.analysis.terms import ranking
 from kwcore.analysis.terms.compare import Comparison, compare
-from kwcore.analysis.terms.heatmaps import Heatmap, heatmap
+from kwcore.analysis.terms.heatmaps import Heatmap, column_heatmap, heatmap
+from kwcore.analysis.terms.overview import Overview, overview
 from kwcore.analysis.terms.ranking import Selection
 from kwcore.errors import InputError
 from kwcore.export.formula import Formula, formula
@@ -48,11 +49,21 @@ class TermResults(BaseResults):
             return self._job(key, partial(ranking.rank_held, held, selection), 0)
         return self._job(key, partial(ranking.rank_streamed, expansion, selection))
 
-    def heatmap(self, expansion: Expansion, features: Ints, measure: str, third: int | None) -> Job[Heatmap]:
+    def heatmap(
+        self, expansion: Expansion, features: Ints, measure: str, third: int | None, by_column: bool = False
+    ) -> Job[Heatmap]:
         held = self.held(expansion, measure)
-        key = ("heatmap", expansion.max_degree, tuple(features), measure, third)
+        key = ("heatmap", expansion.max_degree, tuple(features), measure, third, by_column)
         task = partial(heatmap, expansion, features, measure, third, held)
+        if by_column:
+            task = partial(column_heatmap, expansion, features, measure)
         return self._job(key, task, np.inf if held is None else 0)
+
+    def overview(self, expansion: Expansion, measure: str) -> Job[Overview]:
+        cost = self._cost(expansion.term_count) * len(self.model.classes)
+        return self._job(
+            ("overview", expansion.max_degree, measure), partial(overview, expansion, measure), cost
+        )
 
     def check(self, expansion: Expansion) -> Job[Check]:
         return self._job(

@@ -1,12 +1,13 @@
 """Which features and products carry the weight?"""
 
 from collections.abc import Generator
+from dataclasses import replace
 
 from kwcore.analysis.terms import ranking
-from kwcore.analysis.terms.heatmaps import strongest_features
+from kwcore.analysis.terms.heatmaps import lacks_pair_terms, line_count, strongest_features
 from kwcore.analysis.terms.ranking import Selection, informative
+from kwcore.analysis.terms.search import search
 from kwcore.analysis.trust.cautions import cautions, training_notes
-from kwcore.data.raw_table import counted
 from kwcore.figures import bars, fit, matrices
 from kwcore.figures.section import (
     Answer,
@@ -25,7 +26,7 @@ from kwcore.figures.section import (
 from kwcore.model.expansion import Expansion
 from kwcore.model.term_table import TermTable
 from kwcore.sentences import words
-from kwcore.sentences.weights import check_sentence, heatmap_notes, lead
+from kwcore.sentences.weights import check_sentence, heatmap_notes, lead, terms_note
 from kwcore.workspace import view
 from kwcore.workspace.results import Results
 
@@ -46,21 +47,47 @@ def findings(results: Results) -> Section:
     yield map(Caution, [*cautions(results.model), *results.data.warnings])
 
 
+def shows_columns(results: Results, expansion: Expansion) -> bool:
+    """Whether the heatmap can have a line for each column, in place of one for each level."""
+    schema = results.model.schema
+    has_levels = line_count(schema, by_column=True) < len(schema.names)
+    return has_levels and _third(results, expansion) is None and not lacks_pair_terms(expansion)
+
+
+def _third(results: Results, expansion: Expansion) -> int | None:
+    choice = view.feature("third", "", results.model.features, (), results.params)
+    return choice.read(results.params) if 3 in expansion.degrees else None
+
+
 def heatmap(results: Results) -> Section:
     model, params = results.model, results.params
     measure = view.measure(model).read(params)
     expansion, terms = yield from ranked(results, Selection(measure))
-    features = strongest_features(terms, model.schema, view.shown_features().read(params))
-    third = (
-        view.feature("third", "", model.features, (), params).read(params) if 3 in expansion.degrees else None
-    )
-    cells = yield from wait(results.heatmap(expansion, features, measure, third), "Summing the pairs")
+    by_column = shows_columns(results, expansion) and view.BY_COLUMN.read(params)
+    features = strongest_features(terms, model.schema, view.shown_features().read(params), by_column)
+    job = results.heatmap(expansion, features, measure, _third(results, expansion), by_column)
+    cells = yield from wait(job, "Summing the pairs")
 
     def opens(column: int, row: int) -> Link:
         return pair_link(cells.owners[column], cells.owners[row])
 
     yield Plot(matrices.term_heatmap(cells, results.sides), "heatmap", opens=opens)
-    yield map(Note, heatmap_notes(cells, expansion))
+    yield Note(" ".join(["Click a cell to open that pair.", *heatmap_notes(cells, expansion)]))
+
+
+def all_classes(results: Results) -> Section:
+    model, expansion = results.model, (yield from expanded(results))
+    job = results.overview(expansion, view.measure(model).read(results.params))
+    found = yield from wait(job, "Summing each class's weights")
+
+    def opens(column: int, row: int) -> Link:
+        return Link("weights", {"weights": "heatmap", "classes": view.pair_token(*found.rival(row, column))})
+
+    yield Plot(matrices.overview_chart(found, model), "overview", opens=opens)
+    some = f" Shown are {len(found.classes)} of {len(model.classes)} classes." * (
+        len(found.classes) < len(model.classes)
+    )
+    yield Note(f"Click a cell to open that class against the one that differs most from it.{some}")
 
 
 def pair_link(first: int, second: int) -> Link:
@@ -72,19 +99,14 @@ def largest_terms(results: Results) -> Section:
     measure, degree = view.measure(model).read(params), view.degree((), params).read(params)
     holding = view.feature("feature", "", model.features, (), params).read(params)
     expansion, listed = yield from ranked(results, Selection(measure, degree, holding))
-    found = ranking.search(listed, model.features, params.get("search", ""))
+    found = search(listed, model.features, params.get("search", ""))
     if not len(found):
         yield Notice(f"No term up to degree {expansion.max_degree} matches. Clear the search or a filter.")
-    else:
-        leading = informative(found, model.schema)
-        chart = bars.term_bars(leading, model.features, measure, results.sides, results.known_stability())
-        greyed = " Grey terms multiply levels of one column, and are no interactions." * bool(
-            model.schema.levels
-        )
-        numbers: list[Part] = [term_table(found, results), Note(f"{counted(len(found), 'term')}.{greyed}")]
-        yield Beside("terms", Plot(chart, "terms"), numbers)
-    if len(listed) == ranking.LISTED_TERMS:
-        yield Note(f"Search covers the largest {len(listed):,} terms that pass the filters, which cover all.")
+        return
+    table, leading = term_table(found, results), informative(found, model.schema)
+    chart = bars.term_bars(leading, model.features, measure, results.sides)
+    yield Beside("terms", Plot(replace(chart, table=table.frame), "terms"), replace(table, key=None))
+    yield Note(terms_note(len(found), len(listed), bool(model.schema.levels)))
 
 
 def term_table(terms: TermTable, results: Results) -> Table:
@@ -94,19 +116,21 @@ def term_table(terms: TermTable, results: Results) -> Table:
 
 
 def check(results: Results, with_charts: bool) -> Section:
-    expansion = yield from expanded(results)
-    found = yield from wait(results.check(expansion), "Checking the weights against the model")
+    """A poor fit stands above the picture. The rest is folded away, unless its charts are asked for."""
+    model, expansion = results.model, (yield from expanded(results))
+    found = yield from wait(
+        results.check(expansion), "Checking the weights against the model", not with_charts
+    )
+    sentence, is_poor = check_sentence(found, expansion.max_degree), found.quality in ("poor", "rough")
+    if is_poor or with_charts:
+        yield Caution(sentence) if is_poor else sentence
     if with_charts:
         shares: Part = Notice("This model has no ‖w‖² to share out among the degrees.")
         if found.shares is not None:
             shares = Plot(bars.degree_bars(found.shares, found.exact), "degrees")
         yield Beside("check", results.if_rows(Plot(fit.check_chart(found), "check")), shares)
-    sentence = check_sentence(found, expansion.max_degree)
-    yield Caution(sentence) if found.quality in ("poor", "rough") else sentence
-
-
-def method(results: Results) -> Section:
-    measure = view.measure(results.model).read(results.params)
-    yield Folded(map(Note, [words.MEASURE_HELP[measure], *training_notes(results.model, results.data)]))
-    if results.model.reference is None:
-        yield Link("data", {}, "For effects, and a check on real rows, add the model's data")
+    notes = [
+        words.MEASURE_HELP[view.measure(model).read(results.params)],
+        *[sentence] * (not is_poor and not with_charts),
+    ]
+    yield Folded([*notes, *training_notes(model, results.data)])

@@ -7,6 +7,7 @@ from kwcore.analysis.effects.boundary import boundary
 from kwcore.analysis.terms import ranking
 from kwcore.analysis.terms.compare import compare
 from kwcore.analysis.terms.heatmaps import heatmap, strongest_features
+from kwcore.analysis.terms.search import search
 from kwcore.analysis.trust.cautions import cautions, training_notes
 from kwcore.sentences import words
 from kwcore.sentences.exploring import comparison_warnings
@@ -55,9 +56,7 @@ def test_products_within_a_category_are_greyed_and_never_ranked_as_interactions(
 def test_search_and_filters():
     model = train(MIXED)
     table = ranking.rank_held(expand(model).table(), ranking.Selection(degree=2, holding=0))
-    assert set(ranking.search(table, model.features, "RED").frame(model.features).term) == {
-        "size × colour=red"
-    }
+    assert set(search(table, model.features, "RED").frame(model.features).term) == {"size × colour=red"}
 
 
 def test_a_wide_model_shows_its_strongest_features():
