@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from kwcore.analysis.effects.local_effects import effects
+    from kwcore.analysis.effects.reasons import reasons
     from kwcore.analysis.effects.shapley import shapley
     from kwcore.analysis.effects.strengths import pair_strengths
     from kwcore.analysis.search.sweep import sweep
@@ -36,6 +37,7 @@ __all__ = [
     "pair_tests",
     "read_data",
     "read_model",
+    "reasons",
     "shapley",
     "stability",
     "sweep",
@@ -52,6 +54,7 @@ _HOMES = {
     "pair_tests": "analysis.trust.pair_tests",
     "read_data": "formats.tables.data_file",
     "read_model": "formats.models.model_import",
+    "reasons": "analysis.effects.reasons",
     "shapley": "analysis.effects.shapley",
     "stability": "analysis.trust.stability",
     "sweep": "analysis.search.sweep",

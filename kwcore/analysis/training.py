@@ -2,7 +2,11 @@
 
 from typing import Any
 
+from kwcore.analysis.validation.chances import calibrated
+from kwcore.analysis.validation.folds import Folding, NoScore, make_splits
+from kwcore.analysis.validation.held_out import held_out
 from kwcore.data.dataset import Dataset
+from kwcore.errors import InputError
 from kwcore.model.fitting import fit
 from kwcore.model.model import Model
 from kwcore.model.settings import OPTIONS, Settings, settings_for
@@ -39,5 +43,13 @@ def train(data: Dataset, kernel: Kernel = DEFAULT_KERNEL, *by_position: Any, **o
     return train_with(data, require_kernel(kernel), settings_for(data, **named, **options))
 
 
-def train_with(data: Dataset, kernel: Kernel, settings: Settings) -> Model:
-    return fit(settings.examples(data), kernel, settings, announce=True)
+def train_with(data: Dataset, kernel: Kernel, settings: Settings, folding: Folding | None = None) -> Model:
+    examples = settings.examples(data)
+    if not settings.probability:
+        return fit(examples, kernel, settings, announce=True)
+    try:
+        splits = make_splits(data, examples, folding or Folding())
+    except NoScore as error:
+        raise InputError(f"probability=True needs held-out rows. {error}") from None
+    model = fit(examples, kernel, settings, announce=True)
+    return calibrated(model, held_out(examples, splits, kernel, settings))

@@ -34,7 +34,8 @@ def libsvm_files(model: Model, data: Dataset | None = None) -> dict[str, bytes]:
     if matched is not None:
         model = model.covering(model.schema.named(matched.data))
     indices, labels = _indices(model), _labels(model)
-    file = ModelFile(model.svm_type, model.kernel, labels, model.dual.to_layout(), model.vectors, indices)
+    layout, chances = model.dual.to_layout(), (model.calibration, model.error_range)
+    file = ModelFile(model.svm_type, model.kernel, labels, layout, model.vectors, indices, *chances)
     files = {MODEL_FILE: write_model_file(file)}
     if not model.takes_any_index:
         files[RANGE_FILE] = write_ranges(_ranges(model, indices))
@@ -130,6 +131,8 @@ def _readme(model: Model, indices: Ints, has_rows: bool) -> str:
         notes.append("A prediction of 1 is an inlier, and -1 an outlier.")
     else:
         notes.append(f"A row without a known class has the label {_spare_label(model)}.")
+    if model.calibration is not None:
+        notes.append("With -b 1, svm-predict also writes each class's chance.")
     if model.schema.levels:
         notes.append("A feature named column=level is 1 in rows with that level, and 0 in the others.")
     if logarithms := logarithms_of(model.scaler):

@@ -15,15 +15,21 @@ from kwcore.data.dataset import Label, SparseRows
 from kwcore.data.examples import Task
 from kwcore.data.scaler import Scaler
 from kwcore.data.schema import Rows, Schema
+from kwcore.errors import InputError
 from kwcore.matching.signature import Signature
 from kwcore.model.settings import Settings, pair_positions
 from kwcore.space.arrays import Floats, Ints, Matrix, batches, dense, squared_norms
 from kwcore.space.kernels import Kernel
+from kwcore.space.quadratic import Quadratic, is_quadratic
+from kwcore.svm.calibration import Calibration
 from kwcore.svm.dual import Dual
 from kwcore.svm.objective import TASK_OF
 
 # (negative, positive); None for the first two classes, or where there are no classes.
 ClassPair: TypeAlias = Sequence[Label] | None
+
+# From here on it pays to sum a model of degree 2 into one matrix before scoring.
+_MANY_ROWS = 10_000
 
 # How many times the length of the longest support vector a typical row may have.
 _FAR_OUTSIDE = 5
@@ -67,6 +73,9 @@ class Model:
     """The scaled rows of its data, if known."""
     takes_any_index: bool = False
     """A LIBSVM model without a range file also sees indices that none of its vectors use."""
+    calibration: Calibration | None = None
+    error_range: tuple[float, float] | None = None
+    """For a regression: added to a prediction, these enclose nine in ten of the true values."""
 
     def __repr__(self) -> str:
         sizes = f"{len(self.features)} features, {self.vectors.shape[0]} support vectors"
@@ -104,6 +113,29 @@ class Model:
         model, scaled = self.prepare(rows)
         return self.predictions_from(model.all_decisions(scaled))
 
+    def probabilities(self, rows: Rows) -> pd.DataFrame:
+        """The chance of each class: a column a class, in sort order. A table's index is kept.
+
+        The likeliest class is not always the one that `predict` gives, which goes by the decision values.
+
+        Examples
+        --------
+        >>> data = kwcore.read_data("planted.csv")
+        >>> chances = kwcore.train(data, probability=True).probabilities(data)
+        >>> list(chances), chances.idxmax(axis=1)[0]
+        (['runs', 'stops'], 'stops')
+        """
+        if not self.classes:
+            raise InputError(f"This {self.task} model has no classes, so it gives no chances; use predict.")
+        if self.calibration is None:
+            raise InputError("This model has no chances. Train it with probability=True, or svm-train -b 1.")
+        named = self.schema.named(rows)
+        model, scaled = self.prepare(named)
+        chances = self.calibration.chances(model.all_decisions(scaled), self.dual.labels)
+        return pd.DataFrame(
+            chances, None if isinstance(named, SparseRows) else named.index, list(self.classes)
+        )
+
     def outcomes_from(self, decisions: Floats) -> NDArray[Any]:
         """The one rule from decision values to a prediction. A class is given as its position."""
         if self.task == "classification":
@@ -124,6 +156,12 @@ class Model:
     def all_decisions(self, scaled: Matrix) -> Floats:
         """rows × class pairs."""
         decisions = np.zeros((scaled.shape[0], len(self.dual.intercepts)))
+        is_narrow = not self.schema.sparse and decisions.shape[1] * scaled.shape[1] < self.vectors.shape[0]
+        if is_quadratic(self.kernel) and is_narrow and len(decisions) > _MANY_ROWS:
+            for place, own in enumerate(map(self.decision, self.class_pairs)):
+                function = Quadratic(self.kernel, own.vectors, own.coefficients)
+                decisions[:, place] = function.values(dense(scaled)) + own.intercept
+            return decisions
         for part in batches(scaled.shape[0], self.vectors.shape[0]):
             decisions[part] = self.dual.decide(self.kernel.matrix(scaled[part], self.vectors))
         return decisions

@@ -78,6 +78,10 @@ class Settings(HasOptions):
         "relevance", "Learned relevance", "Learns a scale for each column, so that idle ones fade.",
         False, bool, only=("c-svc", "nu-svc", "epsilon-svr", "nu-svr"),
     ).declare()
+    probability: bool = Option(
+        "probability", "Chances", "Also fit chances, or a regression's range of error, on held-out rows.",
+        False, bool, only=("c-svc", "nu-svc", "epsilon-svr", "nu-svr"),
+    ).declare()
     # fmt: on
 
     def __post_init__(self) -> None:

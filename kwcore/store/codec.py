@@ -17,6 +17,7 @@ from kwcore.model.settings import Settings
 from kwcore.space.arrays import is_sparse
 from kwcore.space.kernels import make_kernel
 from kwcore.store.layouts import COLUMN, HELD_OUT, READING, SCALER, SCHEMA, SCORES, with_tuples
+from kwcore.svm.calibration import Calibration
 from kwcore.svm.dual import Dual
 from kwcore.svm.solver import Solution
 
@@ -100,8 +101,11 @@ def pack_model(model: Model) -> bytes:
         "target": model.target,
         "settings": None if model.settings is None else model.settings.parameters,
         "takes_any_index": model.takes_any_index,
+        "error_range": model.error_range,
     }
     arrays = SCALER.record(model.scaler) | _dual_arrays(model.dual)
+    if model.calibration is not None:
+        arrays["calibration"] = np.array([model.calibration.slopes, model.calibration.offsets])
     return pack(header, vectors=model.vectors, support=model.support, **arrays)
 
 
@@ -119,6 +123,8 @@ def unpack_model(content: bytes) -> Model:
         settings=None if header["settings"] is None else Settings.of(header["settings"]),
         support=arrays.get("support"),
         takes_any_index=header["takes_any_index"],
+        calibration=Calibration(*arrays["calibration"]) if "calibration" in arrays else None,
+        error_range=with_tuples(header.get("error_range")),
     )
 
 

@@ -93,16 +93,16 @@ class Dual:
         return Layout(sv_coef, np.array(rho), self.labels, self.counts)
 
 
-def _blocks(labels: Sequence[int], counts: Sequence[int]) -> list[tuple[int, int, Ints, Ints]]:
-    """For each of LIBSVM's pairs: our decision, the sign between them, and its places in sv_coef."""
+def pair_order(labels: Sequence[int]) -> list[tuple[int, int]]:
+    """For each of LIBSVM's pairs, whose positive side is the earlier label: our decision, and its sign."""
     decision_of = {pair: place for place, pair in enumerate(combinations(range(len(labels)), 2))}
+    return [(decision_of[min(a, b), max(a, b)], 1 if a > b else -1) for a, b in combinations(labels, 2)]
+
+
+def _blocks(labels: Sequence[int], counts: Sequence[int]) -> list[tuple[int, int, Ints, Ints]]:
+    """`pair_order`, with each pair's places in sv_coef: class i's are in row j − 1, class j's in row i."""
     members = np.split(np.arange(sum(counts)), np.cumsum(counts)[:-1])
-    blocks = []
-    for i, j in combinations(range(len(labels)), 2):
-        # LIBSVM's positive side is labels[i]. Class i's coefficients are in row j − 1, class j's in row i.
-        decision = decision_of[min(labels[i], labels[j]), max(labels[i], labels[j])]
-        rows = np.repeat([j - 1, i], [counts[i], counts[j]])
-        blocks.append(
-            (decision, 1 if labels[i] > labels[j] else -1, rows, np.concatenate([members[i], members[j]]))
-        )
-    return blocks
+    return [
+        (*ours, np.repeat([j - 1, i], [counts[i], counts[j]]), np.concatenate([members[i], members[j]]))
+        for ours, (i, j) in zip(pair_order(labels), combinations(range(len(labels)), 2), strict=True)
+    ]

@@ -64,6 +64,8 @@ class _Form:
                 self._option(replace(option, choices=types), settings.svm_type, self._with_type)
             elif name == "class_weights" and option.applies(settings.svm_type):
                 self._class_weights(option)
+            elif name == "probability":
+                continue  # the pages give chances for every model
             elif option.applies(settings.svm_type) and not option.tunable:
                 self._option(option, settings.parameters[name], partial(self._with_setting, name))
 

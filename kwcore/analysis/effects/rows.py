@@ -1,16 +1,18 @@
 """Single rows: which ones are worth explaining, and their values with some changed."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from kwcore.analysis.effects.columns import choose_columns
 from kwcore.data.dataset import Column, Dataset, Label, SparseRows, as_label
 from kwcore.data.raw_table import distinct_names
+from kwcore.data.schema import Rows
 from kwcore.matching.targets import as_targets
 from kwcore.model.model import ClassPair, Model
-from kwcore.space.arrays import Ints, dense, is_sparse, seeded_subset
+from kwcore.space.arrays import Floats, Ints, dense, is_sparse, seeded_subset
 
 ROW_ORDERS = ("file", "mistakes", "borderline")
 LISTED_ROWS = 500
@@ -116,6 +118,32 @@ def closest_contest(model: Model, values: pd.Series) -> tuple[Label, Label]:
         if winner in (a, b)
     }
     return min(margins, key=margins.__getitem__)
+
+
+def input_values(model: Model, rows: Rows, names: Sequence[str]) -> pd.DataFrame:
+    """Some input columns as the user gave them, gaps and all."""
+    named = model.schema.named(rows)
+    if isinstance(named, pd.DataFrame):
+        return named[list(names)].reset_index(drop=True)
+    schema = model.covering(named).schema
+    return pd.DataFrame(dense(schema.matrix(named)[:, choose_columns(schema, names).features]), columns=names)
+
+
+def margins(model: Model, decisions: Floats) -> Floats:
+    """rows × classes: how each fares in its worst decision. Without classes, −f and f."""
+    worst = np.full((len(decisions), len(model.classes) or 2), np.inf)
+    for values, (a, b) in zip(decisions.T, model.dual.pairs or [(0, 1)], strict=True):
+        worst[:, a], worst[:, b] = np.fmin(worst[:, a], -values), np.fmin(worst[:, b], values)
+    return worst
+
+
+def contests(model: Model, decisions: Floats, favoured: int | None = None) -> Ints:
+    """rows × 2: the strongest other class, then the `favoured` or else the predicted one."""
+    own = model.outcomes_from(decisions) if favoured is None else np.full(len(decisions), favoured)
+    curves = model.calibration
+    strengths = margins(model, decisions) if curves is None else curves.chances(decisions, model.dual.labels)
+    strengths[np.arange(len(own)), own] = -np.inf
+    return np.column_stack([strengths.argmax(axis=1), own])
 
 
 def natural_step(value: float) -> float:

@@ -15,11 +15,13 @@ from kwcore.analysis.effects.columns import (
     require_work,
 )
 from kwcore.analysis.effects.shapley_polynomial import polynomial_shapley, polynomial_steps
+from kwcore.analysis.effects.shapley_quadratic import quadratic_shapley
 from kwcore.analysis.effects.shapley_rbf import rbf_shapley, rbf_steps
 from kwcore.data.schema import Rows
 from kwcore.errors import InputError
 from kwcore.model.model import ClassPair, Decision, Model
 from kwcore.space.arrays import Floats, Matrix
+from kwcore.space.quadratic import is_quadratic
 
 MAX_PAIR_COLUMNS = 1000
 MAX_STEPS = 1e11
@@ -67,7 +69,7 @@ def shapley(
 
     Examples
     --------
-    >>> import kwcore, pandas as pd
+    >>> import pandas as pd
     >>> table = pd.DataFrame({"a": [0, 0, 1, 1], "b": [0, 2, 0, 2], "y": ["no", "yes", "no", "yes"]})
     >>> model = kwcore.train(kwcore.read_data(table, "y"), kwcore.Linear(), cost=100)
     >>> kwcore.shapley(model, {"a": 1, "b": 2}, table).values.abs().round(2).to_dict()
@@ -119,6 +121,8 @@ def _steps(decision: Decision, rows: Matrix, background: Matrix, chosen: Columns
             "The sigmoid kernel is neither a product nor a finite sum of products of columns, "
             "so its Shapley values have no exact shortcut; use the waterfall of terms."
         )
+    if is_quadratic(decision.kernel) and not with_pairs:
+        return float((rows.shape[0] + background.shape[0]) * sum(decision.vectors.shape))
     if decision.kernel.is_radial:
         return rbf_steps(decision, rows, background, len(chosen.schema.inputs), len(chosen) * with_pairs)
     return polynomial_steps(decision, rows, background, len(chosen.features) * with_pairs)
@@ -141,5 +145,7 @@ def _share_out(
     require_work("These Shapley values", steps, MAX_STEPS, f"use fewer background rows, or {remedy}")
     share_out = rbf_shapley if decision.kernel.is_radial else polynomial_shapley
     with np.errstate(over="ignore", invalid="ignore"):
+        if is_quadratic(decision.kernel) and not with_pairs:
+            return require_finite(quadratic_shapley(decision, rows, background, chosen)), np.zeros((0, 0))
         values, pairs = share_out(decision, rows, background, chosen, with_pairs)
     return require_finite(values), require_finite(pairs)

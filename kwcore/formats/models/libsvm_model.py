@@ -16,6 +16,7 @@ from kwcore.formats.source import Source
 from kwcore.formats.tables.libsvm_data import parse_pairs, write_libsvm_data
 from kwcore.space.arrays import Floats, Ints, Sparse
 from kwcore.space.kernels import KERNELS, Kernel, make_kernel
+from kwcore.svm.calibration import LAPLACE_REACH, Calibration
 from kwcore.svm.dual import Layout
 from kwcore.svm.objective import SVM_TYPES, TASK_OF
 
@@ -36,6 +37,8 @@ class ModelFile:
     layout: Layout
     vectors: Sparse
     indices: Ints
+    calibration: Calibration | None = None
+    error_range: tuple[float, float] | None = None
 
 
 def read_model_file(source: Source) -> ModelFile:
@@ -61,9 +64,15 @@ def read_model_file(source: Source) -> ModelFile:
             "the file stops in this line, which looks cut short",
             "Copy the file again; or, if you know that the line is whole, add a line end after it.",
         )
-    return ModelFile(
-        svm_type, kernel, classes, Layout(sv_coef, np.array(rho), labels, counts), vectors, indices
-    )
+    calibration, error_range = None, None
+    if classes and header.lines.keys() >= {"proba", "probb"}:
+        prob_a, prob_b = (np.array(header.reals(key, len(rho))) for key in ("proba", "probb"))
+        calibration = Calibration.from_libsvm(prob_a, prob_b, labels)
+    elif TASK_OF[svm_type] == "regression" and "proba" in header.lines:
+        reach = LAPLACE_REACH * abs(header.reals("proba", 1)[0])
+        error_range = (-reach, reach)
+    layout = Layout(sv_coef, np.array(rho), labels, counts)
+    return ModelFile(svm_type, kernel, classes, layout, vectors, indices, calibration, error_range)
 
 
 def write_model_file(model: ModelFile) -> str:
@@ -75,6 +84,12 @@ def write_model_file(model: ModelFile) -> str:
     header += ["rho " + " ".join(map(digits, layout.rho))]
     if model.classes:
         header += ["label " + " ".join(str(model.classes[place]) for place in layout.labels)]
+    if model.calibration is not None:
+        prob_a, prob_b = (" ".join(map(digits, each)) for each in model.calibration.to_libsvm(layout.labels))
+        header += [f"probA {prob_a}", f"probB {prob_b}"]
+    if model.error_range is not None:
+        header += [f"probA {digits(np.ptp(model.error_range) / 2 / LAPLACE_REACH)}"]
+    if model.classes:
         header += ["nr_sv " + " ".join(map(str, layout.counts))]
     starts = [" ".join(map(digits, column)) for column in layout.sv_coef.T]
     vectors = write_libsvm_data(starts, model.vectors, model.indices) if starts else ""

@@ -93,9 +93,10 @@ def _model_of(file: ModelFile, ranges: Ranges | None, names: Mapping[int, str], 
         )
     columns = np.searchsorted(indices, file.indices).astype(stored.indices.dtype)[stored.indices]
     vectors = sparse.csr_array((stored.data, columns, stored.indptr), shape=shape)
-    dual = Dual.from_layout(file.layout)
+    dual, errors = Dual.from_layout(file.layout), file.error_range
     if ranges is not None and ranges.target and TASK_OF[file.svm_type] == "regression":
-        dual = dual.in_units(*ranges.target)
+        dual, unit = dual.in_units(*ranges.target), abs(ranges.target[1])
+        errors = errors and (errors[0] * unit, errors[1] * unit)
     inputs = plain = [f"x{index}" for index in indices.tolist()]
     if names:
         inputs, _ = distinct_names([names.get(index, "").strip() or f"x{index}" for index in indices])
@@ -109,6 +110,8 @@ def _model_of(file: ModelFile, ranges: Ranges | None, names: Mapping[int, str], 
         dual=dual,
         classes=file.classes,
         takes_any_index=ranges is None,
+        calibration=file.calibration,
+        error_range=errors,
     )
 
 

@@ -1,0 +1,72 @@
+"""Chances and ranges of error from held-out values, and how well chances hold."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from kwcore.analysis.validation.held_out import HeldOut
+from kwcore.model.model import Model
+from kwcore.space.arrays import Floats, Ints, Mask
+from kwcore.svm.calibration import RANGE_SHARE, Calibration
+
+_MAX_BINS = 10
+_ROWS_A_BIN = 20
+
+
+def calibrated(model: Model, held: HeldOut) -> Model:
+    """Each row counts once, so chances keep the classes' real shares even if the fit was balanced."""
+    if model.classes:
+        return replace(model, calibration=Calibration.fitted(held.decisions, held.targets, model.dual.pairs))
+    low, high = np.quantile(held.targets - held.predicted, [(1 - RANGE_SHARE) / 2, (1 + RANGE_SHARE) / 2])
+    return replace(model, error_range=(float(low), float(high)))
+
+
+def held_out_chances(model: Model, held: HeldOut) -> Floats:
+    """rows × classes. A fold's curves are fitted on the other folds, so no row helps to set its own."""
+    chances = np.zeros((len(held.folds), held.class_count))
+    for fold in np.unique(held.folds):
+        own = held.folds == fold
+        curves = Calibration.fitted(held.decisions[~own], held.targets[~own], model.dual.pairs)
+        chances[own] = curves.chances(np.nan_to_num(held.decisions[own]), model.dual.labels)
+    return chances
+
+
+@dataclass(frozen=True, eq=False)
+class ChanceScores:
+    """How the chances of one class compare with what happened. It holds no single row."""
+
+    brier: float
+    """The mean squared difference between chance and outcome."""
+    bins: pd.DataFrame
+    """For groups of rows with like chances: their mean `chance`, the `share` in the class, and `rows`."""
+    gains: Floats
+    """For k from 0 to 100, the share of the class that the k% of rows with the highest chances hold."""
+    reaching: Ints
+    """2 × 101: how many rows outside and inside the class have a chance of k% or more."""
+
+    @property
+    def share(self) -> float:
+        return float(self.reaching[1, 0] / self.reaching[:, 0].sum())
+
+    def confusion(self, percent: int) -> Ints:
+        """Actual against picked, if a chance of `percent` or more picks a row."""
+        picked = self.reaching[:, percent]
+        return np.column_stack([self.reaching[:, 0] - picked, picked])
+
+
+def chance_scores(chances: Floats, hits: Mask) -> ChanceScores:
+    """`hits` marks the rows that are in the class. There must be at least one."""
+    rows = pd.DataFrame({"chance": chances, "share": hits})
+    edges = np.quantile(chances, np.linspace(0, 1, np.clip(len(hits) // _ROWS_A_BIN, 2, _MAX_BINS) + 1))
+    groups = rows.groupby(np.searchsorted(edges[1:-1], chances))
+    # Rows with equal chances are taken together, or the order of the file would pass for skill.
+    tied = rows.groupby("chance").share.agg(["size", "sum"])[::-1].cumsum() / [len(hits), hits.sum()]
+    percents = np.arange(101) / 100
+    sides = np.sort(chances[~hits]), np.sort(chances[hits])
+    return ChanceScores(
+        brier=float(np.mean((chances - hits) ** 2)),
+        bins=groups.mean().assign(rows=groups.size()).reset_index(drop=True),
+        gains=np.interp(percents, np.r_[0, tied["size"]], np.r_[0, tied["sum"]]),
+        reaching=np.array([len(side) - np.searchsorted(side, percents) for side in sides]),
+    )
