@@ -6,6 +6,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 import pandas as pd
 
+from kwcore.data.balance import is_uneven
 from kwcore.data.dataset import Dataset, Label, as_label, sorted_labels
 from kwcore.data.schema import Schema, schema_of
 from kwcore.errors import InputError
@@ -30,6 +31,10 @@ class Examples:
 
     def __len__(self) -> int:
         return len(self.targets)
+
+    @property
+    def is_uneven(self) -> bool:
+        return bool(self.classes) and is_uneven(np.bincount(self.targets.astype(np.int64)))
 
     def take(self, rows: Ints) -> "Examples":
         return replace(self, raw=self.raw[rows], targets=self.targets[rows], positions=self.positions[rows])

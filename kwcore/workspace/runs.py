@@ -5,10 +5,9 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from kwcore.analysis.training import DEFAULT_KERNEL, train_with
+from kwcore.analysis.training import train_with
 from kwcore.analysis.validation.estimate import LONG_TABLE, estimate_seconds
 from kwcore.data.choices import COLUMN_OPTIONS, carried_over
-from kwcore.data.dataset import Dataset
 from kwcore.data.samples import SAMPLES
 from kwcore.data.suspicions import encoding_note
 from kwcore.errors import InputError
@@ -21,6 +20,7 @@ from kwcore.model.model import Model
 from kwcore.model.settings import Settings, settings_for
 from kwcore.store.run import Entry, Recipe, Run, new_id, owner_of
 from kwcore.store.store import NotFound
+from kwcore.workspace.recipes import recipe_for
 from kwcore.workspace.services import Services
 
 MAX_TITLE = 200
@@ -203,7 +203,7 @@ class Runs:
                 data = replace(matched.data, notes=(*matched.notices, *data.notes))
         else:
             data = read_data(files["data"], **options)
-            recipe = _recipe_for(data, base)
+            recipe = recipe_for(data, base)
         sample = base.sample if base and not uploads else None
         run = Run(new_id(), self.owner, recipe, stored, dict(options), data=data, model=model, sample=sample)
         return self._store.save(run, uploads)
@@ -229,19 +229,3 @@ class Runs:
         assert run.data is not None
         task = partial(train_with, run.data, run.recipe.kernel, run.recipe.settings)
         return self.services.quick.submit(task, self.owner, self.services.config.time_limit).then(keep)
-
-
-def _recipe_for(data: Dataset, base: Run | None) -> Recipe:
-    """What was chosen before, as far as it still applies."""
-    guessed = settings_for(data)
-    if base is None or base.data is None:
-        return Recipe(DEFAULT_KERNEL, guessed)
-    recipe = base.recipe
-    if (base.data.target, base.data.has_classes) != (data.target, data.has_classes):
-        recipe = replace(
-            recipe, settings=recipe.settings.changed(class_weights=None).for_type(guessed.svm_type)
-        )
-    if recipe.folding.group not in data.table:
-        kind = "stratified" if recipe.folding.kind == "groups" else recipe.folding.kind
-        recipe = replace(recipe, folding=replace(recipe.folding, kind=kind, group=None))
-    return recipe

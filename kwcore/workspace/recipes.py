@@ -1,0 +1,45 @@
+"""What the dashboard proposes to train on a table, and which choices outlast a change to the table."""
+
+from dataclasses import replace
+
+from kwcore.analysis.training import DEFAULT_KERNEL
+from kwcore.data.balance import class_sizes, is_uneven
+from kwcore.data.dataset import Dataset
+from kwcore.data.examples import Task
+from kwcore.model.settings import OPTIONS, Settings, settings_for
+from kwcore.store.run import Recipe, Run
+
+_SVM_TYPES = {"classification": "c-svc", "regression": "epsilon-svr", "one-class": "one-class"}
+
+
+def recipe_for(data: Dataset, base: Run | None) -> Recipe:
+    """What was chosen before, as far as it still applies."""
+    guessed = settings_for(data)
+    if base is None or base.data is None:
+        return Recipe(DEFAULT_KERNEL, guessed.changed(class_weights=_usual_weights(data, guessed)))
+    recipe, old = base.recipe, base.data
+    same_target = (old.target, old.has_classes) == (data.target, data.has_classes)
+    settings = recipe.settings if same_target else recipe.settings.for_type(guessed.svm_type)
+    weights = recipe.settings.class_weights
+    names_lost_classes = isinstance(weights, tuple) and not (
+        same_target and list(class_sizes(old).index) == list(class_sizes(data).index)
+    )
+    if weights == _usual_weights(old, recipe.settings) or names_lost_classes:
+        settings = settings.changed(class_weights=_usual_weights(data, settings))
+    folding = recipe.folding
+    if folding.group not in data.table:
+        folding = replace(
+            folding, kind="stratified" if folding.kind == "groups" else folding.kind, group=None
+        )
+    return Recipe(recipe.kernel, settings, folding)
+
+
+def for_task(recipe: Recipe, data: Dataset, task: Task) -> Recipe:
+    settings = recipe.settings.for_type(_SVM_TYPES[task])
+    return replace(recipe, settings=settings.changed(class_weights=_usual_weights(data, settings)))
+
+
+def _usual_weights(data: Dataset, settings: Settings) -> str | None:
+    """Left alone, an SVM gains most by ignoring a rare class."""
+    takes_weights = OPTIONS["class_weights"].applies(settings.svm_type)
+    return "balanced" if takes_weights and is_uneven(class_sizes(data)) else None
