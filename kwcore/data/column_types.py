@@ -166,7 +166,7 @@ def _with_limits(distinct: _Distinct, decimal: str, wanted: bool) -> Numbers:
 def _are_codes(cells: Texts, values: Floats) -> bool:
     """Postal codes and account numbers, which a float would change."""
     head = values[:_SAMPLED_ROWS]
-    if np.any(np.floor(head) < head):
+    if np.any(np.floor(head) < head) or pc.max(pc.binary_length(cells.slice(0, _SAMPLED_ROWS))).as_py() < 4:
         return False
     texts = pc.utf8_trim_whitespace(cells.slice(0, _SAMPLED_ROWS)).filter(~np.isnan(head))
     if not pc.all(pc.ascii_is_decimal(texts)).as_py():

@@ -1,7 +1,7 @@
 """Numbers as people write them: decimal commas, thousands separators, signs and units."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -50,15 +50,30 @@ def plain_numbers(texts: Texts, decimal: str) -> Floats | None:
     # A cast that fails is slow, so a few cells are tried first.
     if len(texts) > 1000 and plain_numbers(texts.slice(0, 100), decimal) is None:
         return None
-    values, done, has_gaps = np.empty(len(texts)), 0, False
+    values, done, attempts = np.empty(len(texts)), 0, list(_ATTEMPTS)
     for chunk in chunks_of(texts):
-        if has_gaps or (numbers := _cast(chunk, decimal)) is None:
-            has_gaps, chunk = True, pc.ascii_trim_whitespace(chunk)
-            if (numbers := _cast(pc.if_else(pc.is_in(chunk, _COMMON_GAPS), None, chunk), decimal)) is None:
+        while (numbers := _cast(attempts[0](chunk), decimal)) is None:
+            if not (attempts := attempts[1:]):
                 return None
         values[done : done + len(chunk)] = numbers
         done += len(chunk)
     return values
+
+
+def _without(chunk: Texts, gaps: Texts) -> Texts:
+    """The same text with these cells null. Only the validity bitmap is new."""
+    if chunk.offset or chunk.null_count:
+        return pc.if_else(gaps, None, chunk)
+    return pa.Array.from_buffers(chunk.type, len(chunk), [pc.invert(gaps).buffers()[1], *chunk.buffers()[1:]])
+
+
+# Ways to ready a chunk for the cast, the cheapest first.
+_ATTEMPTS: tuple[Callable[[Texts], Texts], ...] = (
+    lambda chunk: chunk,
+    lambda chunk: _without(chunk, pc.invert(pc.binary_length(chunk).cast(pa.bool_()))),
+    lambda chunk: _without(chunk, pc.is_in(chunk, _COMMON_GAPS)),
+    lambda chunk: _without(trimmed := pc.utf8_trim_whitespace(chunk), pc.is_in(trimmed, _COMMON_GAPS)),
+)
 
 
 def _cast(chunk: Texts, decimal: str) -> Floats | None:
@@ -101,7 +116,7 @@ def parse_numbers(texts: Texts, decimal: str) -> Numbers:
 def are_tick_lists(texts: Texts) -> bool:
     """Whether cells such as "1,3", "2" and "2,4" may list the answers ticked: small numbers that rise."""
     head = texts.slice(0, 1000)
-    if not matches(head, r"^\d\d?,").any():
+    if not pc.any(pc.match_substring(head, ",")).as_py():
         return False
     cells = {cell.strip() for cell in pc.unique(head).drop_null().to_pylist()} - GAPS
     if not all(re.fullmatch(r"[12]?\d(, ?[12]?\d)*", cell) and cell[0] != "0" for cell in cells):

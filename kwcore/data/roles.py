@@ -18,6 +18,7 @@ MAX_LEVELS = 100
 # Fewer rows than this can count 1, 2, 3 or all differ by chance.
 _ENOUGH_TO_COUNT = 20
 _ENOUGH_TO_DIFFER = 10
+_ENOUGH_TICKS = 4
 # What R and pandas call a column of row names.
 _UNNAMED = ("...1", "Unnamed: 0")
 SAVED_INDEX = re.compile(r"__index_level_\d+__")
@@ -30,7 +31,7 @@ _ID_NAME = re.compile(
     r"|(.* )?(customer|client|user|order|account|serial|sample|case|patient"
     r"|row|record|phone|code|invoice|employee|ticket|student|subject|passenger) ?(id|no|nr|num|number|code)"
 )
-_DATE_NAME = re.compile(r"(?!.* to date)(.* )?(date|datetime|timestamp)( of .*| time)?")
+_DATE_NAME = re.compile(r"(?!.* to date)(.* )?(date|datetime|timestamp)( of .*| time)?|day|datum|日付")
 # A spreadsheet's day numbers, 20240131, and Unix time.
 _DATE_RANGES = ((10_000, 70_000), (19_000_101, 21_001_231), (1e8, 1e19))
 
@@ -68,18 +69,19 @@ def _numeric_reason(column: TypedColumn, values: Floats, unnamed: bool, alone: b
         low <= values.min() <= values.max() <= high for low, high in _DATE_RANGES
     ):
         return DATES
-    if not are_whole(values):
-        return ""
     steps_by_one = float(values[-1]) - float(values[0]) == len(values) - 1 and bool(
         np.all(values[1:] == values[:-1] + 1)
     )
-    if unnamed or _ROW_NAME.fullmatch(words):
+    is_row_name, is_id_name = unnamed or _ROW_NAME.fullmatch(words), _ID_NAME.fullmatch(words)
+    if not (steps_by_one or is_row_name or is_id_name) or not are_whole(values):
+        return ""
+    if is_row_name:
         rising = bool(np.all(values[1:] > values[:-1]))
         # Tables that were joined count from the start again.
         counts = steps_by_one or (len(values) >= _ENOUGH_TO_DIFFER and np.mean(np.diff(values) == 1) >= 0.8)
         if counts or ((unnamed or (rising and len(values) >= _ENOUGH_TO_DIFFER)) and _all_differ(values)):
             return ROW_NUMBERS
-    if _ID_NAME.fullmatch(words) and (_all_differ(values) or len(pd.unique(values)) > FEW_VALUES):
+    if is_id_name and (_all_differ(values) or len(pd.unique(values)) > FEW_VALUES):
         return IDENTIFIER
     if steps_by_one and values[0] in (0, 1) and len(values) >= _ENOUGH_TO_COUNT and not alone:
         return ROW_NUMBERS
@@ -90,7 +92,8 @@ def _categorical_reason(column: TypedColumn, unnamed: bool) -> str:
     levels = column.values.categories
     rows = int(np.sum(column.values.codes >= 0))
     if len(levels) == 1:
-        return "" if column.gaps_are_level else _constant_reason(rows, len(column.values))
+        is_tick_box = column.gaps_are_level and rows >= _ENOUGH_TICKS
+        return "" if is_tick_box else _constant_reason(rows, len(column.values))
     words = name_words(column.name)
     named_so = unnamed or bool(_ID_NAME.fullmatch(words) or _ROW_NAME.fullmatch(words)) or words == "name"
     if named_so and len(levels) == rows:

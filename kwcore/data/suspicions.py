@@ -1,9 +1,10 @@
 """What may have been misread, where one change of `read_data`'s options would mend it."""
 
+import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 from kwcore.data.cells import cell_text
 from kwcore.data.column_types import FEW_VALUES
@@ -11,9 +12,9 @@ from kwcore.data.dataset import Dataset
 from kwcore.data.raw_table import counted
 from kwcore.data.roles import IDENTIFIER, ROW_NUMBERS
 from kwcore.errors import listed
-from kwcore.space.arrays import Floats
+from kwcore.space.arrays import Floats, seeded_subset
 
-_MAX_COLUMNS = 2000
+_MAX_ROWS, _MAX_COLUMNS = 5000, 2000
 _MIN_SAMPLES, _MIN_MEASURES = 6, 100
 
 
@@ -35,28 +36,28 @@ class GapCode:
 
 def gap_codes(data: Dataset) -> list[GapCode]:
     found: dict[float, dict[str, int]] = {}
+    rows = seeded_subset(len(data), _MAX_ROWS)
     for column in data.columns[: 0 if data.sparse else _MAX_COLUMNS]:
         if column.type == "numeric" and (column.used or column.name == data.target):
             values = data.table[column.name].to_numpy()
-            for end in (np.fmin.reduce(values), np.fmax.reduce(values)):
-                if count := _count_if_code(values, end):
-                    found.setdefault(float(end), {})[column.name] = count
+            for code in _far_ends(values[rows]):
+                found.setdefault(code, {})[column.name] = int(np.count_nonzero(values == code))
     return [GapCode(value, tuple(counts), sum(counts.values())) for value, counts in found.items()]
 
 
-def _count_if_code(values: Floats, end: float) -> int:
+def _far_ends(values: Floats) -> Iterator[float]:
     """All nines, and as far from the rest as those spread; or any number that recurs much farther out."""
-    digits = cell_text(abs(end)).replace(".", "")
-    nines = set(digits) == {"9"} and abs(end) >= 9
-    count = int(np.count_nonzero(values == end))
-    if count < (3 if not nines else 1 if len(digits) > 2 else 2) or len(values) < FEW_VALUES:
-        return 0
-    others = values != end
-    low, high = (float(way.reduce(values, where=others, initial=np.nan)) for way in (np.fmin, np.fmax))
-    distance, spread = max(low - end, end - high), high - low
-    if nines:
-        return count if spread > 0 and (distance >= spread or end < 0 <= low) else 0
-    return count if distance > 3 * spread and len(pd.unique(values)) > FEW_VALUES else 0
+    distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
+    if len(distinct) < 3 or len(values) < FEW_VALUES:
+        return
+    for ends in ([0, 1, -1], [-1, -2, 0]):
+        (end, nearest, farthest), count = distinct[ends].tolist(), counts[ends[0]]
+        distance, spread = abs(end - nearest), abs(nearest - farthest)
+        if re.fullmatch(r"-?9+(\.9+)?", cell_text(end)):
+            if (count > 1 or abs(end) > 99) and (distance >= spread or end < 0 <= nearest):
+                yield end
+        elif count > 2 and distance > 3 * spread and len(distinct) > FEW_VALUES:
+            yield end
 
 
 def sideways_warning(data: Dataset) -> str | None:

@@ -1,5 +1,7 @@
-"""Reading large files, against pandas and scikit-learn."""
+"""Reading large files, against pandas and scikit-learn. Give paths to time your own CSV files instead."""
 
+import subprocess
+import sys
 import tempfile
 from functools import partial
 from pathlib import Path
@@ -37,7 +39,18 @@ def compare(name, ours, theirs, at_most=None):
     show(name, mine / peer, at_most=at_most, detail=f"{mine:.2f} s against {peer:.2f} s")
 
 
+def peak_megabytes(call, path):
+    """Of a fresh process. Linux counts it in kilobytes."""
+    code = f"import kwcore, pandas; {call}({str(path)!r}); print(open('/proc/self/status').read())"
+    status = subprocess.check_output([sys.executable, "-c", code], text=True)
+    return int(status.partition("VmHWM:")[2].split()[0]) / 1000
+
+
 def main():
+    if paths := sys.argv[1:]:
+        for own in paths:
+            compare(f"{own}: time / pandas.read_csv", partial(read_data, own), partial(pd.read_csv, own))
+        return
     random = np.random.default_rng(0)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "data"
@@ -47,7 +60,13 @@ def main():
                 header + "\n" + rows * round(SIZE / len(rows)), "utf-8", newline="\r\n" if options else "\n"
             )
             peer = partial(pd.read_csv, path, **options)
-            compare(f"100 MB CSV, {name}: time / pandas.read_csv", partial(read_data, path), peer, 3)
+            compare(f"100 MB CSV, {name}: time / pandas.read_csv", partial(read_data, path), peer, 1.5)
+
+        header, rows = next(tables(random))[1].to_csv(index=False).split("\n", 1)
+        path.write_text(header + "\n" + rows * (1_000_000 // BLOCK_ROWS))
+        mine, peer = (peak_megabytes(call, path) for call in ("kwcore.read_data", "pandas.read_csv"))
+        name = "1,000,000 × 20 decimals: peak memory / pandas.read_csv"
+        show(name, mine / peer, detail=f"{mine:,.0f} MB against {peer:,.0f} MB")
 
         values = sparse.random_array((BLOCK_ROWS, 200_000), density=0.0005, rng=random)
         path.write_text(write_libsvm_data(np.arange(BLOCK_ROWS) % 2, values, np.arange(200_000)))

@@ -29,8 +29,7 @@ class _Attribute(NamedTuple):
 
 
 def is_arff(text: str) -> bool:
-    first = re.search(r"(?m)^[ \t]*[^%#\s].*", text)
-    return bool(first and re.match(r"(?i)\s*@(relation|attribute)\s", first[0]))
+    return bool(re.search(r"(?im)^[ \t]*@(relation|attribute)\s", text[:100_000]))
 
 
 def arff_table(text: str, name: str) -> RawTable:

@@ -82,6 +82,8 @@ def read_data(
     if rows is not None:
         return assemble_sparse(table, rows, choices, reading)
     data = assemble(table, choices, reading)
+    del table
+    pa.default_memory_pool().release_unused()  # or the cells' text would count against the process for good
     return with_own_labels(data, source) if isinstance(source, pd.DataFrame) else data
 
 

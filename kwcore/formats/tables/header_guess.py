@@ -207,7 +207,8 @@ def _is_units(row: Row, above: Row, body: Body) -> bool:
     row = Row(row.line, cells)
     if body.values(row) or body.recurring(row) or _filled_places(row) in ([], [body.first_column]):
         return False
-    return body.texts(row) > 0 or is_rule(row) or body.chance_of_new_words(row) < _UNLIKELY
+    has_no_units = set(row.cells) <= {"", "-", "–"}
+    return body.texts(row) > 0 or has_no_units or is_rule(row) or body.chance_of_new_words(row) < _UNLIKELY
 
 
 def _is_groups(row: Row, body: Body) -> bool:

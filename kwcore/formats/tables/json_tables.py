@@ -8,15 +8,18 @@ import pandas as pd
 
 from kwcore.errors import InputError
 
+# Comment lines, and the fence of code copied from Markdown.
+_REMARK = re.compile(r"(?m)^[ \t]*(//|#|```).*")
+
 
 def is_json(text: str) -> bool:
-    return bool(re.match(r'\s*(\[\s*)?\{\s*"[^\n]*?"\s*:|\s*\[\s*(\[|\]\s*$)', text[:2000]))
+    return bool(re.match(r'\s*(\[\s*)?\{\s*"[^\n]*?"\s*:|\s*\[\s*(\[|\]\s*$)', _REMARK.sub("", text[:5000])))
 
 
 def json_frame(text: str, name: str) -> pd.DataFrame:
     """A field inside another is named `outer.inner`."""
     try:
-        documents = _documents(text)
+        documents = _documents(_REMARK.sub("", text))
         frame = _frame(documents[0] if len(documents) == 1 else documents)
     except json.JSONDecodeError as error:
         raise InputError(

@@ -33,6 +33,7 @@ SAME_TABLE = {
         {"t.xlsx": workbook({"S": [list(CELLS), *zip(*CELLS.values(), strict=True)]})}
     ),
     "records": json.dumps(RECORDS, indent=2),
+    "fenced, with a comment": f"```json\n// exported today\n{json.dumps(RECORDS)}\n```\n",
     "lines": FRAME.to_json(orient="records", lines=True),
     "columns": FRAME.to_json(),
     "index": FRAME.to_json(orient="index"),

@@ -39,6 +39,7 @@ AS_SAVED = {
     "comments": "# made by us, today, here\n# more\n" + CLEAN.replace("4,Oslo", "# a, b, c, d\n4,Oslo"),
     "names in a comment": "# made by us\n# " + SPACES,
     "units": f"{HEADER}\nm,,EUR\n{BODY}",
+    "dashes for units": f"{HEADER}\n-,,-\n{BODY}",
     "groups": "House,,Money\n" + CLEAN,
     "empty rows": CLEAN.replace("4,Oslo", "\n,,\n4,Oslo") + "\n\n",
     "empty columns": "".join(f",{line},,\n" for line in CLEAN.splitlines()),
