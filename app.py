@@ -5,6 +5,4 @@ import streamlit as st
 from pages.parts import frame, navigation
 
 st.set_page_config(page_title="Kernel Weights", page_icon="🟪", layout="wide")
-page = navigation.enter()
-with frame.around(page):
-    page.run()
+frame.show(navigation.enter())

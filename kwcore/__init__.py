@@ -21,7 +21,9 @@ if TYPE_CHECKING:
     from kwcore.formats.tables.data_file import read_data
     from kwcore.model.expansion import expand
     from kwcore.model.feature_map import feature_map
+    from kwcore.notebook.show import show
     from kwcore.space.kernels import RBF, Linear, Polynomial, Sigmoid
+    from kwcore.store.model_file import load, save
 
 __all__ = [
     "RBF",
@@ -33,12 +35,15 @@ __all__ = [
     "expand",
     "feature_map",
     "from_sklearn",
+    "load",
     "pair_strengths",
     "pair_tests",
     "read_data",
     "read_model",
     "reasons",
+    "save",
     "shapley",
+    "show",
     "stability",
     "sweep",
     "train",
@@ -50,12 +55,15 @@ _HOMES = {
     "expand": "model.expansion",
     "feature_map": "model.feature_map",
     "from_sklearn": "formats.models.sklearn_model",
+    "load": "store.model_file",
     "pair_strengths": "analysis.effects.strengths",
     "pair_tests": "analysis.trust.pair_tests",
     "read_data": "formats.tables.data_file",
     "read_model": "formats.models.model_import",
     "reasons": "analysis.effects.reasons",
+    "save": "store.model_file",
     "shapley": "analysis.effects.shapley",
+    "show": "notebook.show",
     "stability": "analysis.trust.stability",
     "sweep": "analysis.search.sweep",
     "train": "analysis.training",

@@ -74,6 +74,8 @@ with controls:
 
 if shown == "compare":
     comparison.show(results)
+elif not results.with_rows and "sweep" not in link.params():
+    st.info("This link holds no sweep. Its owner can run one, and send the link again.")
 elif results.run.imported:
     st.info(
         "A sweep retrains. Add the model's data on Data, and press Train a new model on Train. "
@@ -86,5 +88,6 @@ elif (sweep_id := link.params().get("sweep")) is None:
 else:
     with st.container():
         sweep_view(results, Sweeping(results.runs, results.run, sweep_id), shown)
-    with st.expander("Another sweep"):
-        sweep_setup.form(results)
+    if results.with_rows:
+        with st.expander("Another sweep"):
+            sweep_setup.form(results)

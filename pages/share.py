@@ -8,11 +8,12 @@ import streamlit as st
 from kwcore.export.libsvm_files import libsvm_zip
 from kwcore.export.tables import weights_csv
 from kwcore.model.expansion import Expansion
-from kwcore.workspace import exports, reach
+from kwcore.store.model_file import file_of
+from kwcore.store.run import MAX_NOTE, MAX_TITLE
+from kwcore.workspace import exports, reach, sharing
 from kwcore.workspace.results import Results
-from kwcore.workspace.runs import MAX_NOTE, MAX_TITLE
 from kwcore.workspace.workbook import workbook_of
-from pages.parts import current, formula, frame, link, navigation, own_runs, text
+from pages.parts import charts, current, formula, frame, link, navigation, own_runs, text
 
 # Streamlit holds a download in memory; the command line streams any number.
 MAX_DOWNLOADED_TERMS = 2_000_000
@@ -24,76 +25,116 @@ Run it where colleagues can reach it, and tell it the address that they use:
 kernel-weights --host 0.0.0.0 --public-url http://analysis.example.com:8501
 ```
 
-There is no sign-in: whoever can reach the server can upload, and can open any link that they are given.
-For sign-in and HTTPS, leave the server on 127.0.0.1 behind a reverse proxy such as nginx, which may serve
-it under a path, and give the proxy's address as `--public-url`.
-The manual's page on sharing has a configuration.
+Whoever can reach the server can then upload, and can open any link that they are given.
+The manual's page on sharing shows how to add sign-in and HTTPS.
 """
+
+
+def results_link(results: Results) -> str | None:
+    runs, run = results.runs, results.run
+    st.markdown("**Results only**")
+    text.note(sharing.RESULTS_SHOW)
+    if (found := sharing.results_link(runs, run, frame.last_view(), link.params())) is None:
+        if runs.owns(run):
+            make = link.acting(partial(sharing.make_results_link, runs, run))
+            st.button("Make a results-only link", type="primary", on_click=make)
+        else:
+            st.caption("Only the run's owner can make this link.")
+        return None
+    address = frame.show_link(*found, on_page="share")
+    if runs.owns(run):
+        withdraw = link.acting(partial(sharing.withdraw_results_link, runs, run))
+        st.button("Withdraw this link", on_click=withdraw, help="It stops working for everyone who has it.")
+    return address
+
+
+def full_link() -> str:
+    st.markdown("**Full**")
+    text.note(sharing.FULL_SHOWS)
+    return frame.show_link(frame.last_view(), link.params(), on_page="share")
+
+
+def links(results: Results) -> None:
+    if results.with_rows:
+        text.answer(
+            f"Send a link to your view of {frame.last_view().capitalize()}, with or without the rows."
+        )
+        left, right = charts.beside("links")
+        with left.container(border=True, height="stretch", key="results-link"):
+            results_link(results)
+        with right.container(border=True, height="stretch", key="full-link"):
+            address: str | None = full_link()
+    else:
+        text.answer("Pass this link on, or take the results as a file.")
+        address = results_link(results)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        text.note(frame.audience(address or ""))
+        if reach.is_local(address or ""):
+            st.popover("How to serve a team", type="tertiary").markdown(SERVING_A_TEAM)
 
 
 def title_and_note(results: Results) -> None:
     runs, entry = results.runs, results.runs.entry(results.run)
     if not runs.owns(entry):
-        st.caption("This run was made in another browser. Change any parameter to get a copy of your own.")
+        st.caption("This run is someone else's. Change any parameter to get a copy of your own.")
         return
     title, note = f"title-{entry.id}", f"note-{entry.id}"
     save = link.acting(lambda: runs.annotate(results.run, st.session_state[title], st.session_state[note]))
-    with st.form("about", border=False):
-        st.text_input("Title", entry.title, key=title, max_chars=MAX_TITLE)
-        st.text_area("Note", entry.note, key=note, max_chars=MAX_NOTE, height=80)
+    with st.form("about", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
+        st.text_input("Title", entry.title, key=title, max_chars=MAX_TITLE, width=280)
+        st.text_area("Note", entry.note, key=note, max_chars=MAX_NOTE, height="content")
         st.form_submit_button("Save title and note", on_click=save)
 
 
 def offer(label: str, make: str | Callable[[], bytes | str], name: str, about: str) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.download_button(label, make, name, on_click="ignore", icon=":material/download:", width=220)
+        st.download_button(label, make, name, on_click="ignore", icon=":material/download:", width=210)
         text.note(about)
 
 
-def files(results: Results, expansion: Expansion) -> None:
-    about = "One page that works offline, with the views in this link and no raw rows. It can take a minute."
-    offer("Report (HTML)", partial(exports.report_of, results), "report.html", about)
-    about = "Summary, terms, pairs and scores for Excel, without rows."
-    offer("Workbook (xlsx)", partial(workbook_of, results), "results.xlsx", about)
-    about = "For svm-scale and svm-predict. Support vectors are rows of your data."
-    offer("LIBSVM files (zip)", partial(libsvm_zip, results.model, results.run.data), "libsvm.zip", about)
-    if results.run.sample:
-        file = results.run.main_file
-        offer(
-            "The sample (CSV)",
-            lambda: results.runs.services.store.file(file).content,
-            file.name,
-            "For the snippet below.",
-        )
+def files_without_rows(results: Results, expansion: Expansion) -> None:
+    st.subheader("Files without rows", anchor=False)
+    about = "One page that works offline. It can take a minute."
+    offer("Results report (HTML)", partial(exports.report_of, results), "results.html", about)
+    offer("Workbook (xlsx)", partial(workbook_of, results), "results.xlsx", "Summary, terms, pairs, scores.")
     if expansion.term_count <= MAX_DOWNLOADED_TERMS:
-        cut = "" if expansion.exact else f", to degree {expansion.max_degree}"
-        offer(
-            "All weights (CSV)",
-            lambda: b"".join(weights_csv(expansion)),
-            "weights.csv",
-            f"Every term of this decision{cut}.",
-        )
+        about = "Every term." if expansion.exact else f"Every term to degree {expansion.max_degree}."
+        offer("All weights (CSV)", lambda: b"".join(weights_csv(expansion)), "weights.csv", about)
     else:
-        text.note(
-            f"Up to {expansion.term_count:,} terms are too many for a browser. "
-            "This streams them from the LIBSVM files:"
-        )
+        text.note(f"Up to {expansion.term_count:,} terms are too many for a browser. This streams them:")
         st.code("kernel-weights weights svm.model --all --format csv > weights.csv", language=None)
+
+
+def files_with_rows(results: Results) -> None:
+    run, store = results.run, results.runs.services.store
+    st.subheader("Files that hold rows", anchor=False)
+    about = "The same, with points and the link's row."
+    offer("Full report (HTML)", partial(exports.report_of, results, with_rows=True), "report.html", about)
+    about = "The whole run, to drop on Data elsewhere."
+    offer("Bundle", partial(exports.bundle_of, results), "run.kwrun", about)
+    offer("Model", partial(file_of, results.model), "model.kwmodel", "For kwcore.load in Python.")
+    about = "For svm-scale and svm-predict."
+    offer("LIBSVM files (zip)", partial(libsvm_zip, results.model, run.data), "libsvm.zip", about)
+    if run.sample:
+        file = run.main_file
+        offer("The sample (CSV)", lambda: store.file(file).content, file.name, "For the Python code below.")
 
 
 navigation.guard()
 results = current.results(current.run())
-text.answer("Every page's address is a link to exactly what you see there.")
-if reach.is_local(frame.show_link("weights", on_page="share")):
-    with st.expander("How to serve a team"):
-        st.markdown(SERVING_A_TEAM)
-title_and_note(results)
-st.subheader("Files", anchor=False)
+links(results)
+if results.with_rows:
+    title_and_note(results)
 current.class_choice(results)
 expansion = current.expansion(results)
-files(results, expansion)
-st.subheader("The formula", anchor=False)
-formula.show(results, expansion, offer)
-st.subheader("The same run in Python", anchor=False)
-st.code(exports.snippet_of(results), language="python", wrap_lines=True)
+without_rows, with_rows = charts.beside("files")
+with without_rows:
+    files_without_rows(results, expansion)
+if results.with_rows:
+    with with_rows:
+        files_with_rows(results)
+    st.subheader("The model as a formula", anchor=False)
+    formula.show(results, expansion, offer)
+    with st.expander("The same run in Python"):
+        st.code(exports.snippet_of(results), language="python", wrap_lines=True)
 own_runs.listing()

@@ -15,6 +15,8 @@ model = results.model
 
 with st.container():
     sections.show(train.scores(results), train.training(results))
+if not results.with_rows:
+    st.stop()
 
 if has_plane(model):
     current.class_choice(results)

@@ -24,6 +24,7 @@ def parser() -> argparse.ArgumentParser:
     top.add_argument("--port", type=int, help="default: 8501, or the next free one")
     top.add_argument("--no-browser", action="store_true", help="do not open a browser")
     top.add_argument("--public-url", metavar="URL", help="the address that colleagues use, for links")
+    top.add_argument("--sign-in", metavar="FILE", help="require sign-in, as this TOML file sets it up")
     commands = top.add_subparsers(dest="command", metavar="COMMAND")
 
     def command(name: str, purpose: str, *formats: str) -> argparse.ArgumentParser:
@@ -52,7 +53,8 @@ def parser() -> argparse.ArgumentParser:
 
     command("inspect", "show how a data file is read", "table", "json")
     _sweep(command("sweep", "score a grid of parameters by cross-validation", "table", "csv", "json"))
-    _runs(command("runs", "list, delete or prune saved runs, or cap their size"))
+    _runs(command("runs", "list, export, import, delete or prune saved runs, or cap their size"))
+    command("stop", "end the dashboard, such as one that kwcore.show started")
     return top
 
 
@@ -109,6 +111,10 @@ def _runs(sub: argparse.ArgumentParser) -> None:
     actions = sub.add_subparsers(dest="action", required=True)
     actions.add_parser("list", help="every visitor's runs")
     actions.add_parser("delete", help="delete runs by id").add_argument("ids", nargs="+", metavar="ID")
+    export = actions.add_parser("export", help="write a run, with its data, to one file")
+    export.add_argument("id", metavar="ID")
+    export.add_argument("file", metavar="FILE")
+    actions.add_parser("import", help="read such a file").add_argument("file", metavar="FILE")
     prune = actions.add_parser("prune", help="delete old runs")
     prune.add_argument("--older-than", type=float, required=True, metavar="DAYS")
     prune.add_argument("--untitled", action="store_true", help="spare runs that have a title")

@@ -4,18 +4,23 @@ import os
 import subprocess
 import sys
 from argparse import Namespace
+from importlib.util import find_spec
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from kwcore.cli import running
 from kwcore.errors import InputError, require_whole
-from kwcore.workspace.config import PUBLIC_URL_VARIABLE, Config
+from kwcore.workspace.access import SignIn
+from kwcore.workspace.config import PUBLIC_URL_VARIABLE, SIGN_IN_VARIABLE, Config
 from kwcore.workspace.reach import LOOPBACK
 
 
 def run(options: Namespace) -> None:
-    if options.public_url:
-        os.environ[PUBLIC_URL_VARIABLE] = options.public_url
-    command = streamlit_command(options, Config.from_environment())
+    given = {PUBLIC_URL_VARIABLE: options.public_url, SIGN_IN_VARIABLE: options.sign_in}
+    os.environ.update({variable: value for variable, value in given.items() if value})
+    config = Config.from_environment()
+    command = streamlit_command(options, config)
+    running.note_start(config)
     if os.name == "posix":
         os.execv(sys.executable, command)  # one process, so that whatever ends it ends the server
     sys.exit(subprocess.call(command))
@@ -40,11 +45,33 @@ def streamlit_command(options: Namespace, config: Config) -> list[str]:
     else:
         # Streamlit's welcome would look up the machine's outside address on the internet.
         flags.append("--logger.hideWelcomeMessage=true")
+        how = "with" if config.sign_in else "without"
         print(
-            f"Kernel Weights listens on {options.host}, port {options.port or 8501}, without sign-in.",
+            f"Kernel Weights listens on {options.host}, port {options.port or 8501}, {how} sign-in.",
             flush=True,
         )
-    return [sys.executable, "-P", "-m", "streamlit", "run", str(_app()), *flags]
+    if config.sign_in is None:
+        return [sys.executable, "-P", "-m", "streamlit", "run", str(_app()), *flags]
+    _check_sign_in(config.sign_in, config.public_url)
+    server = _app().parent / "pages" / "parts" / "guarded_server.py"
+    return [
+        sys.executable,
+        "-P",
+        str(server),
+        "run",
+        str(_app()),
+        f"--secrets.files={config.sign_in.file}",
+        *flags,
+    ]
+
+
+def _check_sign_in(sign_in: SignIn, public_url: str | None) -> None:
+    if find_spec("authlib") is None:
+        raise InputError("Sign-in needs an extra. Install it with: pip install 'kernel-weights[sign-in]'")
+    if sign_in.file.suffix != ".toml":
+        raise InputError(f"Streamlit reads {sign_in.file.name} only if its name ends in .toml. Rename it.")
+    if public_url and sign_in.redirect_uri != (expected := f"{public_url.rstrip('/')}/oauth2callback"):
+        raise InputError(f"redirect_uri is '{sign_in.redirect_uri}', but this server's is '{expected}'.")
 
 
 def _app() -> Path:

@@ -4,16 +4,23 @@ import re
 import time
 from argparse import Namespace
 from datetime import datetime
+from pathlib import Path
 
 import pandas as pd
 
+from kwcore.cli import running
 from kwcore.cli.output import print_table
 from kwcore.data.raw_table import counted
 from kwcore.errors import InputError, require_number
+from kwcore.formats.source import load
 from kwcore.sentences import words
-from kwcore.store.database import default_home
-from kwcore.store.run import Entry
-from kwcore.store.store import NotFound, Store
+from kwcore.store import archive
+from kwcore.store.bundle import export_bundle, import_bundle
+from kwcore.store.database import Damaged, NotFound, default_home
+from kwcore.store.run import Entry, unclaimed
+from kwcore.store.store import Store
+from kwcore.workspace import reach
+from kwcore.workspace.config import Config
 
 _UNITS = {"b": 1, "kb": 10**3, "mb": 10**6, "gb": 10**9, "tb": 10**12}
 
@@ -23,15 +30,21 @@ def run(options: Namespace) -> None:
     if options.action == "list":
         _list(store.all_entries())
     elif options.action == "delete":
-        for run_id in options.ids:
-            try:
-                store.entry(run_id)
-            except NotFound:
-                raise InputError(
-                    f"There is no run '{run_id}', so nothing was deleted. See 'runs list'."
-                ) from None
+        _require(store, options.ids)
         store.delete(options.ids, with_drafts=True)
         print(f"Deleted {counted(len(options.ids), 'run')}.")
+    elif options.action == "export":
+        _require(store, [options.id])
+        archive.write(Path(options.file), export_bundle(store, options.id))
+        print(f"Wrote {options.file}. It holds the data.")
+        return
+    elif options.action == "import":
+        link = import_bundle(store, load(options.file), unclaimed())
+        print(f"Imported run {link['run']}. It belongs to the first browser that opens it:")
+        config = Config.from_environment()
+        dashboard = running.find(config)
+        root = config.public_url or (dashboard and dashboard.root) or "http://127.0.0.1:8501"
+        print(reach.address(root, "weights", link))
     elif options.action == "prune":
         before = time.time() - 86400 * require_number("--older-than", options.older_than, 0, 1e6)
         old = [
@@ -52,6 +65,16 @@ def run(options: Namespace) -> None:
     )
 
 
+def _require(store: Store, run_ids: list[str]) -> None:
+    for run_id in run_ids:
+        try:
+            store.entry(run_id)
+        except NotFound:
+            raise InputError(f"There is no run '{run_id}', so nothing was done. See 'runs list'.") from None
+        except Damaged:
+            continue  # it can still be deleted
+
+
 def _list(entries: list[Entry]) -> None:
     rows = [
         {
@@ -59,6 +82,7 @@ def _list(entries: list[Entry]) -> None:
             "created": f"{datetime.fromtimestamp(entry.created):%Y-%m-%d %H:%M}",
             "owner": entry.owner[:8],
             "file": entry.file,
+            "target": entry.target or "",
             "model": words.recipe_line(entry.recipe, entry.imported) if entry.has_model else "not trained",
             "title": entry.title,
         }

@@ -8,7 +8,7 @@ import pandas as pd
 import plotly.io
 import plotly.offline
 
-from kwcore.errors import InputError
+from kwcore.errors import InputError, RowsWithheld
 from kwcore.figures import style
 from kwcore.figures.section import Beside, Folded, Part, Plot, Table, Waiting
 from kwcore.jobs.job import Job, JobError
@@ -47,10 +47,10 @@ _TEMPLATE = {
 
 
 def report_html(
-    title: str, note: str, chapters: Mapping[str, Part], wait: Callable[[Job[Any]], object]
+    title: str, notes: Iterable[str], chapters: Mapping[str, Part], wait: Callable[[Job[Any]], object]
 ) -> bytes:
     """`wait` returns when a job has ended."""
-    body, wording = [f"<h1>{html.escape(title)}</h1>", f"<p>{html.escape(note)}</p>"], []
+    body, wording = [f"<h1>{html.escape(title)}</h1>", *(f"<p>{html.escape(note)}</p>" for note in notes)], []
     for name, content in chapters.items():
         if drawn := list(_drawn(content, wait)):
             body += [f"<h2>{html.escape(name)}</h2>", *(markup for markup, _ in drawn)]
@@ -102,6 +102,8 @@ def _drawn(part: Part, wait: Callable[[Job[Any]], object]) -> Iterator[tuple[str
             try:
                 for each in part:
                     yield from _drawn(each, wait)
+            except RowsWithheld:
+                return
             except (InputError, JobError) as error:
                 yield from _drawn(f"The rest of this section is left out. {error}", wait)
 

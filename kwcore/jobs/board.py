@@ -69,7 +69,7 @@ class Board:
         """Someone still waits for this job."""
         with self._lock:
             for entry in self._entries.values():
-                if entry.job is job:
+                if entry.job is (job.source or job):
                     entry.asked = time.monotonic()
 
     def wait_for(self, job: Job[T]) -> T:
@@ -79,7 +79,7 @@ class Board:
 
     def drop(self, job: Job[Any]) -> None:
         """Forget one job, so that asking again starts it anew."""
-        self.forget(lambda key: self._entries[key].job is job)
+        self.forget(lambda key: self._entries[key].job is (job.source or job))
 
     def close(self) -> None:
         self._closed.set()

@@ -4,7 +4,7 @@ import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Generic, Protocol, TypeVar, cast
+from typing import Any, Generic, Protocol, TypeVar, cast
 
 from kwcore.progress import Progress
 
@@ -49,6 +49,8 @@ class Job(Generic[T]):
         self.error: BaseException | None = None
         self.queue = ""
         self.place: Callable[[], int | None] = lambda: None
+        self.source: Job[Any] | None = None
+        """The job on the board that this one only passes on."""
         self._value: T | None = None
         self._ended = threading.Event()
         self._lock = threading.Lock()

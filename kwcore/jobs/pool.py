@@ -21,6 +21,7 @@ from kwcore.jobs.worker import receive, send
 T = TypeVar("T")
 
 DEFAULT_MEMORY_CAP = 4 * 2**30
+START_SECONDS = 120
 _WATCH_SECONDS = 0.05
 _ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 
@@ -107,14 +108,19 @@ class _Slot:
     def close(self) -> None:
         with self._lock:
             self._closed = True
-            self.process.kill()
+            self._kill()
 
     def reap(self) -> None:
-        self.process.kill()
-        self.process.wait()
+        self._kill()
         for pipe in (self._tasks, self._replies):
             with contextlib.suppress(OSError):
                 pipe.close()
+
+    def _kill(self) -> None:
+        with contextlib.suppress(psutil.Error):
+            self._worker.kill()
+        self.process.kill()
+        self.process.wait()
 
     def _start(self) -> None:
         paths = [str(Path(__file__).parents[2]), os.environ.get("PYTHONPATH", "")]
@@ -124,6 +130,8 @@ class _Slot:
         )
         assert self.process.stdin and self.process.stdout
         self._tasks, self._replies = self.process.stdin, self.process.stdout
+        # In a virtual environment on Windows this is only a launcher; the worker then names itself.
+        self._worker = psutil.Process(self.process.pid)
         self._step_began: float | None = None  # start-up does not count against a time limit
 
     def _replace(self) -> None:
@@ -151,6 +159,9 @@ class _Slot:
             send(self._tasks, order.task)
             while True:
                 kind, value = pickle.loads(receive(self._replies))
+                if kind == "started":
+                    self._worker = psutil.Process(value)
+                    continue
                 if kind != "progress" or value.new_step:
                     self._step_began = time.monotonic()
                 if kind == "progress":
@@ -159,7 +170,7 @@ class _Slot:
                     taken = True
                 elif kind != "ready":
                     return kind, value
-        except (EOFError, OSError, ValueError):
+        except (EOFError, OSError, ValueError, psutil.Error):
             return "lost" if taken else "untaken", JobError(
                 "The worker process crashed. Try again, or with fewer rows or other settings."
             )
@@ -167,23 +178,25 @@ class _Slot:
             return "lost", JobError(f"The work could not be passed to a worker or back ({error}).")
 
     def _watch(self, order: _Order, answered: threading.Event) -> None:
+        start_by = time.monotonic() + START_SECONDS
         while not answered.wait(_WATCH_SECONDS):
-            if order.job.done or (reason := self._overstep(order)):
-                self.process.kill()
-                self.process.wait()
+            if order.job.done or (reason := self._overstep(order, start_by)):
+                self._kill()
                 if not order.job.done:
                     order.job.fail(JobError(reason, order.job.progress))
                 return
 
-    def _overstep(self, order: _Order) -> str:
+    def _overstep(self, order: _Order, start_by: float) -> str:
         began = self._step_began
+        if began is None and time.monotonic() > start_by:
+            return f"No worker process started within {START_SECONDS:g} s. Try again, or see the server log."
         if order.time_limit and began and time.monotonic() - began > order.time_limit:
             return (
                 f"Stopped at the time limit of {order.time_limit:g} s without converging. "
                 "Scaling the features would help, as would a lower C or gamma, or fewer rows."
             )
         with contextlib.suppress(psutil.Error):
-            if psutil.Process(self.process.pid).memory_info().rss > self._memory_cap:
+            if self._worker.memory_info().rss > self._memory_cap:
                 cap = f"{self._memory_cap / 2**20:,.0f} MB"
                 return f"Stopped at the memory cap of {cap}. Use fewer rows or features."
         return ""

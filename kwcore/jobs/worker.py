@@ -13,6 +13,8 @@ import traceback
 from importlib import import_module
 from typing import IO, Any
 
+import psutil
+
 from kwcore.errors import InputError
 from kwcore.jobs.job import JobError
 from kwcore.progress import listening
@@ -60,10 +62,16 @@ def main(niceness: str, *preloads: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # stray prints must not reach the pipe
+    # On Windows, loading a library hangs while another thread waits on standard input.
+    orders = os.fdopen(os.dup(0), "rb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     tasks: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-    threading.Thread(target=_listen, args=(os.fdopen(os.dup(0), "rb"), tasks), daemon=True).start()
-    if hasattr(os, "nice"):
+    threading.Thread(target=_listen, args=(orders, tasks), daemon=True).start()
+    if sys.platform != "win32":
         os.nice(int(niceness))
+    elif int(niceness):
+        psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
+    send(replies, ("started", os.getpid()))
     for module in preloads:
         import_module(module)
     send(replies, ("ready", None))

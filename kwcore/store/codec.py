@@ -7,11 +7,15 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from pyarrow import parquet
 from scipy import sparse
 
 from kwcore.analysis.search.sweep_tasks import Cell
 from kwcore.analysis.validation.scores import Scores
 from kwcore.data.dataset import Dataset, SparseRows
+from kwcore.errors import InputError
+from kwcore.formats.limits import check_shape
+from kwcore.formats.source import check_size
 from kwcore.model.model import Model
 from kwcore.model.settings import Settings
 from kwcore.space.arrays import is_sparse
@@ -39,10 +43,13 @@ def pack(header: Any, **arrays: Any) -> bytes:
 
 def unpack(content: bytes) -> tuple[Any, dict[str, Any]]:
     with np.load(io.BytesIO(content), allow_pickle=False) as archive:
+        if any(member.compress_type for member in archive.zip.infolist()):
+            raise InputError("its arrays are compressed, so their size is not known")
         arrays = dict(archive)
     for name in [key.removesuffix(".indptr") for key in arrays if key.endswith(".indptr")]:
         *parts, shape = (arrays.pop(f"{name}.{part}") for part in ("data", "indices", "indptr", "shape"))
         arrays[name] = sparse.csr_array(tuple(parts), shape=tuple(shape))
+        arrays[name].check_format()  # scipy would follow a wrong index out of its memory
     return json.loads(arrays.pop("header").tobytes()), arrays
 
 
@@ -57,8 +64,8 @@ def pack_cells(data: Dataset) -> bytes:
         },
         "sparse": None if data.sparse is None else data.sparse.names,
     }
-    parquet = np.frombuffer(table.to_parquet(index=False, compression="zstd"), dtype=np.uint8)
-    return pack(header, parquet=parquet, sparse=None if data.sparse is None else data.sparse.values)
+    packed = np.frombuffer(table.to_parquet(index=False, compression="zstd"), dtype=np.uint8)
+    return pack(header, parquet=packed, sparse=None if data.sparse is None else data.sparse.values)
 
 
 def describe_data(data: Dataset, cells_blob: str) -> bytes:
@@ -72,6 +79,15 @@ def describe_data(data: Dataset, cells_blob: str) -> bytes:
         "reading": READING.record(data.reading),
     }
     return json.dumps(record).encode()
+
+
+def check_cells(cells: bytes) -> None:
+    """Refuse cells from outside that would unpack to more than an upload may hold."""
+    header, arrays = unpack(cells)
+    layout = parquet.read_metadata(io.BytesIO(arrays["parquet"].tobytes()))
+    check_shape("its table", max(header["rows"], layout.num_rows), layout.num_columns)
+    groups = map(layout.row_group, range(layout.num_row_groups))
+    check_size("its table", sum(group.total_byte_size for group in groups), unpacked=True)
 
 
 def unpack_data(record: dict[str, Any], cells: bytes) -> Dataset:

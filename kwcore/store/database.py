@@ -12,8 +12,8 @@ from zipfile import BadZipFile
 from platformdirs import user_data_path
 
 from kwcore.errors import InputError
+from kwcore.store.migrations import FORMAT_VERSION, STEPS
 
-FORMAT_VERSION = 1
 HOME_VARIABLE = "KERNEL_WEIGHTS_HOME"
 _BUSY_SECONDS = 60
 _CAUSES = {
@@ -25,37 +25,17 @@ _CAUSES = {
     sqlite3.SQLITE_CANTOPEN: "store.sqlite is gone or closed to this user. Put it back, or restart",
 }
 
-_TABLES = """
-CREATE TABLE blobs (id TEXT PRIMARY KEY, content BLOB NOT NULL);
-CREATE TABLE runs (
-    id TEXT PRIMARY KEY, owner TEXT NOT NULL, created REAL NOT NULL, upload TEXT NOT NULL,
-    title TEXT NOT NULL DEFAULT '', note TEXT NOT NULL DEFAULT '', record TEXT NOT NULL, model TEXT
-);
-CREATE INDEX runs_by_owner ON runs (owner, upload);
-CREATE TABLE holds (
-    run TEXT NOT NULL REFERENCES runs ON DELETE CASCADE, blob TEXT NOT NULL REFERENCES blobs,
-    PRIMARY KEY (run, blob)
-);
-CREATE INDEX holds_by_blob ON holds (blob);
-CREATE TABLE results (
-    run TEXT NOT NULL REFERENCES runs ON DELETE CASCADE, name TEXT NOT NULL, content TEXT NOT NULL,
-    PRIMARY KEY (run, name)
-);
-CREATE TABLE sweeps (
-    id TEXT PRIMARY KEY, run TEXT NOT NULL REFERENCES runs ON DELETE CASCADE, owner TEXT NOT NULL,
-    grid TEXT NOT NULL, cancelled INTEGER NOT NULL DEFAULT 0
-);
-CREATE INDEX sweeps_by_run ON sweeps (run);
-CREATE TABLE cells (
-    sweep TEXT NOT NULL REFERENCES sweeps ON DELETE CASCADE, number INTEGER NOT NULL, content BLOB NOT NULL,
-    PRIMARY KEY (sweep, number)
-);
-CREATE TABLE settings (name TEXT PRIMARY KEY, value)
-"""
-
 
 class StoreError(InputError):
     """Saved work could not be read or written."""
+
+
+class NotFound(StoreError):
+    def __init__(self, what: str = "run") -> None:
+        super().__init__(
+            f"This link leads to no {what}: it was deleted or withdrawn, the link is incomplete, or it "
+            "belongs to another server. Ask for the link again, or start from Data."
+        )
 
 
 class Damaged(StoreError):
@@ -64,6 +44,12 @@ class Damaged(StoreError):
             f"Saved work could not be read, because it is damaged ({sign}). Upload the file again, or "
             f"restore store.sqlite from a backup; it is in the folder in {HOME_VARIABLE}."
         )
+
+
+def absent(connection: sqlite3.Connection, table: str) -> StoreError:
+    """A row that is not found was deleted, unless the index that leads to it is broken."""
+    sound = connection.execute(f"PRAGMA integrity_check({table})").fetchone() == ("ok",)
+    return NotFound() if sound else Damaged("its index is broken")
 
 
 def default_home() -> Path:
@@ -88,8 +74,8 @@ class Database:
             ) from None
         with self.reading() as connection:
             version = _version(connection)
-        if version == 0:
-            self._create()
+        if version < FORMAT_VERSION:
+            self._migrate()
         elif version > FORMAT_VERSION:
             raise StoreError(
                 f"The saved work has format {version}, and this release reads up to {FORMAT_VERSION}. "
@@ -128,12 +114,13 @@ class Database:
             cause = _CAUSES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
             raise (StoreError(f"{failure}, because {cause}.") if cause else Damaged(error)) from None
 
-    def _create(self) -> None:
+    def _migrate(self) -> None:
+        """In one transaction, so that a kill leaves the earlier format whole."""
         with self.writing("auto_vacuum = FULL") as connection:
-            if _version(connection) == 0:  # another process may have been quicker
-                for statement in _TABLES.split(";"):
-                    connection.execute(statement)
-                connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+            done = _version(connection)  # another process may have been quicker
+            for version, step in enumerate(STEPS[done:], done + 1):
+                step(connection)
+                connection.execute(f"PRAGMA user_version = {version}")
 
 
 def _version(connection: sqlite3.Connection) -> int:

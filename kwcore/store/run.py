@@ -2,9 +2,10 @@
 
 import hashlib
 import secrets
+import time
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, ClassVar
 
 from kwcore.analysis.validation.folds import Folding
 from kwcore.data.dataset import Dataset, as_label, sorted_labels
@@ -12,6 +13,10 @@ from kwcore.model.model import Model
 from kwcore.model.settings import Settings
 from kwcore.space.kernels import Kernel, make_kernel
 from kwcore.store.layouts import FOLDING
+
+MAX_TITLE = 200
+MAX_NOTE = 5000
+UNCLAIMED = "unclaimed "
 
 
 def new_id() -> str:
@@ -22,6 +27,11 @@ def new_id() -> str:
 def owner_of(token: str) -> str:
     """The store keeps only a digest of a visitor's cookie, so reading it gives nobody their rights."""
     return hashlib.sha256(token.encode()).hexdigest()
+
+
+def unclaimed() -> str:
+    """The owner of runs that come from Python or the command line, until a browser opens them."""
+    return UNCLAIMED + new_id()
 
 
 @dataclass(frozen=True)
@@ -69,6 +79,47 @@ class Run:
     sample: str | None = None
     """The key of the sample that the data is."""
 
+    results_only: ClassVar[bool] = False
+    """Whether it was opened by a results-only link, and so holds no rows."""
+
+    def require_rows(self) -> None:
+        """A run without rows refuses."""
+
+    def record(self) -> dict[str, Any]:
+        return {
+            "recipe": self.recipe.to_json(),
+            "files": {role: {"name": file.name, "blob": file.blob} for role, file in self.files.items()},
+            "options": self.options,
+            "data": self.data_id,
+            "earlier": self.earlier,
+            "sample": self.sample,
+        }
+
+    @classmethod
+    def from_record(cls, run_id: str, owner: str, record: Mapping[str, Any]) -> "Run":
+        """Without its data and model."""
+        return cls(
+            id=run_id,
+            owner=owner,
+            recipe=Recipe.from_json(record["recipe"]),
+            files={role: StoredFile(file["name"], file["blob"]) for role, file in record["files"].items()},
+            options=dict(record["options"]),
+            data_id=record["data"],
+            earlier=record["earlier"],
+            sample=record["sample"],
+        )
+
+    def with_reference(self) -> "Run":
+        """A stored model lacks the prepared rows of its data."""
+        model, data = self.model, self.data
+        if model is None or data is None:
+            return self
+        if model.settings is None:
+            return replace(self, model=model.with_data(data))
+        return replace(
+            self, model=replace(model, reference=model.scaler.apply(model.settings.examples(data).raw))
+        )
+
     @property
     def imported(self) -> bool:
         return "model" in self.files
@@ -115,6 +166,7 @@ class Entry:
     recipe: Recipe
     has_model: bool
     imported: bool
+    target: str | None
 
 
 @dataclass(frozen=True)
@@ -124,3 +176,5 @@ class SweepRecord:
     owner: str
     grid: Mapping[str, list[float]]
     cancelled: bool = False
+    created: float | None = field(default_factory=time.time)
+    """None for a sweep of store format 1."""

@@ -1,12 +1,12 @@
 """Keeping sweeps, a cell at a time, so that one can go on after a restart."""
 
 import json
+import sqlite3
 
 from kwcore.analysis.search.sweep_tasks import Cell
 from kwcore.store import codec
-from kwcore.store.database import Database
+from kwcore.store.database import Database, NotFound
 from kwcore.store.run import SweepRecord
-from kwcore.store.store import NotFound
 
 
 class SweepStore:
@@ -15,13 +15,15 @@ class SweepStore:
 
     def save(self, sweep: SweepRecord) -> None:
         with self._database.writing() as connection:
-            row = (sweep.id, sweep.run, sweep.owner, json.dumps(sweep.grid), sweep.cancelled)
-            connection.execute("INSERT INTO sweeps VALUES (?, ?, ?, ?, ?)", row)
+            insert_sweep(connection, sweep)
 
     def record(self, sweep_id: str) -> SweepRecord:
         if not (found := self._records("id = ?", sweep_id)):
             raise NotFound("sweep")
         return found[0]
+
+    def exists(self, sweep_id: str) -> bool:
+        return bool(self._records("id = ?", sweep_id))
 
     def of_run(self, run_id: str, owner: str) -> list[SweepRecord]:
         return self._records("run = ? AND owner = ? ORDER BY rowid DESC", run_id, owner)
@@ -49,4 +51,11 @@ class SweepStore:
     def _records(self, condition: str, *values: str) -> list[SweepRecord]:
         with self._database.reading() as connection:
             rows = connection.execute(f"SELECT * FROM sweeps WHERE {condition}", values)
-            return [SweepRecord(row[0], row[1], row[2], json.loads(row[3]), bool(row[4])) for row in rows]
+            return [
+                SweepRecord(row[0], row[1], row[2], json.loads(row[3]), bool(row[4]), row[5]) for row in rows
+            ]
+
+
+def insert_sweep(connection: sqlite3.Connection, sweep: SweepRecord) -> None:
+    row = (sweep.id, sweep.run, sweep.owner, json.dumps(sweep.grid), sweep.cancelled, sweep.created)
+    connection.execute("INSERT INTO sweeps VALUES (?, ?, ?, ?, ?, ?)", row)

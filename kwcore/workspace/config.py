@@ -8,8 +8,10 @@ from kwcore.errors import InputError, require_number
 from kwcore.jobs.cluster import SCHEDULER_VARIABLE
 from kwcore.jobs.pool import usable_cores
 from kwcore.store.database import default_home
+from kwcore.workspace.access import SignIn
 
 PUBLIC_URL_VARIABLE = "KERNEL_WEIGHTS_PUBLIC_URL"
+SIGN_IN_VARIABLE = "KERNEL_WEIGHTS_SIGN_IN"
 
 
 @dataclass(frozen=True)
@@ -24,9 +26,11 @@ class Config:
     """Browsers slow a hidden tab's timers to one a minute, so this must be well above that."""
     scheduler: str | None = None
     public_url: str | None = None
+    sign_in: SignIn | None = None
 
     @classmethod
     def from_environment(cls) -> "Config":
+        sign_in = os.environ.get(SIGN_IN_VARIABLE)
         return cls(
             home=default_home(),
             workers=int(_setting("WORKERS", min(max(usable_cores(), 2), 4), 1)),
@@ -35,6 +39,7 @@ class Config:
             cache=int(_setting("CACHE_MB", cls.cache / 2**20, 1) * 2**20),
             scheduler=os.environ.get(SCHEDULER_VARIABLE) or None,
             public_url=os.environ.get(PUBLIC_URL_VARIABLE) or None,
+            sign_in=SignIn.from_file(Path(sign_in).expanduser().absolute()) if sign_in else None,
         )
 
 

@@ -6,13 +6,21 @@ from kwcore.export.report import report_html
 from kwcore.export.snippet import import_snippet, snippet
 from kwcore.figures.section import Note, Part, Table
 from kwcore.sentences import words
+from kwcore.store.bundle import export_bundle
 from kwcore.workspace import view
 from kwcore.workspace.results import Results
+from kwcore.workspace.results_only import without_rows
 from kwcore.workspace.sections import comparison, explain, explore, interactions, train, weights
+
+HOLDS = {
+    True: "Full report. It holds values of single rows: points in charts, and rows that it explains.",
+    False: "Results only. It holds no row of the data, but does hold names, levels and summary figures.",
+}
 
 
 def snippet_of(results: Results) -> str:
     run, cut = results.run, view.cut(results.model).read(results.params)
+    run.require_rows()
     if not run.imported:
         options = {**run.options, "target": results.data.target or ""}
         return snippet(
@@ -24,8 +32,11 @@ def snippet_of(results: Results) -> str:
 
 def report_of(results: Results, with_rows: bool = False) -> bytes:
     """It waits for what is not worked out yet, apart from stability and sweeps."""
-    runs, params, entry = results.runs, results.params, results.runs.entry(results.run)
-    shown = Results(runs, results.run, params, with_rows and results.with_rows)
+    runs, entry = results.runs, results.runs.entry(results.run)
+    shown = results
+    if not with_rows:
+        shown = Results(runs, without_rows(results.run, results.run.id), results.params)
+    params = shown.params
     has_pairs, names_a_row = results.model.kernel.last_degree != 1, "row" in params or "edits" in params
     chapters: dict[str, list[Part]] = {
         "Weights": [
@@ -55,4 +66,9 @@ def report_of(results: Results, with_rows: bool = False) -> bytes:
         "Compare": [comparison.comparison(shown)],
     }
     title = entry.title or f"Kernel Weights: {entry.file}"
-    return report_html(title, entry.note, chapters, runs.services.board.wait_for)
+    return report_html(title, [entry.note, HOLDS[shown.with_rows]], chapters, runs.services.board.wait_for)
+
+
+def bundle_of(results: Results) -> bytes:
+    results.run.require_rows()
+    return export_bundle(results.runs.services.store, results.run.id, results.params.get("sweep"))

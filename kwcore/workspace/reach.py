@@ -4,9 +4,6 @@ from collections.abc import Mapping
 from urllib.parse import urlencode, urlsplit
 
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
-SHOWS_DATA = (
-    "A link shows the data too, and lets its holder train copies. It cannot change or delete your run."
-)
 
 
 def address(root: str, page_path: str, params: Mapping[str, str]) -> str:
@@ -18,9 +15,10 @@ def is_local(link: str) -> bool:
     return (urlsplit(link).hostname or "localhost") in LOOPBACK
 
 
-def audience(link: str, listening_on: str | None) -> str:
+def audience(link: str, listening_on: str | None, with_sign_in: bool) -> str:
     if not is_local(link):
-        return f"This link opens for anyone who has it and can reach {urlsplit(link).netloc}."
+        can = "sign in at" if with_sign_in else "reach"
+        return f"This link opens for anyone who has it and can {can} {urlsplit(link).netloc}."
     if listening_on in LOOPBACK:
         return "This link works on this computer only."
     return (

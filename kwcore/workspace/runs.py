@@ -11,20 +11,21 @@ from kwcore.data.choices import COLUMN_OPTIONS, carried_over
 from kwcore.data.samples import SAMPLES
 from kwcore.data.suspicions import encoding_note
 from kwcore.errors import InputError
-from kwcore.formats.models.model_import import kind_of_file, read_model
 from kwcore.formats.source import Source
 from kwcore.formats.tables.data_file import column_names, read_data
 from kwcore.jobs.job import Job
-from kwcore.matching.columns import match_rows
 from kwcore.model.model import Model
-from kwcore.model.settings import Settings, settings_for
-from kwcore.store.run import Entry, Recipe, Run, new_id, owner_of
-from kwcore.store.store import NotFound
+from kwcore.model.settings import settings_for
+from kwcore.store.bundle import import_bundle
+from kwcore.store.database import NotFound
+from kwcore.store.run import MAX_NOTE, MAX_TITLE, UNCLAIMED, Entry, Recipe, Run, new_id, owner_of
+from kwcore.workspace import intake
 from kwcore.workspace.recipes import recipe_for
+from kwcore.workspace.results_only import whole, without_rows
 from kwcore.workspace.services import Services
 
-MAX_TITLE = 200
-MAX_NOTE = 5000
+# What a link may name beside its run, in words.
+_NAMED_RUNS = {"other": "the run to compare with", "rows": "the second file"}
 
 
 class Runs:
@@ -33,9 +34,30 @@ class Runs:
         self._store, self._board = services.store, services.board
 
     def open(self, run_id: str) -> Run:
+        """The id of a results-only link gives its run without the rows."""
+        behind = self.services.links.run_behind(run_id)
         # Asking the store each time shows at once what another process has deleted or trained.
-        has_model = self._store.entry(run_id).has_model
-        return self._board.value((run_id, "run", has_model), partial(self._load, run_id))
+        entry = self._store.entry(behind or run_id)
+        if entry.owner.startswith(UNCLAIMED) and behind is None:
+            self.take_over(entry.owner)
+            entry = self._store.entry(run_id)
+        run = self._board.value((entry.id, "run", entry.has_model), partial(self._load, entry.id))
+        return without_rows(run, run_id) if behind else replace(run, owner=entry.owner)
+
+    def is_results_link(self, run_id: str) -> bool:
+        return self.services.links.run_behind(run_id) is not None
+
+    def gone_from(self, params: Mapping[str, str]) -> tuple[list[str], dict[str, str]]:
+        """What a link names beside its run that is deleted, in words, and the link without that."""
+        gone = {
+            name: words
+            for name, words in _NAMED_RUNS.items()
+            if name in params and not self.exists(params[name])
+        }
+        if "sweep" in params and not self.services.sweeps.exists(params["sweep"]):
+            gone["sweep"] = "the sweep"
+        stale = {*gone, *(("color", "along", "cell") if "sweep" in gone else ())}
+        return list(gone.values()), {name: value for name, value in params.items() if name not in stale}
 
     def earlier(self, run: Run) -> Run | None:
         """The trained run that an untrained one was made from, unless that is deleted."""
@@ -43,12 +65,13 @@ class Runs:
 
     def exists(self, run_id: str) -> bool:
         try:
-            return bool(self._store.entry(run_id))
+            return self.is_results_link(run_id) or bool(self._store.entry(run_id))
         except NotFound:
             return False
 
     def entry(self, run: Run) -> Entry:
-        return self._store.entry(run.id)
+        entry = self._store.entry(whole(run).id)
+        return replace(entry, id=run.id, owner="") if run.results_only else entry
 
     def mine(self) -> list[Entry]:
         return self._store.entries(self.owner)
@@ -56,24 +79,20 @@ class Runs:
     def owns(self, run: Run | Entry) -> bool:
         return run.owner == self.owner
 
+    def take_over(self, owner: str) -> None:
+        self._store.transfer(owner, self.owner)
+
     def started(self, job: Job[Any]) -> bool:
         """Visitors share jobs, but only the one whose queue holds a job may cancel it."""
         return job.queue.startswith(self.owner)
 
     def from_files(self, files: Sequence[Source], options: Mapping[str, Any] | None = None) -> Run:
         """A run from a data file, or from a model with any of its range file and data."""
-        uploads: dict[str, Source] = {}
-        for file in files:
-            role = {"other": "data"}.get(kind := kind_of_file(file), kind)
-            if role in uploads:
-                raise InputError(
-                    f"{uploads[role].name} and {file.name} are both {role} files. Give one data file, or a "
-                    "model with its range file and data; a test set can be added on Train."
-                )
-            uploads[role] = file
-        if "ranges" in uploads and "model" not in uploads:
-            raise InputError(f"{uploads['ranges'].name} is a range file. Give it together with its model.")
-        return self._read(uploads, options or {})
+        return self._read(intake.by_role(files), options or {})
+
+    def from_bundle(self, file: Source) -> dict[str, str]:
+        """The parameters of the link to what it held."""
+        return import_bundle(self._store, file, self.owner)
 
     def from_sample(self, key: str) -> Run:
         sample = SAMPLES[key]
@@ -87,6 +106,7 @@ class Runs:
 
     def rows_to_score(self, file: Source, run: Run) -> Run:
         """A second file for `run`'s model, read as the first was. Codes that were levels stay levels."""
+        run.require_rows()
         assert run.model is not None
         options: dict[str, Any] = {"target": "", "decimal": run.options.get("decimal")}
         data = read_data(file, **options)
@@ -124,10 +144,12 @@ class Runs:
 
     def reread(self, run: Run, options: Mapping[str, Any], added: Mapping[str, Source] | None = None) -> Run:
         """A new run from the same files read in another way, or with a file added."""
+        run.require_rows()
         return self._read(added or {}, options, run)
 
     def revise(self, run: Run, recipe: Recipe) -> Run:
         """A new run on the same data, yet to be trained. `run` stays as it is."""
+        run.require_rows()
         run = self.open(run.id)  # its fit may have ended since a page read it
         if run.data is None:
             raise InputError(
@@ -170,21 +192,21 @@ class Runs:
         return self._board.find((run.id, "training"))
 
     def annotate(self, run: Run, title: str, note: str) -> None:
-        self._require_own(run)
+        self.require_own(run)
         if len(title) > MAX_TITLE or len(note) > MAX_NOTE:
             raise InputError(f"A title takes {MAX_TITLE} characters and a note {MAX_NOTE:,}; shorten it.")
         self._store.annotate(run.id, title.strip(), note.strip())
 
     def delete(self, run_ids: Sequence[str]) -> None:
         for run_id in run_ids:
-            self._require_own(self._store.entry(run_id))
+            self.require_own(self._store.entry(run_id))
         self._store.delete(run_ids, with_drafts=True)
         self._board.forget(lambda key: key[0] in run_ids)
 
-    def _require_own(self, run: Run | Entry) -> None:
+    def require_own(self, run: Run | Entry) -> None:
         if not self.owns(run):
             raise InputError(
-                "Only the browser that made this run can change or delete it. Train your own copy."
+                "Only the browser or account that made this run can change or delete it. Train your own copy."
             )
 
     def _read(
@@ -192,15 +214,9 @@ class Runs:
     ) -> Run:
         stored = {} if base is None else base.files
         files = {role: self._store.file(file) for role, file in stored.items()} | dict(uploads)
-        data, model = None, None
+        model = None
         if "model" in files:
-            if "data" in files:
-                data = read_data(files["data"], **{"target": "", **options})
-            model = read_model(files["model"], files.get("ranges"), names=files.get("names"), data=data)
-            recipe = Recipe(model.kernel, Settings(model.svm_type))
-            if data is not None:
-                matched = match_rows(model.signature, data)
-                data = replace(matched.data, notes=(*matched.notices, *data.notes))
+            recipe, model, data = intake.read_imported(files, options)
         else:
             data = read_data(files["data"], **options)
             recipe = recipe_for(data, base)
@@ -213,12 +229,7 @@ class Runs:
         if run.data_id is None:
             return run
         data = self._board.value((run.data_id, "data"), partial(self._store.data, run.data_id))
-        model = run.model
-        if model is not None and model.settings is not None:
-            model = replace(model, reference=model.scaler.apply(model.settings.examples(data).raw))
-        elif model is not None:
-            model = model.with_data(data)
-        return replace(run, data=data, model=model)
+        return replace(run, data=data).with_reference()
 
     def _start_training(self, run: Run) -> Job[Model]:
         def keep(model: Model) -> Model:

@@ -8,6 +8,7 @@ from kwcore.jobs.board import Board
 from kwcore.jobs.cluster import Cluster
 from kwcore.jobs.job import Runner
 from kwcore.jobs.pool import Pool
+from kwcore.store.links import ResultsLinks
 from kwcore.store.store import Store
 from kwcore.store.sweeps import SweepStore
 from kwcore.workspace.config import Config
@@ -22,6 +23,7 @@ class Services:
         self.config = config
         self.store = Store(config.home)
         self.sweeps = SweepStore(self.store.database)
+        self.links = ResultsLinks(self.store.database)
         self.board = Board(config.cache, config.patience)
         self.quick = Pool(config.workers, config.memory_cap, preload=_PRELOAD)
         self.slow = Pool(config.workers, config.memory_cap, niceness=15, preload=_PRELOAD)

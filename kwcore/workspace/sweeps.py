@@ -13,6 +13,7 @@ from kwcore.errors import InputError
 from kwcore.jobs.job import Job
 from kwcore.model.model import ClassPair
 from kwcore.store.run import Run, SweepRecord, new_id
+from kwcore.workspace.results_only import whole, without_rows
 from kwcore.workspace.runs import Runs
 from kwcore.workspace.view import BadLink
 
@@ -33,13 +34,12 @@ class Sweeping:
     def __init__(self, runs: Runs, run: Run, sweep_id: str) -> None:
         self._runs, self._services = runs, runs.services
         self.record = self._services.sweeps.record(sweep_id)
-        self.base = runs.open(self.record.run)
-        if self.base.data_id != run.data_id:
+        base = runs.open(self.record.run)
+        if base.data_id != whole(run).data_id:
             raise BadLink("sweep", sweep_id)
-        self._key = (self.base.id, "sweep", sweep_id)
-        self.plan = self._services.board.value(
-            (*self._key, "plan"), partial(_plan, self.base, self.record.grid)
-        )
+        self.base = without_rows(base, run.id) if run.results_only else base
+        self._key = (base.id, "sweep", sweep_id)
+        self.plan = self._services.board.value((*self._key, "plan"), partial(_plan, base, self.record.grid))
 
     @property
     def is_own(self) -> bool:
@@ -94,10 +94,11 @@ class Sweeping:
         kernel, settings = self.plan.recipe(number)
         recipe = replace(self.base.recipe, kernel=kernel, settings=settings)
         run = replace(self.base, id=new_id(), owner=self._runs.owner, recipe=recipe, earlier=None)
-        return self._services.store.save(replace(run, model=sweep.model(number)))
+        return self._services.store.save(replace(run, model=sweep.model(number)), once=True)
 
 
 def _plan(run: Run, grid: Mapping[str, Sequence[float]]) -> Plan:
+    run.require_rows()
     if run.data is None or run.imported:
         raise InputError(
             "A sweep retrains, so it needs a model trained here. Add data, and train on the Train page."

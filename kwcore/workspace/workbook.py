@@ -4,7 +4,6 @@ import pandas as pd
 
 from kwcore.analysis.terms.heatmaps import strongest_features
 from kwcore.analysis.terms.ranking import Selection
-from kwcore.analysis.trust.cautions import cautions
 from kwcore.analysis.validation.metrics import METRIC_NAMES
 from kwcore.analysis.validation.scores import Scores
 from kwcore.export.tables import INTERCEPT_NAME
@@ -29,7 +28,7 @@ def workbook_of(results: Results) -> bytes:
         "A negative number pushes": results.sides.toward(-1),
         "Terms": f"The largest {len(terms):,} by {measure}. {words.MEASURE_HELP[measure]}",
         "Check": check_sentence(done(results.check(expansion)), expansion.max_degree),
-        "Cautions": " ".join([*cautions(model), *results.data.warnings]),
+        "Cautions": " ".join([*results.cautions(), *results.data.warnings]),
     }
     intercept = {"term": [INTERCEPT_NAME], "weight": expansion.intercept, "coefficient": expansion.intercept}
     listed = terms.frame(model.features).drop(columns="features")

@@ -11,6 +11,8 @@ def controls(results: Results) -> None:
     seed = view.seed(link.params())
     with st.container(horizontal=True, vertical_alignment="center"):
         text.notes([results.background_sentence])
+        if not results.with_rows:
+            return
         with st.popover("Background", type="tertiary"):
             link.select("Size", view.background_size())
             link.entry(st.number_input, "Seed", "seed", seed, min_value=0, max_value=view.MAX_SEED, step=1)

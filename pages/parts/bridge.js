@@ -1,7 +1,23 @@
-// What Streamlit cannot do from Python: set the visitor's cookie, and hear a click on a heatmap cell.
+// What Streamlit cannot do from Python: keep the visitor's cookie, come back to a link after signing in,
+// and hear a click on a heatmap cell.
+const WANTED = "kernel-weights link";
+
 export default function ({ data, setTriggerValue }) {
+  // Safari drops a script's cookie after seven days, so it is set anew at each visit and each click.
   const secure = location.protocol === "https:" ? "; Secure" : "";
-  document.cookie = `${data.cookie}=${data.token}; Path=/; Max-Age=34560000; SameSite=Lax${secure}`;
+  const renew = () => {
+    document.cookie = `${data.cookie}=${data.token}; Path=/; Max-Age=34560000; SameSite=Lax${secure}`;
+  };
+  renew();
+
+  // The provider sends everyone back to the first page.
+  const wanted = sessionStorage.getItem(WANTED);
+  if (!data.admitted) {
+    if (location.search) sessionStorage.setItem(WANTED, location.href);
+  } else if (wanted) {
+    sessionStorage.removeItem(WANTED);
+    if (!location.search) location.replace(wanted);
+  }
 
   // Charts come and go, so each is joined when the pointer reaches it.
   const join = (event) => {
@@ -15,5 +31,9 @@ export default function ({ data, setTriggerValue }) {
     plot.on("plotly_click", plot.cellListener);
   };
   document.addEventListener("pointerover", join, true);
-  return () => document.removeEventListener("pointerover", join, true);
+  document.addEventListener("pointerdown", renew, true);
+  return () => {
+    document.removeEventListener("pointerover", join, true);
+    document.removeEventListener("pointerdown", renew, true);
+  };
 }

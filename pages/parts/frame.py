@@ -1,33 +1,41 @@
-"""What surrounds every page: the menu, Copy link, and a plain message in place of any fault."""
+"""What surrounds every page: sign-in, the menu, Copy link, and a plain message in place of any fault."""
 
 import logging
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import streamlit as st
 
-from kwcore.errors import InputError
-from kwcore.store.store import NotFound
-from kwcore.workspace import reach
+from kwcore.errors import InputError, RowsWithheld
+from kwcore.store.database import NotFound
+from kwcore.workspace import reach, sharing
 from kwcore.workspace.view import BadLink
-from pages.parts import link, navigation, text, visitor, waiting
+from pages.parts import link, navigation, text, visitor
 
 _STYLE = Path(__file__).with_name("style.css").read_text(encoding="utf-8")
+_LAST_VIEW = "page before Share"
 
 
-@contextmanager
-def around(page: Any) -> Iterator[None]:
+def show(page: Any) -> None:
     try:
         link.arrive_at(page.url_path)
-        waiting.begin_page()
         st.html(f"<style>{_STYLE}</style>")
         visitor.mount_bridge()
-        _header(page.url_path)
+        if not visitor.is_admitted():
+            _sign_in()
+            return
+        results_only = visitor.runs().is_results_link(link.params().get("run", ""))
+        _header(page.url_path, results_only)
         with st.container():
             link.show_refusal()
-        yield
+            _drop_deleted()
+        if results_only and page.url_path not in (*sharing.PAGES_OF_RESULTS, "share"):
+            _no_rows()
+        else:
+            page.run()
+    except RowsWithheld as error:
+        st.info(str(error))
     except InputError as error:
         text.refuse(error)
         _way_out(error)
@@ -36,29 +44,73 @@ def around(page: Any) -> Iterator[None]:
         text.refuse("This view could not be drawn. The server log has the details.")
 
 
-def show_link(page_path: str, on_page: str) -> str:
-    """The address of a page with the present view choices, and a button that copies it."""
-    public_url = visitor.runs().services.config.public_url
-    root = public_url or (st.context.url or "").removesuffix(on_page)
-    address = reach.address(root, page_path, link.params())
+def last_view() -> str:
+    """The page that the visitor came to Share from."""
+    return str(st.session_state.get(_LAST_VIEW, "weights"))
+
+
+def show_link(page_path: str, params: Mapping[str, str], on_page: str) -> str:
+    """The address of a page, with a button that copies it."""
+    root = visitor.runs().services.config.public_url or (st.context.url or "").removesuffix(on_page)
+    address = reach.address(root, page_path, params)
     st.code(address, language=None, wrap_lines=True)
-    text.notes([reach.audience(address, st.get_option("server.address")), reach.SHOWS_DATA])
     return address
 
 
-def _header(page_path: str) -> None:
+def audience(address: str) -> str:
+    return reach.audience(address, st.get_option("server.address"), visitor.has_account())
+
+
+def _sign_in() -> None:
+    st.title("Kernel Weights", anchor=False)
+    if visitor.has_account():
+        text.refuse(
+            f"{visitor.account_name()} may not use this server, which takes only certain verified "
+            "addresses. Sign in with another, or ask its operator."
+        )
+        st.button("Sign out", on_click=st.logout)
+    else:
+        st.markdown("Sign in to go on.")
+        st.button("Sign in", type="primary", on_click=st.login)
+
+
+def _header(page_path: str, results_only: bool) -> None:
+    if page_path not in ("", "share"):
+        st.session_state[_LAST_VIEW] = page_path
     with st.container(key="header", horizontal=True, vertical_alignment="center"):
         st.container(key="brand", width="content").markdown("**Kernel Weights**", width="content")
-        for name in navigation.PAGES:
+        for name in (*sharing.PAGES_OF_RESULTS, "share") if results_only else navigation.PAGES:
             navigation.link_to(name, link.params())
         st.space("stretch")
+        if results_only:
+            st.badge("Results only", color="violet", help=sharing.RESULTS_SHOW)
         with st.popover("Copy link", icon=":material/link:", type="tertiary"):
-            show_link(page_path, on_page=page_path)
+            address = show_link(page_path, link.params(), on_page=page_path)
+            shows = [sharing.FULL_SHOWS, "Share has a link without rows."]
+            text.notes([audience(address), *([sharing.RESULTS_SHOW] if results_only else shows)])
+        if visitor.has_account():
+            name = text.plain(visitor.account_name())
+            st.button("Sign out", type="tertiary", on_click=st.logout, help=f"Signed in as {name}")
+
+
+def _drop_deleted() -> None:
+    gone, params = visitor.runs().gone_from(link.params())
+    if gone:
+        link.replace(params)
+        st.info(
+            f"This is shown without {' and '.join(gone)} that the link named: deleted, or not on this server."
+        )
+
+
+def _no_rows() -> None:
+    st.info("This page shows rows of the data, and the link shows results only.")
+    navigation.link_to("weights", link.params(), "See the weights")
+    navigation.link_to("data", {}, "Start with data of your own")
 
 
 def _way_out(error: InputError) -> None:
     params = link.params()
-    if "run" in params and (isinstance(error, BadLink) or (isinstance(error, NotFound) and len(params) > 1)):
+    if "run" in params and isinstance(error, BadLink):
         st.button(
             "Open the run without its view choices", on_click=link.replace, args=({"run": params["run"]},)
         )

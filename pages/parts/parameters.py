@@ -26,6 +26,8 @@ _MAX_WEIGHTED_CLASSES = 12
 
 
 def sidebar(run: Run) -> None:
+    if run.results_only:
+        return
     with st.sidebar:
         if run.imported:
             _imported(run)

@@ -1,12 +1,13 @@
 """Drawing the sections that `kwcore.workspace.sections` builds."""
 
 from collections.abc import Iterable
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from kwcore.data.raw_table import counted
+from kwcore.errors import RowsWithheld
 from kwcore.figures import section
 from kwcore.figures.style import with_short_terms
 from kwcore.sentences.digits import digits_for
@@ -53,11 +54,12 @@ def _draw(part: section.Part, heading: DeltaGenerator | None) -> None:
             with st.expander(text.markdown(part.title)):
                 _draw(part.content, None)
         case Iterable():
-            for each in part:
-                if not isinstance(each, section.Waiting):
-                    _draw(each, heading)
-                elif not waiting.succeeded(each.job, each.doing, each.quietly):
-                    break
+            with suppress(RowsWithheld):
+                for each in part:
+                    if not isinstance(each, section.Waiting):
+                        _draw(each, heading)
+                    elif not waiting.succeeded(each.job, each.doing, each.quietly):
+                        break
 
 
 def _table(table: section.Table) -> None:

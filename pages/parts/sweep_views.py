@@ -18,12 +18,14 @@ from pages.parts import charts, link, navigation, sections, text
 
 def grid(results: Results, sweeping: Sweeping, sweep: Sweep, weights: SweepWeights | None) -> None:
     chart = explore.grid_chart(results, sweep, weights)
-    charts.show(chart, "grid", clickable=True, width=860)
+    charts.show(chart, "grid", clickable=results.with_rows, width=860)
     if cell := charts.clicked("grid", chart):
         open_cell(sweeping, int(cell_grid(sweep.plan)[cell[1], cell[0]]))
 
 
 def below_grid(sweeping: Sweeping, sweep: Sweep) -> None:
+    if sweeping.base.results_only:
+        return
     with st.container(horizontal=True, vertical_alignment="bottom"):
         number = link.select(
             "Click a cell to open its model, or choose one", view.sweep_cell(sweep), width=330
@@ -38,7 +40,7 @@ def below_grid(sweeping: Sweeping, sweep: Sweep) -> None:
 
 
 def suggestion(sweeping: Sweeping, sweep: Sweep) -> None:
-    if sweep.simplest is not None:
+    if sweep.simplest is not None and not sweeping.base.results_only:
         label = text.plain(f"Open the simplest good model: {cell_name(sweep.plan, sweep.simplest)}")
         if st.button(label, type="primary", help="The simplest model within one standard error of the best."):
             open_cell(sweeping, sweep.simplest)

@@ -10,6 +10,7 @@ from kwcore.errors import InputError
 from kwcore.formats.source import Source, load
 from kwcore.store.database import StoreError
 from kwcore.workspace import view
+from kwcore.workspace.intake import is_bundle
 from pages.parts import link, navigation, reading, text, visitor
 
 _UNREAD = "unread files"
@@ -30,7 +31,7 @@ def box(
 
 
 def new_files() -> None:
-    label = "A table (CSV, Excel, Parquet and more), LIBSVM data, or a LIBSVM model with its range file"
+    label = "A table (CSV, Excel, Parquet and more), LIBSVM data, a model, or a bundle"
     box(label, "new", lambda files: _read(files, {}), several=True)
     if unread := st.session_state.get(_UNREAD):
         files, options, message = unread
@@ -58,6 +59,9 @@ def forget_unread() -> None:
 
 def _read(files: list[Source], options: dict[str, Any]) -> None:
     forget_unread()
+    if is_bundle(files):
+        link.replace(visitor.runs().from_bundle(files[0]))
+        return
     chosen = {option: value for option, value in options.items() if value is not None}
     try:
         link.replace({"run": visitor.runs().from_files(files, chosen).id})

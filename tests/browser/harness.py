@@ -55,8 +55,8 @@ def responds(url):
 
 
 class Server:
-    def __init__(self, home, *flags, command=None, **environment):
-        self.port = free_port()
+    def __init__(self, home, *flags, command=None, port=None, **environment):
+        self.port = port or free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.home = Path(home)
         self.home.mkdir(parents=True, exist_ok=True)

@@ -5,7 +5,7 @@ import pytest
 
 from kwcore.store.store import Store
 from kwcore.store.sweeps import SweepStore
-from tests.browser.harness import ONE_VISITOR, ROOT, Server, Tab, launch, targets
+from tests.browser.harness import ONE_VISITOR, ROOT, Server, Tab, launch, responds
 from tests.processes import free_port, has_ended, program, wait_until
 
 
@@ -137,7 +137,7 @@ def test_the_documented_nginx_serves_it_under_a_path_with_sign_in(browser, visit
         ) as proxy:
             try:
                 wait_until(proxy.net_connections)
-                assert not targets(f"{public}/")
+                assert not responds(f"{public}/")
                 signed_in = {"http_credentials": {"username": "analyst", "password": "secret"}}
                 tab = visit(f"{public}/", **signed_in)
                 seen = tab.train_on(planted)

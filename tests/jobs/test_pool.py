@@ -92,6 +92,32 @@ def test_no_worker_outlives_a_killed_parent():
     wait_until(lambda: all(map(has_ended, workers)))
 
 
+def test_the_pipe_is_not_a_workers_standard_input(pool):
+    assert pool.submit(partial(os.read, 0, 1), time_limit=20).result() == b""
+
+
+def test_a_worker_that_never_gets_ready_fails_its_job(tmp_path, monkeypatch):
+    (tmp_path / "stuck.py").write_text("import time; time.sleep(120)")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    monkeypatch.setattr("kwcore.jobs.pool.START_SECONDS", 0.3)
+    with closing(Pool(1, preload=["stuck"])) as pool, pytest.raises(JobError, match="started within"):
+        pool.submit(os.getpid).result()
+
+
+def test_the_memory_cap_holds_for_a_worker_behind_a_launcher(tmp_path, monkeypatch):
+    """As in a virtual environment on Windows."""
+    launcher = tmp_path / "python"
+    launcher.write_text(f'#!/bin/sh\n"{sys.executable}" "$@"\nexit\n')
+    launcher.chmod(0o700)
+    monkeypatch.setattr(sys, "executable", str(launcher))
+    with closing(Pool(1, memory_cap=300 * 2**20)) as pool:
+        worker = psutil.Process(pool.submit(os.getpid).result())
+        assert worker.pid not in pool.process_ids
+        with pytest.raises(JobError, match="memory cap"):
+            pool.submit(tasks.hoard).result()
+        wait_until(lambda: has_ended(worker))
+
+
 def test_the_board_ends_abandoned_jobs_only():
     with closing(Board(budget=10**6, patience=1)) as board:
         abandoned, wanted = board.job("a", Job), board.job("b", Job)

@@ -12,9 +12,9 @@ import pytest
 from kwcore import RBF, Polynomial, read_data, train
 from kwcore.formats.source import Source
 from kwcore.model.settings import Settings
-from kwcore.store.database import StoreError
+from kwcore.store.database import NotFound, StoreError
 from kwcore.store.run import Recipe, Run, new_id
-from kwcore.store.store import NotFound, Store
+from kwcore.store.store import Store
 from tests.reference import from_text, mixed_table, wide_sparse_text
 
 RECIPE = Recipe(Polynomial(), Settings())

@@ -11,7 +11,7 @@ from kwcore.data.samples import SAMPLES
 from kwcore.export.libsvm_files import libsvm_files
 from kwcore.formats.source import Source
 from kwcore.model import expansion
-from kwcore.store.store import NotFound
+from kwcore.store.database import NotFound
 from kwcore.workspace import exports, runs, view
 from kwcore.workspace.results import Results
 from kwcore.workspace.sweeps import Sweeping, start_sweep
@@ -41,7 +41,7 @@ def test_a_link_lets_another_visitor_view_and_branch_but_not_change(ann, bob):
     run = trained(ann, ann.from_files([FILE]))
     assert bob.mine() == []
     for change in (partial(bob.delete, [run.id]), partial(bob.annotate, run, "mine", "")):
-        with pytest.raises(InputError, match="Only the browser that made"):
+        with pytest.raises(InputError, match="Only the browser or account that made"):
             change()
     branch = trained(bob, bob.open(run.id))
     ann.delete([run.id])
@@ -146,7 +146,7 @@ def test_the_report_holds_every_section_and_no_rows(ann):
     ann.annotate(run, "<script>x</script>", "a note")
     results = Results(ann, run, {"row": "3", "sweep": sweeping.record.id, "other": other.id})
     results.stability().result()
-    body = exports.report_of(results).decode().rpartition("</head>")[2]
+    body = exports.report_of(results, with_rows=True).decode().rpartition("</head>")[2]
     for part in ("Weights", "Settings and scores", "Interactions", "Explain", "Explore", "Compare"):
         assert f"<h2>{part}</h2>" in body
     assert "left out" not in body
@@ -154,7 +154,10 @@ def test_the_report_holds_every_section_and_no_rows(ann):
     assert "<th>twins</th>" in body
     assert "&lt;script&gt;x" in body
     assert run.id not in body
-    assert not any(str(value) in body for value in table["size"] if len(str(value)) == 7)
+    body = exports.report_of(results).decode()
+    assert not any(
+        str(value) in body.rpartition("</head>")[2] for value in table["size"] if len(str(value)) == 7
+    )
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,8 @@
 """A trained run with its link, and how work on it is started once and remembered."""
 
 from collections.abc import Callable
-from functools import cached_property, partial
-from typing import Any, TypeVar
+from functools import cached_property, partial, wraps
+from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
 import numpy as np
 
@@ -16,23 +16,34 @@ from kwcore.model.model import Model
 from kwcore.sentences.words import sides_of
 from kwcore.store.run import Run
 from kwcore.workspace import view
+from kwcore.workspace.results_only import choices_without_rows, whole, withheld
 from kwcore.workspace.runs import Runs
+from kwcore.workspace.services import Services
 from kwcore.workspace.view import Params
 
 T = TypeVar("T")
+P = ParamSpec("P")
+R = TypeVar("R", bound="BaseResults")
 
 # Work of about a tenth of a second is done in place, so that a link opens however busy the workers are.
 IN_PLACE_OPERATIONS = 2e9
 
 
 class BaseResults:
-    def __init__(self, runs: Runs, run: Run, params: Params, with_rows: bool = True) -> None:
+    def __init__(self, runs: Runs, run: Run, params: Params) -> None:
         assert run.model is not None
-        self.runs, self.run, self.params, self.with_rows = runs, run, params, with_rows
+        self.runs, self.run, self.params, self.with_rows = runs, run, params, not run.results_only
         self.model: Model = run.model
         self.classes = view.classes(self.model).read(params)
         self.sides = sides_of(self.model, self.classes)
-        self._services = runs.services
+        # Without the services no work can start, so a result is refused unless it is marked `shareable`.
+        self._services: Services = withheld(runs.services) if run.results_only else runs.services
+
+    @cached_property
+    def _whole(self) -> Self:
+        if self.with_rows:
+            return self
+        return type(self)(self.runs, whole(self.run), choices_without_rows(self.params))
 
     @cached_property
     def data(self) -> Dataset:
@@ -86,3 +97,34 @@ class BaseResults:
 
     def _submit(self, pool: Pool, kind: str, task: Callable[[], T]) -> Job[T]:
         return pool.submit(task, f"{self.runs.owner} {kind}", self._services.config.time_limit)
+
+
+def shareable(method: Callable[Concatenate[R, P], T]) -> Callable[Concatenate[R, P], T]:
+    """Allows a result on results-only links. It must hold nothing of any single row."""
+
+    @wraps(method)
+    def on_all_rows(results: R, /, *given: P.args, **named: P.kwargs) -> T:
+        arguments: Any = [each._whole if isinstance(each, BaseResults) else each for each in given]
+        return method(results._whole, *arguments, **named)
+
+    return on_all_rows
+
+
+def shareable_after(
+    strip: Callable[[T], T],
+) -> Callable[[Callable[Concatenate[R, P], Job[T]]], Callable[Concatenate[R, P], Job[T]]]:
+    """Allows a job on results-only links, once `strip` has taken the rows out of its result."""
+
+    def mark(method: Callable[Concatenate[R, P], Job[T]]) -> Callable[Concatenate[R, P], Job[T]]:
+        @wraps(method)
+        def stripped(results: R, /, *given: P.args, **named: P.kwargs) -> Job[T]:
+            job = shareable(method)(results, *given, **named)
+            if results.with_rows:
+                return job
+            passed_on = job.then(strip)
+            passed_on.source = job
+            return passed_on
+
+        return stripped
+
+    return mark

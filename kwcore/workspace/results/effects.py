@@ -25,7 +25,8 @@ from kwcore.model.term_table import TermTable
 from kwcore.sentences.pairs import background_sentence
 from kwcore.space.arrays import Floats
 from kwcore.workspace import view
-from kwcore.workspace.results.base import BaseResults
+from kwcore.workspace.results import stripping
+from kwcore.workspace.results.base import BaseResults, shareable, shareable_after
 
 T = TypeVar("T")
 
@@ -38,31 +39,38 @@ class EffectResults(BaseResults):
         return rows.background_of(self.data, *self._background_key)
 
     @property
+    @shareable
     def background_sentence(self) -> str:
         return background_sentence(
             len(self.background), self.data, view.seed(self.params), self.run.data is not None
         )
 
+    @shareable
     def columns(self) -> Job[tuple[str, ...]]:
         """The input columns to work on: all, or for a wide model those of the leading terms."""
         if len(self.model.schema.inputs) <= MAX_PAIRED_COLUMNS:
             return Job.finished(self.model.schema.inputs)
         return self._job(("columns",), partial(strongest_columns, self.model, self.classes))
 
+    @shareable
     def strengths(self, columns: tuple[str, ...]) -> Job[pd.DataFrame]:
         return self._on_background(pair_strengths, ("strengths", columns), columns=columns)
 
+    @shareable
     def pair_use(self, pairs: tuple[tuple[str, str], ...]) -> Job[tuple[Floats, Floats]]:
         return self._on_background(strengths_and_shares, ("pair use", pairs), pairs=pairs)
 
+    @shareable_after(stripping.effects)
     def effects(self, columns: tuple[str, ...]) -> Job[pd.DataFrame]:
         task = partial(observed_effects, self.model, self.data, self.classes, columns)
         return self._job(("effects", columns), task)
 
+    @shareable_after(stripping.surface)
     def surface(self, first: str, second: str) -> Job[Surface]:
         pair = {"first": first, "second": second, "rows": rows.background_of(self.data, MAX_SURFACE_ROWS, 0)}
         return self._on_background(pair_surface, ("surface", first, second), None, **pair)
 
+    @shareable_after(stripping.pair_terms)
     def pair_terms(
         self, expansion: Expansion, first: str, second: str
     ) -> Job[tuple[TermTable, pd.DataFrame]]:

@@ -21,20 +21,24 @@ from kwcore.model.expansion import Expansion, expand
 from kwcore.model.term_table import TermTable
 from kwcore.space.arrays import Ints
 from kwcore.workspace import view
-from kwcore.workspace.results.base import IN_PLACE_OPERATIONS, BaseResults
+from kwcore.workspace.results import stripping
+from kwcore.workspace.results.base import IN_PLACE_OPERATIONS, BaseResults, shareable, shareable_after
 
 
 class TermResults(BaseResults):
+    @shareable
     def cut(self) -> Job[int]:
         if chosen := view.cut(self.model).read(self.params) or self.model.kernel.last_degree:
             return Job.finished(chosen)
         task = partial(default_cut, self.model, self.model.decision(self.classes))
         return self._job(("cut",), task, self._cost(0) * 3)
 
+    @shareable
     def expansion(self, cut: int) -> Expansion:
         key = (self.run.id, self.classes, "expansion", cut)
         return self._services.board.value(key, partial(expand, self.model, self.classes, cut))
 
+    @shareable
     def held(self, expansion: Expansion, measure: str) -> TermTable | None:
         """Every term, where that is quickly had. All views of such a model share this one summation."""
         with_effect = ranking.effects_are_cheap(expansion)
@@ -43,12 +47,14 @@ class TermResults(BaseResults):
             return None
         return self._job(("terms", expansion.max_degree), partial(expansion.table, with_effect), 0).result()
 
+    @shareable
     def ranked(self, expansion: Expansion, selection: Selection) -> Job[TermTable]:
         key = ("ranked", expansion.max_degree, selection)
         if (held := self.held(expansion, selection.measure)) is not None:
             return self._job(key, partial(ranking.rank_held, held, selection), 0)
         return self._job(key, partial(ranking.rank_streamed, expansion, selection))
 
+    @shareable
     def heatmap(
         self, expansion: Expansion, features: Ints, measure: str, third: int | None, by_column: bool = False
     ) -> Job[Heatmap]:
@@ -65,6 +71,7 @@ class TermResults(BaseResults):
             ("overview", expansion.max_degree, measure), partial(overview, expansion, measure), cost
         )
 
+    @shareable_after(stripping.check)
     def check(self, expansion: Expansion) -> Job[Check]:
         return self._job(
             ("check", expansion.max_degree), partial(check, expansion), self._cost(expansion.term_count)
@@ -77,8 +84,9 @@ class TermResults(BaseResults):
         other = self.runs.open(other_id)
         if other.model is None:
             raise InputError("The run to compare with is not trained. Open it and train it first.")
-        return type(self)(self.runs, other, {}, self.with_rows)
+        return type(self)(self.runs, other, {})
 
+    @shareable
     def comparison(self, other: BaseResults, measure: str) -> Job[Comparison]:
         cut = view.cut(self.model).read(self.params)
         task = partial(compare, self.model, other.model, self.classes, measure, cut)

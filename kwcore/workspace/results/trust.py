@@ -16,11 +16,12 @@ from kwcore.model.model import Model
 from kwcore.model.settings import Settings
 from kwcore.store.run import Recipe
 from kwcore.workspace import view
-from kwcore.workspace.results.base import BaseResults
+from kwcore.workspace.results.base import BaseResults, shareable
 from kwcore.workspace.results.effects import MAX_PAIRED_COLUMNS
 
 
 class TrustResults(BaseResults):
+    @shareable
     def pair_tests(self) -> Job[PairTests]:
         """They depend on the rows alone, so runs that differ in kernel or C share them."""
         settings = self.run.recipe.settings
@@ -30,15 +31,18 @@ class TrustResults(BaseResults):
         start = partial(self._submit, self._services.quick, "pair tests", task)
         return self._services.board.job((self.run.data_id, "pair tests", plain, folding, self.classes), start)
 
+    @shareable
     def known_pairs(self) -> tuple[FoundPair, ...]:
         """The pairs that were found; none until the tests are in."""
         return job.result().found if self.can_refit and (job := self.pair_tests()).succeeded else ()
 
+    @shareable
     def importance(self) -> Job[Importance]:
         recipe = self.run.recipe
         task = partial(_importance, self.model, self.data, recipe)
         return self._kept("importance", task, _importance_record, _importance_from)
 
+    @shareable
     def stability(self) -> Job[pd.DataFrame]:
         recipe = self.run.recipe
         halves: dict[str, Any] = {"group": recipe.folding.group, "in_order": recipe.folding.kind == "order"}
@@ -47,6 +51,7 @@ class TrustResults(BaseResults):
         )
         return self._kept(self._stability_name, task, lambda table: table.to_dict("list"), _stability_table)
 
+    @shareable
     def known_stability(self) -> pd.DataFrame | None:
         """The stability of the terms if it has been tested, without starting the test."""
         job = self._services.board.find((self.run.id, self._stability_name))

@@ -3,25 +3,32 @@
 from functools import partial
 
 from kwcore.analysis.effects.boundary import Boundary, boundary
+from kwcore.analysis.trust.cautions import cautions
 from kwcore.analysis.validation.predictions import Scored, score_model, score_rows
 from kwcore.analysis.validation.scores import Scores, cross_validate
 from kwcore.jobs.job import Job
 from kwcore.store.codec import scores_from, scores_record
 from kwcore.store.run import Run
 from kwcore.workspace import view
-from kwcore.workspace.results.base import BaseResults
+from kwcore.workspace.results import stripping
+from kwcore.workspace.results.base import BaseResults, shareable, shareable_after
 
 
 class ValidationResults(BaseResults):
     def boundary(self) -> Job[Boundary]:
         return self._job(("boundary",), partial(boundary, self.model, self.data, self.classes))
 
+    @shareable_after(stripping.scores)
     def scores(self) -> Job[Scores]:
         if self.run.imported:
             return self._job(("scores",), partial(score_model, self.model, self.data))
         if (record := self._services.store.result(self.run.id, "scores")) is not None:
             return Job.finished(scores_from(record))  # from store format 1
         return self.validation()
+
+    @shareable
+    def cautions(self) -> list[str]:
+        return cautions(self.model)
 
     def validation(self) -> Job[Scores]:
         """The scores of a run that was trained here, with each row's held-out values."""
@@ -30,6 +37,7 @@ class ValidationResults(BaseResults):
         return self._kept("validation", task, scores_record, scores_from)
 
     def second_file(self, other: Run) -> Job[Scored]:
+        other.require_rows()
         if other.data is None:
             raise view.BadLink("rows", other.id)
         file = self._services.board.value(

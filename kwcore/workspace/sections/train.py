@@ -1,6 +1,6 @@
 """How good is the model?"""
 
-from kwcore.analysis.trust.cautions import cautions, training_notes
+from kwcore.analysis.trust.cautions import training_notes
 from kwcore.analysis.validation.scores import Scores
 from kwcore.figures import fit
 from kwcore.figures.section import Answer, Beside, Caution, Note, Part, Plot, Section, Table, wait
@@ -18,7 +18,7 @@ def scores(results: Results) -> Section:
 
 
 def training(results: Results) -> Section:
-    yield map(Caution, cautions(results.model))
+    yield map(Caution, results.cautions())
     yield map(Note, training_notes(results.model, results.data))
 
 

@@ -7,7 +7,7 @@ from kwcore.analysis.terms import ranking
 from kwcore.analysis.terms.heatmaps import lacks_pair_terms, line_count, strongest_features
 from kwcore.analysis.terms.ranking import Selection, informative
 from kwcore.analysis.terms.search import search
-from kwcore.analysis.trust.cautions import cautions, training_notes
+from kwcore.analysis.trust.cautions import training_notes
 from kwcore.figures import bars, fit, matrices
 from kwcore.figures.section import (
     Answer,
@@ -44,7 +44,7 @@ def findings(results: Results) -> Section:
     measure = view.measure(results.model).read(results.params)
     expansion, terms = yield from ranked(results, Selection(measure))
     yield Answer(lead(expansion, terms, measure))
-    yield map(Caution, [*cautions(results.model), *results.data.warnings])
+    yield map(Caution, [*results.cautions(), *results.data.warnings])
 
 
 def shows_columns(results: Results, expansion: Expansion) -> bool:

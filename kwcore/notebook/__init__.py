@@ -1,0 +1,1 @@
+"""From Python to something to look at: a figure, or the dashboard."""

@@ -1,0 +1,130 @@
+"""A run as one file, to move it to another installation: its rows of the store, under new ids."""
+
+import json
+import re
+import sqlite3
+from dataclasses import dataclass, replace
+from typing import Any
+from zipfile import ZipFile
+
+from kwcore.errors import InputError
+from kwcore.formats.source import Source
+from kwcore.store import archive, codec, model_file
+from kwcore.store.blobs import add_blob, read_blob, require_room
+from kwcore.store.run import MAX_NOTE, MAX_TITLE, Run, SweepRecord, new_id
+from kwcore.store.store import Store, insert_run
+from kwcore.store.sweeps import insert_sweep
+
+_ID = re.compile(r"\b[0-9a-f]{32}\b")
+
+
+def export_bundle(store: Store, run_id: str, sweep_id: str | None = None) -> bytes:
+    """The run with its results and sweeps. A sweep that began at another run brings that run along."""
+    store.entry(run_id)
+    runs: list[dict[str, Any]] = []
+    sweeps: list[dict[str, Any]] = []
+    members: dict[str, bytes] = {}
+    with store.database.reading() as connection:
+        base = connection.execute("SELECT run FROM sweeps WHERE id = ?", (sweep_id,)).fetchone()
+        for each in dict.fromkeys([run_id, *(base or ())]):
+            runs.append(_run_entry(connection, each))
+            held = connection.execute("SELECT blob FROM holds WHERE run = ?", (each,)).fetchall()
+            members |= {f"blobs/{digest}": read_blob(connection, digest) for (digest,) in held}
+        query = """SELECT id, run, grid, cancelled, created FROM sweeps WHERE run = ?1 OR id = ?2
+            ORDER BY id IS ?2, rowid"""  # the last is the one to show
+        for place, row in enumerate(connection.execute(query, (run_id, sweep_id)).fetchall()):
+            cells = dict(connection.execute("SELECT number, content FROM cells WHERE sweep = ?", row[:1]))
+            members |= {f"cells/{place}/{number}": content for number, content in cells.items()}
+            sweep = dict(zip(("id", "run", "grid", "cancelled", "created"), row, strict=True))
+            sweeps.append(sweep | {"grid": json.loads(sweep["grid"]), "cells": list(cells)})
+    return archive.pack("bundle", _with_new_ids({"runs": runs, "sweeps": sweeps}), members)
+
+
+def import_bundle(store: Store, source: Source, owner: str) -> dict[str, str]:
+    """Check all of a bundle, then store all of it. Gives the parameters of a link to it."""
+    with archive.reading(source, "bundle") as (manifest, members):
+        manifest, blobs = _with_new_ids(manifest), dict[str, bytes]()
+        runs = {entry["id"]: _checked_run(entry, members, blobs, owner) for entry in manifest["runs"]}
+        sweeps = [
+            _checked_sweep(entry, members, place, runs[entry["run"]].run)
+            for place, entry in enumerate(manifest["sweeps"])
+        ]
+        link = {"run": manifest["runs"][0]["id"]} | ({"sweep": sweeps[-1][0].id} if sweeps else {})
+    with store.database.writing() as connection:
+        require_room(connection, blobs)
+        for each in reversed(runs.values()):
+            insert_run(connection, each.run, each.model_blob, each.blobs, each.title, each.note)
+            connection.executemany("INSERT INTO results VALUES (?, ?, ?)", each.results)
+        for record, cells in sweeps:
+            insert_sweep(connection, record)
+            connection.executemany("INSERT INTO cells VALUES (?, ?, ?)", cells)
+    return link
+
+
+def _run_entry(connection: sqlite3.Connection, run_id: str) -> dict[str, Any]:
+    query = "SELECT title, note, record, model FROM runs WHERE id = ?"
+    title, note, record, model = connection.execute(query, (run_id,)).fetchone()
+    results = connection.execute("SELECT name, content FROM results WHERE run = ?", (run_id,))
+    return {
+        "id": run_id,
+        "title": title,
+        "note": note,
+        "record": json.loads(record) | {"earlier": None},
+        "model": model,
+        "results": {name: json.loads(content) for name, content in results},
+    }
+
+
+def _with_new_ids(manifest: dict[str, Any]) -> dict[str, Any]:
+    """An id opens a run, so none leaves an installation, and none is taken from outside."""
+    new = {entry["id"]: new_id() for entry in (*manifest["runs"], *manifest["sweeps"])}
+    if not all(map(_ID.fullmatch, new)) or len(new) < len(manifest["runs"]) + len(manifest["sweeps"]):
+        raise InputError("its ids are wrong")
+    return dict(json.loads(_ID.sub(lambda found: new.get(found[0], found[0]), json.dumps(manifest))))
+
+
+@dataclass(frozen=True)
+class _Arrival:
+    run: Run
+    model_blob: str | None
+    blobs: dict[str, bytes]
+    title: str
+    note: str
+    results: list[tuple[str, str, str]]
+
+
+def _checked_run(entry: dict[str, Any], members: ZipFile, known: dict[str, bytes], owner: str) -> _Arrival:
+    blobs: dict[str, bytes] = {}
+
+    def blob(digest: str) -> bytes:
+        if digest not in known and add_blob(known, archive.member(members, f"blobs/{digest}")) != digest:
+            raise InputError("a part is not what was saved")
+        return blobs.setdefault(digest, known[digest])
+
+    run = Run.from_record(entry["id"], owner, entry["record"] | {"earlier": None})
+    for file in (run.main_file, *run.files.values()):
+        blob(file.blob)
+    if run.data_id is not None:
+        record = json.loads(blob(run.data_id))
+        codec.check_cells(cells := blob(record["cells"]))
+        run = replace(run, data=codec.unpack_data(record, cells))
+    if entry["model"] is not None:
+        run = replace(run, model=model_file.checked(codec.unpack_model(blob(entry["model"]))))
+        run.with_reference()
+    "".join([entry["title"], entry["note"], *(file.name for file in run.files.values())]).encode()  # all text
+    results = [(run.id, name, json.dumps(content)) for name, content in entry["results"].items()]
+    return _Arrival(run, entry["model"], blobs, entry["title"][:MAX_TITLE], entry["note"][:MAX_NOTE], results)
+
+
+def _checked_sweep(
+    entry: dict[str, Any], members: ZipFile, place: int, run: Run
+) -> tuple[SweepRecord, list[tuple[str, int, bytes]]]:
+    created = None if entry["created"] is None else float(entry["created"])
+    record = SweepRecord(
+        entry["id"], run.id, run.owner, dict(entry["grid"]), bool(entry["cancelled"]), created
+    )
+    numbers = set(map(int, entry["cells"]))
+    cells = [(record.id, number, archive.member(members, f"cells/{place}/{number}")) for number in numbers]
+    for _, _, content in cells:
+        codec.unpack_cell(content)
+    return record, cells

@@ -1,0 +1,57 @@
+"""What uploaded files are, and the model and data that they give."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from kwcore.data.dataset import Dataset
+from kwcore.errors import InputError
+from kwcore.formats.models.model_import import kind_of_file, read_model
+from kwcore.formats.source import Source
+from kwcore.formats.tables.data_file import read_data
+from kwcore.matching.columns import match_rows
+from kwcore.model.model import Model
+from kwcore.model.settings import Settings
+from kwcore.store import archive, model_file
+from kwcore.store.run import Recipe
+
+
+def is_bundle(files: Sequence[Source]) -> bool:
+    return len(files) == 1 and archive.kind_of(files[0]) == "bundle"
+
+
+def by_role(files: Sequence[Source]) -> dict[str, Source]:
+    uploads: dict[str, Source] = {}
+    for file in files:
+        role = {"other": "data"}.get(kind := archive.kind_of(file) or kind_of_file(file), kind)
+        if role == "bundle":
+            raise InputError(f"{file.name} is a bundle, which holds a whole run. Drop it alone.")
+        if role in uploads:
+            raise InputError(
+                f"{uploads[role].name} and {file.name} are both {role} files. Give one data file, or a "
+                "model with its range file and data; a test set can be added on Train."
+            )
+        uploads[role] = file
+    if "ranges" in uploads and "model" not in uploads:
+        raise InputError(f"{uploads['ranges'].name} is a range file. Give it together with its model.")
+    return uploads
+
+
+def read_imported(
+    files: Mapping[str, Source], options: Mapping[str, Any]
+) -> tuple[Recipe, Model, Dataset | None]:
+    data = read_data(files["data"], **{"target": "", **options}) if "data" in files else None
+    if archive.kind_of(files["model"]) is None:
+        model = read_model(files["model"], files.get("ranges"), names=files.get("names"), data=data)
+        return as_imported(model, data)
+    if {"ranges", "names"} & set(files):
+        raise InputError(f"{files['model'].name} holds its own names and scaling. Add only data to it.")
+    return as_imported(model_file.load(files["model"]), data)
+
+
+def as_imported(model: Model, data: Dataset | None) -> tuple[Recipe, Model, Dataset | None]:
+    """A model that was trained elsewhere, with `data` matched to its columns."""
+    if data is not None:
+        matched = match_rows(model.signature, data)
+        data = replace(matched.data, notes=(*matched.notices, *data.notes))
+    return Recipe(model.kernel, Settings(model.svm_type)), replace(model, settings=None, support=None), data

@@ -1,0 +1,81 @@
+import time
+
+import oidc_provider_mock
+import pytest
+from playwright.sync_api import expect
+
+from kwcore.workspace.config import Config
+from kwcore.workspace.runs import Runs
+from kwcore.workspace.services import Services
+from tests.browser.harness import ONE_VISITOR, ROOT, Server, Tab, responds
+from tests.processes import free_port
+from tests.workspace.steps import trained
+
+TOKEN = "ab" * 32
+USERS = {"ann": ("ann@example.com", True), "eve": ("eve@example.com", False)}
+
+
+@pytest.fixture
+def guarded(tmp_path, monkeypatch):
+    """A server set up as the manual says, with a run from before sign-in, and a provider on this machine."""
+    monkeypatch.setenv("AUTHLIB_INSECURE_TRANSPORT", "1")
+    services = Services(Config(tmp_path, workers=1))
+    runs = Runs(services, TOKEN)
+    run = trained(runs, runs.from_sample("three-points"))
+    services.close()
+    users = [
+        oidc_provider_mock.User(sub=name, claims={"email": email, "email_verified": verified})
+        for name, (email, verified) in USERS.items()
+    ]
+    with oidc_provider_mock.run_server_in_thread(user_claims=users) as provider:
+        port = free_port()
+        manual = (ROOT / "docs" / "sharing.md").read_text(encoding="utf-8")
+        settings = manual.split("```toml")[1].split("```")[0]
+        settings = settings.replace("https://weights.example.com", f"http://127.0.0.1:{port}")
+        settings = settings.replace("https://login.example.com", f"http://localhost:{provider.server_port}")
+        (tmp_path / "sign-in.toml").write_text(settings)
+        with Server(tmp_path, "--sign-in", "sign-in.toml", port=port, **ONE_VISITOR) as server:
+            yield server, f"{server.url}/weights?run={run.id}&measure=effect"
+
+
+def signed_in(browser, link, name, cookies=()):
+    tab = Tab(browser)
+    tab.context.add_cookies(list(cookies))
+    tab.page.goto(link)
+    tab.sees("Sign in to go on")
+    tab.settle()
+    assert "three" not in tab.text().lower()
+    tab.press("Sign in")
+    tab.page.get_by_role("button", name=name, exact=True).click()
+    tab.sees("Sign out")
+    return tab
+
+
+def test_pages_and_downloads_need_sign_in_and_runs_follow_the_account(browser, guarded):
+    server, link = guarded
+    old = {"name": "kernel_weights_owner", "value": TOKEN, "url": server.url, "expires": time.time() + 600}
+    ann = signed_in(browser, link, "ann", [old])
+    assert ann.chart("heatmap")["title"].startswith("Effect")
+    assert ann.link == link
+    renewed = next(each for each in ann.context.cookies() if each["name"] == old["name"])
+    assert (renewed["value"], renewed["expires"] > time.time() + 7 * 86400) == (TOKEN, True)
+    with ann.page.expect_download() as started:
+        ann.press("These numbers")
+    download = started.value.url
+    assert ann.context.request.get(download).ok
+    assert not responds(download)
+
+    eve = signed_in(browser, link, "eve")
+    eve.sees("may not use this server")
+    assert eve.context.request.get(download).status == 403
+    expect(eve.page.locator(".js-plotly-plot")).to_have_count(0)
+
+    ann.go("Share")
+    ann.press("Move to my account")
+    ann.sees("Your runs")
+    elsewhere = signed_in(browser, server.url, "ann")
+    elsewhere.sees("Your runs")
+    elsewhere.press("Sign out")
+    elsewhere.sees("Sign in to go on")
+    for tab in (ann, eve, elsewhere):
+        tab.close()

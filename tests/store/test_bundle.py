@@ -1,0 +1,144 @@
+import io
+import json
+import struct
+import zipfile
+from contextlib import closing
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from kwcore import InputError, expand
+from kwcore.cli.main import main
+from kwcore.formats.source import Source
+from kwcore.store.archive import MANIFEST
+from kwcore.store.blobs import add_blob
+from kwcore.store.bundle import import_bundle
+from kwcore.store.store import Store
+from kwcore.workspace import exports
+from kwcore.workspace.config import Config
+from kwcore.workspace.results import Results
+from kwcore.workspace.runs import Runs
+from kwcore.workspace.services import Services
+from kwcore.workspace.sweeps import Sweeping, start_sweep
+from tests.reference import mixed_table
+from tests.workspace.conftest import services
+from tests.workspace.steps import table_file, trained
+
+__all__ = ["services"]
+
+
+@pytest.fixture(scope="module")
+def made(services):
+    """The results of a sweep's cell, which was opened as a run."""
+    runs = Runs(services, "maker")
+    sweeping = start_sweep(
+        runs, trained(runs, runs.from_files([table_file(mixed_table())])), {"cost": [0.1, 9]}
+    )
+    sweeping.job().result()
+    run = runs.open(sweeping.open_cell(1).id)
+    runs.annotate(run, "A <title>", "気温")
+    results = Results(runs, run, {"sweep": sweeping.record.id})
+    results.scores().result()
+    return results
+
+
+def members_of(content):
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+def zipped(members):
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
+
+
+def test_a_bundle_opens_in_an_empty_home_with_the_same_numbers_and_no_fit(made, home):
+    content = exports.bundle_of(made)
+    assert made.run.id.encode() not in b"".join(members_of(content).values())
+    with closing(Services(Config(home, workers=0))) as elsewhere:
+        runs = Runs(elsewhere, "taker")
+        link = runs.from_bundle(Source("run.kwrun", content))
+        run = runs.open(link["run"])
+        assert runs.owns(run)
+        assert (runs.entry(run).title, runs.entry(run).note) == ("A <title>", "気温")
+        pd.testing.assert_frame_equal(run.data.table, made.run.data.table)
+        assert expand(run.model).top(99, "effect").equals(expand(made.model).top(99, "effect"))
+        scores = Results(runs, run, link).scores()
+        assert scores.done
+        assert scores.result().frame().equals(made.scores().result().frame())
+        sweeping = Sweeping(runs, run, link["sweep"])
+        assert sweeping.job() is None
+        assert sweeping.so_far().scores.equals(
+            Sweeping(made.runs, made.run, made.params["sweep"]).so_far().scores
+        )
+
+
+def with_manifest(change):
+    def spoil(content):
+        members = members_of(content)
+        change(manifest := json.loads(members[MANIFEST]), members)
+        return zipped(members | {MANIFEST: json.dumps(manifest)})
+
+    return spoil
+
+
+def with_arrays(write=np.savez, **changes):
+    """A model that is well packed and hashed, and wrong inside."""
+
+    def change(manifest, members):
+        entry, blobs = manifest["runs"][0], {}
+        write(
+            buffer := io.BytesIO(), **dict(np.load(io.BytesIO(members[f"blobs/{entry['model']}"]))) | changes
+        )
+        entry["model"] = add_blob(blobs, buffer.getvalue())
+        members[f"blobs/{entry['model']}"] = buffer.getvalue()
+
+    return with_manifest(change)
+
+
+def declaring_a_gigabyte(content):
+    place = content.rindex(b"PK\x01\x02") + 24
+    return content[:place] + struct.pack("<I", 10**9) + content[place + 4 :]
+
+
+SPOILT = {
+    "cut short": (lambda content: content[: len(content) // 2], "damaged"),
+    "bytes changed": (lambda content: content[:3000] + bytes(20) + content[3020:], "damaged"),
+    "too large": (declaring_a_gigabyte, "larger than 500 MB when unpacked"),
+    "newer": (with_manifest(lambda manifest, _: manifest.update(format=99)), "newer release"),
+    "no run": (with_manifest(lambda manifest, _: manifest.update(runs=[])), "damaged"),
+    "title": (with_manifest(lambda manifest, _: manifest["runs"][0].update(title=[1])), "damaged"),
+    "cell": (with_manifest(lambda _, members: members.update({"cells/0/1": b"x"})), "damaged"),
+    "other content": (
+        with_manifest(lambda _, members: members.update({name: b"x" for name in members if "blobs" in name})),
+        "not what was saved",
+    ),
+    "pickle": (with_arrays(vectors=np.array([{}], dtype=object)), "damaged"),
+    "narrow vectors": (with_arrays(vectors=np.zeros((3, 2))), "damaged"),
+    "packed arrays": (with_arrays(np.savez_compressed), "compressed"),
+}
+
+
+@pytest.mark.parametrize("kind", SPOILT)
+def test_a_bad_bundle_is_refused_before_anything_is_stored(made, home, kind):
+    (spoil, cause), store = SPOILT[kind], Store(home)
+    before = store.database.path.read_bytes()
+    with pytest.raises(InputError, match=cause):
+        import_bundle(store, Source("run.kwrun", spoil(exports.bundle_of(made))), "taker")
+    assert store.database.path.read_bytes() == before
+
+
+def test_the_commands_move_a_run_which_then_belongs_to_its_first_visitor(made, home, monkeypatch, tmp_path):
+    file = str(tmp_path / "run.kwrun")
+    with monkeypatch.context() as first_home:
+        first_home.setenv("KERNEL_WEIGHTS_HOME", str(made.runs.services.config.home))
+        assert main(["runs", "export", made.run.id, file]) == 0
+        assert main(["runs", "export", made.run.id, str(tmp_path / "no" / "folder")]) == 2
+    assert main(["runs", "import", file]) == 0
+    with closing(Services(Config(home, workers=0))) as elsewhere:
+        first, second = Runs(elsewhere, "first"), Runs(elsewhere, "second")
+        (entry,) = elsewhere.store.all_entries()
+        assert (first.owns(first.open(entry.id)), second.owns(second.open(entry.id))) == (True, False)
