@@ -9,7 +9,7 @@ import pandas as pd
 from kwcore.analysis.effects.shapley import Shapley
 from kwcore.analysis.effects.waterfall import Waterfall
 from kwcore.analysis.trust.importance import Importance
-from kwcore.analysis.trust.stability import STABLE, outcomes
+from kwcore.analysis.trust.stability import NOT_FOUND, NOT_TESTED, STABLE, outcomes
 from kwcore.analysis.validation.metrics import METRIC_NAMES
 from kwcore.figures import style
 from kwcore.figures.style import Chart, Spec
@@ -37,7 +37,11 @@ def term_bars(
         results = outcomes(stability, table.term)
         traces[0]["marker"]["opacity"] = [1.0 if result == STABLE else 0.35 for result in results]
         traces[0]["hovertext"] = list(map("{}<br>{}".format, traces[0]["hovertext"], results))
-        traces.append(_bands(low, high))
+        # Beside zero, on the side that is free: why a term whose line does not cross zero is still faded.
+        why = [result if result in (NOT_FOUND, NOT_TESTED) else "" for result in results]
+        labels = {"type": "scatter", "mode": "text", "x": 0 * values, "y": traces[0]["y"], "text": why}
+        labels |= {"textposition": np.where(values > 0, "middle left", "middle right"), "hoverinfo": "skip"}
+        traces += [_bands(low, high), labels | {"textfont": {"size": 10}, "cliponaxis": False}]
         table = table.assign(low=low, high=high, result=results)
         reading += " A line is the band that the weight is likely to lie in. Only solid bars are stable."
     return _ranking(f"Largest terms by {measure}", reading, traces, table.drop(columns="features"), measure)
@@ -68,8 +72,8 @@ def importance_chart(importance: Importance) -> Chart:
     drop, spread = top["drop"].to_numpy(), top.drop_std.to_numpy()
     colours = np.where(top.matters, style.SIZE, style.GREYED).tolist()
     traces = [_bars(top.column, drop, colours), _bands(drop - spread, drop + spread)]
-    rows = f"{'a sample of ' * importance.sampled}{importance.rows:,} held-out rows"
-    reading = f"What the score on {rows} loses if the column is shuffled. "
+    sample = f" (in a sample of {importance.rows:,})" * importance.sampled
+    reading = f"What the score on held-out rows{sample} loses if the column is shuffled. "
     reading += "Lines show the spread over folds; grey may be noise."
     return _ranking("What matters", reading, traces, table, what, list(top.column))
 

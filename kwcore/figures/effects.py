@@ -29,13 +29,14 @@ def effects_chart(effects: pd.DataFrame, sides: Sides, columns: Sequence[str] | 
     down = math.ceil(len(curves) / across)
     step = 235 + 45 * any(isinstance(curve.value.iloc[0], str) for curve in curves)
     reach, reading = 1.1 * style.largest_size(shown.effect), f"Violet is the model; up is {sides.toward(1)}."
-    observed_axis: Spec = {"range": [0, 1.02], "tickformat": ".0%"}
-    if "observed" in shown and sides.is_regression:
-        mean = np.average(shown.observed, weights=shown.rows)
-        reach = max(reach, 1.1 * style.largest_size(shown.observed - mean))
-        observed_axis = {"range": [mean - reach, mean + reach]}
+    observed_axis: Spec = {}
     if "observed" in shown:
         reading += f" Green is the {'mean' if sides.is_regression else 'share'} in the data (right scale)."
+        observed_axis = {"range": [0, 1.08 * shown.observed.max()], "tickformat": ".0%"}
+        if sides.is_regression:
+            mean = np.average(shown.observed, weights=shown.rows)
+            reach = max(reach, 1.1 * style.largest_size(shown.observed - mean))
+            observed_axis = {"range": [mean - reach, mean + reach]}
     traces: list[Spec] = []
     layout, names = {}, []
     small = {"tickfont": {"size": 10}, "fixedrange": True, "nticks": 5}
@@ -95,7 +96,7 @@ def _rows_trace(curve: pd.DataFrame, is_levels: bool) -> Spec:
         "type": "bar",
         "y": curve.rows.to_numpy(),
         "width": width,
-        "marker": {"color": style.NEUTRAL},
+        "marker": {"color": style.GREYED},
     } | hover
 
 

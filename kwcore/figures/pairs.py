@@ -19,6 +19,7 @@ _FADED = 0.15
 
 def contrast_chart(contrast: Contrast, what: str, is_share: bool) -> Chart:
     """Two lines that would be parallel if each column acted on its own."""
+    assert contrast.means is not None
     across, lines = split_labels(contrast.first), split_labels(contrast.second)
     number = ".0%" if is_share else style.number_format(contrast.means)
     traces: list[Spec] = [
@@ -68,7 +69,7 @@ def surface_chart(
     traces = [cells | {"z": solid, "hovertemplate": hover, "opacity": 1 if rows is None else 0.7}]
     title, reading = (
         "What the model says there",
-        "Its mean value for the rows nearby; blank where there are none.",
+        "Its mean value for the rows nearby; blank where there are hardly any.",
     )
     if pure:
         title, reading = (

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from kwcore.analysis.trust.contrasts import Split
+from kwcore.analysis.trust.contrasts import Split, is_reversal
 from kwcore.analysis.trust.importance import Importance
 from kwcore.analysis.trust.pair_tests import MAX_FOUND, FoundPair, PairTests
 from kwcore.data.dataset import Dataset
@@ -46,18 +46,19 @@ def observed_name(model: Model, classes: ClassPair) -> str:
 def pair_sentence(pair: FoundPair, model: Model, classes: ClassPair) -> str:
     if (contrast := pair.contrast) is None:
         return f"The effect of {mark(pair.features[0])} depends on {mark(pair.features[1])}."
-    first, second, means = mark(contrast.first.column), mark(contrast.second.column), contrast.means
-    changes = means[1] - means[0]
-    larger = int(abs(changes[1]) > abs(changes[0]))
-    # A change that is small beside the other may owe its sign to chance.
-    how = "is reversed" if changes[1 - larger] / changes[larger] < -0.25 else "is larger"
-    side = 1 if how == "is reversed" else larger
+    first, second, changes = mark(contrast.first.column), mark(contrast.second.column), contrast.changes
+    how, side = (
+        ("reversed", 1) if is_reversal(changes) else ("larger", int(abs(changes[1]) > abs(changes[0])))
+    )
+    said = f"The effect of {first} is {how} where {second} is {_split_text(contrast.second)[side]}."
+    if (means := contrast.means) is None:
+        return said
     style = ".0%" if classes is not None else f",.{digits_for(means) - 1}g"
     there, elsewhere = (f"from {means[0, k]:{style}} to {means[1, k]:{style}}" for k in (side, 1 - side))
+    before, after = _split_text(contrast.first)
     return (
-        f"The effect of {first} {how} where {second} is {_split_text(contrast.second)[side]}. There, the "
-        f"{observed_name(model, classes)} goes {there} when {first} is {_split_text(contrast.first)[1]}; "
-        f"elsewhere {elsewhere}."
+        f"{said} Going from “{before}” to “{after}” takes the {observed_name(model, classes)} {there} there, "
+        f"and {elsewhere} elsewhere."
     )
 
 
@@ -73,7 +74,7 @@ def split_labels(split: Split) -> tuple[str, str]:
         case "above", [middle]:
             return f"up to {middle}", f"above {middle}"
         case _, bounds:
-            return "from {} to {}".format(*bounds), "below {} or above {}".format(*bounds)
+            return "between {} and {}".format(*bounds), "below {} or above {}".format(*bounds)
 
 
 def _split_text(split: Split) -> tuple[str, ...]:
@@ -83,9 +84,7 @@ def _split_text(split: Split) -> tuple[str, ...]:
 
 def use_sentence(pair: FoundPair, strength: float, share: float) -> str:
     if pair.is_missed(share):
-        return (
-            f"Your model has missed this pair (strength {strength:.3g}). Find the best model may pick it up."
-        )
+        return f"Your model has missed this pair (strength {strength:.3g}). A more flexible one may learn it."
     return f"Your model uses this pair, with a strength of {strength:.3g}."
 
 
@@ -120,7 +119,7 @@ def stand_in_sentences(importance: Importance) -> list[str]:
         if stand_ins and column not in covered:
             covered |= set(stand_ins)
             groups.append(f"{mark(column)} with {named(stand_ins)}")
-    lead = "Columns that stand in for one another share their credit, so each may matter more than it seems"
+    lead = "Columns that stand in for one another share their credit in ways that the data cannot settle"
     return [f"{lead}: {'; '.join(groups[:MAX_NAMED])}."] if groups else []
 
 

@@ -69,7 +69,9 @@ def charts():
         fit.boundary_chart(boundary(train(flat), flat), sides, model.classes, regression=False),
         effects.effects_chart(observed_effects(model, data, None, data.features), sides),
         bars.importance_chart(importance(data, RBF(), model.settings, Folding(2))),
-        pairs.contrast_chart(Contrast(*[Split(NAMES[0], "is", ("<u>red",))] * 2, np.eye(2)), "<u>y", True),
+        pairs.contrast_chart(
+            Contrast(*[Split(NAMES[0], "is", ("<u>red",))] * 2, np.ones(2), np.eye(2)), "<u>y", True
+        ),
         pairs.surface_chart(surface, sides, True),
         pairs.surface_chart(
             surface, sides, False, (table[NAMES[0]], table["10"], table[NAMES[-1]]), model.classes

@@ -17,7 +17,7 @@ from kwcore.analysis.effects.columns import (
     require_work,
 )
 from kwcore.analysis.effects.dependence import shares, steps_each
-from kwcore.analysis.effects.local_effects import as_one_column, nearest
+from kwcore.analysis.effects.local_effects import as_one_column
 from kwcore.analysis.effects.strengths import MAX_STEPS
 from kwcore.data.schema import Rows
 from kwcore.errors import require_whole
@@ -29,8 +29,9 @@ from kwcore.space.terms import term_name
 from kwcore.space.weights import weight_factors
 
 MAX_SURFACE_ROWS = 3000
-# In cells: how far a row counts as near.
-_BLUR = 1.5
+# How far a row counts as near, as a share of the column's range.
+_BLUR = 0.05
+_FEW_VALUES = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,11 +97,12 @@ def pair_surface(
 
 
 def _nearness(grid: Grid, raw: Floats) -> Floats:
-    """grid × rows: 1 in a row's own cell; along a column of many values, fading over the next few."""
-    values, cells = as_one_column(raw), np.arange(len(grid))
-    distances = cells[:, None] - (values if isinstance(grid, tuple) else nearest(grid, values))
-    is_continuous = len(np.unique(values)) > len(grid)
-    return np.asarray(np.exp(-0.5 * (distances / _BLUR) ** 2) if is_continuous else 1.0 * (distances == 0))
+    """grid × rows: 1 at a row's own value; along a column of many values, fading with the distance."""
+    values = as_one_column(raw)
+    if isinstance(grid, tuple) or len(grid) <= _FEW_VALUES:
+        points = np.arange(len(grid)) if isinstance(grid, tuple) else grid
+        return np.asarray(points[:, None] == values, dtype=np.float64)
+    return np.exp(-0.5 * ((grid[:, None] - values) / (_BLUR * np.ptp(grid))) ** 2)
 
 
 def pair_terms(expansion: Expansion, first: str, second: str, count: int = 20) -> TermTable:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import linalg, special
 
-from kwcore.space.arrays import Floats
+from kwcore.space.arrays import Floats, Ints
 
 _FIRST_ROUNDS, _LATER_ROUNDS = 6, 3
 _FIRST_PENALTY = 3.0
@@ -34,6 +34,12 @@ class AdditiveFit:
     noise: float
     inverse: Floats
     """(Bᵀ W B + penalties)⁻¹"""
+    edges: Ints
+    """Block k holds the functions from edges[k] to edges[k + 1]."""
+
+    def effect(self, block: int) -> Floats:
+        own = slice(*self.edges[block : block + 2])
+        return self.basis[:, own] @ self.coefficients[own]
 
 
 def fit_additive(
@@ -42,7 +48,7 @@ def fit_additive(
     """`targets` are 0 and 1, or have variance 1. An `earlier` fit of the first blocks is a head start."""
     basis = np.hstack([np.ones((len(targets), 1)), *(block - block.mean(axis=0) for block in blocks)])
     widths = [block.shape[1] for block in blocks]
-    starts = np.cumsum([1, *widths[:-1]])
+    edges = np.cumsum([1, *widths])
     coefficients, by_block = np.zeros(basis.shape[1]), np.full(len(blocks), _FIRST_PENALTY)
     if earlier is not None:
         coefficients[: len(earlier.coefficients)] = earlier.coefficients
@@ -63,9 +69,9 @@ def fit_additive(
         if not has_classes:
             noise = max(residuals @ residuals / max(len(targets) - freedom.sum(), 1), _MIN_NOISE)
         if rounds_left:
-            sizes = np.maximum(np.add.reduceat(coefficients**2, starts), 1e-300)
-            by_block = np.clip(noise * np.add.reduceat(freedom, starts) / sizes, *_PENALTY_RANGE)
-    return AdditiveFit(basis, coefficients, by_block, penalties, residuals, weights, noise, inverse)
+            sizes = np.maximum(np.add.reduceat(coefficients**2, edges[:-1]), 1e-300)
+            by_block = np.clip(noise * np.add.reduceat(freedom, edges[:-1]) / sizes, *_PENALTY_RANGE)
+    return AdditiveFit(basis, coefficients, by_block, penalties, residuals, weights, noise, inverse, edges)
 
 
 def _logistic(

@@ -6,9 +6,8 @@ from typing import Literal
 
 import numpy as np
 
-from kwcore.analysis.trust.score_tests import without
 from kwcore.analysis.trust.variables import MIN_TOGETHER, Variable
-from kwcore.space.arrays import Floats, Mask
+from kwcore.space.arrays import Floats, Ints, Mask
 
 
 @dataclass(frozen=True)
@@ -25,31 +24,47 @@ class Split:
 class Contrast:
     first: Split
     second: Split
-    means: Floats
-    """[whether `first` holds, whether `second` holds]: the target's mean, or the positive class's share."""
+    changes: Floats
+    """What meeting `first` does to the target: where `second` is not met, and where it is."""
+    means: Floats | None
+    """[whether `first` is met, whether `second` is]: the target's mean, or the positive class's share.
 
-
-def contrast_of(first: Variable, second: Variable, pattern: Floats, targets: Floats) -> Contrast | None:
-    """The two splits that best follow `pattern`, the interaction as the test saw it.
-
-    None if plain means point the other way, as they may where other columns differ between the four groups.
+    None if these tell another story than the tests, since other columns differ between the four groups.
     """
-    known, best, contrast = first.known & second.known, 0.0, None
+
+
+def contrast_of(
+    first: Variable, second: Variable, pattern: Floats, own_effect: Floats, targets: Floats
+) -> Contrast | None:
+    """By the splits that best follow `pattern`, the interaction; None if all leave a group nearly empty.
+
+    `own_effect` is that of `first`, for each row, with all other columns held equal.
+    """
+    known, candidates = first.known & second.known, []
     for (one, in_one), (other, in_other) in product(_splits(first), _splits(second)):
         cells = (2 * in_one + in_other)[known]
-        counts = np.bincount(cells, minlength=4)
-        if counts.min() < MIN_TOGETHER:
-            continue
-        halves = [Variable("", side.astype(np.float64)) for side in (in_one, in_other)]
-        corner = without((in_one & in_other)[:, None].astype(np.float64), halves, known.astype(np.float64))[
-            known, 0
-        ]
-        agreement = float(corner @ pattern[known] / np.linalg.norm(corner))
-        if abs(agreement) > best:
-            best, means = abs(agreement), np.bincount(cells, targets[known]) / counts
-            agrees = agreement * (means @ [1, -1, -1, 1]) > 0
-            contrast = Contrast(one, other, means.reshape(2, 2)) if agrees else None
-    return contrast
+        if (counts := np.bincount(cells, minlength=4)).min() >= MIN_TOGETHER:
+            gap = _means(cells, pattern[known]).ravel() @ [1, -1, -1, 1]
+            candidates.append((abs(gap) / np.sqrt(np.sum(1 / counts)), one, other, cells))
+    if not candidates:
+        return None
+    _, one, other, cells = max(candidates, key=lambda candidate: candidate[0])
+    means, is_met = _means(cells, targets[known]), cells >= 2
+    own = own_effect[known][is_met].mean() - own_effect[known][~is_met].mean()
+    seen, adjusted = np.diff(means, axis=0)[0], own + np.diff(_means(cells, pattern[known]), axis=0)[0]
+    same_gap, same_way = np.diff(seen) * np.diff(adjusted) > 0, seen.sum() * adjusted.sum() > 0
+    if same_gap and (same_way or (is_reversal(seen) and is_reversal(adjusted))):
+        return Contrast(one, other, seen, means)
+    return Contrast(one, other, adjusted, None)
+
+
+def is_reversal(changes: Floats) -> bool:
+    """A change that is small beside the other may owe its sign to chance."""
+    return bool(changes.prod() < -0.25 * np.abs(changes).max() ** 2)
+
+
+def _means(cells: Ints, values: Floats) -> Floats:
+    return (np.bincount(cells, values) / np.bincount(cells)).reshape(2, 2)
 
 
 def _splits(variable: Variable) -> list[tuple[Split, Mask]]:
@@ -62,7 +77,7 @@ def _splits(variable: Variable) -> list[tuple[Split, Mask]]:
         return [(Split(name, "is", (labels[code],)), values == code) for code in variable.common_levels]
     low, middle, high = np.nanquantile(values, [0.25, 0.5, 0.75], method="inverted_cdf").tolist()
     middle = min(middle, float(distinct[-2]))
-    return [
-        (Split(name, "above", (middle,)), values > middle),
-        (Split(name, "outside", (low, high)), (values < low) | (values > high)),
-    ]
+    splits = [(Split(name, "above", (middle,)), values > middle)]
+    if distinct[0] < low and high < distinct[-1]:
+        splits.append((Split(name, "outside", (low, high)), (values < low) | (values > high)))
+    return splits

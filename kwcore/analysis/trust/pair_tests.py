@@ -167,7 +167,10 @@ class PairSearch:
         # With a block of its own, a plain product is not shrunk along with shapes that it does not need.
         self._blocks += [crossed(first.probes[0], second.probes[0]), crossed(first.shapes, second.shapes)]
         twins = tuple((a.name, b.name) for a, b in (each.product for each in alike if each is not evidence))
-        contrast = contrast_of(first, second, evidence.pattern, self._examples.targets)
+        effects = {each: fit.effect(self._variables.index(each)) for each in evidence.product}
+        # The stronger column is said to have the effect, and the other to change it.
+        other, leading = sorted(effects, key=lambda each: effects[each].std())
+        contrast = contrast_of(leading, other, evidence.pattern, effects[leading], self._examples.targets)
         share = evidence.pattern.std() / (fit.basis @ fit.coefficients + evidence.pattern).std()
         return FoundPair((first.name, second.name), float(p), twins[:MAX_TWINS], contrast, float(share))
 

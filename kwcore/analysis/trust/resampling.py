@@ -64,6 +64,8 @@ def units_of(examples: Examples, groups: Ints | None) -> tuple[Ints, Floats]:
             )
         return units, strata[firsts]
     if is_sparse(rows):
+        rows = rows.copy()
+        rows.data[np.isnan(rows.data)] = np.pi  # a gap would spread over the row's whole fingerprint
         rows = rows @ np.random.default_rng(0).normal(size=(rows.shape[1], 2))
     _, firsts, units, copies = np.unique(
         np.nan_to_num(rows, nan=np.inf), axis=0, return_index=True, return_inverse=True, return_counts=True

@@ -116,4 +116,4 @@ def _test(
     robust = scores @ np.linalg.lstsq(seen, scores)[0]
     # Hotelling's T², written for a variance that is taken around zero.
     by_residuals = special.betaincc(freedom / 2, (count - freedom) / 2, min(robust / count, 1.0))
-    return float(max(special.chdtrc(freedom, scores @ scores), by_residuals)), pattern
+    return float(max(special.chdtrc(freedom, scores @ scores), by_residuals)), fit.noise * pattern

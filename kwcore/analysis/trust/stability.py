@@ -1,7 +1,8 @@
 """Which weights keep their sign when the model is fitted again on other rows."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from kwcore.analysis.trust.resampling import REFITS, chosen_pair, draw_halves, o
 from kwcore.analysis.trust.twins import find_twins
 from kwcore.analysis.validation.folds import folding_for, kept_together
 from kwcore.data.dataset import Dataset
+from kwcore.data.examples import Examples
 from kwcore.data.schema import Schema
 from kwcore.errors import InputError, require_whole
 from kwcore.model.cut import degrees_with_terms
@@ -33,7 +35,8 @@ from kwcore.space.weights import weight_factors
 
 MAX_TERMS = 20_000
 MODEST_CUBIC_TERMS = 5000
-STABLE, NOT_TESTED = "stable", "not tested"
+_MAX_POOL_ROWS = 40_000
+STABLE, NOT_FOUND, NOT_TESTED = "stable", "not stable: no interaction found", "not tested"
 
 
 def stability(
@@ -81,35 +84,21 @@ def stability(
     pair = chosen_pair(examples, classes)
     require_rows(of_pair(examples, pair))
     features = None if columns is None else np.sort(choose_columns(examples.schema, columns).features)
-    halves = draw_halves(examples, pair, seed, kept_together(data, examples, folding))
+    pool = examples.sample(_MAX_POOL_ROWS, seed)
+    halves = draw_halves(pool, pair, seed, kept_together(data, pool, folding))
 
     report(0, REFITS, "Fitting the model on all rows")
     model = fit(examples, require_kernel(kernel), settings)
-    decision, rows = model.decision(classes), model.scaler.apply(examples.raw)
+    decision, rows = model.decision(classes), model.scaler.apply(pool.raw)
     degrees = _degrees(decision)
     factors = _terms(model, decision, degrees, features)
     weight = _weights(decision, factors)
-    refitted: list[Floats] = []
-    if settings.svm_type == "nu-svc":
-        # The same model as a C-SVC. Unlike nu, C is feasible on every half.
-        settings = settings.changed(svm_type="c-svc", cost=float(np.abs(decision.coefficients).max()))
-    for half in halves:
-        report(len(refitted), REFITS, "Refitting on halves of the rows")
-        # C multiplies a sum over rows, so fewer rows need a larger C to mean the same model.
-        own = settings.changed(cost=settings.cost * len(examples) / len(half))
-        refit = fit(examples.take(half), model.kernel, own)
-        # Each refit has scales of its own. Sparse features all end at 1, and compare as they are.
-        stretch = np.ones(rows.shape[1]) if is_sparse(rows) else model.scaler.scale / refit.scaler.scale
-        units = np.where(factors == NO_FACTOR, 1, stretch[factors]).prod(axis=1)
-        refitted.append(units * _weights(refit.decision(decision.classes), factors))
-
-    mean, spread = np.mean(refitted, axis=0), np.std(refitted, axis=0, ddof=1)
+    terms = TermTable(factors, weight, weight)
+    refitted = np.array(list(_refits(model, decision, factors, pool, halves, len(examples))))
+    mean, spread = refitted.mean(axis=0), refitted.std(axis=0, ddof=1)
     # Refits that agree to the last digit still say nothing about a weight below the solver's tolerance.
     least = min(settings.tolerance, 1e-3) * np.abs(refitted).max(initial=0)
-    margin, terms = (
-        np.maximum(_reach(decision, degrees, factors) * spread, least),
-        TermTable(factors, weight, weight),
-    )
+    margin = np.maximum(_reach(decision, degrees, factors) * spread, least)
     # A product of one column's levels only restates that column, however steady its weight.
     stable = (np.abs(mean) > margin) & (mean * weight > 0) & ~terms.within_a_category(model.schema)
     joins = mixes_columns(terms, model.schema)
@@ -126,7 +115,7 @@ def stability(
 def outcomes(tested: pd.DataFrame, terms: Sequence[str]) -> list[str]:
     """For each term: stable, not stable and why, or not tested."""
     agrees = (tested.low * tested.high > 0) & (tested.low * tested.weight > 0)
-    why = np.where(agrees, "not stable: no interaction found", "not stable: its sign is in doubt")
+    why = np.where(agrees, NOT_FOUND, "not stable: its sign is in doubt")
     known = dict(zip(tested.term, np.where(tested.stable, STABLE, why).tolist(), strict=True))
     return [known.get(term, NOT_TESTED) for term in terms]
 
@@ -136,6 +125,30 @@ def stability_table(tested: pd.DataFrame) -> pd.DataFrame:
     table = tested.assign(result=outcomes(tested, tested.term), twins=tested.twins.map(", ".join))
     table = table.sort_values("stable", ascending=False, kind="stable")
     return table[["term", "result", "weight", "low", "high", "twins"]]
+
+
+def _refits(
+    model: Model, decision: Decision, factors: Ints, pool: Examples, halves: list[Ints], trained_rows: int
+) -> Iterator[Floats]:
+    """For each half, the weights of a model that prepared its own rows, in the units of the full `model`."""
+    settings, scaler = model.settings, model.scaler
+    assert settings is not None
+    if settings.svm_type == "nu-svc":
+        # The same model as a C-SVC. Unlike nu, C is feasible on every half.
+        settings = settings.changed(svm_type="c-svc", cost=float(np.abs(decision.coefficients).max()))
+    if scaler.logged.any():
+        # A half might take other logarithms, and its `age` would then not be the term `log age`.
+        logarithms = replace(scaler, center=np.zeros_like(scaler.center), scale=np.ones_like(scaler.scale))
+        pool = replace(pool, raw=logarithms.scaled(dense(pool.raw)))
+    for number, half in enumerate(halves):
+        report(number, len(halves), "Refitting on halves of the rows")
+        # C multiplies a sum over rows, so fewer rows need a larger C to mean the same model.
+        own = settings.changed(cost=settings.cost * trained_rows / len(half), unskew=False)
+        refit = fit(pool.take(half), model.kernel, own)
+        # Sparse features all end at 1, and compare as they are.
+        stretch = np.ones_like(scaler.scale) if model.schema.sparse else scaler.scale / refit.scaler.scale
+        units = np.where(factors == NO_FACTOR, 1, stretch[factors]).prod(axis=1)
+        yield units * _weights(refit.decision(decision.classes), factors)
 
 
 def _in_the_data(factors: Ints, rows: Matrix, schema: Schema, search: PairSearch) -> Mask:

@@ -33,7 +33,7 @@ from kwcore.workspace.results import Results
 from kwcore.workspace.sections.weights import expanded, pair_link, ranked, term_table
 
 _DRAWN_ROWS = 600
-_DRAWN_PAIRS = 4
+_DRAWN_PAIRS = 3
 
 
 def chosen_columns(results: Results) -> Generator[Part, None, tuple[str, ...]]:
@@ -62,7 +62,7 @@ def _found_pairs(results: Results) -> Section:
             yield Folded(others, "The other pairs that were found")
             break
         shape = None
-        if found.contrast is not None:
+        if found.contrast is not None and found.contrast.means is not None:
             what = unmarked(pairs.observed_name(results.model, results.classes))
             shape = Plot(
                 contrast_chart(found.contrast, f"The {what}", bool(results.classes)), f"shape-{number}"
@@ -143,9 +143,10 @@ def pair(results: Results) -> Section:
         rows = (column_values(model, drawn, first), column_values(model, drawn, second), targets)
     joint = Plot(surface_chart(surface, sides, False, rows, results.classes), "joint")
     yield Beside("surfaces", joint, Plot(surface_chart(surface, sides, True), "pure"))
-    if len(results.data) > _DRAWN_ROWS:
-        points = f"Points are {_DRAWN_ROWS} of them." if rows else ""
-        yield Note(f"The pictures rest on {surface.rows:,} of the {len(results.data):,} rows. {points}")
+    if surface.rows < len(results.data):
+        yield Note(f"The colours rest on a sample of {surface.rows:,} rows.")
+    if rows and len(results.data) > _DRAWN_ROWS:
+        yield Note(f"Points are {_DRAWN_ROWS} of the {len(results.data):,} rows.")
     yield _effects(results, (first, second), key="two-effects")
     yield Folded(_terms_and_rows(results, first, second), "The terms and rows behind this pair")
 

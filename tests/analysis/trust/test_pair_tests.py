@@ -14,7 +14,7 @@ from kwcore.model.settings import settings_for
 from kwcore.sentences.pairs import pair_sentence, use_sentence
 from kwcore.sentences.words import unmarked
 from tests.analysis.definitions import mixed_data, wide_data
-from tests.planted_pairs import EVEN, PRODUCT, SHAPES, as_libsvm, draw, sentences
+from tests.planted_pairs import EVEN, LINES, PRODUCT, SHAPES, as_libsvm, draw, sentences
 
 
 def found(data, *classes, **options):
@@ -83,19 +83,22 @@ def test_a_pair_of_categories_with_gaps_is_told_in_the_datas_own_figures():
     table.loc[:3, "a"] = None
     data, known = read_data(table, "y"), table.dropna()
     (pair,) = in_full(data).found
-    shares = pd.crosstab(known.a == "q", known.b, known.y == "up", aggfunc="mean").to_numpy()
+    shares = pd.crosstab(known.b, known.a == "q", known.y == "up", aggfunc="mean").to_numpy()
     assert_allclose(pair.contrast.means, shares)
     assert unmarked(pair_sentence(pair, train(data), ("down", "up"))) == (
-        f"The effect of a is reversed where b is yes. There, the share of up goes from {shares[0, 1]:.0%} to "
-        f"{shares[1, 1]:.0%} when a is q; elsewhere from {shares[0, 0]:.0%} to {shares[1, 0]:.0%}."
+        "The effect of b is reversed where a is q. Going from “no” to “yes” takes the share of up from "
+        "{1:.0%} to {3:.0%} there, and from {0:.0%} to {2:.0%} elsewhere.".format(*shares.ravel())
     )
 
 
-def test_an_effect_is_said_to_be_larger_on_the_side_where_it_is():
-    a, b, error = np.random.default_rng(0).normal(size=(3, 400))
-    data = read_data(pd.DataFrame({"a": a, "b": b, "y": a * (b - 2) + error}))
+@pytest.mark.parametrize("confounded", [False, True])
+def test_an_effect_is_said_to_be_larger_where_it_is_with_no_figures_that_say_otherwise(confounded):
+    a, b, wobble, error = np.random.default_rng(0).normal(size=(4, 400))
+    c = a * confounded + wobble
+    data = read_data(pd.DataFrame({"b": b, "a": a, "c": c, "y": a * (b - 2) + 5 * c + error}))
     said = unmarked(pair_sentence(in_full(data).found[0], train(data), None))
     assert said.startswith("The effect of a is larger where b is up to ")
+    assert ("Going from" in said) != confounded
 
 
 @pytest.mark.parametrize(
@@ -103,9 +106,10 @@ def test_an_effect_is_said_to_be_larger_on_the_side_where_it_is():
     [(Polynomial(), PRODUCT, "uses"), (Linear(), PRODUCT, "has missed"), (Polynomial(), EVEN, "has missed")],
 )
 def test_it_is_said_when_the_model_has_missed_a_pair(kernel, shapes, said):
-    data, _ = draw(0, "independent", "regression", shapes, rows=800, width=4)
+    data, _ = draw(0, "independent", "regression", shapes, LINES, rows=800, width=4)
     pair = in_full(data).found[0]
     (strength,), (share,) = strengths_and_shares(train(data, kernel), data, None, [pair.features])
+    assert pair.share == pytest.approx(5**-0.5, rel=0.2), "one of five effects of equal size"
     assert use_sentence(pair, strength, share).startswith(f"Your model {said} this pair")
 
 

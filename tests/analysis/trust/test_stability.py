@@ -126,6 +126,19 @@ def test_halves_keep_a_rare_class_and_copies_together(monkeypatch):
     assert all(len(half) <= 17 and twice.targets[half].any() for half in draw_halves(twice, (0, 1), 0, None))
 
 
+def test_every_refit_takes_the_logarithms_of_the_full_model():
+    a, b, noise = np.random.default_rng(0).normal(size=(3, 200))
+    table = pd.DataFrame({"a": np.exp(a / 3), "b": b, "y": a * b + noise})
+    table.loc[0, "a"] = 4
+    skews = [stats.skew(table.a.sample(100, random_state=seed)) for seed in range(20)]
+    assert min(skews) < 1 < stats.skew(table.a)
+    model = train(read_data(table), unskew=True)
+    logged = read_data(table.assign(a=np.log(table.a + model.scaler.shift[0])))
+    found, expected = stability(read_data(table), Polynomial(), unskew=True), stability(logged, Polynomial())
+    assert found.term[0] == f"{model.features[0]} × b" and "log" in found.term[0]
+    assert_allclose(found[["weight", "low", "high"]], expected[["weight", "low", "high"]], atol=1e-6)
+
+
 def test_a_product_of_three_columns_is_stable_if_the_data_holds_it():
     a, b, c, d, noise = np.random.default_rng(0).normal(size=(5, 300))
     table = pd.DataFrame({"a": a, "b": b, "c": c, "d": d, "y": a * b * c + noise / 2})
