@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import TypeAlias, TypeGuard
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
 Floats: TypeAlias = NDArray[np.float64]
@@ -48,3 +48,11 @@ def seeded_subset(count: int, limit: int, seed: int = 0) -> Ints:
     if count <= limit:
         return np.arange(count)
     return np.sort(np.random.default_rng(seed).choice(count, limit, replace=False))
+
+
+def rounded(values: ArrayLike) -> Floats:
+    """To the power of ten that leaves their range three digits."""
+    numbers = np.asarray(values, dtype=np.float64)
+    known = numbers[np.isfinite(numbers)]
+    spread = (np.ptp(known) or abs(known[0]) or 1) if len(known) else 1
+    return np.round(numbers, 2 - int(np.floor(np.log10(spread))))

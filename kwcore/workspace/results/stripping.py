@@ -1,25 +1,19 @@
-"""Results that hold something of single rows, as a results-only link gets them."""
+"""Results that hold something of single rows, as a results-only link gets them.
+
+The ends of an axis are values of single rows, so axes are rounded.
+"""
 
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 
 from kwcore.analysis.effects.columns import Grid
 from kwcore.analysis.effects.pair_detail import Surface
 from kwcore.analysis.validation.scores import Scores
 from kwcore.model.check import Check
 from kwcore.model.term_table import TermTable
-from kwcore.space.arrays import Floats
-
-
-def rounded(values: ArrayLike) -> Floats:
-    """To a hundredth of their range or finer, since the ends of an axis are values of single rows."""
-    numbers = np.asarray(values, dtype=np.float64)
-    known = numbers[np.isfinite(numbers)]
-    spread = (np.ptp(known) or abs(known[0]) or 1) if len(known) else 1
-    return np.round(numbers, 2 - int(np.floor(np.log10(spread))))
+from kwcore.space.arrays import rounded
 
 
 def scores(found: Scores) -> Scores:
