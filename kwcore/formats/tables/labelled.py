@@ -1,7 +1,11 @@
 """Stata, SPSS and SAS files, whose numbers may stand for labels."""
 
 import io
+import os
 import re
+import subprocess
+import sys
+from functools import partial
 
 import pandas as pd
 
@@ -9,6 +13,8 @@ from kwcore.errors import InputError
 from kwcore.formats.limits import check_shape
 from kwcore.formats.source import Source
 
+_MAX_SECONDS = 300
+_REFUSED = 3
 # How each kind of file starts, by the name of its reader in pyreadstat.
 _STARTS = {
     "dta": rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01",
@@ -23,26 +29,52 @@ def labelled_format(content: bytes) -> str | None:
 
 
 def labelled_frame(source: Source, kind: str, encoding: str | None) -> tuple[pd.DataFrame, list[str]]:
-    """The table with labels for its codes, and notes."""
+    """The table, with labels for its codes, and notes.
+
+    A damaged file can crash the library, and with it the server, so a child process reads it.
+    """
+    command = [sys.executable, "-P", "-m", __name__, source.name, kind, encoding or ""]
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "PYTHONIOENCODING": "utf-8"}
+    try:
+        child = subprocess.run(
+            command,
+            input=source.content,
+            capture_output=True,
+            env=environment,
+            timeout=_MAX_SECONDS,
+            check=True,
+        )
+    except subprocess.SubprocessError as error:
+        said = getattr(error, "stdout", b"") if getattr(error, "returncode", 0) == _REFUSED else b""
+        raise InputError(
+            said.decode()
+            or f"{source.name} is a Stata, SPSS or SAS file that cannot be read. It may be damaged, "
+            "cut short or need its encoding chosen; otherwise export it as CSV."
+        ) from None
+    frame = pd.read_parquet(io.BytesIO(child.stdout))
+    return frame, frame.attrs["notes"]
+
+
+def _as_parquet(content: bytes, name: str, kind: str, encoding: str) -> bytes:
     import pyreadstat
 
-    read = getattr(pyreadstat, f"read_{kind}")
-    try:
-        about = read(io.BytesIO(source.content), metadataonly=True, encoding=encoding)[1]
-        check_shape(source.name, about.number_rows or 0, about.number_columns)
-        frame, about = read(io.BytesIO(source.content), encoding=encoding)
-    except InputError:
-        raise
-    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, ValueError, OverflowError) as error:
-        raise InputError(
-            f"{source.name} is a Stata, SPSS or SAS file that cannot be read ({error}). "
-            "It may be cut short or need its encoding; otherwise export it as CSV."
-        ) from None
-    notes = []
-    for name, labels in about.variable_value_labels.items():
-        values = frame[name]
+    read = partial(getattr(pyreadstat, f"read_{kind}"), encoding=encoding or None)
+    about = read(io.BytesIO(content), metadataonly=True)[1]
+    check_shape(name, about.number_rows or 0, about.number_columns)
+    frame, about = read(io.BytesIO(content))
+    notes = frame.attrs["notes"] = []
+    for column, labels in about.variable_value_labels.items():
+        values = frame[column]
         if values.dropna().isin(labels).all():
-            frame[name] = values.map(labels).astype("category")
+            frame[column] = values.map(labels).astype("category")
         elif used := [f"{code} is '{label}'" for code, label in labels.items() if (values == code).any()]:
-            notes.append(f"Kept the values of '{name}', as only some have labels: {', '.join(used[:5])}.")
-    return frame, notes
+            notes.append(f"Kept the values of '{column}', as only some have labels: {', '.join(used[:5])}.")
+    return bytes(frame.to_parquet())
+
+
+if __name__ == "__main__":
+    try:
+        sys.stdout.buffer.write(_as_parquet(sys.stdin.buffer.read(), *sys.argv[1:]))
+    except InputError as refusal:
+        print(refusal, end="")
+        sys.exit(_REFUSED)

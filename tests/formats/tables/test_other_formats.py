@@ -84,8 +84,11 @@ def test_files_of_statistics_packages_come_with_their_labels(tmp_path, kind):
     data = read_data(path)
     assert cells(data) == CELLS | ({} if kind == "xport" else {"sold": ["no", "yes", "yes"]})
     assert ("'4 or more'" in said(data)) == (kind != "xport")
+
+
+def test_a_damaged_file_of_a_statistics_package_is_refused():
     with pytest.raises(InputError, match="Stata, SPSS or SAS"):
-        read(path.read_bytes()[:150])
+        read(b"$FL2" + bytes(300))
 
 
 def test_an_older_stata_file_from_another_writer():
