@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from kwcore.analysis.trust.variables import MIN_TOGETHER, Variable
-from kwcore.space.arrays import Floats, Ints, Mask
+from kwcore.space.arrays import Floats, Ints, Mask, rounded
 
 
 @dataclass(frozen=True)
@@ -75,8 +75,9 @@ def _splits(variable: Variable) -> list[tuple[Split, Mask]]:
         return [(Split(name, "present" if both == (0, 1) else "is", both), values == distinct[1])]
     if variable.levels:
         return [(Split(name, "is", (labels[code],)), values == code) for code in variable.common_levels]
-    low, middle, high = np.nanquantile(values, [0.25, 0.5, 0.75], method="inverted_cdf").tolist()
-    middle = min(middle, float(distinct[-2]))
+    low, middle, high = np.nanquantile(values, [0.25, 0.5, 0.75], method="inverted_cdf")
+    # Round bounds read better, and quote no row's own value.
+    low, middle, high = rounded([low, min(middle, distinct[-2]), high]).tolist()
     splits = [(Split(name, "above", (middle,)), values > middle)]
     if distinct[0] < low and high < distinct[-1]:
         splits.append((Split(name, "outside", (low, high)), (values < low) | (values > high)))
