@@ -5,7 +5,7 @@ import streamlit as st
 from kwcore.analysis.effects.boundary import has_plane
 from kwcore.figures import fit
 from kwcore.workspace.sections import train
-from pages.parts import charts, current, navigation, parameters, scores, sections, waiting
+from pages.parts import chances, charts, current, navigation, parameters, scores, sections, waiting
 
 navigation.guard()
 run = current.run()
@@ -15,6 +15,7 @@ model = results.model
 
 with st.container():
     sections.show(train.scores(results), train.training(results))
+chances.show(results)
 if not results.with_rows:
     st.stop()
 
@@ -29,3 +30,4 @@ if has_plane(model):
 
 st.subheader("A test set", anchor=False)
 scores.second_file(results, "Rows that the model has not seen, with their answers")
+sections.show(train.second_file(results))

@@ -144,9 +144,8 @@ def test_with_many_classes_each_page_says_which_two_it_speaks_of(ann, draw):
     assert any("choose A quantity" in note.value for note in draw("data", run=run.id).caption)
 
     app = draw("explain", run=run.id, row=str(stars.argmax() + 1))
-    next(button for button in app.button if button.label == "Explain that decision").click().run()
-    assert app.query_params["classes"] == "3-4"
-    assert "Explain that decision" not in [button.label for button in app.button]
+    answer = next(element.value for element in app.markdown if "predicts" in element.value)
+    assert re.findall(r"stars = (\d)", answer) == ["4", "3"]
 
     said = found_sentence(Results(ann, run, {"classes": "3-4"}).pair_tests().result(), run.model, (3, 4))
     assert words.unmarked(said).startswith("No pair was found for 4 against 3:")

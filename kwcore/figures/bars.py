@@ -1,26 +1,20 @@
 """Rankings and sums, as bars."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from kwcore.analysis.effects.shapley import Shapley
-from kwcore.analysis.effects.waterfall import Waterfall
 from kwcore.analysis.trust.importance import Importance
 from kwcore.analysis.trust.stability import NOT_FOUND, NOT_TESTED, STABLE, outcomes
 from kwcore.analysis.validation.metrics import METRIC_NAMES
 from kwcore.figures import style
 from kwcore.figures.style import Chart, Spec
 from kwcore.model.term_table import TermTable
-from kwcore.sentences.digits import digits_for
 from kwcore.sentences.words import Sides
 from kwcore.space.arrays import Floats
 
 MAX_BARS = 15
-# A term this much smaller than the largest is zero but for rounding.
-_ROUNDING = 1e-12
 
 
 def term_bars(
@@ -28,7 +22,7 @@ def term_bars(
 ) -> Chart:
     top = ranked.take(slice(MAX_BARS))
     table, values = top.frame(names), top.values(measure)
-    traces, reading = [_bars(table.term, values, style.signed_colours(values))], sides.colours
+    traces, reading = [bar_trace(table.term, values, style.signed_colours(values))], sides.colours
     if stability is not None and len(table):
         bands = stability.drop_duplicates("term").set_index("term").reindex(table.term)
         # The three measures of a term are in proportion, so its band scales with it.
@@ -44,7 +38,9 @@ def term_bars(
         traces += [_bands(low, high), labels | {"textfont": {"size": 10}, "cliponaxis": False}]
         table = table.assign(low=low, high=high, result=results)
         reading += " A line is the band that the weight is likely to lie in. Only solid bars are stable."
-    return _ranking(f"Largest terms by {measure}", reading, traces, table.drop(columns="features"), measure)
+    return ranking_chart(
+        f"Largest terms by {measure}", reading, traces, table.drop(columns="features"), measure
+    )
 
 
 def size_bars(
@@ -52,8 +48,8 @@ def size_bars(
 ) -> Chart:
     table = pd.DataFrame({"term": sizes.index, what: sizes.to_numpy()})
     top = sizes.head(MAX_BARS)
-    traces = [_bars(top.index, top.to_numpy(), colours)]
-    return _ranking(title, reading, traces, table, what, list(top.index))
+    traces = [bar_trace(top.index, top.to_numpy(), colours)]
+    return ranking_chart(title, reading, traces, table, what, list(top.index))
 
 
 def strength_bars(strengths: pd.Series, found: Collection[str] | None = None) -> Chart:
@@ -71,11 +67,11 @@ def importance_chart(importance: Importance) -> Chart:
     top, what = table.head(MAX_BARS), f"{METRIC_NAMES[importance.metric]} lost"
     drop, spread = top["drop"].to_numpy(), top.drop_std.to_numpy()
     colours = np.where(top.matters, style.SIZE, style.GREYED).tolist()
-    traces = [_bars(top.column, drop, colours), _bands(drop - spread, drop + spread)]
+    traces = [bar_trace(top.column, drop, colours), _bands(drop - spread, drop + spread)]
     sample = f" (in a sample of {importance.rows:,})" * importance.sampled
     reading = f"What the score on held-out rows{sample} loses if the column is shuffled. "
     reading += "Lines show the spread over folds; grey may be noise."
-    return _ranking("What matters", reading, traces, table, what, list(top.column))
+    return ranking_chart("What matters", reading, traces, table, what, list(top.column))
 
 
 def mean_shapley_bars(values: pd.DataFrame) -> Chart:
@@ -92,88 +88,31 @@ def degree_bars(shares: Floats, exact: bool) -> Chart:
     table = pd.DataFrame({"term": labels, "share": values})
     table = table[table.share > 1e-9]
     colours = [style.NEUTRAL if label.startswith("beyond") else style.SIZE for label in table.term]
-    bars = _bars(table.term, table.share.to_numpy(), colours) | {
+    bars = bar_trace(table.term, table.share.to_numpy(), colours) | {
         "texttemplate": "%{x:.1%}",
         "textposition": "outside",
         "cliponaxis": False,
     }
     reading = "Degree 1 is single features; degree 2 is pairs and squares."
-    return _ranking(
+    return ranking_chart(
         "Share of ‖w‖² at each degree", reading, [bars], table, "share", tickformat=".0%", range=[0, 1.15]
     )
 
 
-def waterfall_chart(waterfall: Waterfall, sides: Sides) -> Chart:
-    sizes = waterfall.terms.contribution.abs()
-    terms = waterfall.terms[sizes > _ROUNDING * sizes.max()]
-    steps = [("intercept", waterfall.intercept), *zip(terms.term, terms.contribution, strict=True)]
-    if waterfall.other_count:
-        steps.append((f"all others ({waterfall.other_count:,})", waterfall.others))
-    if waterfall.remainder:
-        steps.append(("remainder beyond the cut", waterfall.remainder))
-    reading = f"All rows start at the intercept, and each step adds one term. {sides.colours}"
-    return _steps("From terms to the result", reading, steps, waterfall.value, sides)
-
-
-def shapley_chart(shapley: Shapley, sides: Sides) -> Chart:
-    top = shapley.values.sort_values(key=abs, ascending=False).head(12)
-    steps = [("background average", shapley.base), *top.items()]
-    rest = shapley.value - shapley.base - top.sum()
-    if len(top) < len(shapley.values) or abs(rest) > 1e-9 * (1 + abs(shapley.value)):
-        steps.append(("all others", rest))
-    reading = (
-        "Each column's fair share (Shapley value) of the way from an average row to this one. "
-        f"{sides.colours}"
-    )
-    drawn = _steps("From columns to the result", reading, steps, shapley.value, sides)
-    return replace(drawn, table=shapley.values.rename("Shapley value").reset_index())
-
-
 def change_bars(moved: pd.DataFrame, measure: str) -> Chart:
     traces = [
-        _bars(moved.term, moved[column].to_numpy(), colour) | {"name": name}
+        bar_trace(moved.term, moved[column].to_numpy(), colour) | {"name": name}
         for column, name, colour in (
             ("first", "This run", style.NEUTRAL),
             ("second", "The other run", style.SIZE),
         )
     ]
-    drawn = _ranking("Terms that moved most", "The largest change comes first.", traces, moved, measure)
+    drawn = ranking_chart("Terms that moved most", "The largest change comes first.", traces, moved, measure)
     drawn.figure.update_layout(style.legend_below(), height=drawn.figure.layout.height + 60)
     return drawn
 
 
-def _steps(title: str, reading: str, steps: list[tuple[str, float]], total: float, sides: Sides) -> Chart:
-    labels, values = (
-        [label for label, _ in steps] + [f"= {sides.value}"],
-        np.array([value for _, value in steps]),
-    )
-    ends = np.cumsum(values)
-    starts, lengths = np.r_[0, ends[:-1], 0], np.r_[values, total]
-    # Far from zero, bars from zero would dwarf the steps, and cut ones would mislead.
-    is_far = bool(abs(ends[0]) >= 3 * np.ptp(ends) > 0)
-    if is_far:
-        starts[[0, -1]], lengths[[0, -1]] = (values[0], total), 0
-        reading += " Grey marks the start and the result; zero is off the axis."
-    colours = [style.NEUTRAL, *style.signed_colours(values[1:]), style.NEUTRAL]
-    level = f".{digits_for(ends)}g"
-    texts = [f"{values[0]:{level}}", *(f"{value:+.3g}" for value in values[1:]), f"{total:{level}}"]
-    bars: Spec = _bars(labels, lengths, colours) | {"base": starts, "text": texts, "textposition": "outside"}
-    bars |= {
-        "cliponaxis": False,
-        "textfont": {"size": 11},
-        "hovertemplate": "%{hovertext}<br>%{text}<extra></extra>",
-    }
-    bars["marker"]["line"] = {
-        "color": style.NEUTRAL,
-        "width": [4 * is_far, *[0] * (len(steps) - 1), 4 * is_far],
-    }
-    low, high = min(starts.min(), ends.min()), max(starts.max(), ends.max())
-    room = 0.3 * (high - low) or 1
-    table = pd.DataFrame({"term": labels, "value": [*values, total]})
-    return _ranking(title, reading, [bars], table, sides.value, range=[low - room, high + room])
-
-
-def _bars(labels: Sequence[str], values: Floats, colours: str | list[str]) -> Spec:
+def bar_trace(labels: Sequence[str], values: Floats, colours: str | list[str]) -> Spec:
     return {
         "type": "bar",
         "orientation": "h",
@@ -197,7 +136,7 @@ def _bands(low: Floats, high: Floats) -> Spec:
     }
 
 
-def _ranking(
+def ranking_chart(
     title: str,
     reading: str,
     traces: list[Spec],

@@ -7,14 +7,13 @@ import pandas as pd
 
 from kwcore.analysis.effects.boundary import Boundary
 from kwcore.analysis.validation.scores import Scores
-from kwcore.data.dataset import Label
 from kwcore.figures import style
 from kwcore.figures.points import row_traces
 from kwcore.figures.style import Chart, Spec
 from kwcore.model.check import Check
 from kwcore.model.model import ClassPair, Model
 from kwcore.sentences.words import Sides
-from kwcore.space.arrays import Floats
+from kwcore.space.arrays import Floats, Ints
 
 _BINS = 24
 
@@ -22,7 +21,8 @@ _BINS = 24
 def outcome_chart(scores: Scores, model: Model, with_rows: bool = True) -> Chart:
     """`with_rows=False` bins the points, so that no single row can be read from the chart."""
     if model.classes:
-        return _confusion(np.array(scores.confusion), model.classes)
+        names = [*map(str, model.classes), "(other)"][: len(scores.confusion)]
+        return confusion_chart(np.array(scores.confusion), names)
     reading = "The nearer to the line, the better the prediction."
     if len(scores.actual) < scores.rows:
         reading += f" {len(scores.actual):,} of {scores.rows:,} rows are drawn."
@@ -63,8 +63,9 @@ def boundary_chart(boundary: Boundary, sides: Sides, classes: ClassPair, regress
     return style.chart(title, reading, traces, table, 400, coloraxis=colours, **axes, **style.legend_below())
 
 
-def _confusion(counts: Floats, classes: Sequence[Label]) -> Chart:
-    names = [*map(str, classes), "(other)"][: len(counts)]
+def confusion_chart(
+    counts: Ints, names: Sequence[str], title: str = "Predicted against actual classes"
+) -> Chart:
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
     cells = {"type": "heatmap", "z": shares, "text": counts.tolist(), "colorscale": style.SEQUENTIAL}
     cells |= {"zmin": 0, "zmax": 1.4, "showscale": False, "xgap": 2, "ygap": 2}
@@ -75,7 +76,7 @@ def _confusion(counts: Floats, classes: Sequence[Label]) -> Chart:
         else []
     )
     return style.chart(
-        "Predicted against actual classes",
+        title,
         "Rows on the diagonal are predicted rightly.",
         [cells],
         pd.DataFrame(counts, index=names, columns=names).reset_index(names="(actual)", allow_duplicates=True),

@@ -1,6 +1,6 @@
 """What pages and the report are made of. A section is a generator of parts, in reading order."""
 
-from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias, TypeVar
 
@@ -13,7 +13,7 @@ from kwcore.space.arrays import Mask
 T = TypeVar("T")
 
 # A plain string is a sentence. None is skipped. Nested parts wait for their jobs without holding up the rest.
-Part: TypeAlias = "str | Plot | Table | Link | Beside | Folded | Waiting | Iterable[Part] | None"
+Part: TypeAlias = "str | Plot | Table | Download | Link | Beside | Folded | Waiting | Iterable[Part] | None"
 Section: TypeAlias = Iterator[Part]
 
 
@@ -61,6 +61,22 @@ class Table:
     of_terms: bool = False
     """Whether long names in its `term` column are to be shortened as in the charts."""
     greyed: Mask | None = None
+    shares: Sequence[str] = ()
+    """The columns to show in percent."""
+    picks: Callable[[int], Mapping[str, object]] | None = None
+    """The view choices that open the row at this place."""
+    picked: Mask | None = None
+    as_xlsx: bool = False
+    height: int = 500
+
+
+@dataclass(frozen=True)
+class Download:
+    """A table that is too long to show, and is made only when it is asked for. The report leaves it out."""
+
+    make: Callable[[], pd.DataFrame]
+    key: str
+    label: str
 
 
 @dataclass(frozen=True)

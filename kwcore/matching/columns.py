@@ -18,6 +18,9 @@ from kwcore.matching.signature import Signature
 from kwcore.matching.targets import guess_target_column, targets_of
 from kwcore.space.arrays import Floats
 
+# How the one notice starts that is no cause for concern.
+IGNORED = "Ignored"
+
 
 @dataclass(frozen=True, eq=False)
 class Matched:
@@ -86,7 +89,7 @@ def _from_table(model: Signature, data: Dataset) -> tuple[Dataset, list[str]]:
         notices.append(f"Took '{targets}' as the true answers.")
     taken = {*sources.values(), targets}
     if ignored := [name for name in columns if name not in taken]:
-        notices.append(f"Ignored {listed(ignored)}, which the model does not use.")
+        notices.append(f"{IGNORED} {listed(ignored)}, which the model does not use.")
     return _renamed(data, sources, targets), notices
 
 

@@ -1,12 +1,9 @@
 """What to know when a target has many classes."""
 
-from collections.abc import Sequence
-
 import pandas as pd
 
-from kwcore.data.dataset import Dataset, Label
+from kwcore.data.dataset import Dataset
 from kwcore.data.examples import Task
-from kwcore.sentences.phrases import contest
 from kwcore.sentences.words import mark
 
 _RATING_ADVICE = "For a rating or an amount, choose A quantity on Data: it gives one heatmap for all rows."
@@ -24,10 +21,3 @@ def task_notes(data: Dataset, task: Task) -> list[str]:
     if not is_ordered(data, task):
         return []
     return [f"Each value of {mark(data.target)} is taken for a class.", _RATING_ADVICE]
-
-
-def other_contest_sentence(classes: Sequence[Label], closest: Sequence[Label]) -> str:
-    return (
-        f"The decision {contest(classes)} does not involve the class that won. "
-        f"Its closest contest is {contest(closest)}."
-    )

@@ -36,6 +36,8 @@ MEANINGS = {
     "R²": "The share of the variation that is matched: 1 is all of it, and 0 no more than the average does.",
     "standard error": "How much a score would vary by chance, judging by its spread over the folds.",
     "strength": "How far two columns together move the decision value, beyond what each does alone.",
+    "held out": "Predicted by a model that was trained without that row, as a new row would be.",
+    "Brier score": "The mean squared gap between a chance and what happened. Lower is better.",
     "background": "The rows whose values stand in for a column while it is treated as unknown.",
     "Shapley value": "A column's share of a prediction: what knowing it adds, averaged over every order in "
     "which the columns could become known.",

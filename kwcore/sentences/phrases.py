@@ -18,6 +18,13 @@ def contest(classes: Sequence[Label]) -> str:
     return f"{mark(classes[1])} against {mark(classes[0])}"
 
 
+def percent(chance: float) -> str:
+    """Never rounded to a certainty."""
+    if 0.01 <= chance <= 0.99:
+        return f"{chance:.0%}"
+    return f"{chance:.1%}" if 0.001 <= chance <= 0.999 else "under 0.1%" if chance < 0.5 else "over 99.9%"
+
+
 def score_style(metric: str | None) -> str:
     """An error is in the target's units, which may be tiny or huge."""
     if metric in LOWER_IS_BETTER:

@@ -10,7 +10,7 @@ from kwcore.store.bundle import export_bundle
 from kwcore.workspace import view
 from kwcore.workspace.results import Results
 from kwcore.workspace.results_only import without_rows
-from kwcore.workspace.sections import comparison, explain, explore, interactions, train, weights
+from kwcore.workspace.sections import chances, comparison, explain, explore, interactions, train, weights
 
 HOLDS = {
     True: "Full report. It holds values of single rows: points in charts, and rows that it explains.",
@@ -48,6 +48,7 @@ def report_of(results: Results, with_rows: bool = False) -> bytes:
         ],
         "Settings and scores": [
             train.scores(shown),
+            chances.reliability(shown),
             train.second_file(shown),
             Table(pd.DataFrame({"": words.facts_of(results.run)})),
         ],
@@ -59,7 +60,7 @@ def report_of(results: Results, with_rows: bool = False) -> bytes:
             Note(results.background_sentence),
         ],
         "Explain": [
-            results.if_rows([explain.row_terms(shown), explain.row_columns(shown)]) if names_a_row else None,
+            results.if_rows(explain.one_row(shown)) if names_a_row else None,
             explain.summary(shown),
         ],
         "Explore": [explore.whole_sweep(shown)],

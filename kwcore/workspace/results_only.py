@@ -8,9 +8,10 @@ from kwcore.data.dataset import Dataset
 from kwcore.data.raw_table import counted
 from kwcore.errors import RowsWithheld
 from kwcore.store.run import Run, StoredFile
+from kwcore.workspace.row_view import NARROWING
 
 # They name other runs or single rows, or would let many small samples of the rows be looked at.
-_CHOICES_OF_ROWS = ("other", "by", "rows", "row", "edits", "order", "background", "seed")
+_CHOICES_OF_ROWS = ("other", "by", "rows", "row", "edits", "order", "background", "seed", *NARROWING)
 
 
 class Withheld:

@@ -14,6 +14,7 @@ from kwcore.errors import InputError
 from kwcore.formats.source import Source
 from kwcore.formats.tables.data_file import column_names, read_data
 from kwcore.jobs.job import Job
+from kwcore.matching.columns import match_rows
 from kwcore.model.model import Model
 from kwcore.model.settings import settings_for
 from kwcore.store.bundle import import_bundle
@@ -121,6 +122,7 @@ class Runs:
         )
         numeric = [column.name for column in data.columns if column.type == "numeric"]
         types = {name: "categorical" for name in numeric if name in run.model.schema.levels}
+        match_rows(run.model.signature, data)  # so that a file that does not fit replaces none that does
         return self._read({"data": file}, options | {"types": types})
 
     def with_reading(self, run: Run, changes: Mapping[str, Any]) -> Run:

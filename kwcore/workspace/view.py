@@ -21,7 +21,7 @@ Params: TypeAlias = Mapping[str, str]
 
 # What stops making sense when a new run has another kernel, or other classes or rows.
 OF_THE_KERNEL = ("cut", "third", "degree")
-OF_THE_TASK = ("classes", "weights", "order", "sweep", "metric", "color", "along", "cell")
+OF_THE_TASK = ("classes", "weights", "order", "goal", "rival", "sweep", "metric", "color", "along", "cell")
 MAX_CUT = 30
 MAX_SEED = 10**9
 

@@ -1,12 +1,13 @@
 """Drawing a chart with its numbers, and hearing clicks on it."""
 
-from functools import partial
+from collections.abc import Callable
 
 import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from kwcore.export.tables import frame_csv
+from kwcore.export.xlsx import xlsx
 from kwcore.figures.style import TOOLBAR, Chart
 
 
@@ -20,18 +21,19 @@ def show(chart: Chart, key: str, clickable: bool = False, width: int | None = No
                 key=f"{'crowded' if chart.is_crowded else 'plot'}-{key}",
                 alt=chart.title,
             )
-        download(chart.table, key)
+        download(chart.table.copy, key)
 
 
-def download(table: pd.DataFrame, key: str, label: str = "These numbers as CSV") -> None:
+def download(
+    make: Callable[[], pd.DataFrame], key: str, label: str = "These numbers as CSV", kind: str = "csv"
+) -> None:
     st.download_button(
         label,
-        partial(frame_csv, table),
-        f"{key}.csv",
-        "text/csv",
+        lambda: frame_csv(make()) if kind == "csv" else xlsx({key: make()}),
+        f"{key}.{kind}",
         on_click="ignore",
         type="tertiary",
-        key=f"numbers-{key}",
+        key=f"numbers-{key}" if kind == "csv" else f"{kind}-{key}",
         icon=":material/download:",
     )
 

@@ -1,58 +1,54 @@
-"""Picking a row to explain, and changing its values."""
+"""Choosing rows to list or one to explain, and changing its values."""
 
 from functools import partial
 from typing import Any
 
 import streamlit as st
 
-from kwcore.analysis.effects import rows
-from kwcore.sentences.digits import digits_for
-from kwcore.workspace import view
+from kwcore.analysis.effects.rows import natural_step
+from kwcore.workspace import row_view, view
 from kwcore.workspace.results import Results
-from pages.parts import link, text, waiting
+from kwcore.workspace.sections import explain
+from pages.parts import link, sections, text, waiting
 
-_ORDERS = {"file": "In file order", "mistakes": "Mistakes first", "borderline": "Borderline first"}
+
+def list_choices(results: Results) -> None:
+    params, table = link.params(), results.file_data(results.shown_file).table
+    link.select("Likeliest to be" if results.model.classes else "First the", results.goals, width=150)
+    size = partial(st.number_input, min_value=1, max_value=row_view.MAX_LISTED, step=50, width=135)
+    link.entry(size, "How many", "top", row_view.top(params))
+    choose = partial(st.selectbox, index=None, width=160)
+    where = params.get("where") if params.get("where") in table else None
+    columns = {"options": list(table), "placeholder": "any row"}
+    link.entry(choose, "Only where", "where", where, row_view.NARROWING[1:], **columns)
+    if where is None:
+        return
+    if (levels := results.narrowing_levels(where)) is not None:
+        offered = list(dict.fromkeys([*levels, *filter(None, [params.get("is")])]))
+        link.entry(choose, "is", "is", params.get("is"), options=offered, placeholder="anything")
+        return
+    for name in ("from", "to"):
+        limit = partial(st.number_input, value=None, format="%g", step=1.0, width=100)
+        link.entry(limit, name, name, row_view.limit(params, name))
 
 
 def picker(results: Results) -> None:
-    row, count = view.row(link.params(), len(results.data)), len(results.data)
-    if (outcomes := waiting.ready(results.outcomes(), "Scoring the rows")) is None:
-        return
-    orders = {order: _ORDERS[order] for order in rows.row_orders(results.model, outcomes)}
+    row, rows = results.row, results.shown_rows
+    has_targets = rows.target is not None and results.model.task != "one-class"
     with st.container(horizontal=True, vertical_alignment="bottom"):
         number = None if row is None else row + 1
-        options = {"min_value": 1, "max_value": count, "step": 1, "placeholder": "typed in", "width": 120}
+        options = {"min_value": 1, "max_value": len(rows), "step": 1, "placeholder": "typed in", "width": 150}
         link.entry(partial(st.number_input, value=None), "Row", "row", number, clears=("edits",), **options)
-        order = link.select("List", view.labelled("order", orders), width=165)
+        order = link.select("List", row_view.order(results.model, has_targets), width=165)
         st.button("Type one in", on_click=link.update, kwargs={"row": "typed", "edits": None})
-    positions, table = rows.listed_rows(results.model, results.data, outcomes, order)
-    key = f"rows-{results.run.id}-{order}-{row}"
-
-    def picked() -> None:
-        for place, _ in st.session_state[key]["selection"]["cells"]:
-            link.update(row=positions[place] + 1, edits=None)
-
-    numbers = {
-        name: st.column_config.NumberColumn(format=f"%.{digits_for(values)}g")
-        for name, values in table.select_dtypes("float").items()
-    }
-    st.dataframe(
-        table,
-        hide_index=True,
-        height=215,
-        key=key,
-        on_select=picked,
-        selection_mode="single-cell",
-        column_config=numbers,
-    )
-    st.caption(
-        f"Click a row to explain it. {len(table):,} of {count:,} are listed, "
-        "as the final model predicts them."
-    )
+    with st.container():
+        sections.show(explain.row_list(results, order))
 
 
-def what_if(results: Results, columns: tuple[str, ...]) -> None:
+def what_if(results: Results) -> None:
+    columns = waiting.needed(results.columns(), "Finding the strongest columns")
     model, values, original = results.model, results.row_values(), results.row_values(edited=False)
+    spans, filled = results.spans(columns), results.filled_inputs()
     edits = view.edits(model, link.params())
 
     def edited(name: str, key: str) -> None:
@@ -75,9 +71,11 @@ def what_if(results: Results, columns: tuple[str, ...]) -> None:
     ):
         for name in dict.fromkeys([*columns, *edits]):
             key = link.hold(f"value-{model.schema.inputs.index(name)}", values[name])
-            label = text.plain(name) + " ✎" * (name in edits)
+            label = text.plain(name) + " ✎" * (name in edits) + " (filled in)" * (name in filled)
             options: dict[str, Any] = {"key": key, "on_change": partial(edited, name, key), "width": 145}
             if name in model.schema.levels:
                 st.selectbox(label, model.schema.levels[name], **options)
+            elif (span := spans.get(name)) and span.is_binary and values[name] in (span.low, span.high):
+                st.selectbox(label, [span.low, span.high], format_func="{:g}".format, **options)
             else:
-                st.number_input(label, step=rows.natural_step(original[name]), format="%g", **options)
+                st.number_input(label, step=natural_step(original[name]), format="%g", **options)

@@ -4,20 +4,21 @@ import streamlit as st
 
 from kwcore.formats.source import Source
 from kwcore.sentences import words
+from kwcore.workspace import row_view
 from kwcore.workspace.results import Results
-from kwcore.workspace.sections import train
-from pages.parts import link, sections, text, uploads, visitor
+from pages.parts import link, text, uploads, visitor
 
 
 def second_file(results: Results, label: str) -> None:
+    of_the_file = dict.fromkeys(("among", *row_view.NARROWING))
+    if results.shown_file is not None:
+        of_the_file |= dict.fromkeys(("row", "edits", "order"))
+
     def take(files: list[Source]) -> None:
-        link.update(rows=visitor.runs().rows_to_score(files[0], results.run).id)
+        link.update(rows=visitor.runs().rows_to_score(files[0], results.run).id, **of_the_file)
 
     uploads.box(label, "rows", take, help="Its columns are matched by name, or else by position.")
-    if (rows_id := link.params().get("rows")) is None:
-        return
-    other = results.runs.open(rows_id)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        text.say(words.mark(other.main_file.name))
-        st.button("Remove", type="tertiary", on_click=link.update, kwargs={"rows": None})
-    sections.show(train.second_file(results))
+    if (other := results.second_run) is not None:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            text.say(words.mark(other.main_file.name))
+            st.button("Remove", type="tertiary", on_click=link.update, kwargs={"rows": None, **of_the_file})

@@ -1,8 +1,10 @@
 """Drawing the sections that `kwcore.workspace.sections` builds."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import nullcontext, suppress
+from typing import Any
 
+import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
@@ -11,9 +13,11 @@ from kwcore.errors import RowsWithheld
 from kwcore.figures import section
 from kwcore.figures.style import with_short_terms
 from kwcore.sentences.digits import digits_for
+from kwcore.space.arrays import Mask
 from pages.parts import charts, link, navigation, text, waiting
 
 _TABLE_ROWS = 1000
+_PICK = " "  # no reader leaves a column with this name
 
 
 def show(*parts: section.Part, heading: DeltaGenerator | None = None) -> None:
@@ -42,6 +46,8 @@ def _draw(part: section.Part, heading: DeltaGenerator | None) -> None:
                 navigation.go(target.page, link.changed(**target.changes))
         case section.Table():
             _table(part)
+        case section.Download():
+            charts.download(part.make, part.key, part.label)
         case section.Link():
             navigation.link_to(part.page, link.changed(**part.changes), text.markdown(part.label))
         case section.Beside():
@@ -68,12 +74,36 @@ def _table(table: section.Table) -> None:
     formats = {name: st.column_config.Column(help=text.explained(name)) for name in shown}
     for name, values in shown.select_dtypes("float").items():
         formats[name] = st.column_config.NumberColumn(format=f"%.{digits_for(values)}g")
+    for name in table.shares:
+        formats[name] = st.column_config.ProgressColumn(format="percent", min_value=0, max_value=1)
+    if (picks := table.picks) is not None:
+        shown, formats[_PICK] = _with_buttons(shown, picks, table.picked)
     greyed = [] if table.greyed is None else shown.index[table.greyed[:_TABLE_ROWS]]
     st.dataframe(
         shown.style.set_properties((greyed, shown.columns), color="#8a8f98") if len(greyed) else shown,
         hide_index=shown.index.dtype.kind == "i",
-        height=min(500, 38 + 35 * len(shown)),
+        height=min(table.height, 38 + 35 * len(shown)),
         column_config=formats,
+        placeholder="",
+        key=None if picks is None else "rows-to-pick",
     )
     if table.key:
-        charts.download(table.frame, table.key, f"All {counted(len(table.frame), 'row')} as CSV")
+        with st.container(horizontal=True):
+            rows = counted(len(table.frame), "row")
+            charts.download(table.frame.copy, table.key, f"{'These' if picks else 'All'} {rows} as CSV")
+            if table.as_xlsx:
+                charts.download(table.frame.copy, table.key, "As an Excel workbook", "xlsx")
+
+
+def _with_buttons(
+    shown: pd.DataFrame, picks: Callable[[int], Mapping[str, object]], picked: Mask | None
+) -> tuple[pd.DataFrame, Any]:
+    """Buttons, not a selection: sorting the table would send a selection again, for another row."""
+
+    def pick() -> None:
+        link.update(**picks(st.session_state["picked row"].row))
+
+    labels = pd.Series("Explain", shown.index, name=_PICK)
+    buttons = st.column_config.ButtonColumn(type="tertiary", pinned=True, on_click=pick, key="picked row")
+    marked = labels if picked is None else labels.mask(picked[: len(shown)], "● Open")
+    return pd.concat([marked, shown], axis=1), buttons

@@ -83,6 +83,7 @@ def test_names_are_shown_as_typed_on_every_page_and_in_the_report(server, visit,
     tab.go("Interactions")
     assert tab.chart("strengths")["labels"] == names
     tab.go("Explain")
+    tab.page.get_by_text("Pairs of columns, and single terms").click()
     assert tab.chart("row-pairs")["labels"] == names
     labels = tab.page.locator('[class*="st-key-value-"] label').all_inner_texts()
     assert [label.replace("\u2060", "") for label in labels] == names
@@ -115,7 +116,7 @@ def test_what_if_moves_the_result_and_a_file_is_scored(server, visit, planted):
     tab.sees("the model predicts label = z")
     tab.enter("d ✎", -2)
     tab.sees("the model predicts label = x")
-    tab.switch("Score a file")
+    tab.switch("Ranked list")
     tab.upload(planted)
     tab.sees("on these 240 rows")
     assert tab.download("All 240 rows").count(b"\n") == 241

@@ -37,9 +37,9 @@ def test_a_link_is_the_first_request_to_a_new_server_in_a_new_browser(browser, v
         colleague.page.go_back()
         assert colleague.chart("heatmap") == seen
         colleague.page.go_forward()
-        colleague.plot("waterfall")
+        colleague.plot("shapley")
         colleague.page.reload()
-        colleague.plot("waterfall")
+        colleague.plot("shapley")
         other.close()
         assert len(Store(server.home).all_entries()) == runs
 

@@ -23,9 +23,10 @@ from kwcore.analysis.validation.metrics import METRIC_NAMES
 from kwcore.analysis.validation.scores import cross_validate
 from kwcore.export.tables import frame_csv
 from kwcore.figures import bars, effects, fit, matrices, pairs, style, sweeps
+from kwcore.figures.steps import shapley_chart, waterfall_chart
 from kwcore.model.check import check
 from kwcore.sentences import words
-from kwcore.sentences.predictions import row_sentence
+from kwcore.sentences.rows import row_sentence
 from tests.reference import from_arrays, mixed_table
 
 NAMES = ["<u>%{z}", "$x$", "10", "2", "<u>y"]
@@ -58,8 +59,8 @@ def charts():
         ),
         matrices.overview_chart(overview(expand(of_three), "weight"), of_three),
         bars.degree_bars(check(expansion).shares, exact=False),
-        bars.waterfall_chart(waterfall(expansion, row), sides),
-        bars.shapley_chart(explained, sides),
+        waterfall_chart(waterfall(expansion, row), sides),
+        shapley_chart(explained, sides),
         bars.mean_shapley_bars(summary),
         bars.change_bars(comparison.moved, "effect"),
         fit.check_chart(check(expansion)),
@@ -106,12 +107,12 @@ def test_a_waterfall_starts_and_ends_at_its_values_and_never_cuts_a_bar_short(le
     table = mixed_table()
     model = train(read_data(table.assign(size=table["size"] - table["size"].mean() + level), "size"))
     steps = waterfall(expand(model), table.iloc[0])
-    figure = bars.waterfall_chart(steps, words.sides_of(model, None)).figure
+    figure = waterfall_chart(steps, words.sides_of(model, None)).figure
     starts, lengths = (np.array(figure.data[0][part])[[0, -1]] for part in ("base", "x"))
     assert starts + lengths == pytest.approx([steps.intercept, model.decision_values(table[:1])[0]])
     assert not (lengths if level else starts).any()
     assert (figure.layout.xaxis.range[0] > 0) == bool(level)
-    said = row_sentence(model, None, "it", None, steps).rpartition(" ")[2].removesuffix(".")
+    said = row_sentence(model, None, "it", np.array([[steps.value]])).rpartition(" ")[2].removesuffix(".")
     for shown in (figure.data[0].text[-1], said):
         assert float(shown) == pytest.approx(steps.value, abs=0.01 * table["size"].std())
 

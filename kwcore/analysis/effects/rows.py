@@ -1,22 +1,27 @@
-"""Single rows: which ones are worth explaining, and their values with some changed."""
+"""Single rows: their values, with some changed, and which classes contend for them."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from kwcore.analysis.effects.columns import choose_columns
-from kwcore.data.dataset import Column, Dataset, Label, SparseRows, as_label
-from kwcore.data.raw_table import distinct_names
+from kwcore.analysis.effects.columns import choose_columns, require_finite
+from kwcore.data.dataset import Column, Dataset, SparseRows
 from kwcore.data.schema import Rows
-from kwcore.matching.targets import as_targets
 from kwcore.model.model import ClassPair, Model
 from kwcore.space.arrays import Floats, Ints, dense, is_sparse, seeded_subset
 
-ROW_ORDERS = ("file", "mistakes", "borderline")
-LISTED_ROWS = 500
 _SHOWN_COLUMNS = 30
+
+
+@dataclass(frozen=True)
+class Span:
+    low: float
+    high: float
+    is_binary: bool
+    """Whether no value lies between the two."""
 
 
 def vectors_as_data(model: Model) -> Dataset:
@@ -32,42 +37,6 @@ def vectors_as_data(model: Model) -> Dataset:
 
 def background_of(data: Dataset, size: int, seed: int) -> Dataset:
     return data.take(seeded_subset(len(data), size, seed))
-
-
-def outcomes(model: Model, data: Dataset, classes: ClassPair) -> pd.DataFrame:
-    """For each row: its decision value, its prediction, and if known its target and how wrong that is."""
-    values = model.decision_values(data, classes)
-    predicted = values if model.task == "regression" else model.predict(data)
-    table = pd.DataFrame({"predicted": predicted, "decision value": values})
-    if data.target is None or model.task == "one-class":
-        return table
-    targets = as_targets(model.signature, data.table[data.target].reset_index(drop=True))[0]
-    if model.task == "regression":
-        return table.assign(actual=targets, wrong=np.abs(targets - values))
-    mistaken = targets.notna() & (targets != predicted)
-    return table.assign(actual=targets, wrong=mistaken * (1 + np.abs(values)))
-
-
-def row_orders(model: Model, results: pd.DataFrame) -> list[str]:
-    absent = {"mistakes": "wrong" not in results, "borderline": model.task == "regression"}
-    return [order for order in ROW_ORDERS if not absent.get(order)]
-
-
-def listed_rows(model: Model, data: Dataset, results: pd.DataFrame, order: str) -> tuple[Ints, pd.DataFrame]:
-    """The first rows in that order: their positions, and a table to choose from."""
-    keys = np.zeros(len(results))
-    if order != "file":
-        keys = (-results.wrong if order == "mistakes" else results["decision value"].abs()).to_numpy()
-    rows = np.argsort(keys, kind="stable")[:LISTED_ROWS]
-    shown = ["actual", "predicted"] + ["decision value"] * (model.task != "regression")
-    head = results.iloc[rows].filter(shown).reset_index(drop=True)
-    if model.classes:
-        head = head.assign(
-            **{name: head[name].map(str, na_action="ignore") for name in head.filter(shown[:2])}
-        )
-    head.insert(0, "row", rows + 1)
-    table = pd.concat([head, preview(data.take(rows), LISTED_ROWS).drop(columns=data.target or [])], axis=1)
-    return rows, table.set_axis(distinct_names(list(table))[0], axis=1)
 
 
 def preview(data: Dataset, count: int, max_columns: int = _SHOWN_COLUMNS) -> pd.DataFrame:
@@ -97,27 +66,31 @@ def row_values(model: Model, data: Dataset, row: int | None, edits: Mapping[str,
 
 def column_values(model: Model, data: Dataset, name: str) -> pd.Series:
     """One input column in raw units, or by level."""
-    if name in data.table and data.sparse is None:
-        return data.table[name].reset_index(drop=True)
-    column = int(np.searchsorted(model.schema.owners, model.schema.inputs.index(name)))
-    return pd.Series(dense(model.schema.matrix(data)[:, [column]])[:, 0])
+    return input_values(model, data, [name])[name]
 
 
-def predicted_for(model: Model, values: pd.Series) -> object:
-    return as_label(model.predict(values)[0])
+def filled_inputs(model: Model, row: Dataset) -> set[str]:
+    """The inputs in which the model fills a gap of this row."""
+    schema = model.schema
+    return {schema.inputs[owner] for owner in schema.owners[np.isnan(dense(schema.matrix(row))[0])]}
 
 
-def closest_contest(model: Model, values: pd.Series) -> tuple[Label, Label]:
-    """The class pair in which the row's predicted class does worst."""
-    model, scaled = model.prepare(values)
-    decisions = model.all_decisions(scaled)
-    winner = model.dual.vote(decisions)[0]
-    margins = {
-        (model.classes[a], model.classes[b]): value if b == winner else -value
-        for (a, b), value in zip(model.dual.pairs, decisions[0], strict=True)
-        if winner in (a, b)
-    }
-    return min(margins, key=margins.__getitem__)
+def spans(model: Model, data: Dataset, names: Sequence[str]) -> dict[str, Span]:
+    """Of each numeric input among `names` that has any value."""
+    found = {}
+    for name in set(names) - set(model.schema.levels):
+        values = column_values(model, data, name).dropna()
+        if len(values) and pd.api.types.is_numeric_dtype(values):
+            low, high = float(values.min()), float(values.max())
+            found[name] = Span(low, high, low < high and bool(values.isin((low, high)).all()))
+    return found
+
+
+def decisions_for(model: Model, values: pd.Series) -> Floats:
+    """1 × class pairs."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        model, scaled = model.prepare(values)
+        return require_finite(model.all_decisions(scaled))
 
 
 def input_values(model: Model, rows: Rows, names: Sequence[str]) -> pd.DataFrame:
@@ -144,6 +117,19 @@ def contests(model: Model, decisions: Floats, favoured: int | None = None) -> In
     strengths = margins(model, decisions) if curves is None else curves.chances(decisions, model.dual.labels)
     strengths[np.arange(len(own)), own] = -np.inf
     return np.column_stack([strengths.argmax(axis=1), own])
+
+
+def chance_curve(model: Model, pair: ClassPair) -> tuple[float, float] | None:
+    """Slope and offset from the pair's decision value to the log odds of its second class, if that is all."""
+    if (
+        model.calibration is None
+        or pair is None
+        or len(model.classes) > 2
+        or model.calibration.slopes[0] <= 0
+    ):
+        return None
+    sign = 1 if pair[1] == model.classes[1] else -1
+    return float(model.calibration.slopes[0]), sign * float(model.calibration.offsets[0])
 
 
 def natural_step(value: float) -> float:

@@ -17,10 +17,11 @@ from kwcore.analysis.effects.columns import (
 from kwcore.analysis.effects.shapley_polynomial import polynomial_shapley, polynomial_steps
 from kwcore.analysis.effects.shapley_quadratic import quadratic_shapley
 from kwcore.analysis.effects.shapley_rbf import rbf_shapley, rbf_steps
+from kwcore.data.dataset import Dataset
 from kwcore.data.schema import Rows
 from kwcore.errors import InputError
 from kwcore.model.model import ClassPair, Decision, Model
-from kwcore.space.arrays import Floats, Matrix
+from kwcore.space.arrays import Floats, Ints, Matrix
 from kwcore.space.quadratic import is_quadratic
 
 MAX_PAIR_COLUMNS = 1000
@@ -104,6 +105,18 @@ def shapley_values(
     return pd.DataFrame(
         values, index=named.index if isinstance(named, pd.DataFrame) else None, columns=chosen.names
     )
+
+
+def summed_table(
+    model: Model, data: Dataset, rows: Ints, background: Rows, classes: ClassPair, values: pd.DataFrame
+) -> pd.DataFrame:
+    """The `values` of some rows, with their numbers and all that it takes for each line to add up."""
+    base = float(model.decision_values(background, classes).mean())
+    results, table = model.decision_values(data.take(rows), classes), values.reset_index(drop=True)
+    if len(values.columns) < len(model.schema.inputs):
+        table.insert(table.shape[1], "all others", results - base - table.sum(axis=1), allow_duplicates=True)
+    start = pd.DataFrame({"row": rows + 1, "an average row": base})
+    return pd.concat([start, table, pd.Series(results, name="result")], axis=1)
 
 
 def quick_row_count(model: Model, background: Rows, classes: ClassPair = None) -> int:

@@ -22,13 +22,25 @@ def calibrated(model: Model, held: HeldOut) -> Model:
     return replace(model, error_range=(float(low), float(high)))
 
 
+def complete_decisions(model: Model, held: HeldOut) -> Floats:
+    """The held-out values, in which a class that a fold never saw loses to each class that it did see."""
+    gaps = np.isnan(held.decisions)
+    if not gaps.any():
+        return held.decisions
+    first, second = np.array(model.dual.pairs).T
+    seen = np.column_stack(
+        [~gaps[:, (first == k) | (second == k)].all(axis=1) for k in range(held.class_count)]
+    )
+    return np.where(gaps, 1.0 * seen[:, second] - seen[:, first], held.decisions)
+
+
 def held_out_chances(model: Model, held: HeldOut) -> Floats:
     """rows × classes. A fold's curves are fitted on the other folds, so no row helps to set its own."""
-    chances = np.zeros((len(held.folds), held.class_count))
+    chances, decisions = np.zeros((len(held.folds), held.class_count)), complete_decisions(model, held)
     for fold in np.unique(held.folds):
         own = held.folds == fold
         curves = Calibration.fitted(held.decisions[~own], held.targets[~own], model.dual.pairs)
-        chances[own] = curves.chances(np.nan_to_num(held.decisions[own]), model.dual.labels)
+        chances[own] = curves.chances(decisions[own], model.dual.labels)
     return chances
 
 

@@ -1,4 +1,4 @@
-"""A model's predictions for the rows of a second file."""
+"""A model's predictions for many rows: its own data, or a second file."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -8,6 +8,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from kwcore.analysis.validation.chances import complete_decisions, held_out_chances
+from kwcore.analysis.validation.held_out import HeldOut
 from kwcore.analysis.validation.metrics import class_metrics, over_folds, regression_metrics
 from kwcore.analysis.validation.scores import THIS_MODEL, Scores, with_outcomes
 from kwcore.data.dataset import Dataset
@@ -15,55 +17,92 @@ from kwcore.data.labels import UNKNOWN, label_codes
 from kwcore.data.raw_table import counted
 from kwcore.errors import InputError
 from kwcore.formats.limits import MAX_CELLS
-from kwcore.formats.source import Source
-from kwcore.formats.tables.data_file import read_cells
-from kwcore.matching.columns import match_rows
+from kwcore.matching.columns import Matched, match_rows
+from kwcore.matching.targets import targets_of
+from kwcore.model.cut import MAX_CHECKED_ROWS
 from kwcore.model.model import Model
-from kwcore.space.arrays import Floats
+from kwcore.progress import report
+from kwcore.space.arrays import Floats, Ints, Mask, batches, seeded_subset
+
+RANGE_NAMES = ["range from", "range to"]
+_ROWS_AT_ONCE = 50_000
 
 
 @dataclass(frozen=True, eq=False)
 class Scored:
-    table: pd.DataFrame
-    """The file's own columns, then the prediction and, unless that is the same, each decision value."""
     notices: tuple[str, ...]
     targets: pd.Series | None
     predictions: NDArray[Any]
     decisions: Floats
     """rows × class pairs, in the order of `Model.class_pairs`; one column without classes."""
+    chances: Floats | None
+    """rows × classes"""
+    held_out: Mask
+    """The rows whose values come from cross-validation, not from the model itself."""
     scores: Scores
 
 
-def score_rows(model: Model, data: Dataset, file: Source | None = None) -> Scored:
-    """With the `file` that `data` was read from, its cells come back as they were typed."""
-    matched = match_rows(model.signature, data)
+def score_rows(model: Model, data: Dataset) -> Scored:
+    return score_matched(model, match_rows(model.signature, data))
+
+
+def score_model(model: Model, data: Dataset) -> Scores:
+    return score_rows(model, data).scores
+
+
+def score_own_rows(model: Model, data: Dataset, held: HeldOut | None) -> Scored:
+    """The model's own data. It would flatter the rows that it learned from, so those get `held` values."""
+    return score_matched(model, Matched(data, targets_of(model.signature, data)[0], ()), held)
+
+
+def score_matched(model: Model, matched: Matched, held: HeldOut | None = None) -> Scored:
+    data, held_out = matched.data, np.zeros(len(matched.data), dtype=bool)
     if len(data) * len(model.class_pairs) > MAX_CELLS:
         raise InputError(
             f"{len(data):,} rows and {len(model.class_pairs):,} class pairs are past the limit of "
             f"{MAX_CELLS:,} decision values. Score {data.name} in parts."
         )
+    decisions = np.zeros((len(data), len(model.class_pairs)))
+    if held is not None:
+        decisions[held.positions], held_out[held.positions] = complete_decisions(model, held), True
+    others = np.flatnonzero(~held_out)
+    for part in batches(len(others), 1, _ROWS_AT_ONCE):
+        report(part.start, len(others), f"Row {part.start + 1:,} of {len(others):,}")
+        decisions[others[part]] = _decisions(model, data, others[part])
+    chances = None if model.calibration is None else model.calibration.chances(decisions, model.dual.labels)
+    if chances is not None and held is not None:
+        chances[held.positions] = held_out_chances(model, held)
+    predictions, scores = model.predictions_from(decisions), _scores(model, matched.targets, decisions)
+    some = model.prepare(data.take(seeded_subset(len(data), MAX_CHECKED_ROWS)))[1]
+    notices = (*matched.notices, *model.range_cautions(some))
+    return Scored(notices, matched.targets, predictions, decisions, chances, held_out, scores)
+
+
+def scored_table(model: Model, scored: Scored, cells: pd.DataFrame) -> pd.DataFrame:
+    """The user's own `cells`, then the prediction, any chances or range, and the decision values."""
+    added: dict[str, Any] = {"prediction": scored.predictions}
+    if scored.chances is not None:
+        added |= zip(chance_names(model), scored.chances.T, strict=True)
+    if model.error_range is not None:
+        added |= zip(RANGE_NAMES, np.add.outer(model.error_range, scored.predictions), strict=True)
+    if model.task != "regression":
+        added |= zip(decision_names(model), scored.decisions.T, strict=True)
+    if scored.held_out.any():
+        added["held out"] = scored.held_out
+    ours = pd.DataFrame(added, cells.index).set_axis(free_names(added, cells.columns), axis=1)
+    return pd.concat([cells, ours], axis=1)
+
+
+def _decisions(model: Model, data: Dataset, rows: Ints) -> Floats:
     with np.errstate(over="ignore", invalid="ignore"):
-        covering, scaled = model.prepare(matched.data)
+        covering, scaled = model.prepare(data.take(rows))
         decisions = covering.all_decisions(scaled)
     if (overflowed := ~np.isfinite(decisions).all(axis=1)).any():
         raise InputError(
-            f"{data.name}, row {int(overflowed.argmax()) + 1}: the values are too large for the model to "
+            f"{data.name}, row {rows[overflowed.argmax()] + 1}: the values are too large for the model to "
             "give a finite result. Check their units, or remove the row."
         )
-    predictions = model.predictions_from(decisions)
-    added = {"prediction": predictions}
-    if model.task != "regression":
-        added |= dict(zip(decision_names(model), decisions.T, strict=True))
-    table = pd.DataFrame(dict(zip(free_names(added, data.table.columns), added.values(), strict=True)))
-    own = data.table if file is None else read_cells(file, data.reading)
-    table = pd.concat([own, table.set_axis(own.index)], axis=1)
-    scores = _scores(model, matched.targets, decisions)
-    notices = (*matched.notices, *model.range_cautions(scaled))
-    return Scored(table, notices, matched.targets, predictions, decisions, scores)
-
-
-def score_model(model: Model, data: Dataset) -> Scores:
-    return score_rows(model, data).scores
+    return decisions
 
 
 def _scores(model: Model, targets: pd.Series | None, decisions: Floats) -> Scores:
@@ -95,6 +134,10 @@ def decision_names(model: Model) -> list[str]:
         "decision" if pair is None else f"decision: {pair[1]} over {pair[0]}" for pair in model.class_pairs
     ]
     return free_names(names)
+
+
+def chance_names(model: Model) -> list[str]:
+    return free_names(f"chance: {label}" for label in model.classes)
 
 
 def free_names(wanted: Iterable[str], taken: Iterable[str] = ()) -> list[str]:

@@ -3,8 +3,7 @@
 from kwcore.workspace.results.rows import RowResults
 from kwcore.workspace.results.terms import TermResults
 from kwcore.workspace.results.trust import TrustResults
-from kwcore.workspace.results.validation import ValidationResults
 
 
-class Results(TermResults, ValidationResults, TrustResults, RowResults):
+class Results(TermResults, TrustResults, RowResults):
     """The results of one trained run, for the class pair, cut and background that a link names."""

@@ -4,12 +4,10 @@ from functools import partial
 
 from kwcore.analysis.effects.boundary import Boundary, boundary
 from kwcore.analysis.trust.cautions import cautions
-from kwcore.analysis.validation.predictions import Scored, score_model, score_rows
+from kwcore.analysis.validation.predictions import score_model
 from kwcore.analysis.validation.scores import Scores, cross_validate
 from kwcore.jobs.job import Job
 from kwcore.store.codec import scores_from, scores_record
-from kwcore.store.run import Run
-from kwcore.workspace import view
 from kwcore.workspace.results import stripping
 from kwcore.workspace.results.base import BaseResults, shareable, shareable_after
 
@@ -35,12 +33,3 @@ class ValidationResults(BaseResults):
         recipe = self.run.recipe
         task = partial(cross_validate, self.data, recipe.kernel, recipe.settings, recipe.folding)
         return self._kept("validation", task, scores_record, scores_from)
-
-    def second_file(self, other: Run) -> Job[Scored]:
-        other.require_rows()
-        if other.data is None:
-            raise view.BadLink("rows", other.id)
-        file = self._services.board.value(
-            (other.id, "file"), partial(self._services.store.file, other.main_file)
-        )
-        return self._job(("second file", other.id), partial(score_rows, self.model, other.data, file))

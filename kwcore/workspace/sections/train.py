@@ -1,9 +1,11 @@
 """How good is the model?"""
 
 from kwcore.analysis.trust.cautions import training_notes
+from kwcore.analysis.validation.predictions import Scored
 from kwcore.analysis.validation.scores import Scores
 from kwcore.figures import fit
-from kwcore.figures.section import Answer, Beside, Caution, Note, Part, Plot, Section, Table, wait
+from kwcore.figures.section import Answer, Beside, Caution, Link, Note, Part, Plot, Section, Table, wait
+from kwcore.matching.columns import IGNORED
 from kwcore.sentences.predictions import score_sentence
 from kwcore.workspace.results import Results
 
@@ -23,14 +25,18 @@ def training(results: Results) -> Section:
 
 
 def second_file(results: Results) -> Section:
-    if (rows_id := results.params.get("rows")) is None:
+    if (other := results.second_run) is None:
         return
-    scored = yield from wait(results.second_file(results.runs.open(rows_id)), "Scoring the file")
-    yield map(Caution, scored.notices)
+    scored = yield from wait(results.scored(other), "Scoring the file")
+    yield notices(scored)
     if scored.scores.metrics:
         yield score_sentence(scored.scores)
         yield _score_details(results, scored.scores, "test-set")
-    yield results.if_rows(Table(scored.table, "predictions"))
+    yield Link("explain", {"explain": "file", "among": None}, "Rank these rows, and download the predictions")
+
+
+def notices(scored: Scored) -> Part:
+    return [Note(each) if each.startswith(IGNORED) else Caution(each) for each in scored.notices]
 
 
 def _score_details(results: Results, found: Scores, key: str) -> Part:

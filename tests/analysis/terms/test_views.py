@@ -4,11 +4,13 @@ import pytest
 from kwcore import RBF, Linear, Polynomial, expand, read_data, train
 from kwcore.analysis.effects import rows
 from kwcore.analysis.effects.boundary import boundary
+from kwcore.analysis.effects.shortlist import doubtful_first
 from kwcore.analysis.terms import ranking
 from kwcore.analysis.terms.compare import compare
 from kwcore.analysis.terms.heatmaps import heatmap, strongest_features
 from kwcore.analysis.terms.search import search
 from kwcore.analysis.trust.cautions import cautions, training_notes
+from kwcore.analysis.validation.predictions import score_own_rows
 from kwcore.sentences import words
 from kwcore.sentences.exploring import comparison_warnings
 from kwcore.sentences.weights import heatmap_notes, lead
@@ -95,10 +97,10 @@ def test_the_boundary_is_the_decision_value():
 
 def test_rows_are_listed_by_how_wrong_they_are():
     model = train(MIXED, Linear())
-    positions, table = rows.listed_rows(model, MIXED, rows.outcomes(model, MIXED, None), "mistakes")
+    positions = doubtful_first(model, score_own_rows(model, MIXED, None), "mistakes")
     wrong = model.predict(MIXED) != MIXED.table.y
     assert set(positions[: wrong.sum()]) == set(np.flatnonzero(wrong))
-    assert table.row.tolist() == (positions + 1).tolist()
+    assert (np.diff(abs(model.decision_values(MIXED)[positions[: wrong.sum()]])) <= 0).all()
     values = rows.row_values(model, MIXED, 5, {"age": 9.0})
     assert values.to_dict() == MIXED.table.drop(columns="y").iloc[5].to_dict() | {"age": 9.0}
 

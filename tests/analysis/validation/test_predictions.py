@@ -5,9 +5,10 @@ import pandas as pd
 import pytest
 
 from kwcore import RBF, InputError, Linear, read_data, read_model, train
-from kwcore.analysis.validation.predictions import score_rows
+from kwcore.analysis.validation.predictions import score_rows, scored_table
 from kwcore.export.tables import frame_csv
 from kwcore.formats.source import Source
+from kwcore.formats.tables.data_file import read_cells
 from kwcore.formats.tables.libsvm_data import write_libsvm_data
 from kwcore.matching.columns import match_rows
 
@@ -36,15 +37,19 @@ def second(table, header=True):
     return text_file(table.to_csv(index=False, header=header))
 
 
+def with_predictions(model, data):
+    return scored_table(model, score_rows(model, data), data.table)
+
+
 def said(result):
     return " ".join(result.notices)
 
 
 def test_the_same_file_scores_as_the_model_does(model):
-    scored = score_rows(model, second(TABLE))
-    assert list(scored.table) == [*TABLE, "prediction", "decision: low over high"]
-    assert scored.table.prediction.tolist() == model.predict(TABLE).tolist()
-    np.testing.assert_allclose(scored.table.iloc[:, -1], model.decision_values(TABLE))
+    scored, table = score_rows(model, second(TABLE)), with_predictions(model, second(TABLE))
+    assert list(table) == [*TABLE, "prediction", "decision: low over high"]
+    assert table.prediction.tolist() == model.predict(TABLE).tolist()
+    np.testing.assert_allclose(table.iloc[:, -1], model.decision_values(TABLE))
     assert scored.targets.tolist() == TABLE.risk.tolist()
     assert scored.notices == ("Ignored 'k', which the model does not use.",)
 
@@ -100,7 +105,10 @@ def test_a_scored_file_keeps_every_cell_as_typed(regression):
     odd = ["A-10207", "NA", "1.10", "2E2", "+447946000001", "$1,003.50", "007", "two  spaces ", ""]
     table = NUMBERS.map("{:.4f}".format).assign(note=odd + ["5"] * (40 - len(odd)))
     file = Source("rows.csv", table.to_csv(index=False).encode())
-    download = frame_csv(score_rows(regression, read_data(file, target=""), file).table)
+    data = read_data(file, target="")
+    download = frame_csv(
+        scored_table(regression, score_rows(regression, data), read_cells(file, data.reading))
+    )
     back = pd.read_csv(io.BytesIO(download), dtype=str, keep_default_na=False)
     assert back[list(table)].to_numpy().tolist() == table.to_numpy().tolist()
 
@@ -154,16 +162,15 @@ def test_text_for_a_number_is_refused_by_row(regression):
 
 
 def test_added_columns_replace_none(regression):
-    table = score_rows(regression, second(NUMBERS.assign(Prediction=1.5))).table
+    table = with_predictions(regression, second(NUMBERS.assign(Prediction=1.5)))
     assert list(table) == [*NUMBERS, "Prediction", "prediction (2)"]
 
 
 def test_libsvm_rows_for_a_model_of_a_table(model, regression):
-    scored = score_rows(
-        regression, text_file(write_libsvm_data(NUMBERS.cost, NUMBERS.iloc[:, :2].to_numpy(), [1, 2]))
-    )
+    data = text_file(write_libsvm_data(NUMBERS.cost, NUMBERS.iloc[:, :2].to_numpy(), [1, 2]))
+    scored = score_rows(regression, data)
     np.testing.assert_allclose(scored.predictions, regression.predict(NUMBERS))
-    assert list(scored.table) == ["label", "prediction"]
+    assert list(with_predictions(regression, data)) == ["label", "prediction"]
     assert "'x1' is 'Net pay'" in said(scored)
     encoded = np.column_stack([TABLE[["Net pay", "age"]], pd.get_dummies(TABLE.town)])
     scored = score_rows(model, text_file(write_libsvm_data(TABLE.risk, encoded, range(1, 6))))

@@ -1,0 +1,105 @@
+"""One row's result, step by step."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit, logit
+
+from kwcore.analysis.effects.shapley import Shapley
+from kwcore.analysis.effects.waterfall import Waterfall
+from kwcore.figures import style
+from kwcore.figures.bars import bar_trace, ranking_chart
+from kwcore.figures.style import Chart, Spec
+from kwcore.sentences.digits import digits_for
+from kwcore.sentences.phrases import percent
+from kwcore.sentences.words import Sides, unmarked
+
+# A term this much smaller than the largest is zero but for rounding.
+_ROUNDING = 1e-12
+_SHOWN_COLUMNS = 12
+
+
+def waterfall_chart(waterfall: Waterfall, sides: Sides) -> Chart:
+    sizes = waterfall.terms.contribution.abs()
+    terms = waterfall.terms[sizes > _ROUNDING * sizes.max()]
+    steps = [("intercept", waterfall.intercept), *zip(terms.term, terms.contribution, strict=True)]
+    if waterfall.other_count:
+        steps.append((f"all others ({waterfall.other_count:,})", waterfall.others))
+    if waterfall.remainder:
+        steps.append(("remainder beyond the cut", waterfall.remainder))
+    reading = f"All rows start at the intercept, and each step adds one term. {sides.colours}"
+    return _steps("From terms to the result", reading, steps, waterfall.value, sides)
+
+
+def shapley_chart(
+    shapley: Shapley,
+    sides: Sides,
+    labels: Mapping[str, str] | None = None,
+    curve: tuple[float, float] | None = None,
+) -> Chart:
+    """`labels` may give the row's values. With the `curve` of its log odds, the result reads as a chance."""
+    values = shapley.values.sort_values(key=abs, ascending=False).rename(labels or {})
+
+    def steps(shown: pd.Series) -> list[tuple[str, float]]:
+        rest = shapley.value - shapley.base - shown.sum()
+        is_all = len(shown) == len(values) and abs(rest) <= 1e-9 * (1 + abs(shapley.value))
+        return [("an average row", shapley.base), *shown.items(), *[("all others", rest)] * (not is_all)]
+
+    reading = f"Each column's fair share of the way from an average row to this one. {sides.colours}"
+    drawn = _steps("Why this result", reading, steps(values[:_SHOWN_COLUMNS]), shapley.value, sides, curve)
+    table = pd.DataFrame(
+        [*steps(values), (f"= {sides.value}", shapley.value)], columns=["step", "Shapley value"]
+    )
+    if curve is not None:
+        so_far = np.r_[table["Shapley value"][:-1].cumsum(), shapley.value]
+        table["chance so far"] = expit(curve[0] * so_far + curve[1])
+    return replace(drawn, table=table)
+
+
+def _steps(
+    title: str,
+    reading: str,
+    steps: list[tuple[str, float]],
+    total: float,
+    sides: Sides,
+    curve: tuple[float, float] | None = None,
+) -> Chart:
+    labels, values = [label for label, _ in steps], np.array([value for _, value in steps])
+    ends = np.cumsum(values)
+    starts, lengths = np.r_[0, ends[:-1], 0], np.r_[values, total]
+    # Far from zero, bars from zero would dwarf the steps, and cut ones would mislead. Chances have no zero.
+    as_marks = curve is not None or bool(abs(ends[0]) >= 3 * np.ptp(ends) > 0)
+    if as_marks:
+        starts[[0, -1]], lengths[[0, -1]] = (values[0], total), 0
+    low, high = min(starts.min(), ends.min()), max(starts.max(), ends.max())
+    room = 0.3 * (high - low) or 1
+    axis: Spec = {"range": [low - room, high + room]}
+    if curve is None:
+        what, level = sides.value, f".{digits_for(ends)}g"
+        texts = [f"{values[0]:{level}}", *(f"{value:+.3g}" for value in values[1:]), f"{total:{level}}"]
+        reading += " Grey marks the start and the result; zero is off the axis." * as_marks
+    else:
+        what, (slope, offset) = unmarked(f"chance of {sides.positive}"), curve
+        texts = [percent(chance) for chance in expit(slope * np.r_[ends, total] + offset)]
+        reading += " Beside each step is the chance so far."
+        axis |= _chance_ticks(curve, low, high)
+    labels.append(f"= {what}")
+    bars = bar_trace(labels, lengths, [style.NEUTRAL, *style.signed_colours(values[1:]), style.NEUTRAL])
+    bars |= {"base": starts, "text": texts, "textposition": "outside", "textfont": {"size": 11}}
+    bars |= {"cliponaxis": False, "hovertemplate": "%{hovertext}<br>%{text}<extra></extra>"}
+    bars["marker"]["line"] = {
+        "color": style.NEUTRAL,
+        "width": [4 * as_marks, *[0] * (len(steps) - 1), 4 * as_marks],
+    }
+    table = pd.DataFrame({"term": labels, "value": [*values, total]})
+    return ranking_chart(title, reading, [bars], table, what, **axis)
+
+
+def _chance_ticks(curve: tuple[float, float], low: float, high: float) -> Spec:
+    """Round chances, placed at the decision values that give them."""
+    slope, offset = curve
+    chances = np.unique(expit(slope * np.linspace(low, high, 5) + offset).round(2).clip(0.01, 0.99))
+    places, texts = ((logit(chances) - offset) / slope).tolist(), list(map(percent, chances))
+    return {"tickvals": places, "ticktext": texts, "zeroline": False}

@@ -1,0 +1,126 @@
+"""What a run predicts for its own rows or a second file's, and with what chances."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TypeVar
+
+import numpy as np
+import pandas as pd
+
+from kwcore.analysis.effects.shortlist import usual_goal
+from kwcore.analysis.validation.chances import ChanceScores, calibrated, chance_scores
+from kwcore.analysis.validation.held_out import HeldOut
+from kwcore.analysis.validation.predictions import Scored, score_matched, score_own_rows
+from kwcore.analysis.validation.scores import Scores
+from kwcore.data.dataset import Dataset
+from kwcore.data.labels import label_codes
+from kwcore.formats.source import Source
+from kwcore.formats.tables.data_file import read_cells
+from kwcore.jobs.job import Job
+from kwcore.matching.columns import Matched, match_rows
+from kwcore.model.cut import MAX_CHECKED_ROWS
+from kwcore.model.model import Model
+from kwcore.store.run import Run
+from kwcore.workspace import row_view, view
+from kwcore.workspace.results import stripping
+from kwcore.workspace.results.base import shareable, shareable_after
+from kwcore.workspace.results.validation import ValidationResults
+from kwcore.workspace.view import Choice
+
+T = TypeVar("T")
+
+_OPERATIONS_A_BYTE = 500
+
+
+class PredictionResults(ValidationResults):
+    @shareable_after(stripping.scores)
+    def held_out(self) -> Job[Scores]:
+        """What chances wait for. A model that cannot be refitted has nothing to wait for."""
+        return self.validation() if self.can_refit else Job.finished(Scores())
+
+    def calibrated(self, wait: bool = True) -> Model:
+        """The model with its chances or range of error, if it can have any. Without `wait`, if it has yet."""
+        if wait:
+            self._services.board.wait_for(self.held_out())
+        model, held = self.model, self._held
+        if held is None or model.calibration or model.error_range:
+            return model
+        return self._remembered(("calibrated",), partial(calibrated, model, held))
+
+    @shareable
+    def error_range(self) -> tuple[float, float] | None:
+        return self.calibrated(wait=False).error_range
+
+    @property
+    def goals(self) -> Choice[int]:
+        return row_view.goal(self.model, self.usual_goal())
+
+    @shareable
+    def usual_goal(self) -> int:
+        return self._remembered(("goal",), partial(usual_goal, self.model, self.data))
+
+    @property
+    def second_run(self) -> Run | None:
+        if "rows" not in self.params:
+            return None
+        (other := self.runs.open(self.params["rows"])).require_rows()
+        if other.data is None:
+            raise view.BadLink("rows", other.id)
+        return other
+
+    def matched(self, other: Run) -> Matched:
+        assert other.data is not None
+        return self._remembered(("matched", other.id), partial(match_rows, self.model.signature, other.data))
+
+    def scored(self, other: Run | None = None) -> Job[Scored]:
+        """A second file's rows, or the run's own. They are scored again once there are held-out values."""
+        held, model = self._held, self.calibrated(wait=False)
+        task = partial(score_own_rows, model, self.data, held)
+        if other is not None:
+            task = partial(score_matched, model, self.matched(other))
+        cost = self._cost(0) * max(1, len(self.file_data(other)) / MAX_CHECKED_ROWS) * 2
+        return self._job(("scored", other and other.id, held is None), task, cost)
+
+    def file_data(self, other: Run | None) -> Dataset:
+        """A second file or the run's own data, as it was read."""
+        return self.data if other is None or other.data is None else other.data
+
+    def cells(self, other: Run | None) -> Job[pd.DataFrame]:
+        run, data = other or self.run, self.file_data(other)
+        if "data" not in run.files:
+            return Job.finished(data.table)
+        file = self._remembered(("file", run.id), partial(self._services.store.file, run.files["data"]))
+        task = partial(_cells, file, data)
+        return self._job(("cells", run.id), task, len(file.content) * _OPERATIONS_A_BYTE)
+
+    @shareable
+    def chance_scores(self) -> Job[ChanceScores | None]:
+        """On the run's own rows, for the class that the link names; None without chances or such rows."""
+        goal, held = self.goals.read(self.params), self._held
+        task = partial(_chance_scores, self.calibrated(wait=False), self.data, held, goal)
+        return self._job(("chance scores", goal, held is None), task, self._cost(0) + 2e4 * len(self.data))
+
+    @property
+    def _held(self) -> HeldOut | None:
+        job = self.held_out()
+        return job.result().held_out if job.succeeded else None
+
+    def _remembered(self, key: tuple[object, ...], compute: Callable[[], T]) -> T:
+        return self._services.board.value((self.run.id, *key), compute)
+
+
+def _cells(file: Source, data: Dataset) -> pd.DataFrame:
+    """As they were typed, unless rows have been left out since and the file's no longer line up."""
+    cells = read_cells(file, data.reading)
+    return cells if len(cells) == len(data) else data.table
+
+
+def _chance_scores(model: Model, data: Dataset, held: HeldOut | None, goal: int) -> ChanceScores | None:
+    if model.calibration is None:
+        return None
+    scored = score_own_rows(model, data, held)
+    if scored.targets is None or scored.chances is None:
+        return None
+    known = np.flatnonzero(scored.targets.notna())
+    hits = label_codes(model.classes, scored.targets.iloc[known]) == goal
+    return chance_scores(scored.chances[known, goal], hits) if hits.any() else None

@@ -1,0 +1,32 @@
+"""How far can the chances be relied on, and where should the threshold be?"""
+
+from kwcore.figures.chances import calibration_chart, gains_chart
+from kwcore.figures.fit import confusion_chart
+from kwcore.figures.section import Beside, Note, Plot, Section, wait
+from kwcore.sentences.chances import brier_sentence, gains_sentence, range_sentence, threshold_sentence
+from kwcore.sentences.words import class_text
+from kwcore.workspace import row_view
+from kwcore.workspace.results import Results
+
+
+def pending(results: Results) -> Section:
+    """For a view that can be drawn without chances, and is drawn again once they are there."""
+    yield from wait(results.held_out(), "Cross-validating, for chances and held-out values", quietly=True)
+
+
+def reliability(results: Results) -> Section:
+    model, percent = results.model, row_view.threshold(results.params)
+    yield from wait(results.held_out(), "Cross-validating, for chances", quietly=True)
+    if model.task == "regression":
+        error_range = results.error_range()
+        yield error_range and range_sentence(error_range)
+    elif model.classes and (scores := (yield from wait(results.chance_scores(), "Checking the chances"))):
+        goal = model.classes[results.goals.read(results.params)]
+        others = [str(label) for label in model.classes if label != goal]
+        names = [others[0] if len(others) == 1 else "(any other)", str(goal)]
+        confusion = confusion_chart(scores.confusion(percent), names, f"At a threshold of {percent}%")
+        yield threshold_sentence(scores, class_text(model, goal), percent)
+        yield gains_sentence(scores, class_text(model, goal))
+        yield Beside("threshold", Plot(confusion, "threshold"), Plot(gains_chart(scores, percent), "gains"))
+        brier = Note(brier_sentence(scores, results.can_refit))
+        yield Beside("calibration", Plot(calibration_chart(scores), "calibration"), brier)
