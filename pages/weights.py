@@ -53,17 +53,17 @@ navigation.guard()
 run = current.run()
 parameters.sidebar(run)
 results = current.results(run)
-with st.container(key="findings", gap="xsmall"):
+findings = st.container(key="findings", gap="xxsmall")
+with findings:
     sections.show(weights.findings(results))
-cautions = st.container(gap="xsmall")
 controls = st.container(key="controls", horizontal=True, vertical_alignment="center", gap="xsmall")
 with controls:
     shown = link.tabs(view.weights_view(results.model, results.params))
     st.space("stretch")
-    if shown == "overview":
-        as_number.offer(results.run)
-    else:
+    if shown != "overview":
         link.select("Classes", view.classes(results.model), width=190, **UNLABELLED)
+    elif results.with_rows:
+        as_number.offer(results.run)
     measure = link.switch("Measure", view.measure(results.model), **UNLABELLED)
     link.select(
         "Cut the series at", view.cut(results.model), clears=("third", "degree"), width=150, **UNLABELLED
@@ -71,4 +71,5 @@ with controls:
 
 views = {"overview": weights.all_classes, "heatmap": heatmap_view, "terms": terms_view}
 picture = views[shown](results) if shown in views else None
-sections.show(picture, weights.check(results, with_charts=shown == "check"), heading=cautions)
+sections.show(picture, weights.check(results, with_charts=shown == "check"), heading=findings)
+navigation.link_to("interactions", results.params, "Next: what each column does, and which pairs are real")

@@ -87,7 +87,7 @@ SAMPLES = {
     ),
     "breast-cancer": Sample(
         "Breast cancer",
-        "The heatmap is colourful, yet pairs add nothing to the prediction. See how the verdict says so.",
+        "The heatmap is colourful, yet single columns do the work: only an outlined pair is in the data.",
         "W. Wolberg, O. Mangasarian and N. Street, University of Wisconsin, through scikit-learn.",
         breast_cancer,
         "diagnosis",

@@ -28,11 +28,12 @@ h1, p, td, th { overflow-wrap: anywhere; }
 /* Room for a whole word, which a wide neighbour would otherwise squeeze in two. */
 tbody th { min-width: 8em; }
 p { white-space: pre-line; }
-code { background: #f1eef8; color: #4b2a85; padding: 0 0.25em; border-radius: 3px; }
+code { font: inherit; font-weight: 600; color: #4b2a85; }
 table { border-collapse: collapse; margin: 1rem 0; }
 td, th { text-align: left; padding: 0.2rem 1.2rem 0.2rem 0; border-bottom: 1px solid #eee; }
 figure { margin: 1.5rem 0; }
 .answer { font-size: 1.15rem; }
+.finding { display: list-item; margin: 0.4rem 0 0.4rem 1.2rem; font-size: 1.05rem; }
 .caution { background: #fff6dd; padding: 0.5rem 0.8rem; border-radius: 6px; }
 .note, .notice, summary { color: #5d626b; font-size: 0.9rem; }
 """

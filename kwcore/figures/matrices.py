@@ -19,6 +19,7 @@ _UNMEASURED = {"automargin": False, "ticklabeloverflow": "allow"}
 # Up to this many lines every cell has room for its number; up to the second, the large ones have.
 _ALL_PRINTED, _SOME_PRINTED = 12, 22
 _LARGE = 0.35
+_OUTLINED = " Green outline: found in the data."
 
 
 def term_heatmap(
@@ -29,7 +30,7 @@ def term_heatmap(
     title: str | None = None,
     faded: bool = False,
 ) -> Chart:
-    """`found` cells are outlined. `limit` fixes the colour scale, so that heatmaps can be compared."""
+    """`found` is None until the pairs are tested. `limit` fixes the colour scale, to compare heatmaps."""
     names, measure, signed = heatmap.names, heatmap.measure, heatmap.kind != "gathered"
     suffix = "" if heatmap.third is None else f" × {heatmap.third}"
     blank = heatmap.greyed | np.isnan(heatmap.values)
@@ -57,9 +58,10 @@ def term_heatmap(
         traces.append(_numbers(values, reach, only_large=len(names) > _ALL_PRINTED))
     if found is not None and found.any():
         traces.append(_outlines(found))
-        reading += " Green outline: found in the data."
+        reading += _OUTLINED
     of = {"pairs": "each pair", "slice": f"each pair{suffix}", "gathered": "all terms with each pair"}
     heading = title or f"{measure.capitalize()} of {of[heatmap.kind]}"
+    heading += ": none found in the data" * (found is not None and not found.any() and signed)
     return style.chart(
         heading, reading, traces, heatmap.frame(), _height(names), wide=title is None, **layout
     )
@@ -85,12 +87,22 @@ def overview_chart(overview: Overview, model: Model, faded: bool = False) -> Cha
     return style.chart("What speaks for each class", reading, traces, table, height, wide=True, **layout)
 
 
-def column_matrix(matrix: pd.DataFrame, title: str, reading: str, what: str, signed: bool) -> Chart:
+def column_matrix(
+    matrix: pd.DataFrame,
+    title: str,
+    reading: str,
+    what: str,
+    signed: bool,
+    found: Sequence[tuple[str, str]] = (),
+) -> Chart:
     """A value for each pair of different columns."""
     names = tuple(matrix.columns)
     diagonal = np.eye(len(names), dtype=bool)
     values = np.where(diagonal, np.nan, matrix.to_numpy())
     traces = [_cells(values, _pair_labels(names, ""), what), _grey(diagonal)]
+    if (marked := np.array([[(a, b) in found or (b, a) in found for a in names] for b in names])).any():
+        traces.append(_outlines(marked))
+        reading += _OUTLINED
     table = matrix.reset_index(names="(column)", allow_duplicates=True)
     colours = style.colour_axis(style.largest_size(values), signed)
     return style.chart(
@@ -165,14 +177,11 @@ def _numbers(values: Floats, reach: float, only_large: bool) -> Spec:
 
 
 def _outlines(found: Mask) -> Spec:
-    """A line along each edge between a found cell and another."""
-    padded, ends = np.pad(found, 1), []
-    for row, column in np.argwhere(padded[1:, 1:-1] != padded[:-1, 1:-1]):
-        ends += [(column - 0.5, row - 0.5), (column + 0.5, row - 0.5), (np.nan, np.nan)]
-    for row, column in np.argwhere(padded[1:-1, 1:] != padded[1:-1, :-1]):
-        ends += [(column - 0.5, row - 0.5), (column - 0.5, row + 0.5), (np.nan, np.nan)]
-    x, y = np.array(ends).T
-    line = {"line": {"color": style.GOOD, "width": 2.5}, "hoverinfo": "skip", "name": "found"}
+    """A box just inside each cell, so that neighbours stay apart."""
+    rows, columns = np.nonzero(found)
+    x = (columns[:, None] + 0.46 * np.array([-1, 1, 1, -1, -1, np.nan])).ravel()
+    y = (rows[:, None] + 0.43 * np.array([-1, -1, 1, 1, -1, np.nan])).ravel()
+    line = {"line": {"color": style.GOOD, "width": 2}, "hoverinfo": "skip", "name": "found"}
     return {"type": "scatter", "mode": "lines", "x": x, "y": y} | line
 
 
@@ -213,9 +222,9 @@ def _side_axes(heatmap: Heatmap, layout: Spec, cells: Floats) -> Spec:
     }
 
 
-def strength_matrix(strengths: pd.DataFrame) -> Chart:
+def strength_matrix(strengths: pd.DataFrame, found: Sequence[tuple[str, str]] = ()) -> Chart:
     reading = "How far the two together move the model's value beyond their separate effects, in any shape."
-    return column_matrix(strengths, "Strength of each pair", reading, "strength", signed=False)
+    return column_matrix(strengths, "Strength of each pair", reading, "strength", False, found)
 
 
 def shapley_matrix(pairs: pd.DataFrame, sides: Sides) -> Chart:
@@ -223,10 +232,18 @@ def shapley_matrix(pairs: pd.DataFrame, sides: Sides) -> Chart:
     return column_matrix(pairs, "Pairs at work in this row", reading, "pair index", signed=True)
 
 
-def compared_heatmaps(comparison: Comparison, sides: Sides, other_sides: Sides) -> list[Chart]:
+def compared_heatmaps(
+    comparison: Comparison, sides: Sides, other_sides: Sides, faded: Sequence[bool] = (False, False)
+) -> list[Chart]:
     """Both heatmaps and, where it has a meaning, their difference, all on one colour scale."""
-    maps = [("This run", comparison.first, sides), ("The other run", comparison.second, other_sides)]
+    maps = [
+        ("This run", comparison.first, sides, faded[0]),
+        ("The other run", comparison.second, other_sides, faded[1]),
+    ]
     if comparison.difference is not None:
-        maps.append(("The other run less this one", comparison.difference, sides))
-    limit = style.largest_size(*(np.where(each.greyed, np.nan, each.values) for _, each, _ in maps))
-    return [term_heatmap(each, own, limit=limit, title=f"{name}: {each.measure}") for name, each, own in maps]
+        maps.append(("The other run less this one", comparison.difference, sides, any(faded)))
+    limit = style.largest_size(*(np.where(each.greyed, np.nan, each.values) for _, each, *_ in maps))
+    return [
+        term_heatmap(each, own, None, limit, f"{name}: {each.measure}", fade)
+        for name, each, own, fade in maps
+    ]

@@ -21,6 +21,10 @@ class Answer(str):
     """What a page opens with."""
 
 
+class Finding(str):
+    """One of a few statements about the data."""
+
+
 class Caution(str):
     """It changes the reading, so it stands above the picture."""
 

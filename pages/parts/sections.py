@@ -33,6 +33,8 @@ def _draw(part: section.Part, heading: DeltaGenerator | None) -> None:
         case section.Caution():
             with heading or nullcontext():
                 text.warn([part])
+        case section.Finding():
+            text.say(part, bullet=True)
         case section.Notice():
             st.info(text.markdown(part))
         case section.Note():

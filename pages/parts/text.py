@@ -42,8 +42,8 @@ def answer(sentence: str) -> None:
         say(sentence)
 
 
-def say(sentence: str) -> None:
-    st.markdown(markdown(sentence), help=explained(sentence))
+def say(sentence: str, bullet: bool = False) -> None:
+    st.markdown("- " * bullet + markdown(sentence), help=explained(sentence))
 
 
 def note(sentence: str) -> None:

@@ -21,7 +21,8 @@ def test_a_dropped_file_trains_to_a_heatmap_that_shows_the_planted_pair(server, 
     assert strongest_pair(tab.train_on(planted)) == {"b", "d"}
     tab.page.get_by_text("How this was worked out").click()
     tab.sees("Exact: on 240 rows")
-    tab.choose("Classes", "z against x")  # the middle class is too like its neighbours for a clear verdict
+    tab.choose("Classes", "z against x")  # the middle class is too like its neighbours for a clear finding
+    tab.sees("The effect of")
     tab.click_cell("heatmap", 3, 1)
     tab.plot("pure")
     assert (tab.params["first"], tab.params["second"]) == ("3", "1")
@@ -76,7 +77,8 @@ def test_names_are_shown_as_typed_on_every_page_and_in_the_report(server, visit,
     pd.DataFrame(values, columns=AWKWARD).assign(label=label).to_csv(tmp_path / "_a_.csv", index=False)
     names, tab = [*AWKWARD[:-1], "2 (2)"], visit(server.url)
     assert tab.train_on(tmp_path / "_a_.csv")["labels"] == names
-    tab.sees("a*b*c and <b> on the same side of their averages push toward **yes**")
+    tab.sees("the share of **yes** goes")
+    assert all(name in tab.page.locator(".st-key-findings").inner_text() for name in ("a*b*c", "<b>"))
     assert "_a_.csv" in tab.text()
     tab.go("Train")
     assert tab.chart("scores")["labels"] == ["**yes**", "<i>no"]

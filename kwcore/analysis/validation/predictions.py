@@ -1,7 +1,7 @@
 """A model's predictions for many rows: its own data, or a second file."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from kwcore.analysis.validation.chances import complete_decisions, held_out_chances
 from kwcore.analysis.validation.held_out import HeldOut
 from kwcore.analysis.validation.metrics import class_metrics, over_folds, regression_metrics
+from kwcore.analysis.validation.overlap import was_trained_on
 from kwcore.analysis.validation.scores import THIS_MODEL, Scores, with_outcomes
 from kwcore.data.dataset import Dataset
 from kwcore.data.labels import UNKNOWN, label_codes
@@ -19,7 +20,6 @@ from kwcore.errors import InputError
 from kwcore.formats.limits import MAX_CELLS
 from kwcore.matching.columns import Matched, match_rows
 from kwcore.matching.targets import targets_of
-from kwcore.model.cut import MAX_CHECKED_ROWS
 from kwcore.model.model import Model
 from kwcore.progress import report
 from kwcore.space.arrays import Floats, Ints, Mask, batches, seeded_subset
@@ -73,7 +73,10 @@ def score_matched(model: Model, matched: Matched, held: HeldOut | None = None) -
     if chances is not None and held is not None:
         chances[held.positions] = held_out_chances(model, held)
     predictions, scores = model.predictions_from(decisions), _scores(model, matched.targets, decisions)
-    some = model.prepare(data.take(seeded_subset(len(data), MAX_CHECKED_ROWS)))[1]
+    covering, some = model.prepare(data.take(seeded_subset(len(data), _ROWS_AT_ONCE)))
+    if held is None and scores.metrics and was_trained_on(covering, some):
+        seen = "The model was trained on these rows, or on ones just like them, so that is optimistic."
+        scores = replace(scores, reason=f"{seen} {scores.reason}".strip())
     notices = (*matched.notices, *model.range_cautions(some))
     return Scored(notices, matched.targets, predictions, decisions, chances, held_out, scores)
 

@@ -65,6 +65,7 @@ class TermResults(BaseResults):
             task = partial(column_heatmap, expansion, features, measure)
         return self._job(key, task, np.inf if held is None else 0)
 
+    @shareable
     def overview(self, expansion: Expansion, measure: str) -> Job[Overview]:
         cost = self._cost(expansion.term_count) * len(self.model.classes)
         return self._job(

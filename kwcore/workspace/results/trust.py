@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from kwcore.analysis.terms.heatmaps import strongest_columns
+from kwcore.analysis.trust.differences import Difference, differences
 from kwcore.analysis.trust.importance import Importance, importance
 from kwcore.analysis.trust.pair_tests import FoundPair, PairTests, find_pairs
 from kwcore.analysis.trust.stability import stability
@@ -41,6 +42,10 @@ class TrustResults(BaseResults):
         recipe = self.run.recipe
         task = partial(_importance, self.model, self.data, recipe)
         return self._kept("importance", task, _importance_record, _importance_from)
+
+    @shareable
+    def differences(self, columns: tuple[str, ...]) -> Job[tuple[Difference, ...]]:
+        return self._job(("differences", columns), partial(differences, self.model, self.data, columns))
 
     @shareable
     def stability(self) -> Job[pd.DataFrame]:

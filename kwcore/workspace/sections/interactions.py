@@ -104,7 +104,7 @@ def _strengths(results: Results) -> Section:
         return
     places = [results.model.schema.inputs.index(name) for name in shown.columns]
     found = [pair.features for pair in results.known_pairs()]
-    chart = matrices.strength_matrix(shown)
+    chart = matrices.strength_matrix(shown, found)
     cells = Plot(chart, "strengths", opens=lambda x, y: pair_link(places[x], places[y]))
     ranking = bars.strength_bars(strongest, [*map(term_name, found)] if results.can_refit else None)
     yield Beside("strengths", cells, Plot(ranking, "strongest-pairs"), (3, 2))

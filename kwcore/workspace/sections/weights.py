@@ -26,9 +26,11 @@ from kwcore.figures.section import (
 from kwcore.model.expansion import Expansion
 from kwcore.model.term_table import TermTable
 from kwcore.sentences import words
+from kwcore.sentences.findings import UNTESTED
 from kwcore.sentences.weights import check_sentence, heatmap_notes, lead, terms_note
 from kwcore.workspace import view
 from kwcore.workspace.results import Results
+from kwcore.workspace.sections.findings import is_flawed, stated
 
 
 def expanded(results: Results) -> Generator[Part, None, Expansion]:
@@ -41,10 +43,18 @@ def ranked(results: Results, selection: Selection) -> Generator[Part, None, tupl
 
 
 def findings(results: Results) -> Section:
-    measure = view.measure(results.model).read(results.params)
-    expansion, terms = yield from ranked(results, Selection(measure))
-    yield Answer(lead(expansion, terms, measure))
+    yield stated(results, untested=_described(results))
     yield map(Caution, [*results.cautions(), *results.data.warnings])
+
+
+def _described(results: Results) -> Section:
+    """Of a model that was trained here no pair is named, since that is for the tests to do."""
+    measure = view.measure(results.model).read(results.params)
+    expansion, terms = yield from ranked(results, Selection(measure, None if results.run.imported else 1))
+    if len(terms):
+        yield Answer(f"{lead(expansion, terms, measure)} {UNTESTED}")
+    if results.run.data is None:
+        yield Link("data", {}, "For a score and effects, add the model's data")
 
 
 def shows_columns(results: Results, expansion: Expansion) -> bool:
@@ -71,7 +81,11 @@ def heatmap(results: Results) -> Section:
     def opens(column: int, row: int) -> Link:
         return pair_link(cells.owners[column], cells.owners[row])
 
-    yield Plot(matrices.term_heatmap(cells, results.sides), "heatmap", opens=opens)
+    flawed, found = is_flawed(results), None
+    if results.can_refit and not flawed and cells.third is None and results.pair_tests().succeeded:
+        found = cells.cells_of([pair.features for pair in results.known_pairs()], model.schema)
+    chart = matrices.term_heatmap(cells, results.sides, found, faded=flawed)
+    yield Plot(chart, "heatmap", opens=opens)
     yield Note(" ".join(["Click a cell to open that pair.", *heatmap_notes(cells, expansion)]))
 
 
@@ -83,7 +97,7 @@ def all_classes(results: Results) -> Section:
     def opens(column: int, row: int) -> Link:
         return Link("weights", {"weights": "heatmap", "classes": view.pair_token(*found.rival(row, column))})
 
-    yield Plot(matrices.overview_chart(found, model), "overview", opens=opens)
+    yield Plot(matrices.overview_chart(found, model, is_flawed(results)), "overview", opens=opens)
     some = f" Shown are {len(found.classes)} of {len(model.classes)} classes." * (
         len(found.classes) < len(model.classes)
     )

@@ -12,7 +12,7 @@ from kwcore.analysis.terms.search import search
 from kwcore.analysis.trust.cautions import cautions, training_notes
 from kwcore.analysis.validation.predictions import score_own_rows
 from kwcore.sentences import words
-from kwcore.sentences.exploring import comparison_warnings
+from kwcore.sentences.comparison import comparison_warnings
 from kwcore.sentences.weights import heatmap_notes, lead
 from tests.reference import from_arrays, from_text, mixed_table, random_problem, wide_sparse_text
 

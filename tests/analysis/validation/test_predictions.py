@@ -98,7 +98,7 @@ def test_a_score_forgives_spelling_counts_strange_classes_and_names_what_it_left
     right = (model.predict(TABLE) == TABLE.risk)[3:38].sum()
     assert scores.metrics["This model"]["accuracy"][0] == pytest.approx(right / 38)
     assert (scores.rows, sum(scores.confusion[-1])) == (38, 3)
-    assert scores.reason == "Left out 2 rows with no true value."
+    assert scores.reason.endswith(" Left out 2 rows with no true value.")
 
 
 def test_a_scored_file_keeps_every_cell_as_typed(regression):

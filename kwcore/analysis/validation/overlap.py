@@ -1,0 +1,25 @@
+"""Whether rows that are scored are the ones that the model was trained on."""
+
+import numpy as np
+
+from kwcore.model.model import Model
+from kwcore.space.arrays import Matrix, batches, dense, seeded_subset, squared_norms
+
+_TRIED_ROWS = 50
+# LIBSVM's files keep six digits of a scaled value.
+_SAME = 1e-10
+
+
+def was_trained_on(model: Model, scaled: Matrix) -> bool:
+    """Most of its support vectors are among the rows, or most of the rows are among those it knows."""
+    known = model.vectors if model.settings is None or model.reference is None else model.reference
+    return _mostly_among(model.vectors, scaled) or _mostly_among(scaled, known)
+
+
+def _mostly_among(some: Matrix, others: Matrix) -> bool:
+    some = some[seeded_subset(some.shape[0], _TRIED_ROWS)]
+    norms, found = squared_norms(some), np.zeros(some.shape[0], dtype=bool)
+    for part in batches(others.shape[0], _TRIED_ROWS):
+        distances = squared_norms(others[part])[:, None] - 2 * dense(others[part] @ some.T) + norms
+        found |= (distances <= _SAME * norms).any(axis=0)
+    return bool(2 * found.sum() > len(found))

@@ -1,0 +1,96 @@
+"""Findings as sentences for a mail, or why there are none."""
+
+import re
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+
+from kwcore.analysis.trust.differences import Difference, Group
+from kwcore.analysis.trust.findings import Findings
+from kwcore.model.model import ClassPair, Model
+from kwcore.sentences.digits import digits_for
+from kwcore.sentences.pairs import pair_sentence
+from kwcore.sentences.phrases import MAX_NAMED
+from kwcore.sentences.words import class_text, mark, pieces
+
+NOTHING_STANDS_OUT = "No single column or pair makes a clear difference by itself."
+UNTESTED = "That describes the model, and is not tested on unseen rows."
+_LONG_NAME = 26
+_CLOSING_REMARKS = re.compile(r"(?<=[^\s)\]])( ?[(\[][^()\[\]]*[)\]])+$")
+
+
+def finding_sentences(findings: Findings, model: Model, classes: ClassPair) -> list[str]:
+    sentences = [
+        _difference(each, model) if isinstance(each, Difference) else pair_sentence(each, model, classes)
+        for each in findings.stated
+    ]
+    return [_with_short_names(sentence, model) for sentence in sentences]
+
+
+def flaw_sentence(findings: Findings, model: Model, who: str = "This model") -> str:
+    if findings.standing == "no better":
+        return (
+            f"{who} is not clearly better than a constant guess on unseen rows, so its weights may be "
+            "noise. Other settings may help, or else more rows or other columns."
+        )
+    names = [
+        class_text(model, model.classes[place]) for place in findings.missed if place < len(model.classes)
+    ]
+    more = f" or {len(names) - MAX_NAMED} more classes" * (len(names) > MAX_NAMED)
+    return (
+        f"{who} never predicts {' or '.join(names[:MAX_NAMED])}{more}, so its weights say little about "
+        f"{'that class' if len(names) == 1 else 'those classes'}. {_remedy_for_missed_classes(model)}"
+    )
+
+
+def _remedy_for_missed_classes(model: Model) -> str:
+    if model.settings is None:
+        return "Check that the rows are scaled as in training, or train a new model on them."
+    if model.svm_type == "c-svc" and model.settings.class_weights != "balanced":
+        return "Set Class weights to Balanced, under More settings."
+    return "Raise C or try another kernel; if a class is rare, merge it with another on Data."
+
+
+def _difference(found: Difference, model: Model) -> str:
+    means = [found.high.mean, found.low.mean]
+    if found.level is None:
+        claim, (high, low) = (
+            f"{mark(found.measured)} is higher",
+            (_number(mean, digits_for(means) - 1) for mean in means),
+        )
+        high += " on average"
+    else:
+        is_class = found.measured == model.target
+        subject = class_text(model, found.level) if is_class else mark(f"{found.measured} = {found.level}")
+        claim, (high, low) = f"{subject} is more common", map(_share, means)
+    there, elsewhere = f"{_rows(found.high)} ({high})", f"{_rows(found.low)} ({low})"
+    return f"{claim} where {mark(found.by)} is {there} than where it is {elsewhere}."
+
+
+def _rows(group: Group) -> str:
+    if not isinstance(span := group.rows_with, pd.Interval):
+        return mark(span)
+    low, high = (_number(end, 12) for end in (span.left, span.right))
+    if np.isinf(span.left):
+        return f"{high} or less"
+    return f"above {low}" if np.isinf(span.right) else f"above {low} and up to {high}"
+
+
+def _number(value: float, digits: int) -> str:
+    return f"{float(f'{value:.{digits}g}'):z,.12g}"
+
+
+def _share(share: float) -> str:
+    """Only none is 0%, and only all is 100%."""
+    edge = min(share, 1 - share)
+    return f"{share:.{max(0, -2 - int(np.floor(np.log10(edge)))) if edge else 0}%}"
+
+
+def _with_short_names(sentence: str, model: Model) -> str:
+    """Long names lose their closing remarks in brackets, unless those tell two apart."""
+    names = [*model.schema.inputs, model.target or ""]
+    short = {name: _CLOSING_REMARKS.sub("", name) if len(name) > _LONG_NAME else name for name in names}
+    uses = Counter(short.values())
+    short = {name: own for name, own in short.items() if uses[own] == 1}
+    return "".join(mark(short.get(text, text)) if marked else text for text, marked in pieces(sentence))

@@ -1,0 +1,127 @@
+"""What Weights says of data whose truth is known."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from kwcore import Linear, Polynomial, read_data, train
+from kwcore.analysis.trust.differences import differences
+from kwcore.analysis.trust.findings import Findings, findings, leading_columns
+from kwcore.analysis.trust.pair_tests import FoundPair
+from kwcore.analysis.validation.folds import Folding
+from kwcore.analysis.validation.predictions import score_model
+from kwcore.analysis.validation.scores import cross_validate
+from kwcore.model.settings import settings_for
+from kwcore.sentences.findings import finding_sentences, flaw_sentence
+from kwcore.sentences.words import unmarked
+
+
+def customers(rows=600, seed=0):
+    random = np.random.default_rng(seed)
+    table = pd.DataFrame({"contract": random.choice(["monthly", "one year", "two years"], rows)})
+    table["tenure"], table["noise"] = random.integers(1, 73, rows), random.normal(size=rows)
+    odds = table.contract.map({"monthly": 1.5, "one year": 0, "two years": -1.5}) - (table.tenure - 36) / 20
+    return table.assign(left=np.where(random.logistic(size=rows) < odds, "yes", "no"))
+
+
+def said(table, target, columns, **options):
+    data = read_data(table, target)
+    model = train(data, **options)
+    found = Findings("sound", stated=differences(model, data, columns))
+    return [unmarked(each) for each in finding_sentences(found, model, model.class_pairs[0])]
+
+
+def test_the_figures_of_a_finding_can_be_counted_in_the_data():
+    table = customers()
+    by_contract, by_tenure = said(table, "left", ["contract", "tenure", "noise"])
+    left = table.left == "yes"
+    rates = left.groupby(table.contract).mean()
+    assert by_contract == (
+        f"left = yes is more common where contract is monthly ({rates['monthly']:.0%}) "
+        f"than where it is two years ({rates['two years']:.0%})."
+    )
+    short, high, long, low = map(int, re.findall(r"\d+", by_tenure))
+    assert by_tenure.startswith(f"left = yes is more common where tenure is {short} or less")
+    assert [high, low] == [
+        round(100 * left[rows].mean()) for rows in (table.tenure <= short, table.tenure > long)
+    ]
+
+
+def test_with_many_classes_a_column_is_measured_in_each():
+    table = customers().assign(tenure=lambda rows: rows.tenure + 30 * (rows.contract == "two years"))
+    by_tenure, by_left = said(table, "contract", ["tenure", "left", "noise"])
+    mean = table.tenure[table.contract == "two years"].mean()
+    assert by_tenure.startswith(f"tenure is higher where contract is two years ({mean:.3g} on average)")
+    assert by_left.startswith("left = yes is more common where contract is monthly")
+
+
+def test_a_range_in_the_middle_is_named_only_if_the_effect_turns_round():
+    random = np.random.default_rng(0)
+    dose, noise = random.uniform(0, 100, 400), random.normal(size=400)
+    peak, plateau = (
+        said(pd.DataFrame({"dose": dose, "y": truth + noise}), "y", ["dose"])[0]
+        for truth in (-np.abs(dose - 38) / 10, np.minimum(dose, 25) / 5)
+    )
+    assert "and up to" in peak
+    assert "and up to" not in plateau
+
+
+def test_a_difference_that_another_column_makes_is_not_stated():
+    random = np.random.default_rng(0)
+    cause = random.normal(size=400)
+    follower = cause + 0.5 * random.normal(size=400)
+    table = pd.DataFrame({"cause": cause, "follower": follower, "y": 3 * cause - follower})
+    assert table.follower.corr(table.y) > 0.5
+    assert [each.split()[4] for each in said(table, "y", ["cause", "follower"], kernel=Linear())] == ["cause"]
+
+
+def test_a_rare_outcome_is_not_rounded_to_none_and_long_names_lose_their_units():
+    name = "Water (litres in a cubic metre)"
+    table = pd.DataFrame({name: [0] * 400 + [1] * 100, "y": [1] + [0] * 399 + [1] * 90 + [0] * 10})
+    assert said(table, "y", [name]) == [
+        "y = 1 is more common where Water is 1 (90%) than where it is 0 (0.2%)."
+    ]
+
+
+def test_a_column_that_stands_in_for_an_earlier_one_is_no_second_finding():
+    table = {
+        "column": list("abcd"),
+        "matters": [True, True, True, False],
+        "stand_ins": [("b",), ("a",), (), ()],
+    }
+    assert leading_columns(pd.DataFrame(table)) == ("a", "c")
+
+
+@pytest.mark.parametrize("target", ["left", "contract", "tenure"])
+def test_with_shuffled_labels_at_least_19_of_20_runs_state_no_finding(target):
+    """Even if a column and a pair had passed their own tests by chance."""
+    lucky, stating = [FoundPair(("noise", "tenure"), 0.01, (), None, 0.1)], []
+    for seed in range(21):
+        table = customers(150, seed)
+        if seed:
+            table[target] = np.random.default_rng(seed).permutation(table[target])
+        data = read_data(table, target)
+        scores = cross_validate(data, Polynomial(), settings_for(data), Folding())
+        stating.append(bool(findings(scores, (), lucky).stated))
+    assert sum(stating[1:]) <= 1
+    assert stating[0] or target != "left"
+
+
+def test_the_remedy_for_a_missed_class_is_never_what_is_already_on():
+    data, missed = read_data(customers(100), "left"), Findings("misses classes", (1,))
+    plain, balanced = (flaw_sentence(missed, train(data, class_weights=each)) for each in (None, "balanced"))
+    assert "Balanced" in plain
+    assert "Balanced" not in balanced
+
+
+def test_a_score_on_the_training_rows_says_so():
+    data, fresh = (read_data(customers(200, seed), "left") for seed in (0, 1))
+    model = train(data)
+    imported = replace(model, settings=None, vectors=model.vectors.round(6)).with_data(fresh)
+    for each in (model, imported):
+        assert "trained on these rows" in score_model(each, data).reason
+        assert not score_model(each, fresh).reason
+    assert "trained on these rows" in score_model(model, data.take(np.arange(20))).reason

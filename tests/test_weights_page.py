@@ -1,0 +1,109 @@
+"""Weights claims only what held-out rows support."""
+
+import json
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from kwcore.export.libsvm_files import libsvm_files
+from kwcore.formats.source import Source
+from kwcore.workspace import exports
+from kwcore.workspace.results import Results
+from tests.drawing import drawer
+from tests.workspace.conftest import ann, services
+from tests.workspace.steps import table_file, trained
+
+__all__ = ["ann", "services"]
+
+RANDOM = np.random.default_rng(0)
+TABLE = pd.DataFrame(RANDOM.normal(size=(240, 4)).round(3), columns=["heat", "load", "speed", "idle"])
+NOISE = RANDOM.normal(size=len(TABLE))
+
+
+@pytest.fixture
+def draw(ann, monkeypatch):
+    return drawer(ann, monkeypatch)
+
+
+def run_on(runs, targets, **settings):
+    run = runs.from_files([table_file(TABLE.assign(y=targets))], {"target": "y"})
+    return trained(runs, run, replace(run.recipe, settings=run.recipe.settings.changed(**settings)))
+
+
+def plain(elements):
+    return [
+        each.value.translate(str.maketrans("", "", "\\\u2060")).replace("` ", "").replace(" `", "")
+        for each in elements
+    ]
+
+
+def stated(app):
+    return [each.removeprefix("- ") for each in plain(app.markdown) if each.startswith("- ")]
+
+
+def figure(app):
+    return json.loads(app.get("plotly_chart")[0].proto.spec)
+
+
+def test_a_pair_is_named_and_outlined_only_if_it_is_found(ann, draw):
+    curved = TABLE.heat**3 + 3 * TABLE.load + NOISE
+    app = draw("weights", run=run_on(ann, curved).id)
+    assert len(stated(app)) == 2
+    assert not any("effect of" in each or "×" in each for each in plain(app.markdown))
+    assert "none found in the data" in figure(app)["layout"]["title"]["text"]
+
+    app = draw("weights", run=run_on(ann, curved + 3 * TABLE.load * TABLE.speed).id)
+    assert all(name in stated(app)[2] for name in ("effect of", "load", "speed"))
+    assert figure(app)["data"][-1]["name"] == "found"
+
+
+def test_the_score_is_that_of_the_model_shown_and_the_report_says_the_same(ann, draw):
+    run = run_on(ann, 3 * TABLE.load * TABLE.speed + 2 * TABLE.heat + NOISE, cost=0.02)
+    app, own = (
+        draw("weights", run=run.id),
+        Results(ann, run, {}).scores().result().metrics["This model"]["r2"][0],
+    )
+    scores = [each for each in plain(app.markdown) if "R²" in each]
+    assert len(scores) == 1
+    assert own < 0.7  # a model with pairs and a fitting C scores above 0.9
+    assert f"is {own:.3f}" in scores[0]
+    report = exports.report_of(Results(ann, run, {})).decode()
+    assert report.count('class="finding"') == len(stated(app)) > 0
+
+
+@pytest.mark.parametrize(
+    ("targets", "flaw"),
+    [
+        (np.where(TABLE.heat + 2 * NOISE > 3.2, "left", "stayed"), "never predicts left"),
+        (NOISE, "not clearly better than a constant guess"),
+    ],
+    ids=["a missed class", "noise"],
+)
+def test_a_flawed_model_says_so_in_place_of_findings_also_in_compare(targets, flaw, ann, draw):
+    run = run_on(ann, targets, cost=0.3, class_weights=None)
+    app = draw("weights", run=run.id)
+    assert flaw in plain(app.warning)[0]
+    assert not stated(app)
+    assert figure(app)["data"][0]["opacity"] < 0.5
+
+    app = draw("explore", run=run_on(ann, TABLE.heat).id, explore="compare", other=run.id)
+    assert any(each.startswith("The other run") and flaw in each for each in plain(app.warning))
+    assert not any("moves most" in each for each in plain(app.markdown))
+
+
+def test_an_imported_model_only_describes_its_weights(ann, draw):
+    run = run_on(ann, TABLE.load * TABLE.speed)
+    imported = ann.from_files([Source("svm.model", libsvm_files(run.model, run.data)["svm.model"])])
+    app = draw("weights", run=imported.id)
+    assert not stated(app)
+    assert any("x2 × x3" in each and "describes the model" in each for each in plain(app.markdown))
+
+
+def test_grades_open_on_all_classes_and_can_be_predicted_as_a_number(ann, draw):
+    app = draw("weights", run=run_on(ann, (TABLE.heat + 0.3 * NOISE).round().clip(-1, 1) + 5).id)
+    assert figure(app)["layout"]["title"]["text"] == "What speaks for each class"
+    assert stated(app)[0].startswith("heat is higher where y is 6")
+    next(button for button in app.button if "as a number" in button.label).click().run()
+    assert ann.open(app.query_params["run"]).recipe.settings.task == "regression"
