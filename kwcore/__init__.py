@@ -12,9 +12,11 @@ if TYPE_CHECKING:
     from kwcore.analysis.effects.shapley import shapley
     from kwcore.analysis.effects.strengths import pair_strengths
     from kwcore.analysis.search.sweep import sweep
+    from kwcore.analysis.search.tune import tune
     from kwcore.analysis.training import train
     from kwcore.analysis.trust.pair_tests import pair_tests
     from kwcore.analysis.trust.stability import stability
+    from kwcore.analysis.validation.scores import score
     from kwcore.errors import InputError
     from kwcore.formats.models.model_import import read_model
     from kwcore.formats.models.sklearn_model import from_sklearn
@@ -42,11 +44,13 @@ __all__ = [
     "read_model",
     "reasons",
     "save",
+    "score",
     "shapley",
     "show",
     "stability",
     "sweep",
     "train",
+    "tune",
 ]
 
 _HOMES = {
@@ -62,11 +66,13 @@ _HOMES = {
     "read_model": "formats.models.model_import",
     "reasons": "analysis.effects.reasons",
     "save": "store.model_file",
+    "score": "analysis.validation.scores",
     "shapley": "analysis.effects.shapley",
     "show": "notebook.show",
     "stability": "analysis.trust.stability",
     "sweep": "analysis.search.sweep",
     "train": "analysis.training",
+    "tune": "analysis.search.tune",
 } | dict.fromkeys(["Linear", "Polynomial", "RBF", "Sigmoid"], "space.kernels")
 
 

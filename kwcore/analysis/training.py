@@ -5,17 +5,26 @@ from typing import Any
 from kwcore.analysis.validation.chances import calibrated
 from kwcore.analysis.validation.folds import Folding, NoScore, make_splits
 from kwcore.analysis.validation.held_out import held_out
+from kwcore.analysis.validation.scores import SCORED_ROWS
 from kwcore.data.dataset import Dataset
 from kwcore.errors import InputError
+from kwcore.jobs.dispatch import dispatching
 from kwcore.model.fitting import fit
 from kwcore.model.model import Model
 from kwcore.model.settings import OPTIONS, Settings, settings_for
 from kwcore.space.kernels import Kernel, Polynomial, require_kernel
+from kwcore.svm.landmarks import RunTasks, in_turn
 
 DEFAULT_KERNEL = Polynomial()
 
 
-def train(data: Dataset, kernel: Kernel = DEFAULT_KERNEL, *by_position: Any, **options: Any) -> Model:
+def train(
+    data: Dataset,
+    kernel: Kernel = DEFAULT_KERNEL,
+    *by_position: Any,
+    scheduler: str | None = None,
+    **options: Any,
+) -> Model:
     """Fit an SVM on all usable rows.
 
     Parameters
@@ -23,6 +32,8 @@ def train(data: Dataset, kernel: Kernel = DEFAULT_KERNEL, *by_position: Any, **o
     data : Dataset
         From `read_data`.
     kernel : Linear, Polynomial, RBF or Sigmoid
+    scheduler : str
+        The address of a Dask scheduler, for the parts of a fit with `solver="landmarks"`.
     **options
         The training options of the reference, such as `cost`, `scaling` and `class_weights`. These may
         also be given by position: svm_type, cost, nu, epsilon, tolerance, scaling.
@@ -40,16 +51,23 @@ def train(data: Dataset, kernel: Kernel = DEFAULT_KERNEL, *by_position: Any, **o
     (('runs', 'stops'), 'stops')
     """
     named = dict(zip(list(OPTIONS)[: len(by_position)], by_position, strict=True))
-    return train_with(data, require_kernel(kernel), settings_for(data, **named, **options))
+    kernel, settings = require_kernel(kernel), settings_for(data, **named, **options)
+    if settings.solver == "libsvm":
+        return train_with(data, kernel, settings)
+    with dispatching(scheduler, stoppable=False) as dispatcher:
+        return train_with(data, kernel, settings, run=dispatcher.run)
 
 
-def train_with(data: Dataset, kernel: Kernel, settings: Settings, folding: Folding | None = None) -> Model:
+def train_with(
+    data: Dataset, kernel: Kernel, settings: Settings, folding: Folding | None = None, run: RunTasks = in_turn
+) -> Model:
     examples = settings.examples(data)
     if not settings.probability:
-        return fit(examples, kernel, settings, announce=True)
+        return fit(examples, kernel, settings, announce=True, run=run)
+    scored = examples.sample(SCORED_ROWS)
     try:
-        splits = make_splits(data, examples, folding or Folding())
+        splits = make_splits(data, scored, folding or Folding())
     except NoScore as error:
         raise InputError(f"probability=True needs held-out rows. {error}") from None
-    model = fit(examples, kernel, settings, announce=True)
-    return calibrated(model, held_out(examples, splits, kernel, settings))
+    model = fit(examples, kernel, settings, announce=True, run=run)
+    return calibrated(model, held_out(scored, splits, kernel, settings))

@@ -1,7 +1,9 @@
 """The one way to fit. Training, a fold, a sweep's cell, a refit and a time estimate all come here."""
 
 import threading
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,13 +14,17 @@ from kwcore.data.schema import Schema
 from kwcore.model.model import Model
 from kwcore.model.relevance import RELEVANCE_ROWS, relevance_factors
 from kwcore.model.settings import Settings
-from kwcore.space.arrays import Floats, Matrix
+from kwcore.space.arrays import Floats, Ints, Matrix, seeded_subset
 from kwcore.space.kernels import Kernel
+from kwcore.svm.landmarks import RunTasks, in_turn, solve_on_landmarks
 from kwcore.svm.nodes import Nodes, best_nodes, feature_nodes, pairwise_nodes
 from kwcore.svm.solver import Solution, check_size, solve
 
 # With the kernel matrix and its source, about 700 MB.
 MAX_SHARED_ROWS = 5000
+REFERENCE_ROWS = 20_000
+# More rows would change no scale by a thousandth, and take several copies of the table.
+_SCALING_ROWS = 250_000
 
 
 def fit(
@@ -27,13 +33,23 @@ def fit(
     settings: Settings,
     shared: "Shared | None" = None,
     announce: bool = False,
+    run: RunTasks = in_turn,
 ) -> Model:
-    """Prepare the rows and train, both from `examples` alone. `announce` reports the solver's progress."""
+    """Prepare the rows and train, both from `examples` alone.
+
+    `announce` reports the solver's progress, and `run` takes the parts of a fit on landmarks.
+    """
     shared = shared or Shared(matrix=None)
     problem = shared.problem(examples, settings)
     kernel = kernel.resolved(problem.scaled)
     check_size(kernel, problem.scaled)
-    return problem.model(shared.solution(problem, kernel, settings, announce), kernel, settings)
+    if settings.solver == "landmarks":
+        solution = problem.solve(
+            partial(solve_on_landmarks, problem.scaled, run=run), kernel, settings, announce
+        )
+    else:
+        solution = shared.solution(problem, kernel, settings, announce)
+    return problem.model(solution, kernel, settings)
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,11 +62,13 @@ class Problem:
     target_center: float
     target_scale: float
 
-    def solve(self, nodes: Nodes, kernel: Kernel, settings: Settings, announce: bool) -> Solution:
+    def solve(
+        self, solver: Callable[..., Solution], kernel: Kernel, settings: Settings, announce: bool
+    ) -> Solution:
         """The solution, in the target's own units."""
         objective = settings.objective(self.examples.targets, self.examples.classes)
         targets = (self.examples.targets - self.target_center) / self.target_scale
-        solution = solve(nodes, targets, kernel, objective, announce)
+        solution = solver(targets, kernel, objective, announce=announce)
         return replace(solution, dual=solution.dual.in_units(self.target_center, self.target_scale))
 
     def model(self, solution: Solution, kernel: Kernel, settings: Settings) -> Model:
@@ -65,7 +83,9 @@ class Problem:
             target=self.examples.target,
             settings=settings,
             support=self.examples.positions[solution.support],
-            reference=self.scaled,
+            reference=self.scaled[rows]
+            if len(rows := reference_rows(self.examples, settings)) < len(self.examples)
+            else self.scaled,
         )
 
 
@@ -80,7 +100,18 @@ def prepare(examples: Examples, settings: Settings, scaler: Scaler | None = None
     return Problem(examples, scaler, scaler.apply(examples.raw), center, scale)
 
 
+def preparation_of(settings: Settings) -> Settings:
+    """The same for all settings that prepare the rows alike."""
+    return settings.changed(class_weights=None, **dict.fromkeys(settings.tunable, 1))
+
+
+def reference_rows(examples: Examples, settings: Settings) -> Ints:
+    """The rows that a model keeps, for its check and its effects."""
+    return seeded_subset(len(examples), REFERENCE_ROWS if settings.solver == "landmarks" else len(examples))
+
+
 def _learn_scaler(examples: Examples, settings: Settings) -> Scaler:
+    examples = examples if len(examples) <= _SCALING_ROWS else examples.sample(_SCALING_ROWS)
     scaler = fit_scaler(examples.raw, examples.schema, settings.scaling, settings.unskew)
     if not settings.relevance or examples.schema.sparse:
         return scaler
@@ -107,7 +138,7 @@ class Shared:
         self._latest: Any = threading.local()
 
     def problem(self, examples: Examples, settings: Settings) -> Problem:
-        key = settings.changed(class_weights=None, **dict.fromkeys(settings.tunable, 1))
+        key = preparation_of(settings)
         with self._lock:
             if key not in self._problems:
                 self._problems[key] = prepare(examples, settings, self._scaler)
@@ -122,7 +153,7 @@ class Shared:
         alike = settings.changed(cost=1)
         cost, solution = latest.unbound.get(alike, (np.inf, None))
         if settings.cost < cost:
-            solution = problem.solve(latest.nodes, kernel, settings, announce)
+            solution = problem.solve(partial(solve, latest.nodes), kernel, settings, announce)
             largest = np.abs(solution.dual.coefficients.data).max(initial=0) / problem.target_scale
             by_cost = settings.svm_type in ("c-svc", "epsilon-svr") and not settings.class_weights
             if by_cost and largest < 0.999 * settings.cost:

@@ -82,6 +82,10 @@ class Settings(HasOptions):
         "probability", "Chances", "Also fit chances, or a regression's range of error, on held-out rows.",
         False, bool, only=("c-svc", "nu-svc", "epsilon-svr", "nu-svr"),
     ).declare()
+    solver: str = Option(
+        "solver", "Solver", "LIBSVM is the reference. Landmarks take a million rows, with a squared loss.",
+        "libsvm", str, choices={"libsvm": "LIBSVM", "landmarks": "Landmarks"}, only=("c-svc", "epsilon-svr"),
+    ).declare()
     # fmt: on
 
     def __post_init__(self) -> None:

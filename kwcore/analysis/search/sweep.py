@@ -1,7 +1,5 @@
 """Cross-validated scores over a grid of parameters."""
 
-import contextlib
-import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -17,9 +15,7 @@ from kwcore.analysis.validation.folds import Folding, NoScore, Split, folding_fo
 from kwcore.analysis.validation.metrics import LOWER_IS_BETTER, METRICS
 from kwcore.data.dataset import Dataset
 from kwcore.errors import InputError, require_choice, require_number
-from kwcore.jobs.cluster import SCHEDULER_VARIABLE, Cluster
-from kwcore.jobs.pool import Pool, usable_cores
-from kwcore.jobs.threads import Threads
+from kwcore.jobs.dispatch import dispatching
 from kwcore.model.fitting import Problem, fit, prepare
 from kwcore.model.model import Model
 from kwcore.model.settings import Settings, settings_for
@@ -157,17 +153,11 @@ def sweep(
     if time_limit is not None:
         require_number("The time limit", time_limit, 0, 1e9, above=True)
     cells: dict[int, Cell] = {}
-    with contextlib.closing(_runner(scheduler, time_limit)) as runner:
-        job = SweepJob(plan, runner, cells.__setitem__, keep_models=False, time_limit=time_limit)
+    with dispatching(scheduler, stoppable=time_limit is not None) as dispatcher:
+        job = SweepJob(plan, dispatcher.runner, cells.__setitem__, keep_models=False, time_limit=time_limit)
         try:
             job.result()
         finally:
             job.cancel()
             recent_folds.clear()
     return Sweep(plan, cells, metric)
-
-
-def _runner(scheduler: str | None, time_limit: float | None) -> Cluster | Pool | Threads:
-    if address := scheduler or os.environ.get(SCHEDULER_VARIABLE):
-        return Cluster(address)
-    return Threads(usable_cores()) if time_limit is None else Pool(usable_cores())

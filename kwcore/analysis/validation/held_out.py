@@ -87,23 +87,3 @@ def joined(folds: Sequence[HeldOut]) -> HeldOut:
         np.concatenate([fold.decisions for fold in folds])[order],
         folds[0].class_count,
     )
-
-
-def constant_guess(examples: Examples, splits: Sequence[Split]) -> HeldOut:
-    """The commonest class, or the mean, of each fold's training rows."""
-    folds, count = [], len(examples.classes)
-    for train, test in splits:
-        seen, zeros = examples.targets[train], np.zeros(len(test), dtype=np.int64)
-        guess = np.bincount(seen.astype(np.int64)).argmax() if count else seen.mean()
-        decisions = np.zeros((len(test), max(count * (count - 1) // 2, 1)))
-        folds.append(
-            HeldOut(
-                examples.positions[test],
-                zeros,
-                examples.targets[test],
-                np.full(len(test), float(guess)),
-                decisions,
-                count,
-            )
-        )
-    return joined(folds)

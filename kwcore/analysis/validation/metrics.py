@@ -22,6 +22,11 @@ METRIC_NAMES = {
 LOWER_IS_BETTER = ("mae", "rmse")
 
 
+def tuning_metric(class_count: int) -> str:
+    """A score that no constant guess can win."""
+    return "r2" if not class_count else "auc" if class_count == 2 else "balanced_accuracy"
+
+
 def confusion(actual: Floats, predicted: Floats, class_count: int) -> Ints:
     """Counts with a row for each actual class and a column for each predicted one."""
     cells = (actual * class_count + predicted).astype(np.int64)

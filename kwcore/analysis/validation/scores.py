@@ -3,26 +3,32 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from kwcore.analysis.validation.folds import Folding, NoScore, make_splits
-from kwcore.analysis.validation.held_out import HeldOut, constant_guess, held_out
+from kwcore.analysis.validation import yardsticks
+from kwcore.analysis.validation.folds import Folding, NoScore, folding_for, make_splits
+from kwcore.analysis.validation.held_out import HeldOut, held_out
 from kwcore.analysis.validation.metrics import (
     LOWER_IS_BETTER,
     METRIC_NAMES,
     confusion,
     over_folds,
+    tuning_metric,
 )
+from kwcore.data.balance import is_uneven
 from kwcore.data.dataset import Dataset
 from kwcore.errors import InputError
-from kwcore.model.settings import Settings
+from kwcore.model.settings import Settings, settings_for
 from kwcore.space.arrays import Floats, seeded_subset
-from kwcore.space.kernels import Kernel, Linear
+from kwcore.space.kernels import Kernel, require_kernel
 
 THIS_MODEL, LINEAR_MODEL, CONSTANT_GUESS = "This model", "Linear model", "Constant guess"
+EXACT_MODEL, BOOSTING = "Best exact model", "Gradient boosting"
 MAX_POINTS = 2000
+SCORED_ROWS = 100_000
 
 
 @dataclass(frozen=True)
@@ -64,9 +70,50 @@ def _style(metric: str, mean: float) -> str:
     return ".4g" if mean < 1e-4 else f".{max(3 - int(np.floor(np.log10(mean))), 0)}f"
 
 
-def cross_validate(data: Dataset, kernel: Kernel, settings: Settings, folding: Folding) -> Scores:
-    """The linear baseline is an SVM with C = 1 on standardised features, whatever the model's settings."""
+def score(
+    data: Dataset,
+    kernel: Kernel,
+    folds: int = 5,
+    *,
+    group: str | None = None,
+    in_order: bool = False,
+    seed: int = 0,
+    **train_options: Any,
+) -> pd.DataFrame:
+    """How well the model predicts rows that it has not seen, by cross-validation.
+
+    Parameters
+    ----------
+    data, kernel, **train_options
+        As for `train`.
+    folds, group, in_order, seed
+        As for `sweep`.
+
+    Returns
+    -------
+    DataFrame
+        A row for each metric: `score` and `score_std` over the folds, and `baseline`, the score of
+        always guessing the commonest class or the mean.
+
+    Examples
+    --------
+    >>> kwcore.score(kwcore.read_data("planted.csv"), kwcore.Polynomial()).loc["auc"].round(2).to_dict()
+    {'score': 0.94, 'score_std': 0.02, 'baseline': 0.5}
+    """
+    settings = settings_for(data, **train_options)
     examples = settings.examples(data)
+    splits = make_splits(data, examples, folding_for(group, in_order, folds, seed))
+    own = over_folds(held_out(examples, splits, require_kernel(kernel), settings).metrics())
+    guess = over_folds(yardsticks.constant_guess(examples, splits).metrics())
+    rows = {metric: (*own[metric], guess[metric][0]) for metric in own}
+    return pd.DataFrame.from_dict(rows, "index", columns=["score", "score_std", "baseline"]).rename_axis(
+        "metric"
+    )
+
+
+def cross_validate(data: Dataset, kernel: Kernel, settings: Settings, folding: Folding) -> Scores:
+    """A table of more than SCORED_ROWS rows is scored on a sample of that size."""
+    examples = settings.examples(data).sample(SCORED_ROWS)
     try:
         splits = make_splits(data, examples, folding)
     except NoScore as error:
@@ -77,18 +124,31 @@ def cross_validate(data: Dataset, kernel: Kernel, settings: Settings, folding: F
         return Scores(reason=str(error))
     contenders = {THIS_MODEL: own}
     with suppress(InputError):
-        plain = Settings("c-svc" if examples.classes else "epsilon-svr", class_weights=settings.class_weights)
-        contenders[LINEAR_MODEL] = held_out(examples, splits, Linear(), plain, "Linear model, fold")
-    contenders[CONSTANT_GUESS] = constant_guess(examples, splits)
+        contenders[LINEAR_MODEL] = yardsticks.linear_model(examples, splits, settings)
+    return scores_of(contenders | {CONSTANT_GUESS: yardsticks.constant_guess(examples, splits)})
+
+
+def scores_of(contenders: Mapping[str, HeldOut], first: str | None = None) -> Scores:
+    own = contenders[THIS_MODEL]
     metrics = {who: over_folds(each.metrics()) for who, each in contenders.items()}
-    return with_outcomes(
-        Scores(metrics, len(splits), held_out=own), own.targets, own.predicted, own.class_count
-    )
+    scores = Scores(metrics, len(np.unique(own.folds)), held_out=own)
+    return with_outcomes(scores, own.targets, own.predicted, own.class_count, first)
 
 
-def with_outcomes(scores: Scores, actual: Floats, predicted: Floats, class_count: int) -> Scores:
-    scores = replace(scores, rows=len(actual))
+def with_outcomes(
+    scores: Scores, actual: Floats, predicted: Floats, class_count: int, first: str | None = None
+) -> Scores:
+    """The metric `first` leads. Without one, uneven classes lead with one that no constant guess can win."""
     if class_count:
-        return replace(scores, confusion=confusion(actual, predicted, class_count).tolist())
-    shown = seeded_subset(len(actual), MAX_POINTS)
-    return replace(scores, actual=actual[shown].tolist(), predicted=predicted[shown].tolist())
+        counts = confusion(actual, predicted, class_count)
+        scores, sizes = replace(scores, confusion=counts.tolist()), counts.sum(axis=1)
+        if first is None and is_uneven(sizes[sizes > 0]):
+            first = tuning_metric(class_count)
+    else:
+        shown = seeded_subset(len(actual), MAX_POINTS)
+        scores = replace(scores, actual=actual[shown].tolist(), predicted=predicted[shown].tolist())
+    metrics = {
+        who: dict(sorted(own.items(), key=lambda item: item[0] != first))
+        for who, own in scores.metrics.items()
+    }
+    return replace(scores, metrics=metrics, rows=len(actual))

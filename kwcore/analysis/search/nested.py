@@ -1,0 +1,253 @@
+"""The search for the best model, repeated without each fold so that its score is honest.
+
+The search that makes the choice scores candidates on every fold. Beside it runs one search for each fold
+that never sees that fold; its choice is then scored there. A fit that leaves out two folds serves both their
+searches. Varma and Simon (2006), Bias in error estimation when using cross-validation for model selection.
+"""
+
+import math
+import time
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import combinations
+
+import numpy as np
+
+from kwcore.analysis.search.strategy import Candidate, Merits, Strategy, best_of, choose
+from kwcore.analysis.search.trials import LeftOut, Outcome, Trial, Trials
+from kwcore.analysis.validation import yardsticks
+from kwcore.analysis.validation.estimate import LONG_TABLE, can_use_landmarks
+from kwcore.analysis.validation.folds import Folding, Split, make_splits
+from kwcore.analysis.validation.held_out import HeldOut, joined, predict_fold
+from kwcore.analysis.validation.metrics import LOWER_IS_BETTER, METRIC_NAMES
+from kwcore.analysis.validation.scores import (
+    BOOSTING,
+    CONSTANT_GUESS,
+    EXACT_MODEL,
+    LINEAR_MODEL,
+    SCORED_ROWS,
+    THIS_MODEL,
+    Scores,
+    scores_of,
+)
+from kwcore.data.dataset import Dataset
+from kwcore.data.examples import Examples
+from kwcore.data.skew import find_logarithms
+from kwcore.errors import InputError
+from kwcore.jobs.dispatch import Dispatcher
+from kwcore.jobs.job import JobError
+from kwcore.model.fitting import fit, prepare
+from kwcore.model.settings import Settings
+from kwcore.progress import report
+from kwcore.space.arrays import Floats, dense
+from kwcore.space.kernels import RBF
+
+SEARCHED_ROWS = 2000
+_MIN_FOLDS = 3
+_MAX_ROUNDS = 14
+_USUAL_ROUNDS = 9
+# Below this, a fold's own search is scored on all other folds, not only on two.
+_FEW_ROWS = 600
+# The rest of a time limit is for scoring and for the last fit.
+_SEARCH_SHARE = 0.6
+
+
+@dataclass(frozen=True)
+class Search:
+    """What a search has done so far. Given to `search` again, it goes on from there."""
+
+    metric: str
+    rows: int = 0
+    """How many rows the candidates are compared on."""
+    fold_count: int = 0
+    trials: dict[Trial, Outcome] = field(default_factory=dict)
+    complete: bool = False
+    """False while it runs, and if it was stopped before it ran out of better candidates."""
+
+    def outcomes(self) -> dict[Candidate, Floats | str]:
+        """The score in each fold of the candidates that have been on all, or why they were skipped."""
+        found: dict[Candidate, Floats | str] = {}
+        for candidate in dict.fromkeys(
+            candidate for candidate, left_out in self.trials if len(left_out) == 1
+        ):
+            folds = [self.trials.get((candidate, (fold,))) for fold in range(self.fold_count)]
+            if reasons := [outcome for outcome in folds if isinstance(outcome, str)]:
+                found[candidate] = reasons[0]
+            elif None not in folds:
+                found[candidate] = np.ravel(np.array(folds))
+        return found
+
+    def merits(self) -> Merits:
+        scored = {
+            candidate: scores for candidate, scores in self.outcomes().items() if not isinstance(scores, str)
+        }
+        return _merits(scored, self.metric)
+
+
+@dataclass(frozen=True)
+class Found:
+    search: Search
+    chosen: Candidate
+    exact: Candidate
+    """The best that can be written out exactly; `chosen` itself unless that is RBF."""
+    scores: Scores
+    """Of the choices that were made without each fold, beside the yardsticks on the same folds."""
+
+
+def search(
+    data: Dataset, settings: Settings, fixed: Collection[str], folding: Folding, state: Search,
+    dispatcher: Dispatcher, time_limit: float | None = None,
+    on_round: Callable[[Search], None] = lambda _: None,
+) -> Found:  # fmt: skip
+    """`fixed` names the options of `settings` that are not to be varied."""
+    began, everything = time.monotonic(), settings.examples(data)
+    examples = everything.sample(SCORED_ROWS)
+    splits = make_splits(data, examples, folding)
+    if len(splits) < _MIN_FOLDS:
+        raise InputError(
+            f"These rows make {len(splits)} folds, and a search needs {_MIN_FOLDS}: one to score the "
+            "choice, and two to make it. Add rows of the smallest class, or more groups."
+        )
+    folds = np.zeros(len(examples), dtype=np.int64)
+    for number, (_, test) in enumerate(splits):
+        folds[test] = number
+    affordable = (
+        SEARCHED_ROWS if time_limit is None else int(np.clip(400 * math.sqrt(time_limit), 300, SEARCHED_ROWS))
+    )
+    state = replace(state, rows=state.rows or affordable, fold_count=len(splits), trials=dict(state.trials))
+    sample = examples.sample(state.rows)
+    sampled = np.searchsorted(examples.positions, sample.positions)
+    trials = Trials(sample, folds[sampled], state.metric, dispatcher, state.trials)
+    deadline = None if time_limit is None else began + _SEARCH_SHARE * time_limit
+    tried, complete = _run_searches(
+        _strategy(sample, settings, fixed), trials, state, len(sample), deadline, on_round
+    )
+    state = replace(state, complete=complete)
+
+    def picks(exact: bool) -> list[Candidate]:
+        """The final choice, then the one made without each fold."""
+        chosen = [choose(merits, exact) or choose(merits) for merits in tried]
+        if None in chosen:
+            why = next((why for why in state.trials.values() if isinstance(why, str)), "No fold has a score.")
+            raise InputError(f"No model could be scored on these rows. {why}")
+        long = len(everything) > LONG_TABLE and "solver" not in fixed
+        return [_for_long_table(each, everything) if long else each for each in chosen if each]
+
+    chosen, exact = picks(exact=False), picks(exact=True)
+    contenders = {THIS_MODEL: chosen[1:]} | ({} if chosen[0] == exact[0] else {EXACT_MODEL: exact[1:]})
+    if time_limit is not None:
+        # LIBSVM's time grows with the square of the rows, and the last fit is still to come.
+        each = (
+            max(trials.seconds.get(candidate, 0) for candidate in chosen) * (len(examples) / len(sample)) ** 2
+        )
+        if each * (len(splits) * len(contenders) + 2) / 2 > began + time_limit - time.monotonic():
+            splits = [(np.intersect1d(train, sampled), test) for train, test in splits]
+    report(_USUAL_ROUNDS, _USUAL_ROUNDS + 2, "Scoring the choice on rows that had no part in it")
+    return Found(
+        state,
+        chosen[0],
+        exact[0],
+        _scores(examples, splits, contenders, chosen[0].settings, state.metric, dispatcher),
+    )
+
+
+def _strategy(sample: Examples, settings: Settings, fixed: Collection[str]) -> Strategy:
+    is_dense = not sample.schema.sparse
+    switches = {
+        "unskew": is_dense and find_logarithms(dense(sample.raw)) is not None,
+        "relevance": is_dense and len(sample.schema.inputs) > 1,
+        "class_weights": settings.svm_type == "c-svc" and sample.is_uneven and "balanced",
+    }
+    gamma = RBF("scale").resolved(prepare(sample, settings.changed(relevance=False)).scaled).gamma_value
+    useful = {name: on for name, on in switches.items() if on and name not in fixed}
+    return Strategy(settings, float(f"{gamma:.2g}"), useful, fixed)
+
+
+def _run_searches(
+    strategy: Strategy,
+    trials: Trials,
+    state: Search,
+    rows: int,
+    deadline: float | None,
+    on_round: Callable[[Search], None],
+) -> tuple[list[Merits], bool]:
+    """What the final search has tried, then each fold's; and whether they all came to their end."""
+    folds = range(state.fold_count)
+    pairs = [(a, b) for a, b in combinations(folds, 2) if rows < _FEW_ROWS or b - a in (1, len(folds) - 1)]
+    # For each search, the fits that score a candidate, and which of their left-out folds it may look at.
+    views: list[list[tuple[LeftOut, int]]] = [[((fold,), 0) for fold in folds]]
+    views += [[(pair, 1 - pair.index(fold)) for pair in pairs if fold in pair] for fold in folds]
+    tried: list[dict[Candidate, Floats]] = [{} for _ in views]
+    for number in range(_MAX_ROUNDS):
+        wanted = [strategy.next(_merits(scores, state.metric)) for scores in tried]
+        needed = [
+            (each, left_out)
+            for new, view in zip(wanted, views, strict=True)
+            for each in new
+            for left_out, _ in view
+        ]
+        report(min(number, _USUAL_ROUNDS - 1), _USUAL_ROUNDS + 2, _best_so_far(tried[0], state.metric))
+        finished = trials.run(needed, deadline if number else None)
+        for new, view, scores in zip(wanted, views, tried, strict=True):
+            for candidate in new:
+                outcomes = [(trials.known.get((candidate, left_out)), place) for left_out, place in view]
+                values = [outcome[place] for outcome, place in outcomes if isinstance(outcome, tuple)]
+                scores[candidate] = np.array(values if len(values) == len(view) else [np.nan] * len(view))
+        on_round(state)
+        if not (finished and needed):
+            break
+    return [_merits(scores, state.metric) for scores in tried], finished
+
+
+def _merits(scores: dict[Candidate, Floats], metric: str) -> Merits:
+    """An error counts in proportion, so that a gain means about what it does for R²."""
+    if metric not in LOWER_IS_BETTER:
+        return scores
+    return {candidate: -np.log(np.maximum(errors, 1e-300)) / 2 for candidate, errors in scores.items()}
+
+
+def _best_so_far(scores: dict[Candidate, Floats], metric: str) -> str:
+    if (best := best_of(_merits(scores, metric))) is None:
+        return "Trying the first models"
+    score = f"{METRIC_NAMES[metric]} {np.nanmean(scores[best]):.3g}"
+    return f"{len(scores)} models tried, the best so far has {score} ({best.kernel.label})"
+
+
+def _for_long_table(candidate: Candidate, examples: Examples) -> Candidate:
+    if not can_use_landmarks(examples.schema, *candidate):
+        return candidate
+    return Candidate(candidate.kernel, candidate.settings.changed(solver="landmarks"))
+
+
+def _scores(
+    examples: Examples,
+    splits: list[Split],
+    contenders: dict[str, list[Candidate]],
+    settings: Settings,
+    metric: str,
+    dispatcher: Dispatcher,
+) -> Scores:
+    tasks = {
+        who: [
+            partial(_score_fold, examples, split, each)
+            for split, each in zip(splits, candidates, strict=True)
+        ]
+        for who, candidates in contenders.items()
+    }
+    jobs = {who: [dispatcher.submit(task) for task in folds] for who, folds in tasks.items()}
+    others = {LINEAR_MODEL: yardsticks.linear_model, BOOSTING: yardsticks.boosting}
+    measured = {
+        who: dispatcher.submit(partial(score, examples, splits, settings)) for who, score in others.items()
+    }
+    found = {who: joined([job.result() for job in folds]) for who, folds in jobs.items()}
+    for who, job in measured.items():
+        job.wait()
+        if dispatcher.cancelled or not isinstance(job.error, InputError | JobError):
+            found[who] = job.result()
+    found[CONSTANT_GUESS] = yardsticks.constant_guess(examples, splits)
+    return replace(scores_of(found, metric), held_out=None)
+
+
+def _score_fold(examples: Examples, split: Split, candidate: Candidate) -> HeldOut:
+    return predict_fold(fit(examples.take(split[0]), *candidate), examples.take(split[1]))

@@ -1,0 +1,143 @@
+"""Which models a search tries next, and which it takes. Both follow from the scores so far."""
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import product
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from kwcore.model.settings import Settings
+from kwcore.space.arrays import Floats
+from kwcore.space.kernels import RBF, Kernel, Linear, Polynomial
+
+# In scores from 0 to 1. A search moves on only for a gain, and noise never excuses a larger loss.
+MIN_GAIN = 0.0005
+MAX_NOISE = 0.005
+_WORTH_REFINING = 0.015
+_BOUNDS = {"cost": (2.0**-12, 2.0**15), "nu": (0.01, 0.9), "epsilon": (0.005, 1.0), "gamma": (1e-12, 1e12)}
+
+
+class Candidate(NamedTuple):
+    kernel: Kernel
+    settings: Settings
+
+    @property
+    def is_exact(self) -> bool:
+        return self.kernel.last_degree is not None
+
+
+# The merit of each candidate in each fold, in the order tried; higher is better. NaN if it was skipped.
+Merits: TypeAlias = Mapping[Candidate, Floats]
+
+
+@dataclass(frozen=True)
+class Strategy:
+    """It starts each kernel with every preparation, then climbs from its leader while that gains."""
+
+    settings: Settings
+    gamma: float
+    """The middle of the range of gamma."""
+    switches: Mapping[str, object]
+    """The options to try both off and on, with their values when on."""
+    fixed: Collection[str]
+
+    def next(self, tried: Merits) -> list[Candidate]:
+        """Nothing once the search is over. The quickest come first, so that a short search has a result."""
+        for wanted in (self._starts(plain=True), self._starts(plain=False), self._climbs(tried)):
+            if new := [candidate for candidate in dict.fromkeys(wanted) if candidate not in tried]:
+                return new
+        return []
+
+    def _starts(self, plain: bool) -> Iterator[Candidate]:
+        switches = {} if plain else self.switches
+        for chosen in product((False, True), repeat=len(switches)):
+            changes = {
+                name: on for (name, on), wanted in zip(switches.items(), chosen, strict=True) if wanted
+            }
+            for kernel, cost in ((Linear(), 0.25), (Polynomial(2, self.gamma), 1), (RBF(self.gamma), 4)):
+                start = {} if "cost" in self.fixed or "cost" not in self.settings.tunable else {"cost": cost}
+                yield Candidate(kernel, self.settings.changed(**changes, **start))
+
+    def _climbs(self, tried: Merits) -> Iterator[Candidate]:
+        means = _means(tried)
+        leaders: dict[str, Candidate] = {}
+        for candidate, mean in means.items():
+            if mean > means[leaders.setdefault(candidate.kernel.name, candidate)] + MIN_GAIN:
+                leaders[candidate.kernel.name] = candidate
+        for leader in leaders.values():
+            steps = list(self._steps(leader, 4, ("cost", "nu", "gamma")))
+            if leader.kernel.is_radial:  # along the ridge of the scores
+                steps += [
+                    far for near in self._steps(leader, 4, ("cost",)) for far in self._across(leader, near)
+                ]
+            if all(step in tried for step in steps):
+                steps = list(self._variants(leader, means[leader] > max(means.values()) - _WORTH_REFINING))
+            yield from steps
+
+    def _variants(self, leader: Candidate, is_contender: bool) -> Iterator[Candidate]:
+        kernel, settings = leader
+        if kernel.last_degree == 2:
+            yield Candidate(kernel.changed(degree=3), settings)
+        if is_contender:
+            yield from self._steps(leader, 2, ("gamma",) if kernel.is_radial else ())
+            yield from self._steps(leader, 4, ("epsilon",))
+            for name, on in self.switches.items():
+                other = self.settings.parameters[name] if settings.parameters[name] == on else on
+                yield Candidate(kernel, settings.changed(**{name: other}))
+
+    def _across(self, leader: Candidate, near: Candidate) -> Iterator[Candidate]:
+        """A higher C goes with a lower gamma."""
+        factor = leader.settings.cost / near.settings.cost
+        yield Candidate(near.kernel.changed(gamma=near.kernel.gamma_value * factor), near.settings)
+
+    def _steps(self, leader: Candidate, factor: int, names: tuple[str, ...]) -> Iterator[Candidate]:
+        """Factors are powers of two, so that a step back meets the very same candidate."""
+        kernel, settings = leader
+        values = settings.tunable | kernel.parameters
+        for name, way in product(names, (factor, 1 / factor)):
+            if (
+                name in values
+                and name not in self.fixed
+                and _BOUNDS[name][0] <= values[name] * way <= _BOUNDS[name][1]
+            ):
+                change = {name: values[name] * way}
+                yield (
+                    Candidate(kernel.changed(**change), settings)
+                    if name == "gamma"
+                    else Candidate(kernel, settings.changed(**change))
+                )
+
+
+def best_of(tried: Merits) -> Candidate | None:
+    means = _means(tried)
+    return max(means, key=means.__getitem__, default=None)
+
+
+def choose(tried: Merits, exact: bool = False) -> Candidate | None:
+    """The simplest among those within one standard error of the best, fold against fold."""
+    tried = {candidate: merits for candidate, merits in tried.items() if candidate.is_exact or not exact}
+    if (best := best_of(tried)) is None:
+        return None
+    means = _means(tried)
+
+    def is_near(candidate: Candidate) -> bool:
+        losses = (tried[best] - tried[candidate])[~np.isnan(tried[best] - tried[candidate])]
+        error = losses.std(ddof=1) / np.sqrt(len(losses)) if len(losses) > 1 else 0
+        return bool(means[best] - means[candidate] <= np.clip(error, 2 * MIN_GAIN, MAX_NOISE))
+
+    def complexity(candidate: Candidate) -> tuple[float, ...]:
+        kernel, settings = candidate
+        # An unbalanced model can rank rows well and still never predict the rare class.
+        steps = (not settings.class_weights, settings.relevance, settings.unskew)
+        return (kernel.last_degree or np.inf, *steps, -means[candidate])
+
+    return min(filter(is_near, means), key=complexity)
+
+
+def _means(tried: Merits) -> dict[Candidate, float]:
+    return {
+        candidate: float(np.nanmean(merits))
+        for candidate, merits in tried.items()
+        if not np.isnan(merits).all()
+    }
