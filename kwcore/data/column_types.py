@@ -20,6 +20,7 @@ from kwcore.space.arrays import Floats, Ints, Mask
 DATES = "dates or times"
 FEW_VALUES = 10
 _MAX_STRAY_SHARE = 0.2
+_MAX_STAND_INS = 3
 _GAP_LEVEL_SHARE = 0.1
 _LIMIT = r"^(?:[<>]=?|[≤≥]) ?"
 _SAMPLED_ROWS = 2000
@@ -157,7 +158,7 @@ def _with_limits(distinct: _Distinct, decimal: str, wanted: bool) -> Numbers:
     """Among measurements, "<0.05" is a value at an instrument's limit. Beside 1 to 4, ">4" is a level."""
     numbers, limits = parse_numbers(distinct.texts, decimal), matches(distinct.texts, _LIMIT)
     known = numbers.values[np.isfinite(numbers.values)]
-    if not limits.any() or not (wanted or len(known) > FEW_VALUES or np.any(known % 1)):
+    if not limits.any() or not (wanted or 2 * len(known) > FEW_VALUES or np.any(known % 1)):
         return numbers
     numbers = parse_numbers(pc.replace_substring_regex(distinct.texts, _LIMIT, ""), decimal)
     return replace(numbers, limits=limits & ~np.isnan(numbers.values))
@@ -182,6 +183,11 @@ def _are_numbers(numbers: Numbers, distinct: _Distinct) -> bool:
     good, stray = distinct.counts[read].sum(), distinct.counts[~read & ~distinct.gaps].sum()
     if stray == 0:
         return bool(good)
+    # Measurements stay numbers however often a word such as "<LOD" stands in for one.
+    has_fractions = np.any(np.floor(numbers.values) < numbers.values)
+    are_measured = read.sum() > (FEW_VALUES if has_fractions else 2 * FEW_VALUES)
+    if are_measured and np.sum(~read & ~distinct.gaps) <= _MAX_STAND_INS:
+        return True
     each_once = distinct.counts[~read & ~distinct.gaps].max() == 1
     if read.sum() > FEW_VALUES or (each_once and read.sum() > 2):
         return bool(stray <= max(1, _MAX_STRAY_SHARE * (good + stray)))

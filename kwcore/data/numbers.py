@@ -168,6 +168,7 @@ def decimal_evidence(columns: Sequence[Texts], thorough: bool = False) -> tuple[
     From the first rows; if those settle nothing and it is to be `thorough`, from every row.
     """
     rows = max(20, _SAMPLED_CELLS // max(len(columns), 1))
+    columns = [column for column in columns if not are_tick_lists(column)]
     mark, unclear = _evidence([column.slice(0, rows) for column in columns[:3000]])
     if thorough and mark is None:
         return _evidence([column for column in columns if may_hold(column, b".,")])

@@ -7,14 +7,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from kwcore.data.cells import cell_text
-from kwcore.data.column_types import FEW_VALUES
+from kwcore.data.column_types import DATES, FEW_VALUES
 from kwcore.data.dataset import Dataset
 from kwcore.data.raw_table import counted
-from kwcore.data.roles import IDENTIFIER, ROW_NUMBERS
+from kwcore.data.roles import IDENTIFIER
 from kwcore.errors import listed
-from kwcore.space.arrays import Floats, seeded_subset
+from kwcore.space.arrays import Floats, Ints, seeded_subset
 
 _MAX_ROWS, _MAX_COLUMNS = 5000, 2000
+_MAX_CODES = 3
+_MIN_CORRELATION = 0.8
 _MIN_SAMPLES, _MIN_MEASURES = 6, 100
 
 
@@ -46,37 +48,44 @@ def gap_codes(data: Dataset) -> list[GapCode]:
 
 
 def _far_ends(values: Floats) -> Iterator[float]:
-    """All nines, and as far from the rest as those spread; or any number that recurs much farther out."""
     distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
-    if len(distinct) < 3 or len(values) < FEW_VALUES:
-        return
-    for ends in ([0, 1, -1], [-1, -2, 0]):
-        (end, nearest, farthest), count = distinct[ends].tolist(), counts[ends[0]]
-        distance, spread = abs(end - nearest), abs(nearest - farthest)
-        if re.fullmatch(r"-?9+(\.9+)?", cell_text(end)):
-            if (count > 1 or abs(end) > 99) and (distance >= spread or end < 0 <= nearest):
-                yield end
-        elif count > 2 and distance > 3 * spread and len(distinct) > FEW_VALUES:
-            yield end
+    for order in (slice(None), slice(None, None, -1)) if len(values) >= FEW_VALUES else ():
+        ordered = distinct[order]
+        sizes = range(1, min(_MAX_CODES, len(ordered) - 2) + 1)
+        size = next((size for size in sizes if _are_codes(ordered, counts[order][:size])), 0)
+        yield from ordered[:size].tolist()
+
+
+def _are_codes(ordered: Floats, counts: Ints) -> bool:
+    """Of the outermost values: nines as far from the rest as that spreads, or any that recur much farther."""
+    end, nearest, farthest = ordered[[len(counts) - 1, len(counts), -1]].tolist()
+    distance, spread = abs(end - nearest), abs(nearest - farthest)
+    has_nines = re.fullmatch(r"-?9+(\.9+)?", cell_text(ordered[0])) and (counts[0] > 1 or abs(end) > 99)
+    if has_nines and len(counts) == 1:
+        return bool(distance >= spread or end < 0 <= nearest)
+    return distance > 3 * spread and bool(has_nines or (counts.min() > 2 and len(ordered) > FEW_VALUES))
 
 
 def sideways_warning(data: Dataset) -> str | None:
-    """Named rows of nothing but numbers, whose columns are all alike, as samples of the same genes are."""
+    """Rows of nothing but numbers, whose columns are alike or rise together, as samples of genes do."""
     first, *others = data.columns
-    if data.reading.transpose or len(others) < _MIN_SAMPLES or len(data) < max(_MIN_MEASURES, len(others)):
+    measures = [column.name for column in others if column.type == "numeric"]
+    words = {column.name for column in others} - set(measures)
+    if data.sparse or data.reading.transpose or first.reason == DATES or len(measures) < _MIN_SAMPLES:
         return None
-    if first.reason in ("", ROW_NUMBERS) or (first.type == "numeric" and first.reason != IDENTIFIER):
+    if len(data) < max(_MIN_MEASURES, len(others)) or words & {data.target, *data.features}:
         return None
-    head = data.table.iloc[:1000, 1:]
-    if data.has_classes or any(column.type != "numeric" for column in others):
-        return None
+    head = data.table.head(300)[measures[:30] + measures[30:][-1:]]
     with np.errstate(all="ignore"):
-        means, spreads = head.mean(), head.std()
-    if not (spreads.max() < 3 * spreads.min() and means.max() - means.min() < spreads.max()):
+        means, spreads, ranks = head.mean(), head.std(), head.rank()
+        are_alike = spreads.max() < 3 * spreads.min() and means.max() - means.min() < spreads.max()
+        rise_together = ranks.corrwith(ranks.iloc[:, 0]).min() > _MIN_CORRELATION
+    has_names = not first.used and (first.type != "numeric" or first.reason == IDENTIFIER)
+    if head.nunique().min() <= FEW_VALUES or not (rise_together or (are_alike and has_names)):
         return None
     return (
-        f"The table may be on its side: its {len(others):,} columns of numbers are much alike, as samples "
-        "are. If each column is a sample, transpose it."
+        "The table may be on its side: its columns of numbers are much alike, as samples are. "
+        "If each column is a sample, transpose it."
     )
 
 

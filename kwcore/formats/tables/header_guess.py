@@ -16,7 +16,7 @@ from kwcore.formats.tables.orange import are_orange_roles, orange_marks
 _MAX_HEADER_ROWS = 5
 _MAX_PREAMBLE_ROWS = 40
 _UNLIKELY = 0.01
-_USUAL_NAME = re.compile("|".join(TARGET_NAMES) + "|id|name|date", re.IGNORECASE)
+_USUAL_NAME = re.compile("|".join(TARGET_NAMES) + "|id|name|date|country|region", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -158,10 +158,13 @@ def _is_numbered_header(row: Row, below: Sequence[Row], body: Body) -> bool:
     places = [place for place in sorted(body.typed) if place < len(row.cells) and row.cells[place]]
     numbers = [_number(row.cells[place]) for place in places]
     others = [[_number(cell) for cell in other.cells if is_value(cell)] for other in below]
+    steps = _steps(numbers)
+    # Neighbouring years are names unless the rows below step just so; looser scales, unless they are scales.
+    alike = [other for other in filter(_is_scale, others) if steps[:2] != [1, 1] or _steps(other) == steps]
+    if _is_scale(numbers) and len(others) > 2 and len(alike) <= len(others) / 10:
+        return True
     if len(numbers) < 2 or (len(numbers) > 2 and any(map(_is_run, others[:3]))):
         return False
-    if _is_scale(numbers) and len(others) > 2 and sum(map(_is_scale, others)) <= len(others) / 10:
-        return True
     unlike = 0
     for place, number in zip(places, numbers, strict=True):
         column = [_number(other.cells[place]) for other in below if place < len(other.cells)]
@@ -171,7 +174,7 @@ def _is_numbered_header(row: Row, below: Sequence[Row], body: Body) -> bool:
         fractional = 2 * sum(value % 1 > 0 for value in column) > len(column)
         unlike += outside or (row.cells[place].isdigit() and fractional)
     if not _is_run(numbers):
-        return len(below) >= 10 and unlike == len(numbers) >= 3 and all(a < b for a, b in pairwise(numbers))
+        return len(below) >= 10 and unlike == len(numbers) >= 3 and min(steps) > 0
     if numbers[:2] in ([0, 1], [1, 2]):
         return numbers[-1] >= (3 if numbers[0] == 0 else 5) or unlike >= (1 if len(numbers) > 2 else 2)
     return unlike == len(numbers) or (len(numbers) >= 4 and 2 * unlike >= len(numbers))
@@ -181,14 +184,18 @@ def _is_scale(numbers: Sequence[float]) -> bool:
     """Even steps, or round or neighbouring years, seldom come by chance, whatever the values below."""
     if len(numbers) < 2 or not all(number >= 10 and number % 1 == 0 for number in numbers):
         return False
-    steps = [later - earlier for earlier, later in pairwise(numbers)]
+    steps = _steps(numbers)
     are_years = all(1900 <= number <= 2100 for number in numbers) and min(steps) * max(steps) > 0
     return (len(steps) > 1 and _is_run(numbers)) or (are_years and {*map(abs, steps)} <= {1, 2, 5, 10})
 
 
 def _is_run(numbers: Sequence[float]) -> bool:
-    steps = {round(later - earlier, 9) for earlier, later in pairwise(numbers)}
+    steps = set(_steps(numbers))
     return len(steps) == 1 and abs(steps.pop()) > 0
+
+
+def _steps(numbers: Sequence[float]) -> list[float]:
+    return [round(later - earlier, 9) for earlier, later in pairwise(numbers)]
 
 
 def _number(cell: str) -> float:
@@ -201,11 +208,10 @@ def _number(cell: str) -> float:
 def _is_units(row: Row, above: Row, body: Body) -> bool:
     """A further row of names, units or a survey's questions, below the main one."""
     # A name that is merged downward stands in both rows, and is no level for that.
-    cells = [
-        "" if cell == upper else cell for cell, upper in zip_longest(row.cells, above.cells, fillvalue="")
-    ]
-    row = Row(row.line, cells)
-    if body.values(row) or body.recurring(row) or _filled_places(row) in ([], [body.first_column]):
+    pairs = zip_longest(row.cells, above.cells, fillvalue="")
+    own = Row(row.line, ["" if cell == upper else cell for cell, upper in pairs])
+    is_heading = _filled_places(row) == [body.first_column]
+    if body.values(row) or body.recurring(own) or not filled(own) or is_heading:
         return False
     has_no_units = set(row.cells) <= {"", "-", "–"}
     return body.texts(row) > 0 or has_no_units or is_rule(row) or body.chance_of_new_words(row) < _UNLIKELY

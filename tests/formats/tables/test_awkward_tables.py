@@ -86,6 +86,7 @@ def test_lists_of_ticked_answers_are_no_decimals(ticks):
     data = read(with_a(ticks * 8))
     assert cells(data)["a"][:3] == ticks[:3]
     assert "'a'" in data.warnings[0]
+    assert cells(read(pd.DataFrame({"a": ticks * 8, "y": ANSWERS}).to_csv(index=False)))["a"][:3] == ticks[:3]
 
 
 def test_a_column_with_the_other_decimal_mark_is_warned_of():
@@ -96,8 +97,13 @@ def test_a_column_with_the_other_decimal_mark_is_warned_of():
 def test_years_are_names_even_over_values_like_them(years):
     values = RANDOM.integers(1900, 2100, (ROWS, len(years)))
     rows = [[f"land{place}", *row] for place, row in enumerate(values)]
-    assert list(read(lines([["country", *years], *rows])).table) == ["country", *map(str, years)]
+    assert list(read(lines([["land", *years], *rows])).table) == ["land", *map(str, years)]
     assert len(read(lines(rows))) == ROWS
+
+
+def test_neighbouring_years_are_names_over_values_that_step_evenly_too():
+    rows = [[f"land{row}", 1990 + row, 2000 + row, 2010 + row] for row in range(ROWS)]
+    assert len(read(lines([["land", 2019, 2020, 2021], *rows]))) == len(read(lines(rows))) == ROWS
 
 
 @pytest.mark.parametrize(
@@ -116,6 +122,11 @@ def test_a_code_for_a_gap_is_warned_of_and_can_be_treated_as_one(values, code):
     assert coded == empty
 
 
+def test_two_codes_do_not_hide_each_other():
+    warnings = read(with_a([-999, -998, *range(50, 56)] * 5)).warnings
+    assert [warning.split()[0] for warning in warnings] == ["-999", "-998"]
+
+
 def test_words_can_count_as_missing():
     data = read(with_a(["refused", "refused", 3, 4] * 10), missing={"a": "refused"})
     assert cells(data)["a"][:4] == [None, None, 3, 4]
@@ -126,6 +137,8 @@ def test_values_beyond_a_limit_stay_numbers():
     assert "a" in data.features
     assert cells(data)["a"][:2] == [0.05, NEAR_50[1, 0]]
     assert "'<0.05' in 14 rows, read as the limit" in data.warnings[0]
+    worded = read(with_a([value if row % 3 else "<LOD" for row, value in enumerate(NEAR_50[:, 0])]))
+    assert (column(worded, "a").used, column(worded, "a").missing) == (True, 14)
     assert column(read(with_a([1, 2, 3, ">3"] * 10)), "a").type == "categorical"
 
 
@@ -155,6 +168,8 @@ def test_a_table_on_its_side_is_warned_of_and_can_be_turned():
     genes = pd.DataFrame(RANDOM.normal(size=(200, 24)).round(3)).add_prefix("S").add_prefix("g", axis=0)
     text = genes.rename_axis("gene").to_csv()
     assert "on its side" in read(text).warnings[0]
+    counts = RANDOM.poisson(RANDOM.lognormal(4, 2, (200, 1)) * RANDOM.uniform(0.5, 2, 24))
+    assert "on its side" in read_data(pd.DataFrame(counts)).warnings[0]
     sheet = workbook({"S": [["gene", *genes], *genes.reset_index().to_numpy().tolist()]})
     for data in (
         read(text, "", transpose=True),
