@@ -112,9 +112,9 @@ def files_with_rows(results: Results) -> None:
     offer("Full report (HTML)", partial(exports.report_of, results, with_rows=True), "report.html", about)
     about = "The whole run, to drop on Data elsewhere."
     offer("Bundle", partial(exports.bundle_of, results), "run.kwrun", about)
-    offer("Model", partial(file_of, results.model), "model.kwmodel", "For kwcore.load in Python.")
+    offer("Model", lambda: file_of(results.calibrated()), "model.kwmodel", "For kwcore.load in Python.")
     about = "For svm-scale and svm-predict."
-    offer("LIBSVM files (zip)", partial(libsvm_zip, results.model, run.data), "libsvm.zip", about)
+    offer("LIBSVM files (zip)", lambda: libsvm_zip(results.calibrated(), run.data), "libsvm.zip", about)
     if run.sample:
         file = run.main_file
         offer("The sample (CSV)", lambda: store.file(file).content, file.name, "For the Python code below.")

@@ -25,6 +25,8 @@ class Dialect:
     """The columns of a row that was passed on as one value; None where that cannot be done."""
     max_name_bytes: int | None = None
     ignores_case: bool = True
+    trimmed: str = ""
+    """What it strips from the ends of a CSV file's header cells."""
     row_filter: str = ""
     exponent: str = ""
     """Makes a number without an exponent a double."""
@@ -73,6 +75,7 @@ DIALECTS = {
         has_digit="REGEXP_MATCHES({0}, '[0-9]')",
         as_number="CAST({0} AS DOUBLE)",
         row_columns="{0}.*",
+        trimmed=" \xa0\u3000",
         exponent="e0",  # else it is a DECIMAL, whose products overflow
     ),
     "postgresql": Dialect(

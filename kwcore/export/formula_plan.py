@@ -12,6 +12,7 @@ from kwcore.data.scaler import Scaler
 from kwcore.model.model import Model
 from kwcore.model.term_table import NO_FACTOR, TermTable
 from kwcore.space.arrays import Floats
+from kwcore.svm.calibration import RANGE_SHARE
 
 # Multiplying out (x − center) costs about as many digits as center / scale has.
 _HARMLESS_OFFSET = 1e3
@@ -72,7 +73,15 @@ class Plan:
         order = self.model.dual.labels
         return [(a, b, order.index(a) < order.index(b)) for a, b in self.model.dual.pairs]
 
-    def commonest(self, column: str) -> str:
+    @property
+    def notes(self) -> list[str]:
+        """For the formula's first lines."""
+        if self.model.error_range is None:
+            return []
+        low, high = self.model.error_range
+        return [f"{RANGE_SHARE:.0%} of true values lie from {low:+.4g} to {high:+.4g} off the prediction."]
+
+    def fill_level(self, column: str) -> str:
         """The level that fills a gap. Of two levels, the first has no indicator."""
         schema = self.model.schema
         fills = self.model.scaler.fill[schema.owners == schema.inputs.index(column)]

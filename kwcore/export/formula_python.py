@@ -1,68 +1,35 @@
 """A formula as a Python module. Users' text enters only through repr, so it stays text."""
 
+import inspect
 import textwrap
 from collections.abc import Iterator
 
+from kwcore.export import formula_helpers
 from kwcore.export.formula_plan import Plan, Sum, Variable, product, signed
 from kwcore.export.formula_spelling import Spelling, Spellings
+from kwcore.svm.calibration import Calibration
 
-_READING = """
-def _tidy(text):
-    visible = str(text).replace("\\ufeff", "").replace("\\u200b", "")
-    return " ".join(unicodedata.normalize("NFC", visible).split())
-
-
-def _number(value, replacements=(), listed=()):
-    # None for a gap, which is also any text without a digit.
-    if isinstance(value, (int, float)):
-        return None if math.isnan(value) else float(value)
-    text = str(value).strip(" ")
-    if text in listed:
-        return listed[text]
-    for old, new in replacements:
-        text = text.replace(old, new)
-    return float(text) if set(text) & set("0123456789") else None
-
-
-def _filled(value, fill=None):
-    if value is None and fill is None:
-        raise ValueError("The row has a gap, and this model has no value to fill it with.")
-    return fill if value is None else value
-"""
-_LOGARITHM = """
-def _log(value, floor, shift):
-    # Below the lowest training value it goes on along its tangent.
-    return math.log(max(value, floor) + shift) + min(value - floor, 0) / (floor + shift)
-"""
-_LEVEL = """
-def _level(value, levels, listed=()):
-    # None for a gap or a level that is not known. Case and spaces are forgiven unless levels clash then.
-    if value is None or (isinstance(value, float) and math.isnan(value)):
-        return None
-    text = str(value).strip(" ")
-    if text in listed or text in levels:
-        return listed[text] if text in listed else text
-    alike = [level for level in levels if _loosely(level) == _loosely(text)]
-    return alike[0] if len(alike) == 1 else None
-
-
-def _loosely(text):
-    text = _tidy(text).casefold().removesuffix(".0")
-    return {"true": "1", "false": "0"}.get(text, text)
-"""
+_IMPORTS = "import math\nimport unicodedata\nfrom typing import Any\n"
 
 
 def python_source(plan: Plan, summary: str, spellings: Spellings) -> str:
     about = f"An SVM ({plan.model.svm_type}, {plan.model.kernel.name} kernel) as an explicit formula."
     usage = "A row maps each column's name to its raw value or its text, as csv.DictReader gives it."
-    lines = [f'"""{about}', "", *textwrap.wrap(summary, 96), usage, '"""', ""]
-    lines += ["import math", "import unicodedata", "", ""]
-    lines += ["def predict(row):", *_indented(_prediction(plan)), "", ""]
-    lines += ["def decision_values(row):", *_indented(_decisions(plan, spellings)), ""]
-    lines += (
-        [_READING] + [_LEVEL] * bool(plan.model.schema.levels) + [_LOGARITHM] * any(plan.model.scaler.logged)
-    )
-    return "\n".join(lines)
+    lines = [f'"""{about}', "", *textwrap.wrap(summary, 96), *plan.notes, usage, '"""', ""]
+    functions = {"predict": _prediction(plan), "decision_values": _decisions(plan, spellings)}
+    if plan.model.calibration is not None:
+        functions["probabilities"] = _chances(plan, plan.model.calibration)
+    parts = ["\n".join([f"def {name}(row):", *_indented(body), ""]) for name, body in functions.items()]
+    return "\n\n".join(["\n".join([*lines, _IMPORTS]), *parts, *_helpers("".join(parts))])
+
+
+def _helpers(code: str) -> list[str]:
+    """The source of each helper that `code` calls, or that those call."""
+    unused = dict(inspect.getmembers(formula_helpers, inspect.isfunction))
+    sources: list[str] = []
+    while called := [name for name in unused if f"{name}(" in "".join([code, *sources])]:
+        sources += [inspect.getsource(unused.pop(name)) for name in called]
+    return sources
 
 
 def _indented(lines: Iterator[str]) -> list[str]:
@@ -88,6 +55,23 @@ def _prediction(plan: Plan) -> Iterator[str]:
             beats = ">=" if zero_is_positive else ">"
             yield f"votes[{model.classes[b]!r} if f[{at}] {beats} 0 else {model.classes[a]!r}] += 1"
         yield "return max(votes, key=votes.get)"
+
+
+def _chances(plan: Plan, calibration: Calibration) -> Iterator[str]:
+    classes = plan.model.classes
+    yield '"""The chance of each class."""'
+    yield "f = decision_values(row)"
+    curves = zip(calibration.slopes.tolist(), calibration.offsets.tolist(), strict=True)
+    chances = [f"_chance({slope!r} * f[{at}] {signed(offset)})" for at, (slope, offset) in enumerate(curves)]
+    if len(classes) == 2:
+        yield f"chance = {chances[0]}"
+        yield f"return {{{classes[0]!r}: 1 - chance, {classes[1]!r}: chance}}"
+        return
+    yield "wins = {}"
+    yield from (
+        f"wins[{pair!r}] = {each}" for pair, each in zip(plan.model.class_pairs, chances, strict=True)
+    )
+    yield f"return _coupled(wins, {[classes[at] for at in plan.model.dual.labels]!r})"
 
 
 def _decisions(plan: Plan, spellings: Spellings) -> Iterator[str]:
@@ -118,6 +102,7 @@ def _cells(plan: Plan, spellings: Spellings) -> Iterator[str]:
             "levels": schema.levels.get(name),
             "replacements": spelling.replacements,
             "listed": spelling.listed,
+            "gaps": schema.gap_codes.get(name),
         }
         arguments = [cell.format(name), *(f"{key}={value!r}" for key, value in given.items() if value)]
         yield f"{symbol} = {'_level' if name in schema.levels else '_number'}({', '.join(arguments)})"
@@ -128,9 +113,9 @@ def _variable(plan: Plan, variable: Variable) -> str:
     if variable.level is None:
         value = f"_filled({cell}, {variable.fill!r})"
         return variable.of(
-            "_log({}, {!r}, {!r})".format(value, *variable.logarithm) if variable.logarithm else value
+            "_unskewed({}, {!r}, {!r})".format(value, *variable.logarithm) if variable.logarithm else value
         )
-    return variable.of(f"float(_filled({cell}, {plan.commonest(variable.column)!r}) == {variable.level!r})")
+    return variable.of(f"float(_filled({cell}, {plan.fill_level(variable.column)!r}) == {variable.level!r})")
 
 
 def _sum(decision: Sum, enveloped: bool) -> Iterator[str]:

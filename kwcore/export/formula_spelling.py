@@ -15,10 +15,13 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from kwcore.data.dataset import Dataset
+from kwcore.data.dataset import Dataset, Reading
 from kwcore.data.numbers import plain_numbers
+from kwcore.formats.source import Source
+from kwcore.formats.tables.data_file import read_cells
 
 MAX_LISTED_NUMBERS = 1000
+_HEADER_BYTES = 50_000
 # Each is a nested call, and SQLite's parser stops at a depth of about 20.
 _MAX_REPLACEMENTS = 6
 # A word, or a single character that has no place in a plain number.
@@ -40,15 +43,15 @@ class Spelling:
 Spellings: TypeAlias = Mapping[str, Spelling]
 
 
-def spellings_of(data: Dataset, cells: pd.DataFrame) -> Spellings:
-    """`cells` are the same rows as `read_cells` gives them."""
-    headers, found = cells.attrs.get("headers", {}), {}
+def spellings_of(data: Dataset, file: Source) -> Spellings:
+    """`file` is the one that `data` was read from."""
+    cells, found = read_cells(file, data.reading), {}
+    headers = cells.attrs["headers"]
     repeated = {header for header, count in Counter(headers.values()).items() if count > 1}
     for column in data.columns:
         if (name := column.name) not in cells or column.type == "other":
             continue
-        header = headers.get(name, name)
-        header = name if header in repeated or not header.strip() else header
+        header = name if headers[name] in repeated else _untrimmed(headers[name], file, data.reading)
         if pd.api.types.is_numeric_dtype(cells[name]) or _is_plain(cells[name], data.table[name]):
             found[name] = Spelling(header)
             continue
@@ -56,6 +59,19 @@ def spellings_of(data: Dataset, cells: pd.DataFrame) -> Spellings:
         values = data.table[name].iloc[texts.index].set_axis(texts)
         found[name] = (_of_numbers if column.type == "numeric" else _of_levels)(header, values)
     return found
+
+
+def _untrimmed(header: str, file: Source, reading: Reading) -> str:
+    """With the spaces after a separator and the Windows line ends, which the reader drops."""
+    if reading.encoding is None or len(reading.separator or "") != 1:
+        return header
+    top, edge = (
+        file.content[:_HEADER_BYTES].decode(reading.encoding, "ignore"),
+        re.escape(reading.separator or ""),
+    )
+    name = r"\r?\n".join(map(re.escape, header.split("\n")))
+    found = re.search(rf'(?m)(?:^\ufeff?|{edge})"?( *{name})"?(?:{edge}|\r?$)', top)
+    return found[1] if found else header
 
 
 def _is_plain(texts: pd.Series, values: pd.Series) -> bool:

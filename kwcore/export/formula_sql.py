@@ -5,12 +5,13 @@ import textwrap
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TypeAlias
 
-from kwcore.analysis.validation.predictions import decision_names
+from kwcore.analysis.validation.predictions import chance_names, decision_names
 from kwcore.errors import InputError
 from kwcore.export.formula_dialects import KEPT_LINE_END, Dialect
 from kwcore.export.formula_plan import Plan, Sum, Variable, product, signed
 from kwcore.export.formula_spelling import Spelling, Spellings
 from kwcore.export.formula_sql_cells import level_sql, number_sql
+from kwcore.svm.calibration import Calibration
 
 # Expressions by name. Each step sees only the names of the step before it.
 Step: TypeAlias = Mapping[str, str]
@@ -20,6 +21,7 @@ _ROW = "source_row"
 _TERMS_IN_A_GROUP = 50
 # Beyond it the envelope leaves nothing of any term, and PostgreSQL takes the underflow for an error.
 _MAX_DISTANCE = 500
+_MAX_LOG_ODDS = math.log(1e7 - 1)
 
 
 def require_sql(plan: Plan, sql: Dialect) -> None:
@@ -34,7 +36,7 @@ def sql_source(plan: Plan, summary: str, sql: Dialect, table: str, spellings: Sp
     require_sql(plan, sql)
     model = plan.model
     spelled = {name: spellings.get(name, Spelling(name)) for name in plan.columns}
-    headers = [spelling.header for spelling in spelled.values()]
+    headers = [spelling.header.strip(sql.trimmed) for spelling in spelled.values()]
     own = dict(zip(spelled, _free_names(sql, headers), strict=True))
     taken = [*own.values(), *model.schema.file_order, model.target or ""]
     prediction, *decisions = map(sql.name, _free_names(sql, ["prediction", *decision_names(model)], taken))
@@ -44,7 +46,9 @@ def sql_source(plan: Plan, summary: str, sql: Dialect, table: str, spellings: Sp
     for name, symbol in plan.columns.items():
         cell, levels = f"{_ROW}.{sql.name(own[name])}", model.schema.levels.get(name)
         cells[symbol] = (
-            level_sql(sql, cell, spelled[name], levels) if levels else number_sql(sql, cell, spelled[name])
+            level_sql(sql, cell, spelled[name], levels)
+            if levels
+            else number_sql(sql, cell, spelled[name], model.schema.gap_codes.get(name, ()))
         )
     steps = [cells, {variable.symbol: _variable(sql, plan, variable) for variable in plan.variables}]
     if plan.has_envelope:
@@ -53,12 +57,19 @@ def sql_source(plan: Plan, summary: str, sql: Dialect, table: str, spellings: Sp
     values = {name: _decision(sql, plan, each) for name, each in zip(decisions, plan.sums, strict=True)}
     query = _scored(sql, table, [step for step in steps if step], values)
     if model.task != "regression":
-        verdict = _verdict(sql, plan, [f"scored.{name}" for name in decisions])
-        query = _select(["scored.*"], {prediction: verdict}, f"{_nested(query)} AS scored")
+        scored = [f"scored.{name}" for name in decisions]
+        results = {prediction: _verdict(sql, plan, scored)}
+        if model.calibration is not None and len(model.classes) == 2:
+            (name,) = _free_names(sql, chance_names(model)[1:], taken)
+            results[sql.name(name)] = _chance(sql, model.calibration, scored[0])
+        query = _select(["scored.*"], results, f"{_nested(query)} AS scored")
 
     notes = [
         f"An SVM ({model.svm_type}, {model.kernel.name} kernel) as an explicit formula for {sql.title}.",
         *textwrap.wrap(summary, 96),
+        *plan.notes,
+        *["Chances of more than two classes take a loop, so only the Python formula has them."]
+        * (model.calibration is not None and len(model.classes) > 2),
         f"It reads raw values from the table {table!r}. NULL is a gap.",
         "A column of numbers must be numeric, or text that is written as in the training file.",
         *(
@@ -118,7 +129,7 @@ def _nested(text: str) -> str:
 def _variable(sql: Dialect, plan: Plan, variable: Variable) -> str:
     value = plan.columns[variable.column]
     if variable.level is not None:
-        level = f"COALESCE({value}, {sql.value(plan.commonest(variable.column))})"
+        level = f"COALESCE({value}, {sql.value(plan.fill_level(variable.column))})"
         value = f"CAST(CASE WHEN {level} = {sql.value(variable.level)} THEN 1 ELSE 0 END AS DOUBLE PRECISION)"
     elif variable.fill is not None:
         value = f"COALESCE({value}, {sql.number(variable.fill)})"
@@ -164,6 +175,14 @@ def _verdict(sql: Dialect, plan: Plan, decisions: Sequence[str]) -> str:
     most = f"{'GREATEST' if sql.row_columns else 'MAX'}{_nested(', '.join(votes.values()))}"
     branches = [_indented(f"WHEN {votes[at]} THEN {labels[at]}") for at in order]
     return "\n".join([f"CASE {most}", *branches, "END"])
+
+
+def _chance(sql: Dialect, calibration: Calibration, decision: str) -> str:
+    """Of the second class, and never quite 0 or 1, as in LIBSVM."""
+    odds = f"{sql.number(calibration.slopes[0])} * {decision} {signed(calibration.offsets[0], sql.number)}"
+    limit = _MAX_LOG_ODDS
+    ends = f"WHEN {odds} > {limit} THEN {limit}\n  WHEN {odds} < {-limit} THEN {-limit}"
+    return f"1 / (1 + EXP(-CASE\n  {ends}\n  ELSE {odds}\nEND))"
 
 
 def _by_sign(decision: str, negative: str, positive: str, zero_is_positive: bool) -> str:

@@ -13,8 +13,8 @@ _SPACES = " \t\n\r\xa0"
 _TRUTHS = dict.fromkeys(["true", "t", "yes", "y", "1"], 1) | dict.fromkeys(["false", "f", "no", "n", "0"], 0)
 
 
-def number_sql(sql: Dialect, cell: str, spelling: Spelling) -> str:
-    """NULL for a gap."""
+def number_sql(sql: Dialect, cell: str, spelling: Spelling, gaps: Sequence[float]) -> str:
+    """NULL for a gap, or for one of the numbers that stand for one."""
     text = f"CAST({cell} AS TEXT)"
     # Only SQLite loses digits on the way through text, and only it lets a CASE mix types.
     plain = as_is = text if sql.row_columns else cell
@@ -23,6 +23,8 @@ def number_sql(sql: Dialect, cell: str, spelling: Spelling) -> str:
     if spelling.replacements:
         plain = f"CASE WHEN {sql.is_text.format(cell)} THEN {plain} ELSE {as_is} END"
     number = f"CASE WHEN {sql.has_digit.format(plain)} THEN {sql.as_number.format(plain)} END"
+    for gap in gaps:
+        number = f"NULLIF({number}, {sql.number(gap)})"
     listed = _with_typed_forms(spelling.listed)
     return _lookup(f"TRIM({text})", {sql.value(key): sql.value(to) for key, to in listed.items()}, number)
 

@@ -11,6 +11,7 @@ from kwcore.export.formula_dialects import DIALECTS
 from kwcore.export.formula_sql import require_sql
 from kwcore.model.expansion import Expansion
 from kwcore.workspace import view
+from kwcore.workspace.formula_file import formula_file
 from kwcore.workspace.results import Results
 from pages.parts import link, text, waiting
 
@@ -30,11 +31,11 @@ def show(results: Results, expansion: Expansion, offer: Callable[..., None]) -> 
         return
     text.say(found.summary.replace("R^2", "R²"))  # the files keep to ASCII
     about = "Takes a row as your file writes it. It needs no libraries."
-    offer("Python function", lambda: found.python(results.spellings()), "formula.py", about)
+    offer("Python function", partial(formula_file, results, found), "formula.py", about)
     try:
         require_sql(found.plan, DIALECTS[database])
     except InputError as error:
         text.refuse(error)
     else:
         about = f"The same, as one SELECT for {DIALECTS[database].title}."
-        offer("SQL query", lambda: found.sql("data", database, results.spellings()), "formula.sql", about)
+        offer("SQL query", partial(formula_file, results, found, database), "formula.sql", about)

@@ -14,7 +14,7 @@ from kwcore.export.formula import formula
 from kwcore.export.libsvm_files import libsvm_files, libsvm_zip
 from kwcore.formats.source import Source
 from kwcore.formats.tables.libsvm_data import write_libsvm_data
-from tests.export.formulas import run_python, run_sql
+from tests.export.formulas import module_of, run_python, run_sql
 from tests.libsvm_programs import run_libsvm, svm_train_options
 
 rng = np.random.default_rng(0)
@@ -299,3 +299,24 @@ def test_users_text_stays_text(engine):
         np.testing.assert_allclose(decisions, decisions_of(model, rows), atol=1e-10)
         assert predictions == model.predict(rows).tolist()
     assert all(repr(name) in libsvm_files(model)["README.txt"].decode() for name in model.features)
+
+
+@pytest.mark.parametrize("svm_type", ["c-svc", "nu-svc"])
+def test_chances_are_the_models(engine, svm_type):
+    model = train(data_for(svm_type), KERNELS[1], svm_type, probability=True)
+    rows = pd.concat([TABLE, TABLE.assign(a=np.linspace(-300, 300, 48))], ignore_index=True)
+    written, expected = formula(model), model.probabilities(rows)
+    chances = pd.DataFrame(map(module_of(written)["probabilities"], rows.to_dict("records")))
+    np.testing.assert_allclose(chances[list(expected)], expected, atol=1e-9)
+    query = written.sql(dialect=engine[0])
+    if len(model.classes) == 2:
+        np.testing.assert_allclose(engine[1](query, rows)["chance: low"], expected["low"], rtol=1e-8)
+    else:
+        assert "only the Python formula" in query
+
+
+def test_a_code_for_a_gap_is_a_gap_in_a_numeric_column_too(engine):
+    table = TABLE.assign(a=TABLE.a.mask(TABLE.b == 2, -999))
+    model = train(read_data(table.assign(y=AMOUNT), "y", missing={"a": [-999]}), KERNELS[1])
+    for _, predictions in (run_python(formula(model), table), run_sql(formula(model), table, engine)):
+        np.testing.assert_allclose(predictions, model.predict(table.replace(-999, np.nan)), rtol=1e-9)

@@ -9,7 +9,7 @@ import pytest
 from kwcore import Polynomial, read_data, train
 from kwcore.export.formula import formula
 from kwcore.export.formula_spelling import spellings_of
-from kwcore.formats.tables.data_file import read_cells
+from kwcore.formats.source import load
 from tests.export.formulas import run_python, run_sql
 
 rng = np.random.default_rng(0)
@@ -50,6 +50,7 @@ FILES = {
     },
     "names": {
         "two\nlines": PLAIN,
+        "two\r\nmore": PLAIN[1:] + PLAIN[:1],
         "two  spaces": drawn("a", "b"),
         " outer ": drawn("1", "2.5", "7"),
         "a long name " * 8 + "at last": drawn("3", "4.5"),
@@ -60,7 +61,7 @@ FILES = {
 LONG = "a class whose name is longer than PostgreSQL keeps of any name, number "
 
 
-@pytest.mark.parametrize("kind", list(FILES)[:-1])
+@pytest.mark.parametrize("kind", FILES)
 def test_the_training_file_gives_the_models_values(tmp_path, engine, kind):
     path, separator = tmp_path / "file.csv", ";" if kind == "decimal commas" else ","
     table = pd.DataFrame(FILES[kind]).assign(y=np.resize([f"{LONG}{at}" for at in "123"], 60))
@@ -68,7 +69,7 @@ def test_the_training_file_gives_the_models_values(tmp_path, engine, kind):
     data = read_data(path, "y")
     assert len(data.features) == len(FILES[kind])
     model = train(data, Polynomial())
-    written, spellings = formula(model), spellings_of(data, read_cells(path, data.reading))
+    written, spellings = formula(model), spellings_of(data, load(path))
     with path.open(encoding="utf-8", newline="") as file:
         rows = list(csv.DictReader(file, delimiter=separator))
     expected = np.column_stack([model.decision_values(data, pair) for pair in model.class_pairs])

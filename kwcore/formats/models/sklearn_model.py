@@ -10,10 +10,11 @@ from scipy import sparse
 
 from kwcore.data.dataset import Label, as_label, sorted_labels
 from kwcore.errors import InputError
-from kwcore.formats.models.sklearn_steps import preparation, scaler_of
+from kwcore.formats.models.sklearn_steps import preparation, split_scalers
 from kwcore.model.model import Model
 from kwcore.space.arrays import Floats, Matrix, dense, is_sparse
 from kwcore.space.kernels import KERNELS, Kernel, Linear, make_kernel
+from kwcore.svm.calibration import Calibration
 from kwcore.svm.dual import Dual, Layout
 
 _SVM_TYPES = {
@@ -85,7 +86,11 @@ def _calibrated(members: Sequence[Any], steps: list[Any], names: Iterable[str] |
             f"The calibration averages {len(members)} SVMs, each with weights of its own. Fit it with "
             "ensemble=False, or give one of them: calibrated_classifiers_[0].estimator."
         )
-    return _model(members[0].estimator, steps, names)
+    model, (curve, *others) = _model(members[0].estimator, steps, names), members[0].calibrators
+    if others or not hasattr(curve, "a_") or not model.classes:
+        return model  # only a sigmoid between two classes is the curve that ours are
+    sign = 1 if model.classes[1] == as_label(members[0].classes[1]) else -1
+    return replace(model, calibration=Calibration(np.array([-curve.a_]), np.array([-sign * curve.b_])))
 
 
 def _in_target_units(model: Model, transformer: Any) -> Model:
@@ -93,7 +98,8 @@ def _in_target_units(model: Model, transformer: Any) -> Model:
 
     if isinstance(transformer, FunctionTransformer) and transformer.inverse_func is None:
         return model
-    if (scaler := scaler_of(_steps(transformer), 1)) is None:
+    others, scaler = split_scalers(_steps(transformer), 1)
+    if others:
         raise InputError(
             f"The target goes through a {type(transformer).__name__}, so its value is no sum of terms. "
             "Give regressor_, whose weights add up to the transformed target."
@@ -107,7 +113,7 @@ def _one_against_the_rest(estimator: Any, steps: list[Any], names: Iterable[str]
     names = names if names is None or isinstance(names, str) else list(names)
     parts = [_model(each, steps, names) for each in estimator.estimators_]
     first, spaces = parts[0], {(part.kernel, *part.scaler.center, *part.scaler.scale) for part in parts}
-    if len(spaces) > 1 or len(getattr(first.schema, "steps", ())) > len(steps):
+    if len(spaces) > 1 or len(getattr(first.schema, "transformers", ())) > len(steps):
         raise InputError(
             "Each class has a kernel or a preparation of its own, so they share no features. Put the steps "
             "before OneVsRestClassifier, or give one class's model, such as estimators_[0]."
@@ -117,7 +123,7 @@ def _one_against_the_rest(estimator: Any, steps: list[Any], names: Iterable[str]
     intercepts = np.concatenate([part.dual.intercepts for part in parts])
     classes, dual = _by_highest_score(_labels(estimator), coefficients, intercepts)
     vectors = stack([part.vectors for part in parts[::-1]])
-    return replace(first, vectors=vectors, dual=dual, classes=classes)
+    return replace(first, vectors=vectors, dual=dual, classes=classes, calibration=None)
 
 
 def _by_highest_score(
@@ -151,7 +157,10 @@ def _of_svm(svm: Any, steps: list[Any], names: Iterable[str] | None) -> Model:
             vectors = vectors[::-1]
     schema, scaler = preparation(steps, svm, names, is_sparse(vectors) or not hasattr(svm, "support_"))
     stored: Matrix = sparse.csr_array(vectors) if schema.sparse else dense(vectors)
-    return Model(svm_type, kernel, schema, scaler, stored, dual, classes)
+    model = Model(svm_type, kernel, schema, scaler, stored, dual, classes)
+    if classes and len(getattr(svm, "_probA", ())):  # probA_ itself is deprecated
+        return replace(model, calibration=Calibration.from_libsvm(svm._probA, svm._probB, dual.labels))
+    return model
 
 
 def _labels(estimator: Any) -> list[Label]:

@@ -22,18 +22,18 @@ _MISFITS = (AttributeError, LookupError, TypeError, ValueError)
 
 @dataclass(frozen=True, eq=False)
 class PipelineSchema(Schema):
-    """Its inputs are the features that `steps` make of raw rows, so every result refers to those."""
+    """Its inputs are the features that `transformers` make of raw rows, so every result refers to those."""
 
-    steps: tuple[Any, ...] = ()
-    columns: tuple[str, ...] = ()
-    """The raw columns, if the first step takes a table."""
+    transformers: tuple[Any, ...] = ()
+    raw_columns: tuple[str, ...] = ()
+    """Empty unless the first step takes a table."""
 
     def named(self, rows: Rows) -> SparseRows:
         if isinstance(rows, SparseRows):
             return rows  # only this method gives them, so they have been through the steps
         try:
             values = self._as_fitted(rows)
-            for step in self.steps:
+            for step in self.transformers:
                 values = step.transform(values)
             prepared = sparse.csr_array(values if is_sparse(values) else np.asarray(values, dtype=np.float64))
         except _MISFITS as error:
@@ -41,33 +41,38 @@ class PipelineSchema(Schema):
         return SparseRows(prepared.astype(np.float64), self.inputs)
 
     def require_no_steps(self, done: str) -> None:
+        steps = listed(list(map(_title, self.transformers)))
         raise InputError(
-            f"This model cannot be {done}: it runs scikit-learn's {listed([_title(s) for s in self.steps])}, "
+            f"This model cannot be {done}: it runs scikit-learn's {steps}, "
             "which only a pickle could hold. Its weights, strengths and Shapley values work in this session. "
             "Or give from_sklearn the SVM alone, with rows from pipeline[:-1].transform."
         )
 
     def _as_fitted(self, rows: Any) -> Any:
         """The rows in the form that the first step was fitted on."""
-        first = self.steps[0]
+        first = self.transformers[0]
         if isinstance(rows, Dataset):
             rows = (
-                _plain_table(rows) if rows.sparse is None else Schema(self.columns, indexed=True).matrix(rows)
+                _plain_table(rows)
+                if rows.sparse is None
+                else Schema(self.raw_columns, indexed=True).matrix(rows)
             )
         if hasattr(first, "build_analyzer"):
             return _sentences(rows)
-        if isinstance(rows, pd.Series | Mapping) and self.columns:
+        if isinstance(rows, pd.Series | Mapping) and self.raw_columns:
             rows = pd.DataFrame([dict(rows)])
-        if not self.columns or is_sparse(rows):
+        if not self.raw_columns or is_sparse(rows):
             return [rows] if isinstance(rows, Mapping) else rows
-        table = Schema(self.columns).named(rows if isinstance(rows, pd.DataFrame) else _by_position(rows))
+        table = Schema(self.raw_columns).named(rows if isinstance(rows, pd.DataFrame) else _by_position(rows))
         assert isinstance(table, pd.DataFrame)
         if not hasattr(first, "feature_names_in_"):
-            return (table[list(self.columns)] if set(self.columns) <= set(table) else table).to_numpy()
+            return (
+                table[list(self.raw_columns)] if set(self.raw_columns) <= set(table) else table
+            ).to_numpy()
         # A column that the steps drop may be absent.
         own = {
             name: given
-            for name, given in zip(self.columns, first.feature_names_in_, strict=True)
+            for name, given in zip(self.raw_columns, first.feature_names_in_, strict=True)
             if name in table
         }
         return table[list(own)].rename(columns=own)
@@ -99,45 +104,41 @@ def _sentences(rows: Any) -> Any:
 def preparation(
     steps: Sequence[Any], svm: Any, names: Iterable[str] | None, sparse_vectors: bool
 ) -> tuple[Schema, Scaler]:
-    """Scalers become the model's own scaling. With any other step among them, all are kept as they are."""
+    """The scalers just before the SVM become the model's own scaling. Earlier steps are kept as they are."""
     width, first = int(svm.n_features_in_), [*steps, svm][0]
+    kept, scaler = split_scalers(steps, width)
     given = None if names is None else [names] if isinstance(names, str) else list(map(str, names))
     numbered = [f"x{place}" for place in range(1, getattr(first, "n_features_in_", 0) + 1)]
     columns = list(getattr(first, "feature_names_in_", numbered))
-    may_be_sparse = sparse_vectors and width > MAX_DENSE_COLUMNS
-    if (scaler := scaler_of(steps, width)) is not None:
-        inputs = _distinct(columns if given is None else given, width)
-        return Schema(inputs, sparse=may_be_sparse and not scaler.center.any()), scaler
+    stays_sparse = sparse_vectors and width > MAX_DENSE_COLUMNS and not scaler.center.any()
     if given is not None and numbered and not hasattr(first, "feature_names_in_"):
         columns, given = list(_distinct(given, len(numbered))), None
-    inputs = _distinct(_names_through(steps, columns, width) if given is None else given, width)
-    kept = deepcopy(tuple(steps))  # fitting the pipeline again must not change this model
-    schema = PipelineSchema(
-        inputs, sparse=may_be_sparse, steps=kept, columns=_distinct(columns, len(columns))
-    )
-    return schema, Scaler.identity(width)
+    inputs = _distinct(_names_through(kept, columns, width) if given is None else given, width)
+    if not kept:
+        return Schema(inputs, sparse=stays_sparse), scaler
+    # A copy, so that fitting the pipeline again does not change this model.
+    own, columns = deepcopy(tuple(kept)), distinct_names(columns)[0]
+    return PipelineSchema(inputs, sparse=stays_sparse, transformers=own, raw_columns=tuple(columns)), scaler
 
 
-def scaler_of(steps: Sequence[Any], width: int) -> Scaler | None:
-    """The steps as one centre and scale a column; None unless that is all they do."""
+def split_scalers(steps: Sequence[Any], width: int) -> tuple[list[Any], Scaler]:
+    """The steps without the scalers at their end, and those as one centre and scale a column."""
     from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, RobustScaler, StandardScaler
 
     scalers = (StandardScaler, MinMaxScaler, RobustScaler, MaxAbsScaler)
-    if any(type(step) not in scalers or getattr(step, "clip", False) for step in steps):
-        return None
-    center, scale = np.zeros(width), np.ones(width)
-    for step in steps:
-        if getattr(step, "n_features_in_", None) != width:
+    rest, center, scale = list(steps), np.zeros(width), np.ones(width)
+    while rest and type(rest[-1]) in scalers and not getattr(rest[-1], "clip", False):
+        if getattr(step := rest.pop(), "n_features_in_", None) != width:
             raise InputError(
-                f"The {_title(step)} is not fitted on the SVM's {width} features. Fit them again."
+                f"The {_title(step)} is not fitted on the SVM's {width} features. Fit both again."
             )
         divisor = np.ones(width) if step.scale_ is None else step.scale_.astype(np.float64)
         if isinstance(step, MinMaxScaler):
             shift, divisor = -step.min_ / divisor, 1 / divisor
         else:
             shift = step.mean_ if getattr(step, "with_mean", False) else getattr(step, "center_", None)
-        center, scale = center if shift is None else center + shift * scale, scale * divisor
-    return Scaler(np.full(width, np.nan), center, scale)
+        center, scale = center * divisor + (0 if shift is None else shift), scale * divisor
+    return rest, Scaler(np.full(width, np.nan), center, scale)
 
 
 def _distinct(names: Sequence[str], width: int) -> tuple[str, ...]:

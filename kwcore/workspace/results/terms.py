@@ -12,8 +12,6 @@ from kwcore.analysis.terms.overview import Overview, overview
 from kwcore.analysis.terms.ranking import Selection
 from kwcore.errors import InputError
 from kwcore.export.formula import Formula, formula
-from kwcore.export.formula_spelling import Spellings, spellings_of
-from kwcore.formats.tables.data_file import read_cells
 from kwcore.jobs.job import Job
 from kwcore.model.check import Check, check
 from kwcore.model.cut import default_cut
@@ -96,9 +94,3 @@ class TermResults(BaseResults):
     def formula(self, count: int | None) -> Job[Formula]:
         cut = view.cut(self.model).read(self.params)
         return self._job(("formula", count, cut), partial(formula, self.model, count, cut))
-
-    def spellings(self) -> Spellings:
-        """How the run's own file writes its columns. It is read again for that."""
-        if (data := self.run.data) is None or data.sparse is not None or "data" not in self.run.files:
-            return {}
-        return spellings_of(data, read_cells(self._services.store.file(self.run.files["data"]), data.reading))

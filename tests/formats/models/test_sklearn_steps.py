@@ -25,7 +25,7 @@ from sklearn.preprocessing import (
 )
 from sklearn.svm import SVC, SVR, LinearSVC, LinearSVR
 
-from kwcore import InputError, expand, from_sklearn, pair_strengths, read_data, shapley
+from kwcore import InputError, effects, expand, from_sklearn, pair_strengths, read_data, reasons, shapley
 from kwcore.export.formula import formula
 from kwcore.export.libsvm_files import libsvm_files
 from kwcore.store.codec import pack_model
@@ -116,13 +116,24 @@ def test_the_expansion_is_the_estimators_decision(kind):
     assert model.predict(rows).tolist() == estimator.predict(rows).tolist()
 
 
-def test_calibration_is_unwrapped():
-    pipeline = make_pipeline(IMPUTED, svc()).fit(GAPPY, TWO)
+@pytest.mark.parametrize("labels", [("no", "yes"), ("10", "9")])
+def test_a_calibration_gives_its_svm_and_its_chances(labels):
+    targets = np.where(TWO == "yes", *labels)
+    pipeline = make_pipeline(IMPUTED, svc()).fit(GAPPY, targets)
     for inner in (pipeline, FrozenEstimator(pipeline)):
-        model = from_sklearn(CalibratedClassifierCV(inner, ensemble=False, cv=2).fit(GAPPY, TWO))
-        np.testing.assert_allclose(
-            model.decision_values(GAPPY), pipeline.decision_function(GAPPY), **ROUNDING
-        )
+        estimator = CalibratedClassifierCV(inner, ensemble=False, cv=2).fit(GAPPY, targets)
+        model = from_sklearn(estimator)
+        values = model.decision_values(GAPPY, labels)
+        np.testing.assert_allclose(values, pipeline.decision_function(GAPPY), **ROUNDING)
+        chances = model.probabilities(GAPPY)[list(labels)]
+        np.testing.assert_allclose(chances, estimator.predict_proba(GAPPY), atol=1e-7)
+
+
+@pytest.mark.filterwarnings("ignore::FutureWarning")
+def test_an_svcs_own_chances_are_kept():
+    estimator = SVC(probability=True, random_state=0).fit(NUMBERS, FOUR)
+    chances = from_sklearn(estimator).probabilities(NUMBERS)[estimator.classes_]
+    np.testing.assert_allclose(chances, estimator.predict_proba(NUMBERS), **ROUNDING)
 
 
 @pytest.mark.parametrize("transformer", [StandardScaler(), MinMaxScaler(), None])
@@ -188,6 +199,10 @@ def test_results_are_those_of_the_prepared_features():
     pd.testing.assert_series_equal(
         shapley(model, GAPPY[:1], GAPPY).values, shapley(alone, prepared[:1], prepared).values
     )
+    filled = GAPPY.fillna(GAPPY.mean())
+    for line in reasons(model, GAPPY, GAPPY[:5], count=1).itertuples():
+        assert line.value == pytest.approx(filled[line.column][line.row])
+    assert effects(model, GAPPY).query("column == 'pay'").value.max() == pytest.approx(GAPPY.pay.max())
 
 
 @pytest.mark.parametrize("write", [pack_model, formula, libsvm_files])

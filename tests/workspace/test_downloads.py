@@ -6,8 +6,10 @@ import pandas as pd
 import pytest
 
 import kwcore
+from kwcore.workspace.formula_file import formula_file
 from kwcore.workspace.results import Results
 from kwcore.workspace.workbook import workbook_of
+from tests.databases import run_sqlite
 from tests.workspace.steps import table_file, trained
 
 
@@ -29,3 +31,15 @@ def test_the_workbook_holds_the_results_and_no_rows(ann):
     cells = [cell for sheet in book for row in sheet.rows for cell in row]
     assert not any(cell.data_type == "f" for cell in cells)
     assert not {cell.value for cell in cells} & set(table.b)
+
+
+def test_a_downloaded_formula_reads_the_uploaded_file_and_gives_chances(ann, tmp_path):
+    pay = np.random.default_rng(0).uniform(1e3, 9e4, 40)
+    file = table_file(
+        pd.DataFrame({"pay": [f"{each:,.2f}" for each in pay], "y": np.where(pay > 4e4, "a", "b")})
+    )
+    (tmp_path / file.name).write_bytes(file.content)
+    results = Results(ann, trained(ann, ann.from_files([file])), {})
+    scored = run_sqlite(formula_file(results, results.formula(None).result(), "sqlite"), tmp_path / file.name)
+    assert scored.prediction.tolist() == results.model.predict(results.data).tolist()
+    np.testing.assert_allclose(scored["chance: b"], results.calibrated().probabilities(results.data)["b"])
