@@ -46,11 +46,8 @@ def parser() -> argparse.ArgumentParser:
     )
     weights.add_argument("--max-degree", type=int, metavar="K", help="where to cut an RBF or sigmoid series")
     weights.add_argument("--classes", nargs=2, metavar=("NEGATIVE", "POSITIVE"), help="default: every pair")
-    of_model = weights.add_argument_group("with a model file")
-    of_model.add_argument("--ranges", metavar="FILE", help="its svm-scale range file")
-    of_model.add_argument("--names", metavar="FILE", help="its feature names, one a line")
-    of_model.add_argument("--data", metavar="FILE", help="its data, for effects and the check")
-
+    _with_model_file(weights, "its data, for effects and the check")
+    _predict(command("predict", "predict rows with a saved run or model, or rank them with reasons"))
     command("inspect", "show how a data file is read", "table", "json")
     _sweep(command("sweep", "score a grid of parameters by cross-validation", "table", "csv", "json"))
     _runs(command("runs", "list, export, import, delete or prune saved runs, or cap their size"))
@@ -91,6 +88,24 @@ def _training(sub: argparse.ArgumentParser) -> None:
             usual = "" if name == "svm_type" else f" Default: {option.default or option.unset}."
             about = option.help + f" One of {words}." * (option.kind is str) + usual
             group.add_argument(flag, type=option.parse, help=about)
+
+
+def _with_model_file(sub: argparse.ArgumentParser, use_of_data: str) -> None:
+    group = sub.add_argument_group("with a model file")
+    group.add_argument("--ranges", metavar="FILE", help="its svm-scale range file")
+    group.add_argument("--names", metavar="FILE", help="its feature names, one a line")
+    group.add_argument("--data", metavar="FILE", help=use_of_data)
+
+
+def _predict(sub: argparse.ArgumentParser) -> None:
+    sub.add_argument("model", metavar="MODEL", help="a run's id, a file from kwcore.save, or a LIBSVM model")
+    sub.add_argument("file", metavar="FILE", nargs="?", help="the rows (default: the run's own, held out)")
+    sub.add_argument("--format", choices=["table", "csv", "json"], default="csv")
+    sub.add_argument("--top", type=int, metavar="N", help="rank the rows, and list N with their reasons")
+    sub.add_argument("--goal", metavar="CLASS", help="the class to rank by; for a quantity, high or low")
+    sub.add_argument("--where", metavar="COL=VALUE", help="rank only these rows; a range is COL=LOW..HIGH")
+    _with_model_file(sub, "its data, for reasons to compare a row with")
+    _reading(sub)
 
 
 def _sweep(sub: argparse.ArgumentParser) -> None:

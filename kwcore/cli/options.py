@@ -40,8 +40,14 @@ def assignments(flag: str, texts: Iterable[str]) -> dict[str, str]:
     return {name: value for name, _, value in pairs}
 
 
+def reading_from(options: Namespace) -> dict[str, Any]:
+    """The reading options that were given."""
+    chosen = given(options, _READING_FLAGS) | {"types": assignments("--type", options.type)}
+    return {name: value for name, value in chosen.items() if value is not False and value not in ([], {})}
+
+
 def data_from(source: Loadable, options: Namespace) -> Dataset:
-    return read_data(source, types=assignments("--type", options.type), **given(options, _READING_FLAGS))
+    return read_data(source, **reading_from(options))
 
 
 def kernel_from(options: Namespace) -> Kernel:

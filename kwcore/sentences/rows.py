@@ -127,10 +127,16 @@ def list_sentence(
     )
 
 
+def held_out_notes(scored: Scored) -> list[str]:
+    if scored.held_out.all():
+        return ["Values are held out: each comes from a model that was trained without its row."]
+    if not (count := int(scored.held_out.sum())):
+        return []
+    return [f"The values of {counted(count, 'row')} are held out. The others come from the final model."]
+
+
 def list_notes(model: Model, scored: Scored, goal: int) -> list[str]:
-    notes = []
-    if scored.held_out.any():
-        notes.append("Values are held out: each comes from a model that was trained without its row.")
+    notes = held_out_notes(scored)
     if model.kernel.is_separable:
         result = "the prediction" if model.task == "regression" else "the decision value"
         result = f"the chance of {class_text(model, model.classes[goal])}" if model.classes else result

@@ -4,11 +4,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+import pandas as pd
+
+from kwcore.data.choices import carried_over
 from kwcore.data.dataset import Dataset
+from kwcore.data.suspicions import encoding_note
 from kwcore.errors import InputError
 from kwcore.formats.models.model_import import kind_of_file, read_model
 from kwcore.formats.source import Source
-from kwcore.formats.tables.data_file import read_data
+from kwcore.formats.tables.data_file import read_cells, read_data
 from kwcore.matching.columns import match_rows
 from kwcore.model.model import Model
 from kwcore.model.settings import Settings
@@ -55,3 +59,32 @@ def as_imported(model: Model, data: Dataset | None) -> tuple[Recipe, Model, Data
         matched = match_rows(model.signature, data)
         data = replace(matched.data, notes=(*matched.notices, *data.notes))
     return Recipe(model.kernel, Settings(model.svm_type)), replace(model, settings=None, support=None), data
+
+
+def read_second_file(
+    file: Source, model: Model, first: Mapping[str, Any], chosen: Mapping[str, Any] | None = None
+) -> tuple[Dataset, dict[str, Any]]:
+    """Rows for `model`, read with those options of its `first` file that apply, and the options used."""
+    options: dict[str, Any] = {"target": "", "decimal": first.get("decimal"), **(chosen or {})}
+    data = read_data(file, **options)
+
+    def adding(more: Mapping[str, Any]) -> Dataset:
+        new = {name: value for name, value in more.items() if value and name not in options}
+        options.update(new)
+        return read_data(file, **options) if new else data
+
+    if encoding_note(data) and not first.get("encoding", "utf").lower().startswith("utf"):
+        data = adding({"encoding": first["encoding"]})
+    if model.schema.inputs[0] not in data.table:
+        data = adding({"transpose": first.get("transpose")})
+    missing = carried_over({"missing": first.get("missing", {})}, {name: name for name in data.table})
+    codes = [
+        each.name for each in data.columns if each.type == "numeric" and each.name in model.schema.levels
+    ]
+    return adding(missing | {"types": dict.fromkeys(codes, "categorical")}), options
+
+
+def cells_as_typed(file: Source, data: Dataset) -> pd.DataFrame:
+    """As they were typed, unless rows have been left out since and the file's no longer line up."""
+    cells = read_cells(file, data.reading)
+    return cells if len(cells) == len(data) else data.table

@@ -9,7 +9,6 @@ from kwcore.analysis.training import train_with
 from kwcore.analysis.validation.estimate import LONG_TABLE, estimate_seconds
 from kwcore.data.choices import COLUMN_OPTIONS, carried_over
 from kwcore.data.samples import SAMPLES
-from kwcore.data.suspicions import encoding_note
 from kwcore.errors import InputError
 from kwcore.formats.source import Source
 from kwcore.formats.tables.data_file import column_names, read_data
@@ -106,24 +105,13 @@ class Runs:
         )
 
     def rows_to_score(self, file: Source, run: Run) -> Run:
-        """A second file for `run`'s model, read as the first was. Codes that were levels stay levels."""
+        """A second file for `run`'s model."""
         run.require_rows()
         assert run.model is not None
-        options: dict[str, Any] = {"target": "", "decimal": run.options.get("decimal")}
-        data = read_data(file, **options)
-        if encoding_note(data) and not run.options.get("encoding", "utf").lower().startswith("utf"):
-            options["encoding"] = run.options["encoding"]
-            data = read_data(file, **options)
-        if run.options.get("transpose") and run.model.schema.inputs[0] not in data.table:
-            options["transpose"] = True
-            data = read_data(file, **options)
-        options |= carried_over(
-            {"missing": run.options.get("missing", {})}, {name: name for name in data.table}
-        )
-        numeric = [column.name for column in data.columns if column.type == "numeric"]
-        types = {name: "categorical" for name in numeric if name in run.model.schema.levels}
+        data, options = intake.read_second_file(file, run.model, run.options)
         match_rows(run.model.signature, data)  # so that a file that does not fit replaces none that does
-        return self._read({"data": file}, options | {"types": types})
+        second = Run(new_id(), self.owner, recipe_for(data, None), {}, options, data=data)
+        return self._store.save(second, {"data": file})
 
     def with_reading(self, run: Run, changes: Mapping[str, Any]) -> Run:
         """`run` with some reading options changed, or guessed again where None.

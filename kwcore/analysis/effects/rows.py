@@ -13,6 +13,7 @@ from kwcore.data.schema import Rows
 from kwcore.model.model import ClassPair, Model
 from kwcore.space.arrays import Floats, Ints, dense, is_sparse, seeded_subset
 
+BACKGROUND_ROWS = 100
 _SHOWN_COLUMNS = 30
 
 

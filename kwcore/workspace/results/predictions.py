@@ -8,20 +8,19 @@ import numpy as np
 import pandas as pd
 
 from kwcore.analysis.effects.shortlist import usual_goal
-from kwcore.analysis.validation.chances import ChanceScores, calibrated, chance_scores
+from kwcore.analysis.validation.chances import ChanceScores, calibrated, chance_scores, held_out_chances
 from kwcore.analysis.validation.held_out import HeldOut
 from kwcore.analysis.validation.predictions import Scored, score_matched, score_own_rows
 from kwcore.analysis.validation.scores import Scores
 from kwcore.data.dataset import Dataset
-from kwcore.data.labels import label_codes
-from kwcore.formats.source import Source
-from kwcore.formats.tables.data_file import read_cells
+from kwcore.data.labels import GAP, label_codes
 from kwcore.jobs.job import Job
 from kwcore.matching.columns import Matched, match_rows
 from kwcore.model.cut import MAX_CHECKED_ROWS
 from kwcore.model.model import Model
 from kwcore.store.run import Run
 from kwcore.workspace import row_view, view
+from kwcore.workspace.intake import cells_as_typed
 from kwcore.workspace.results import stripping
 from kwcore.workspace.results.base import shareable, shareable_after
 from kwcore.workspace.results.validation import ValidationResults
@@ -90,7 +89,7 @@ class PredictionResults(ValidationResults):
         if "data" not in run.files:
             return Job.finished(data.table)
         file = self._remembered(("file", run.id), partial(self._services.store.file, run.files["data"]))
-        task = partial(_cells, file, data)
+        task = partial(cells_as_typed, file, data)
         return self._job(("cells", run.id), task, len(file.content) * _OPERATIONS_A_BYTE)
 
     @shareable
@@ -98,7 +97,8 @@ class PredictionResults(ValidationResults):
         """On the run's own rows, for the class that the link names; None without chances or such rows."""
         goal, held = self.goals.read(self.params), self._held
         task = partial(_chance_scores, self.calibrated(wait=False), self.data, held, goal)
-        return self._job(("chance scores", goal, held is None), task, self._cost(0) + 2e4 * len(self.data))
+        cost = np.inf if held is None else 1e4 * held.decisions.size
+        return self._job(("chance scores", goal, held is None), task, cost)
 
     @property
     def _held(self) -> HeldOut | None:
@@ -109,18 +109,15 @@ class PredictionResults(ValidationResults):
         return self._services.board.value((self.run.id, *key), compute)
 
 
-def _cells(file: Source, data: Dataset) -> pd.DataFrame:
-    """As they were typed, unless rows have been left out since and the file's no longer line up."""
-    cells = read_cells(file, data.reading)
-    return cells if len(cells) == len(data) else data.table
-
-
 def _chance_scores(model: Model, data: Dataset, held: HeldOut | None, goal: int) -> ChanceScores | None:
     if model.calibration is None:
         return None
-    scored = score_own_rows(model, data, held)
-    if scored.targets is None or scored.chances is None:
+    if held is not None:
+        return chance_scores(held_out_chances(model, held)[:, goal], held.targets == goal)
+    if data.target is None:
         return None
-    known = np.flatnonzero(scored.targets.notna())
-    hits = label_codes(model.classes, scored.targets.iloc[known]) == goal
-    return chance_scores(scored.chances[known, goal], hits) if hits.any() else None
+    codes = label_codes(model.classes, data.table[data.target])
+    known = np.flatnonzero(codes != GAP)
+    if goal not in codes:
+        return None
+    return chance_scores(model.probabilities(data.take(known)).to_numpy()[:, goal], codes[known] == goal)

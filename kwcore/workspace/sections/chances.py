@@ -2,7 +2,7 @@
 
 from kwcore.figures.chances import calibration_chart, gains_chart
 from kwcore.figures.fit import confusion_chart
-from kwcore.figures.section import Beside, Note, Plot, Section, wait
+from kwcore.figures.section import Beside, Note, Notice, Plot, Section, wait
 from kwcore.sentences.chances import brier_sentence, gains_sentence, range_sentence, threshold_sentence
 from kwcore.sentences.words import class_text
 from kwcore.workspace import row_view
@@ -16,8 +16,10 @@ def pending(results: Results) -> Section:
 
 def reliability(results: Results) -> Section:
     model, percent = results.model, row_view.threshold(results.params)
-    yield from wait(results.held_out(), "Cross-validating, for chances", quietly=True)
-    if model.task == "regression":
+    validation = yield from wait(results.held_out(), "Cross-validating, for chances", quietly=True)
+    if validation.reason and not validation.metrics:
+        yield Notice(f"Chances need held-out rows. {validation.reason}") if model.classes else None
+    elif model.task == "regression":
         error_range = results.error_range()
         yield error_range and range_sentence(error_range)
     elif model.classes and (scores := (yield from wait(results.chance_scores(), "Checking the chances"))):
