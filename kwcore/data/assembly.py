@@ -11,23 +11,37 @@ import pyarrow as pa
 
 from kwcore.data.choices import Choices
 from kwcore.data.column_types import TypedColumn, type_column
-from kwcore.data.dataset import Column, Dataset, Reading, SparseRows
+from kwcore.data.dataset import Column, Dataset, Reading, SparseRows, column_statistics
 from kwcore.data.giveaways import giveaways
 from kwcore.data.labels import GAP_LEVEL
 from kwcore.data.raw_table import RawColumn, RawTable, counted
-from kwcore.data.roles import CONSTANT, EMPTY, FREE_TEXT, IDENTIFIER, MAX_LEVELS, reason_to_leave_out
+from kwcore.data.roles import (
+    BY_CHOICE,
+    CONSTANT,
+    EMPTY,
+    FREE_TEXT,
+    IDENTIFIER,
+    MAX_LEVELS,
+    TARGET,
+    reason_to_leave_out,
+)
+from kwcore.data.shaping import before_shaping, shaped
+from kwcore.data.steps import Step
 from kwcore.data.suspicions import encoding_note, gap_codes, sideways_warning
 from kwcore.data.target_guess import guess_target
 from kwcore.data.totals import total_warnings
 from kwcore.errors import InputError, listed
 
-TARGET = "the target"
-BY_CHOICE = "by choice"
 _MAX_REMARKS = 12
 
 
-def assemble(raw: RawTable, choices: Choices, reading: Reading) -> Dataset:
-    choices = choices.among([column.name for column in raw.columns], raw.name)
+def assemble(raw: RawTable, choices: Choices, reading: Reading, steps: Sequence[Step] = ()) -> Dataset:
+    names = [*(column.name for column in raw.columns), *(step.name for step in steps if step.name)]
+    choices = choices.among(names, raw.name)
+    return _with_remarks(shaped(_as_in_file(raw, before_shaping(choices, steps), reading), steps, choices))
+
+
+def _as_in_file(raw: RawTable, choices: Choices, reading: Reading) -> Dataset:
     notes = list(raw.notes)
     if choices.target is None and raw.target and raw.target not in choices.drop:
         choices = replace(choices, target=raw.target)
@@ -66,9 +80,7 @@ def assemble(raw: RawTable, choices: Choices, reading: Reading) -> Dataset:
     if many := [name for name in levels if name in needed and levels[name] > MAX_LEVELS]:
         warnings.append(f"More than {MAX_LEVELS} categories make training slow and unsure: {listed(many)}.")
     table = pd.DataFrame({column.name: column.values for column in typed}, copy=False)
-    return _with_remarks(
-        Dataset(raw.name, table, tuple(columns), target, None, (*notes,), (*warnings,), reading)
-    )
+    return Dataset(raw.name, table, tuple(columns), target, None, (*notes,), (*warnings,), reading)
 
 
 def _typed_columns(raw: RawTable, choices: Choices, decimal: str) -> tuple[list[TypedColumn], list[str]]:
@@ -135,12 +147,8 @@ def _check_usable(raw: RawTable, column: TypedColumn, is_target: bool) -> None:
 
 
 def _summary(column: TypedColumn, reason: str) -> Column:
-    gaps = pd.isna(column.values)
-    known, mean = column.values[~gaps] if gaps.any() else column.values, None
-    if column.type == "numeric" and len(known) and np.isfinite(known).all():
-        with np.errstate(over="ignore", invalid="ignore"):
-            mean = float(plain if np.isfinite(plain := known.mean()) else np.sum(known / len(known)))
-    missing, are_level = int(np.count_nonzero(gaps)), not reason and column.gaps_are_level
+    missing, mean = column_statistics(column.values, column.type)
+    are_level = not reason and column.gaps_are_level
     return Column(column.name, column.type, not reason, missing, mean, reason, are_level, column.gap_codes)
 
 

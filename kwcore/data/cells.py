@@ -6,9 +6,11 @@ import unicodedata
 from typing import Any, TypeAlias
 
 import numpy as np
+import pandas as pd
 import pyarrow.compute as pc
 
-from kwcore.space.arrays import Mask
+from kwcore.errors import InputError
+from kwcore.space.arrays import Floats, Mask
 
 # A pyarrow array of text, whole or in chunks; pyarrow has no type information.
 Texts: TypeAlias = Any
@@ -94,3 +96,17 @@ def may_hold(texts: Texts, marks: bytes) -> bool:
     """False only if no cell holds any of these ASCII marks. Far quicker than a search by cell."""
     contents = map(bytes, filter(None, (chunk.buffers()[2] for chunk in chunks_of(texts))))
     return any(mark in content for content in contents for mark in marks)
+
+
+def numbers_in(values: pd.Series) -> Floats:
+    """A column that is given to a model as numbers."""
+    if not pd.api.types.is_numeric_dtype(values):
+        values = values.astype(object)
+    numbers = pd.to_numeric(values, errors="coerce")
+    unread = values[numbers.isna() & values.notna()].astype(str).str.strip()
+    if len(unread := unread[unread != ""]):
+        raise InputError(
+            f"Column '{values.name}' holds '{unread.iloc[0]}' where the model needs a number. "
+            "Correct it, leave the cell empty, or pass the table through read_data."
+        )
+    return np.asarray(numbers.to_numpy(dtype=np.float64, na_value=np.nan))

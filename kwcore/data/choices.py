@@ -1,17 +1,18 @@
 """What the user chose for the columns, checked against the columns that there are."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeAlias, cast, get_args
 
 from kwcore.data.cells import cell_text, tidy
 from kwcore.data.dataset import ColumnType, Label
+from kwcore.data.steps import as_list, read_steps
 from kwcore.errors import InputError, listed
 
 # Values that count as missing, in every column or by column.
 Missing: TypeAlias = Label | Iterable[Label] | Mapping[str, Label | Iterable[Label]]
 
-COLUMN_OPTIONS = ("target", "types", "use", "drop", "missing")
+COLUMN_OPTIONS = ("target", "types", "use", "drop", "missing", "steps")
 
 
 @dataclass(frozen=True)
@@ -46,12 +47,12 @@ class Choices:
                 )
         target = self.target if self.target in (None, "") else find(self.target, "to be the target")
         types = {find(name, "to give a type"): kind for name, kind in self.types.items()}
-        use = frozenset(find(name, "to use") for name in _several(self.use))
-        drop = frozenset(find(name, "to leave out") for name in _several(self.drop))
+        use = frozenset(find(name, "to use") for name in as_list(self.use))
+        drop = frozenset(find(name, "to leave out") for name in as_list(self.drop))
         if isinstance(self.missing, Mapping):
-            missing = {find(name, "with missing values"): _several(own) for name, own in self.missing.items()}
+            missing = {find(name, "with missing values"): as_list(own) for name, own in self.missing.items()}
         else:
-            missing = dict.fromkeys(names, _several(self.missing))
+            missing = dict.fromkeys(names, as_list(self.missing))
         if both := sorted(use & drop):
             raise InputError(f"{listed(both)} cannot be both used and left out. Choose one.")
         for name in sorted(use | {target or ""}):
@@ -72,7 +73,13 @@ class Choices:
 
 def carried_over(options: Mapping[str, Any], names: Mapping[str, str]) -> dict[str, Any]:
     """`read_data`'s options for a table whose columns now go by other `names`, or are gone."""
-    kept = dict(options)
+    kept, names = dict(options), dict(names)
+    if "steps" in kept:
+        kept["steps"] = []
+        for step in read_steps(options["steps"]):
+            if names.keys() >= set(step.of):
+                kept["steps"].append(replace(step, of=tuple(names[name] for name in step.of)).record())
+                names[step.name] = step.name
     if kept.get("target"):
         kept["target"] = names.get(kept["target"])
     for option in kept.keys() & {"use", "drop"}:
@@ -86,7 +93,3 @@ def carried_over(options: Mapping[str, Any], names: Mapping[str, str]) -> dict[s
 def with_missing(missing: Mapping[str, Any], columns: Iterable[str], value: Label) -> dict[str, Any]:
     """The option `missing`, with one more value for these columns."""
     return {**missing, **{name: [*missing.get(name, ()), value] for name in columns}}
-
-
-def _several(given: Any) -> list[Any]:
-    return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
 
+from kwcore.data.steps import Step
 from kwcore.space.arrays import Ints, Sparse
 
 ColumnType: TypeAlias = Literal["numeric", "categorical", "other"]
@@ -79,6 +80,10 @@ class Dataset:
     reading: Reading = field(default_factory=Reading)
     own_labels: Mapping[Label, Label] = field(default_factory=dict)
     """For a DataFrame, its own value for each class as read, so that predictions compare equal to it."""
+    steps: tuple[Step, ...] = ()
+    """How the file's table was shaped into this one."""
+    file_rows: Ints | None = None
+    """Where each row stands in the file, if a step left some out."""
 
     def __len__(self) -> int:
         return len(self.table)
@@ -105,7 +110,28 @@ class Dataset:
     def take(self, rows: Ints) -> "Dataset":
         """The rows at these positions. `columns` still describes the whole file."""
         sparse = None if self.sparse is None else replace(self.sparse, values=self.sparse.values[rows])
-        return replace(self, table=self.table.iloc[rows], sparse=sparse)
+        file_rows = None if self.file_rows is None else self.file_rows[rows]
+        return replace(self, table=self.table.iloc[rows], sparse=sparse, file_rows=file_rows)
+
+    def only(self, rows: Ints) -> "Dataset":
+        """As if the file held no other rows than these, which are in order."""
+        if len(rows) == len(self):
+            return self
+        kept = self.take(rows)
+        return replace(kept, table=kept.table.reset_index(drop=True), file_rows=self.in_file(rows))
+
+    def in_file(self, rows: Ints) -> Ints:
+        return rows if self.file_rows is None else self.file_rows[rows]
+
+
+def column_statistics(values: Any, kind: ColumnType) -> tuple[int, float | None]:
+    """The number of gaps, and the mean if there is one."""
+    gaps = pd.isna(values)
+    known, mean = values[~gaps] if gaps.any() else values, None
+    if kind == "numeric" and len(known) and np.isfinite(known := np.asarray(known)).all():
+        with np.errstate(over="ignore", invalid="ignore"):
+            mean = float(plain if np.isfinite(plain := known.mean()) else np.sum(known / len(known)))
+    return int(np.count_nonzero(gaps)), mean
 
 
 def as_label(value: object) -> Label:

@@ -8,6 +8,8 @@ import pandas as pd
 from kwcore.data.column_types import DATES, FEW_VALUES, TypedColumn
 from kwcore.space.arrays import Floats
 
+TARGET = "the target"
+BY_CHOICE = "by choice"
 EMPTY = "empty"
 CONSTANT = "the same in every row"
 ROW_NUMBERS = "row numbers"

@@ -11,9 +11,12 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from kwcore.data.cells import numbers_in
 from kwcore.data.dataset import Dataset, SparseRows
 from kwcore.data.labels import GAP_LEVEL, UNKNOWN, label_codes
 from kwcore.data.raw_table import distinct_names
+from kwcore.data.step_values import with_columns
+from kwcore.data.steps import NEW_COLUMNS, Step, first_name, is_made, operands, sources
 from kwcore.errors import InputError, listed
 from kwcore.space.arrays import Floats, Ints, Mask, Matrix, dense, is_sparse
 
@@ -39,11 +42,19 @@ class Schema:
     """The LIBSVM index of each input, if the inputs were given other names."""
     gap_codes: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
     """For a numeric input, the numbers such as -999 that count as gaps."""
+    steps: tuple[Step, ...] = ()
+    """They make the inputs that rows lack from the file's own columns."""
 
     @cached_property
     def index_names(self) -> tuple[str, ...]:
         """What LIBSVM data calls each input."""
         return tuple(f"x{index}" for index in self.indices) or self.inputs
+
+    @cached_property
+    def changeable(self) -> tuple[str, ...]:
+        """The inputs, then any other columns that inputs are calculated from."""
+        behind = (name for names in operands(self.steps, self.inputs).values() for name in names)
+        return tuple(dict.fromkeys((*self.inputs, *behind)))
 
     @property
     def first_index(self) -> int:
@@ -100,7 +111,13 @@ class Schema:
         return np.array([name in self.levels for name in self.inputs], dtype=bool)[self.owners]
 
     def named(self, rows: Rows) -> pd.DataFrame | SparseRows:
-        """Any form of rows, with a name on each column."""
+        """Any form of rows, with a name on each column, and with the inputs that steps make."""
+        named = self._as_given(rows)
+        if self.steps and isinstance(named, pd.DataFrame):
+            return with_columns(named, self.steps, self.inputs, self.gap_codes)
+        return named
+
+    def _as_given(self, rows: Rows) -> pd.DataFrame | SparseRows:
         if isinstance(rows, Dataset):
             return rows.table if rows.sparse is None else rows.sparse
         if isinstance(rows, SparseRows):
@@ -118,7 +135,7 @@ class Schema:
                 return rows.set_axis(names, axis=1)
         else:
             try:
-                array = np.atleast_2d(np.asarray(rows, dtype=object if self.levels else None))
+                array = np.atleast_2d(np.asarray(rows, dtype=object if self.levels or self.steps else None))
             except ValueError:
                 raise InputError("The rows differ in length; give each a value for every column.") from None
             if array.ndim != 2:
@@ -126,7 +143,7 @@ class Schema:
             rows = pd.DataFrame(array)
         rows = rows.set_axis(self._names_by_position(rows.shape[1]), axis=1)
         if self.indices and rows.shape[1] != len(self.inputs):
-            values = np.column_stack([_numbers(rows[name]) for name in rows])
+            values = np.column_stack([numbers_in(rows[name]) for name in rows])
             return SparseRows(sparse.csr_array(values), tuple(rows.columns))
         return rows
 
@@ -138,12 +155,18 @@ class Schema:
             raise InputError("The rows hold an infinite number; correct it, or leave the cell empty.")
         if self.gap_codes:
             raw = dense(raw).copy()
-            for name, codes in self.gap_codes.items():
+            for name in self.gap_codes.keys() & self.inputs:
                 values = raw[:, self.names.index(name)]
-                values[np.isin(values, codes)] = np.nan
+                values[np.isin(values, self.gap_codes[name])] = np.nan
         return sparse.csr_array(raw) if self.sparse else dense(raw)
 
     def _names_by_position(self, width: int, may_be_short: bool = False) -> tuple[str, ...]:
+        if width == len(self.inputs) == len(self.file_order) and any(
+            is_made(self.steps, name) for name in self.inputs
+        ):
+            raise InputError(
+                f"{width:,} columns may be the file's own or those that the steps make. Give them by name."
+            )
         if width == len(self.inputs):
             return self.inputs
         if self.indexed:
@@ -181,14 +204,14 @@ class Schema:
             return np.ascontiguousarray(table.to_numpy(dtype=np.float64, na_value=np.nan))
         return np.column_stack(
             [
-                self._indicate(name, table[name]) if name in self.levels else _numbers(table[name])
+                self._indicate(name, table[name]) if name in self.levels else numbers_in(table[name])
                 for name in table
             ]
         )
 
     def _require_inputs(self, names: Any) -> None:
         present = set(names)
-        if lacking := [name for name in self.inputs if name not in present]:
+        if lacking := [name for name in sources(self.steps, self.inputs, present) if name not in present]:
             raise InputError(
                 f"The rows lack {listed(lacking)}, which the model needs. Add or rename columns."
             )
@@ -207,7 +230,9 @@ class Schema:
 
 def schema_of(data: Dataset, gap_levels: bool = True) -> Schema:
     inputs = data.features
-    file_order = tuple(column.name for column in data.columns if column.name != data.target)
+    steps, added = data.steps, {step.name for step in data.steps if step.kind in NEW_COLUMNS}
+    in_file = [first_name(steps, column.name) for column in data.columns if column.name != data.target]
+    file_order = tuple(name for name in in_file if name not in added)
     if data.sparse is not None:
         return Schema(inputs, {}, file_order, indexed=True, sparse=len(inputs) > MAX_DENSE_COLUMNS)
     categorical = [column.name for column in data.columns if column.used and column.type != "numeric"]
@@ -215,22 +240,15 @@ def schema_of(data: Dataset, gap_levels: bool = True) -> Schema:
     for column in data.columns:
         if gap_levels and column.gaps_are_level and column.name in levels:
             levels[column.name] = tuple(dict.fromkeys((GAP_LEVEL, *levels[column.name])))
-    codes = {column.name: column.gap_codes for column in data.columns if column.used and column.gap_codes}
-    return Schema(inputs, levels, file_order, gap_codes=codes)
+    read_by_steps = {name for step in steps for name in step.of}
+    codes = {
+        name: column.gap_codes
+        for column in data.columns
+        for name in (column.name, first_name(steps, column.name))
+        if column.gap_codes and (name in read_by_steps or (column.used and column.type == "numeric"))
+    }
+    return Schema(inputs, levels, file_order, gap_codes=codes, steps=steps)
 
 
 def _as_read(columns: Any) -> list[str]:
     return distinct_names([str(name) for name in columns])[0]
-
-
-def _numbers(values: pd.Series) -> Floats:
-    if not pd.api.types.is_numeric_dtype(values):
-        values = values.astype(object)
-    numbers = pd.to_numeric(values, errors="coerce")
-    unread = values[numbers.isna() & values.notna()].astype(str).str.strip()
-    if len(unread := unread[unread != ""]):
-        raise InputError(
-            f"Column '{values.name}' holds '{unread.iloc[0]}' where the model needs a number. "
-            "Correct it, leave the cell empty, or pass the table through read_data."
-        )
-    return np.asarray(numbers.to_numpy(dtype=np.float64, na_value=np.nan))

@@ -14,9 +14,10 @@ from kwcore.data.raw_table import counted
 from kwcore.data.schema import INDEX_NAME
 from kwcore.errors import InputError, listed
 from kwcore.matching.positions import columns_by_position, indices_by_position
+from kwcore.matching.shaped import after_steps, before_steps
 from kwcore.matching.signature import Signature
 from kwcore.matching.targets import guess_target_column, targets_of
-from kwcore.space.arrays import Floats
+from kwcore.space.arrays import Floats, Mask
 
 # How the one notice starts that is no cause for concern.
 IGNORED = "Ignored"
@@ -37,7 +38,7 @@ def match_rows(model: Signature, data: Dataset) -> Matched:
     if not isinstance(data, Dataset):
         raise InputError(f"The data is a {type(data).__name__}; pass it through read_data first.")
     if data.sparse is None:
-        matched, notices = _from_table(model, data)
+        matched, notices = (_through_steps if model.schema.steps else _from_table)(model, data)
     elif model.schema.indexed:
         matched, notices = _by_index(model, data, data.sparse)
     elif not all(map(INDEX_NAME.fullmatch, data.sparse.names)):
@@ -61,6 +62,14 @@ def _by_index(model: Signature, data: Dataset, rows: SparseRows) -> tuple[Datase
     if absent and not model.schema.sparse:
         notices.append(f"No row has {listed(absent)}; an absent value is 0.")
     return replace(data, target=str(data.table.columns[0])), notices
+
+
+def _through_steps(model: Signature, data: Dataset) -> tuple[Dataset, list[str]]:
+    named = [name for step in model.schema.steps for name in (*step.of, step.name) if name]
+    before = before_steps(model, _by_name([*named, *model.schema.file_order], list(data.table.columns)))
+    in_file_terms, notices = _from_table(before, data)
+    matched, step_notices = after_steps(model, before, in_file_terms)
+    return matched, [*notices, *step_notices]
 
 
 def _from_table(model: Signature, data: Dataset) -> tuple[Dataset, list[str]]:
@@ -150,7 +159,7 @@ def _with_checked_cells(model: Signature, data: Dataset) -> tuple[Dataset, list[
             empty = np.isnan(_numbers(data, name))
         if empty.any() and name not in model.fillable:
             raise InputError(
-                f"{data.name}, row {int(empty.argmax()) + 1}: '{name}' is empty, and this model has no value "
+                f"{_place(data, empty)}: '{name}' is empty, and this model has no value "
                 "to fill a gap with. Fill it in, or remove the row."
             )
         if empty.any():
@@ -161,6 +170,10 @@ def _with_checked_cells(model: Signature, data: Dataset) -> tuple[Dataset, list[
             "commonest level of the training data."
         )
     return replace(data, table=table), notices
+
+
+def _place(data: Dataset, rows: Mask) -> str:
+    return f"{data.name}, row {data.in_file(np.flatnonzero(rows))[0] + 1}"
 
 
 def _numbers(data: Dataset, name: str) -> Floats:
@@ -174,7 +187,7 @@ def _numbers(data: Dataset, name: str) -> Floats:
     if (bad := ~np.isfinite(array) & values.notna().to_numpy()).any():
         row = int(bad.argmax())
         raise InputError(
-            f"{data.name}, row {row + 1}: '{name}' holds '{str(values.iloc[row])[:40]}' where the model "
+            f"{_place(data, bad)}: '{name}' holds '{str(values.iloc[row])[:40]}' where the model "
             "needs a finite number. Correct it, or check that the columns are the model's."
         )
     return array

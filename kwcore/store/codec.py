@@ -13,6 +13,7 @@ from scipy import sparse
 from kwcore.analysis.search.sweep_tasks import Cell
 from kwcore.analysis.validation.scores import Scores
 from kwcore.data.dataset import Dataset, SparseRows
+from kwcore.data.steps import read_steps
 from kwcore.errors import InputError
 from kwcore.formats.limits import check_shape
 from kwcore.formats.source import check_size
@@ -65,7 +66,8 @@ def pack_cells(data: Dataset) -> bytes:
         "sparse": None if data.sparse is None else data.sparse.names,
     }
     packed = np.frombuffer(table.to_parquet(index=False, compression="zstd"), dtype=np.uint8)
-    return pack(header, parquet=packed, sparse=None if data.sparse is None else data.sparse.values)
+    values = None if data.sparse is None else data.sparse.values
+    return pack(header, parquet=packed, sparse=values, file_rows=data.file_rows)
 
 
 def describe_data(data: Dataset, cells_blob: str) -> bytes:
@@ -77,6 +79,7 @@ def describe_data(data: Dataset, cells_blob: str) -> bytes:
         "notes": data.notes,
         "warnings": data.warnings,
         "reading": READING.record(data.reading),
+        "steps": [step.record() for step in data.steps],
     }
     return json.dumps(record).encode()
 
@@ -103,6 +106,8 @@ def unpack_data(record: dict[str, Any], cells: bytes) -> Dataset:
         notes=tuple(record["notes"]),
         warnings=tuple(record["warnings"]),
         reading=READING.read(record["reading"]),
+        steps=read_steps(record.get("steps", ())),
+        file_rows=arrays.get("file_rows"),
     )
 
 

@@ -4,6 +4,7 @@ To store a new attribute, give it a default and add it here. Older records then 
 """
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, Generic, TypeVar
 
 from kwcore.analysis.validation.folds import Folding
@@ -12,6 +13,7 @@ from kwcore.analysis.validation.scores import Scores
 from kwcore.data.dataset import Column, Reading
 from kwcore.data.scaler import Scaler
 from kwcore.data.schema import Schema
+from kwcore.data.steps import read_steps
 
 T = TypeVar("T")
 
@@ -29,6 +31,16 @@ class Layout(Generic[T]):
         )
 
 
+class _SchemaLayout(Layout[Schema]):
+    """A step has keys of its own."""
+
+    def record(self, value: Schema) -> dict[str, Any]:
+        return super().record(value) | {"steps": [step.record() for step in value.steps]}
+
+    def read(self, record: Mapping[str, Any]) -> Schema:
+        return replace(super().read(record), steps=read_steps(record.get("steps", ())))
+
+
 def with_tuples(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: with_tuples(item) for key, item in value.items()}
@@ -43,9 +55,9 @@ READING = Layout(
     Reading, format="format", encoding="encoding", separator="separator", decimal="decimal",
     skip_rows="skip_rows", header_rows="header_rows", sheet="sheet", sheets="sheets", transpose="transpose",
 )  # fmt: skip
-SCHEMA = Layout(
+SCHEMA = _SchemaLayout(
     Schema, inputs="inputs", levels="levels", file_order="file_order", indexed="indexed", sparse="sparse",
-    indices="indices", gap_codes="gap_codes",
+    indices="indices", gap_codes="gap_codes", steps="steps",
 )  # fmt: skip
 SCALER = Layout(Scaler, fill="fill", center="center", scale="scale", floor="floor", shift="shift")
 FOLDING = Layout(Folding, count="count", kind="kind", group="group", seed="seed")

@@ -14,6 +14,7 @@ from kwcore.data.choices import Choices, Missing
 from kwcore.data.dataset import Dataset, Reading, SparseRows
 from kwcore.data.numbers import decimal_evidence
 from kwcore.data.raw_table import RawTable
+from kwcore.data.steps import read_steps
 from kwcore.errors import InputError, listed
 from kwcore.formats.limits import MAX_ROWS
 from kwcore.formats.source import Loadable, Source, as_utf8, load, text_of
@@ -48,6 +49,7 @@ def read_data(
     drop: Iterable[str] = (),
     missing: Missing = (),
     transpose: bool = False,
+    steps: Iterable[Mapping[str, Any]] = (),
 ) -> Dataset:
     """Read a table, guessing each option that is None. An option that the format lacks is ignored.
 
@@ -61,6 +63,9 @@ def read_data(
     use, drop : columns to keep although they would be left out, and to leave out
     missing : values that count as missing, such as [-999], or {column: values}
     transpose : whether each column of the file is a sample
+    steps : how to shape the table, such as [{"step": "ratio", "of": ["water", "cement"]}]. A step is ratio,
+        difference, sum, product, log, year, month, weekday, rename, merge or keep. Any but keep takes a
+        "name"; merge and keep take "levels", or "low" and "high". A model repeats them on new rows.
 
     Returns
     -------
@@ -78,10 +83,13 @@ def read_data(
         "table", encoding, separator, decimal, skip_rows, header_rows, sheet, transpose=bool(transpose)
     )
     _check_options(asked)
+    shaping = read_steps(steps)
     table, reading, rows = _read_raw(source, asked, choices.target)
+    if rows is not None and shaping:
+        raise InputError(f"{table.name} is LIBSVM data, which cannot be shaped. Save it as CSV first.")
     if rows is not None:
         return assemble_sparse(table, rows, choices, reading)
-    data = assemble(table, choices, reading)
+    data = assemble(table, choices, reading, shaping)
     del table
     pa.default_memory_pool().release_unused()  # or the cells' text would count against the process for good
     return with_own_labels(data, source) if isinstance(source, pd.DataFrame) else data

@@ -11,6 +11,7 @@ from pandas.api import types
 from kwcore.data.cells import Texts, cell_text
 from kwcore.data.dataset import Dataset, as_label
 from kwcore.data.raw_table import RawColumn, RawTable, distinct_names
+from kwcore.data.steps import is_made
 from kwcore.errors import InputError
 from kwcore.formats.limits import check_shape
 from kwcore.formats.source import Source, check_size
@@ -35,7 +36,10 @@ def frame_table(frame: pd.DataFrame, name: str) -> RawTable:
 
 def with_own_labels(data: Dataset, frame: pd.DataFrame) -> Dataset:
     """Reading makes the text "1" a number and the category 1 text; a script expects its own back."""
-    if not data.has_classes or data.reading.transpose or len(data) != len(frame):
+    if not data.has_classes or data.reading.transpose or is_made(data.steps, data.target or ""):
+        return data
+    frame = frame if data.file_rows is None else frame.iloc[data.file_rows]
+    if len(data) != len(frame):
         return data
     given = frame.iloc[:, data.table.columns.get_loc(data.target)]
     pairs = pd.DataFrame({"read": data.table[data.target].to_numpy(), "own": given.to_numpy()}).dropna()
