@@ -65,7 +65,7 @@ def _reading(sub: argparse.ArgumentParser) -> None:
     group.add_argument("--skip-rows", type=int, metavar="N", help="rows above the table")
     group.add_argument("--header-rows", type=int, metavar="N")
     group.add_argument(
-        "--type", action="append", default=[], metavar="COL=TYPE", help="numeric, categorical or other"
+        "--type", action="append", default=[], metavar="COL=TYPE", help="numeric, categorical, text or other"
     )
     group.add_argument(
         "--use", action="append", default=[], metavar="COL", help="keep a column that would be left out"

@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 
 from kwcore.data.choices import Choices
-from kwcore.data.column_types import TypedColumn, type_column
+from kwcore.data.column_types import FREE_TEXT, TypedColumn, type_column
 from kwcore.data.dataset import Column, Dataset, Reading, SparseRows, column_statistics
 from kwcore.data.giveaways import giveaways
 from kwcore.data.labels import GAP_LEVEL
@@ -19,7 +19,6 @@ from kwcore.data.roles import (
     BY_CHOICE,
     CONSTANT,
     EMPTY,
-    FREE_TEXT,
     IDENTIFIER,
     MAX_LEVELS,
     TARGET,
@@ -55,6 +54,7 @@ def _as_in_file(raw: RawTable, choices: Choices, reading: Reading) -> Dataset:
     target = choices.target or None
     if choices.target is None:
         # Guessed as if nothing were dropped or forced in, so that those choices do not move it.
+        usual = [FREE_TEXT if own.type == "text" else why for own, why in zip(typed, usual, strict=True)]
         guess = guess_target(typed, usual)
         if guess and guess[0] in choices.drop:
             kept = [place for place, reason in enumerate(reasons) if reason != BY_CHOICE]
@@ -62,9 +62,13 @@ def _as_in_file(raw: RawTable, choices: Choices, reading: Reading) -> Dataset:
         target = guess[0] if guess else None
         notes.append(f"Took '{guess[0]}' as the target, {guess[1]}." if guess else "Found no target column.")
 
-    columns = []
+    reasons = [TARGET if own.name == target else why for own, why in zip(typed, reasons, strict=True)]
+    columns, has_features = [], "" in reasons
     for place, (column, reason) in enumerate(zip(typed, reasons, strict=True)):
-        reason = TARGET if column.name == target else reason
+        if reason == FREE_TEXT and not has_features and column.name not in choices.types:
+            as_text = replace(choices, types={column.name: "text"})
+            typed[place] = column = type_column(raw, raw.columns[place], ".", as_text)
+            reason = ""
         is_guessed = column.type == "categorical" and column.name not in choices.types
         if is_guessed and reason in (IDENTIFIER, FREE_TEXT):
             texts = column.values.astype("str")
@@ -105,7 +109,10 @@ def assemble_sparse(labels: RawTable, rows: SparseRows, choices: Choices, readin
         raise InputError(
             f"{labels.name} is LIBSVM data, whose target is its first field. Choose 'label' as the target."
         )
-    if wrong := [name for name, kind in choices.types.items() if name != "label" and kind == "categorical"]:
+    allowed = {"label": ("numeric", "categorical", "other")}
+    if wrong := [
+        name for name, kind in choices.types.items() if kind not in allowed.get(name, ("numeric", "other"))
+    ]:
         raise InputError(f"The features of LIBSVM data are numbers. Leave {listed(wrong)} numeric.")
     if any(choices.missing_in(name) for name in rows.names):
         raise InputError("The features of LIBSVM data cannot be missing. Save the data as CSV to mark gaps.")
@@ -149,7 +156,17 @@ def _check_usable(raw: RawTable, column: TypedColumn, is_target: bool) -> None:
 def _summary(column: TypedColumn, reason: str) -> Column:
     missing, mean = column_statistics(column.values, column.type)
     are_level = not reason and column.gaps_are_level
-    return Column(column.name, column.type, not reason, missing, mean, reason, are_level, column.gap_codes)
+    return Column(
+        column.name,
+        column.type,
+        not reason,
+        missing,
+        mean,
+        reason,
+        are_level,
+        column.gap_codes,
+        column.separator,
+    )
 
 
 def _with_remarks(data: Dataset) -> Dataset:

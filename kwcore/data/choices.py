@@ -1,5 +1,6 @@
 """What the user chose for the columns, checked against the columns that there are."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias, cast, get_args
@@ -41,9 +42,10 @@ class Choices:
             return alike[0]
 
         for name, kind in self.types.items():
-            if kind not in get_args(ColumnType):
+            if kind not in get_args(ColumnType) and not re.fullmatch(r"text:(words|\S)", str(kind)):
                 raise InputError(
-                    f"Column '{name}' cannot have the type '{kind}'. Choose numeric, categorical or other."
+                    f"Column '{name}' cannot have the type '{kind}'. Choose numeric, categorical, text or "
+                    "other; for a list of answers, name what stands between them, as in 'text:;'."
                 )
         target = self.target if self.target in (None, "") else find(self.target, "to be the target")
         types = {find(name, "to give a type"): kind for name, kind in self.types.items()}
@@ -61,10 +63,17 @@ class Choices:
                     f"Column '{name}' has the type other, so it cannot be a feature or the target. "
                     "Set its type to numeric or categorical."
                 )
+        if types.get(target or "", "").startswith("text"):
+            raise InputError(f"Column '{target}' is text, so it cannot be the target. Choose another.")
         return Choices(target, types, use, drop, missing)
 
     def type_of(self, name: str) -> ColumnType | None:
-        return cast(ColumnType | None, self.types.get(name))
+        return cast(ColumnType | None, self.types.get(name, "").partition(":")[0] or None)
+
+    def separator_of(self, name: str) -> str | None:
+        """Of a text column: "" for words, and None to guess."""
+        given = self.types[name].partition(":")[2]
+        return "" if given == "words" else given or None
 
     def missing_in(self, name: str) -> list[str]:
         """Of choices that `among` gave."""

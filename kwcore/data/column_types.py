@@ -14,10 +14,12 @@ from kwcore.data.dataset import ColumnType
 from kwcore.data.levels import categorical, clean_levels
 from kwcore.data.numbers import Numbers, are_tick_lists, parse_numbers, plain_numbers
 from kwcore.data.raw_table import RawColumn, RawTable, counted
+from kwcore.data.words import guess_separator, is_prose, texts_of
 from kwcore.errors import InputError, listed
 from kwcore.space.arrays import Floats, Ints, Mask
 
 DATES = "dates or times"
+FREE_TEXT = "free text"
 FEW_VALUES = 10
 _MAX_STRAY_SHARE = 0.2
 _MAX_STAND_INS = 3
@@ -40,6 +42,7 @@ class TypedColumn:
     changes: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
     gap_codes: tuple[float, ...] = ()
+    separator: str = ""
 
     @property
     def gaps_are_level(self) -> bool:
@@ -82,7 +85,9 @@ def type_column(table: RawTable, column: RawColumn, decimal: str, choices: Choic
         chosen = pc.is_in(pc.utf8_trim_whitespace(cells), pa.array(missing))
         cells = pc.if_else(chosen, None if column.declared == "categorical" else "", cells)
 
-    if isinstance(cells, np.ndarray):
+    if wanted == "text":
+        typed = _as_words(column.name, cells, choices.separator_of(column.name))
+    elif isinstance(cells, np.ndarray):
         typed = _from_numbers(column.name, cells, wanted)
     elif column.declared == "categorical" and wanted in (None, "categorical"):
         coded = pc.dictionary_encode(
@@ -138,7 +143,8 @@ def _from_text(
         if wanted or _are_numbers(numbers, distinct):
             return _as_numbers(table, name, numbers, distinct)
     if len(distinct.texts) > _MAX_SORTED_LEVELS and not needed:
-        return _as_text(name, distinct, "identifiers or free text")
+        reason = FREE_TEXT if is_prose(distinct.texts[:1000].to_pylist()) else "identifiers or free text"
+        return _as_text(name, distinct, reason)
     return _as_levels(name, distinct)
 
 
@@ -149,7 +155,8 @@ def _as_tick_lists(table: RawTable, name: str, cells: Texts, decimal: str) -> Ty
     example = cells.filter(matches(cells, ","))[0]
     warning = (
         f"Column '{name}' holds cells such as '{example}', which may be lists of ticked answers or decimals. "
-        f"They are read as {'categories' if are_lists else 'decimals'}; set its type if that is wrong."
+        f"They are read as {'categories' if are_lists else 'decimals'}; set its type if that is wrong. "
+        "As text, each answer is a feature."
     )
     return replace(typed, warnings=(*typed.warnings, warning))
 
@@ -246,6 +253,14 @@ def _as_days(name: str, distinct: _Distinct) -> TypedColumn | None:
 def _as_text(name: str, distinct: _Distinct, reason: str) -> TypedColumn:
     texts = pc.if_else(pa.array(distinct.gaps), None, distinct.texts).take(distinct.codes)
     return TypedColumn(name, "other", pd.array(texts, dtype="str"), reason=reason)
+
+
+def _as_words(name: str, cells: Texts | Floats, separator: str | None) -> TypedColumn:
+    texts = texts_of(pd.Series(cells) if isinstance(cells, np.ndarray) else cells.to_pandas())
+    separator = guess_separator(texts) if separator is None else separator
+    change = f"Read as lists of answers with '{separator}' between them" if separator else "Read as words"
+    values = pd.array([text or None for text in texts], dtype="str")
+    return TypedColumn(name, "text", values, changes=(change,), separator=separator)
 
 
 def _as_levels(name: str, distinct: _Distinct) -> TypedColumn:

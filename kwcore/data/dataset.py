@@ -10,7 +10,7 @@ import pandas as pd
 from kwcore.data.steps import Step
 from kwcore.space.arrays import Ints, Sparse
 
-ColumnType: TypeAlias = Literal["numeric", "categorical", "other"]
+ColumnType: TypeAlias = Literal["numeric", "categorical", "text", "other"]
 Label: TypeAlias = bool | int | float | str
 
 MAX_INTEGER_CLASSES = 10
@@ -31,6 +31,8 @@ class Column:
     """Whether a model takes this category's gaps as a level of their own, rather than filling them."""
     gap_codes: tuple[float, ...] = ()
     """Numbers such as -999 that were chosen to count as gaps."""
+    separator: str = ""
+    """What stands between the answers in a text column of lists. Without one, it holds words."""
 
 
 @dataclass(frozen=True)

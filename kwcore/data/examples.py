@@ -9,8 +9,8 @@ import pandas as pd
 from kwcore.data.balance import is_uneven
 from kwcore.data.dataset import Dataset, Label, as_label, sorted_labels
 from kwcore.data.schema import Schema, schema_of
-from kwcore.errors import InputError
-from kwcore.space.arrays import Floats, Ints, Matrix, seeded_subset
+from kwcore.errors import InputError, listed
+from kwcore.space.arrays import Floats, Ints, Matrix, seeded_subset, side_by_side
 
 Task: TypeAlias = Literal["classification", "regression", "one-class"]
 
@@ -59,7 +59,7 @@ class Examples:
         return self.take(np.sort(np.concatenate(chosen)))
 
 
-def examples_of(data: Dataset, task: Task, gaps: str = "fill") -> Examples:
+def examples_of(data: Dataset, task: Task, gaps: str = "fill", min_count: int = 1) -> Examples:
     """Rows without a target are left out, and with gaps="drop" so are rows with any gap."""
     if not isinstance(data, Dataset):
         raise InputError(f"The data is a {type(data).__name__}; pass it through read_data first.")
@@ -68,7 +68,7 @@ def examples_of(data: Dataset, task: Task, gaps: str = "fill") -> Examples:
             f"{data.name} has no target. Choose the column to predict, or train a one-class model."
         )
     schema = schema_of(data, gap_levels=gaps != "drop")
-    if not schema.inputs:
+    if not (schema.inputs or schema.texts):
         raise InputError(
             f"{data.name} has no column that can serve as a feature. Choose at least one to use."
         )
@@ -85,6 +85,14 @@ def examples_of(data: Dataset, task: Task, gaps: str = "fill") -> Examples:
             "Add rows, fill gaps instead of dropping them, or leave out the columns with many gaps."
         )
     raw = raw if usable.all() else raw[rows]
+    if schema.texts:
+        schema, words = schema.with_words(data.table.iloc[rows], min_count)
+        raw = side_by_side([raw, words])
+        if not words.nnz:
+            raise InputError(
+                f"No word of {listed(list(schema.texts))} stands in {min_count:,} or more rows. "
+                "Lower the least count of a word, or set the column's type to categorical."
+            )
     if task == "one-class":
         return Examples(schema, raw, np.ones(len(rows)), (), None, rows)
     values = data.table[data.target].iloc[rows]

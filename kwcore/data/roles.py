@@ -5,7 +5,8 @@ import re
 import numpy as np
 import pandas as pd
 
-from kwcore.data.column_types import DATES, FEW_VALUES, TypedColumn
+from kwcore.data.column_types import DATES, FEW_VALUES, FREE_TEXT, TypedColumn
+from kwcore.data.words import is_prose
 from kwcore.space.arrays import Floats
 
 TARGET = "the target"
@@ -14,7 +15,6 @@ EMPTY = "empty"
 CONSTANT = "the same in every row"
 ROW_NUMBERS = "row numbers"
 IDENTIFIER = "an identifier"
-FREE_TEXT = "free text"
 MAX_LEVELS = 100
 
 # Fewer rows than this can count 1, 2, 3 or all differ by chance.
@@ -53,7 +53,7 @@ def reason_to_leave_out(column: TypedColumn, unnamed_first: bool, alone: bool) -
     gaps = pd.isna(column.values)
     if gaps.all():
         return EMPTY
-    if column.type == "other":
+    if column.type in ("other", "text"):
         return column.reason
     if SAVED_INDEX.fullmatch(column.name):
         return ROW_NUMBERS
@@ -100,14 +100,15 @@ def _categorical_reason(column: TypedColumn, unnamed: bool) -> str:
     named_so = unnamed or bool(_ID_NAME.fullmatch(words) or _ROW_NAME.fullmatch(words)) or words == "name"
     if named_so and len(levels) == rows:
         return IDENTIFIER
+    reason = ""
+    if len(levels) > MAX_LEVELS or len(levels) > max(2 * FEW_VALUES, rows / 2):
+        reason = f"too many categories ({len(levels):,})"
     if rows >= _ENOUGH_TO_DIFFER and len(levels) > rows / 2:
         if np.mean([level.count(" ") + 1 for level in levels[:1000]]) >= 4:
             return FREE_TEXT
         if len(levels) >= 0.95 * rows:
-            return IDENTIFIER
-    if len(levels) > MAX_LEVELS or len(levels) > max(2 * FEW_VALUES, rows / 2):
-        return f"too many categories ({len(levels):,})"
-    return ""
+            reason = IDENTIFIER
+    return FREE_TEXT if reason and is_prose(list(levels[:1000])) else reason
 
 
 def _constant_reason(filled: int, rows: int) -> str:

@@ -9,7 +9,7 @@ from kwcore.data.labels import GAP_LEVEL
 from kwcore.data.schema import Schema
 from kwcore.data.skew import find_logarithms
 from kwcore.errors import InputError
-from kwcore.space.arrays import Floats, Ints, Mask, Matrix, dense, is_sparse
+from kwcore.space.arrays import Floats, Ints, Mask, Matrix, dense, is_sparse, side_by_side
 
 _ALL = slice(None)
 
@@ -28,6 +28,8 @@ class Scaler:
     floor: Floats | None = None
     """NaN for a feature without a logarithm; None if none has one."""
     shift: Floats | None = None
+    known_words: Mask | None = None
+    """For the last features, which are words and stay 0 or 1: whether enough training rows held each."""
 
     @property
     def logged(self) -> Mask:
@@ -40,6 +42,9 @@ class Scaler:
     def filled(self, raw: Matrix) -> Matrix:
         if not np.isnan(raw.data if is_sparse(raw) else raw).any():
             return raw
+        if is_sparse(raw) and self.known_words is not None:
+            values = np.where(np.isnan(raw.data), self.fill[raw.indices], raw.data)
+            return sparse.csr_array((values, raw.indices, raw.indptr), raw.shape)
         if is_sparse(raw) or np.isnan(raw := np.where(np.isnan(raw), self.fill, raw)).any():
             raise InputError(
                 "The rows have gaps, and this model has no value to fill them with. Fill them in."
@@ -48,6 +53,12 @@ class Scaler:
 
     def apply(self, raw: Matrix) -> Matrix:
         raw = self.filled(raw)
+        if self.known_words is not None:
+            first = raw.shape[1] - len(self.known_words)
+            words = sparse.csr_array(raw[:, first:], copy=True)
+            words.data *= self.known_words[words.indices]
+            words.eliminate_zeros()
+            return side_by_side([self.scaled(dense(raw[:, :first]), slice(first)), words])
         if is_sparse(raw):
             return sparse.csr_array((raw.data / self.scale[raw.indices], raw.indices, raw.indptr), raw.shape)
         return self.scaled(raw)
@@ -76,10 +87,14 @@ class Scaler:
         return raw
 
 
-def fit_scaler(raw: Matrix, schema: Schema, scaling: str, unskew: bool = False) -> Scaler:
+def fit_scaler(raw: Matrix, schema: Schema, scaling: str, unskew: bool = False, min_count: int = 1) -> Scaler:
     """Gaps get the median or the commonest level. Indicators are centred but never divided."""
     width = raw.shape[1]
     zeros, ones = np.zeros(width), np.ones(width)
+    if schema.words:
+        first = schema.first_word
+        others = fit_scaler(dense(raw[:, :first]), schema.without_words, scaling, unskew)
+        return _with_words(others, raw[:, first:].sum(axis=0) >= min_count)
     if is_sparse(raw):
         largest = dense(abs(raw).max(axis=0)).ravel()
         return Scaler(zeros, zeros, ones if scaling == "none" else np.where(largest > 0, largest, 1))
@@ -99,6 +114,16 @@ def fit_scaler(raw: Matrix, schema: Schema, scaling: str, unskew: bool = False) 
     else:
         center, scale = np.where(schema.indicators, mean, high / 2 + low / 2), high / 2 - low / 2
     return replace(unscaled, center=center, scale=np.where(schema.indicators | (low == high), 1, scale))
+
+
+def _with_words(others: Scaler, known: Mask) -> Scaler:
+    def padded(values: Floats, value: float) -> Floats:
+        return np.append(values, np.full(len(known), value))
+
+    logs = [None if values is None else padded(values, np.nan) for values in (others.floor, others.shift)]
+    return Scaler(
+        padded(others.fill, 0), padded(others.center, 0), padded(others.scale, 1), logs[0], logs[1], known
+    )
 
 
 def _typical(raw: Floats, schema: Schema) -> Floats:

@@ -17,8 +17,9 @@ from kwcore.data.labels import GAP_LEVEL, UNKNOWN, label_codes
 from kwcore.data.raw_table import distinct_names
 from kwcore.data.step_values import with_columns
 from kwcore.data.steps import NEW_COLUMNS, Step, first_name, is_made, operands, sources
+from kwcore.data.words import presence, vocabulary, words_of
 from kwcore.errors import InputError, listed
-from kwcore.space.arrays import Floats, Ints, Mask, Matrix, dense, is_sparse
+from kwcore.space.arrays import Floats, Ints, Mask, Matrix, Sparse, dense, is_sparse, side_by_side
 
 # One row may also be a Series, a mapping or a flat array.
 Rows: TypeAlias = Dataset | SparseRows | pd.DataFrame | Matrix | pd.Series | Mapping[str, Any] | Sequence[Any]
@@ -29,7 +30,10 @@ INDEX_NAME = re.compile(r"x(0|[1-9][0-9]*)")
 
 @dataclass(frozen=True, eq=False)
 class Schema:
-    """`inputs` are the columns used. A numeric one is a feature; a categorical one gives indicators."""
+    """`inputs` are the columns used. A numeric one is a feature; a categorical one gives indicators.
+
+    In place of a text column, each of its words is an input, `column:word`. They come last.
+    """
 
     inputs: tuple[str, ...]
     levels: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
@@ -42,6 +46,44 @@ class Schema:
     """The LIBSVM index of each input, if the inputs were given other names."""
     gap_codes: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
     """For a numeric input, the numbers such as -999 that count as gaps."""
+    texts: Mapping[str, str] = field(default_factory=dict)
+    """The text columns, each with what separates its answers, or "" if it holds words."""
+    words: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """The words of each text column, in the order of their features."""
+
+    @cached_property
+    def first_word(self) -> int:
+        """The number of features that are not words."""
+        return len(self.names) - sum(map(len, self.words.values()))
+
+    @property
+    def without_words(self) -> "Schema":
+        count = len(self.inputs) - sum(map(len, self.words.values()))
+        return replace(self, inputs=self.inputs[:count], words={}, sparse=False) if self.words else self
+
+    @property
+    def by_column(self) -> "Schema":
+        """With a text column as one input, for matching a table's columns. It cannot encode them."""
+        if not self.words:
+            return self
+        order = {name: place for place, name in enumerate(self.file_order)}
+        used = (*self.without_words.inputs, *self.texts)
+        inputs = sorted(used, key=lambda name: order.get(first_name(self.steps, name), len(order)))
+        return replace(self.without_words, inputs=tuple(inputs))
+
+    def with_words(self, table: pd.DataFrame, min_rows: int) -> tuple["Schema", Sparse]:
+        """This schema with the words that enough rows of `table` hold, and which rows hold each."""
+        rows = {column: words_of(table[column], separator) for column, separator in self.texts.items()}
+        words = {column: vocabulary(own, min_rows) for column, own in rows.items()}
+        inputs, taken = list(self.inputs), {*self.names, *self.inputs, *self.texts}
+        for name in (f"{column}:{word}" for column, own in words.items() for word in own):
+            while name in taken:
+                name += " (word)"
+            taken.add(name)
+            inputs.append(name)
+        schema = replace(self, inputs=tuple(inputs), words=words, sparse=True)
+        return schema, side_by_side([presence(rows[column], words[column]) for column in words])
+
     steps: tuple[Step, ...] = ()
     """They make the inputs that rows lack from the file's own columns."""
 
@@ -53,8 +95,9 @@ class Schema:
     @cached_property
     def changeable(self) -> tuple[str, ...]:
         """The inputs, then any other columns that inputs are calculated from."""
-        behind = (name for names in operands(self.steps, self.inputs).values() for name in names)
-        return tuple(dict.fromkeys((*self.inputs, *behind)))
+        inputs = self.by_column.inputs
+        behind = (name for names in operands(self.steps, inputs).values() for name in names)
+        return tuple(dict.fromkeys((*inputs, *behind)))
 
     @property
     def first_index(self) -> int:
@@ -112,6 +155,8 @@ class Schema:
 
     def named(self, rows: Rows) -> pd.DataFrame | SparseRows:
         """Any form of rows, with a name on each column, and with the inputs that steps make."""
+        if self.words and not is_sparse(rows):
+            return self.by_column.named(rows)
         named = self._as_given(rows)
         if self.steps and isinstance(named, pd.DataFrame):
             return with_columns(named, self.steps, self.inputs, self.gap_codes)
@@ -127,6 +172,8 @@ class Schema:
             if values.shape[1] == len(self.inputs):
                 return SparseRows(values, self.index_names)
             return SparseRows(values, self._names_by_position(values.shape[1], may_be_short=True))
+        if len(self.inputs) == 1 and self.texts and _is_flat(rows, self.inputs[0]):
+            rows = pd.DataFrame({self.inputs[0]: [rows] if isinstance(rows, str) else rows})
         if isinstance(rows, pd.Series | Mapping):
             rows = pd.DataFrame([dict(rows)])
         if isinstance(rows, pd.DataFrame):
@@ -135,7 +182,8 @@ class Schema:
                 return rows.set_axis(names, axis=1)
         else:
             try:
-                array = np.atleast_2d(np.asarray(rows, dtype=object if self.levels or self.steps else None))
+                mixed = self.levels or self.steps or self.texts
+                array = np.atleast_2d(np.asarray(rows, dtype=object if mixed else None))
             except ValueError:
                 raise InputError("The rows differ in length; give each a value for every column.") from None
             if array.ndim != 2:
@@ -150,6 +198,12 @@ class Schema:
     def matrix(self, rows: Rows) -> Matrix:
         """The features of `rows` in raw units, with NaN for a gap."""
         named = self.named(rows)
+        if self.words and isinstance(named, pd.DataFrame):
+            self.by_column._require_inputs(named.columns)
+            found = [
+                presence(words_of(named[name], self.texts[name]), own) for name, own in self.words.items()
+            ]
+            return side_by_side([self.without_words.matrix(named), *found])
         raw = self._from_sparse(named) if isinstance(named, SparseRows) else self._from_table(named)
         if np.isinf(raw.data if is_sparse(raw) else raw).any():
             raise InputError("The rows hold an infinite number; correct it, or leave the cell empty.")
@@ -229,13 +283,14 @@ class Schema:
 
 
 def schema_of(data: Dataset, gap_levels: bool = True) -> Schema:
+    """Without the words of any text column: `with_words` adds them."""
     inputs = data.features
     steps, added = data.steps, {step.name for step in data.steps if step.kind in NEW_COLUMNS}
     in_file = [first_name(steps, column.name) for column in data.columns if column.name != data.target]
     file_order = tuple(name for name in in_file if name not in added)
     if data.sparse is not None:
         return Schema(inputs, {}, file_order, indexed=True, sparse=len(inputs) > MAX_DENSE_COLUMNS)
-    categorical = [column.name for column in data.columns if column.used and column.type != "numeric"]
+    categorical = [column.name for column in data.columns if column.used and column.type == "categorical"]
     levels = {name: tuple(data.table[name].astype("category").cat.categories) for name in categorical}
     for column in data.columns:
         if gap_levels and column.gaps_are_level and column.name in levels:
@@ -247,7 +302,18 @@ def schema_of(data: Dataset, gap_levels: bool = True) -> Schema:
         for name in (column.name, first_name(steps, column.name))
         if column.gap_codes and (name in read_by_steps or (column.used and column.type == "numeric"))
     }
-    return Schema(inputs, levels, file_order, gap_codes=codes, steps=steps)
+    texts = {
+        column.name: column.separator for column in data.columns if column.used and column.type == "text"
+    }
+    inputs = tuple(name for name in inputs if name not in texts)
+    return Schema(inputs, levels, file_order, gap_codes=codes, steps=steps, texts=texts)
+
+
+def _is_flat(rows: Any, column: str) -> bool:
+    """Whether these are bare sentences, and not rows with the text in `column`."""
+    if isinstance(rows, pd.Series):
+        return column not in rows.index
+    return not isinstance(rows, Mapping) and np.ndim(np.asarray(rows, dtype=object)) <= 1
 
 
 def _as_read(columns: Any) -> list[str]:

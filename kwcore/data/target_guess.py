@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from kwcore.data.column_types import DATES, FEW_VALUES, TypedColumn
+from kwcore.data.column_types import DATES, FEW_VALUES, FREE_TEXT, TypedColumn
 from kwcore.data.roles import CONSTANT, EMPTY, ROW_NUMBERS, are_whole, name_words
 
 # The surer names come first.
@@ -31,7 +31,8 @@ def guess_target(columns: Sequence[TypedColumn], reasons: Sequence[str]) -> tupl
         named = [
             column
             for column, reason in zip(columns, reasons, strict=True)
-            if re.fullmatch(pattern, words[column.name]) and reason != EMPTY and column.type != "other"
+            if re.fullmatch(pattern, words[column.name]) and reason not in (EMPTY, FREE_TEXT)
+            if column.type != "other"
         ]
         if named and not (pattern == "y" and coordinates and named[-1] is not columns[-1]):
             return named[-1].name, "because of its name"

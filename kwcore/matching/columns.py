@@ -39,6 +39,10 @@ def match_rows(model: Signature, data: Dataset) -> Matched:
         raise InputError(f"The data is a {type(data).__name__}; pass it through read_data first.")
     if data.sparse is None:
         matched, notices = (_through_steps if model.schema.steps else _from_table)(model, data)
+    elif model.schema.texts:
+        raise InputError(
+            f"{data.name} is LIBSVM data, and this model reads text. Give a table with the text."
+        )
     elif model.schema.indexed:
         matched, notices = _by_index(model, data, data.sparse)
     elif not all(map(INDEX_NAME.fullmatch, data.sparse.names)):
@@ -146,6 +150,8 @@ def _with_checked_cells(model: Signature, data: Dataset) -> tuple[Dataset, list[
     schema, table, notices, gaps = model.schema, data.table.copy(deep=False), [], {}
     for name in data.features:
         values = table[name]
+        if name in schema.texts:
+            continue
         if name in schema.levels:
             codes = label_codes(schema.levels[name], values)
             if (unknown := codes == UNKNOWN).any():

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from kwcore.data.column_types import FREE_TEXT
 from kwcore.data.dataset import Column, Dataset, SparseRows
 from kwcore.data.labels import label_codes
 from kwcore.data.roles import IDENTIFIER, ROW_NUMBERS
@@ -30,6 +31,8 @@ def columns_by_position(
     columns = [column for column in data.columns if column.name != targets]
     labels = (IDENTIFIER, ROW_NUMBERS)
     row_names = {column.name for column in columns if column.type == "other" or column.reason in labels}
+    if schema.texts:
+        row_names -= {column.name for column in columns if column.reason == FREE_TEXT}
     every = [column.name for column in columns]
     ways = {
         (tuple(_taken(model, sources).items()), None if spare in row_names else spare)
@@ -138,7 +141,7 @@ def _can_hold(model: Signature, data: Dataset, pairs: Sequence[tuple[str, str]],
     return (spare is None or holds_targets(model, table[spare])) and all(
         (label_codes(levels[name], table[own]) >= 0).any()
         if name in levels
-        else pd.api.types.is_float_dtype(table[own])
+        else pd.api.types.is_float_dtype(table[own]) != (name in model.schema.texts)
         for name, own in pairs
     )
 

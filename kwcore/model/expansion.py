@@ -18,6 +18,7 @@ from kwcore.model.term_table import MEASURES, NO_FACTOR, TermTable, empty_table,
 from kwcore.progress import report
 from kwcore.space.arrays import Floats, Ints, Matrix, batches, dense, is_sparse
 from kwcore.space.kernels import MAX_DEGREE
+from kwcore.space.presence import folded_series, repeats_a_word
 from kwcore.space.summation import summed_tiles, term_count
 from kwcore.space.tiles import Tile
 from kwcore.space.weights import coefficient_factors, weight_factors
@@ -63,7 +64,11 @@ def expand(model: Model, classes: ClassPair = None, max_degree: int | None = Non
         )
     decision = model.decision(classes)
     vectors = decision.vectors
-    if is_sparse(vectors) and vectors.nnz >= _FULL_ENOUGH * math.prod(vectors.shape):
+    if (
+        is_sparse(vectors)
+        and not model.schema.words
+        and vectors.nnz >= _FULL_ENOUGH * math.prod(vectors.shape)
+    ):
         decision = replace(decision, vectors=dense(vectors))
     last = model.kernel.last_degree
     if max_degree is None:
@@ -104,6 +109,8 @@ class Expansion:
     @cached_property
     def degrees(self) -> list[int]:
         """The degrees that have terms."""
+        if self.model.schema.words:
+            return [int(degree) for degree in np.flatnonzero(self._folded_series.any(axis=1))]
         return degrees_with_terms(self.decision, self.max_degree)
 
     @cached_property
@@ -154,7 +161,7 @@ class Expansion:
         total = np.zeros(scaled.shape[0])
         with np.errstate(over="ignore", invalid="ignore"):
             for tile, moments in self._tiles(self.degrees, stage="Checking the weights against the model"):
-                total += tile.evaluate(scaled, self._series[tile.degree] * tile.multiplicities() * moments)
+                total += tile.evaluate(scaled, self._series_in(tile) * tile.multiplicities() * moments)
             return envelope * total + self.intercept
 
     def tables(
@@ -186,7 +193,10 @@ class Expansion:
             # μ is at most k!, so most terms are ruled out before their own μ is worked out.
             power = 0.5 if measure == "weight" else 1.0
             max_mu = float(math.factorial(tile.degree)) ** power
-            factor = abs(self._series[tile.degree]) ** power
+            factors = np.abs(self._series_in(tile)) ** power
+            factor = factors.max()
+            if factors.ndim:
+                sizes *= factors / factor
             floor = threshold / factor
             if not threshold and 0 < count < len(sizes):
                 # At least `count` terms reach the count-th highest peak, which is quicker to find.
@@ -229,6 +239,19 @@ class Expansion:
     def _series(self) -> Floats:
         return self.model.kernel.series(self.max_degree)
 
+    @cached_property
+    def _folded_series(self) -> Floats:
+        return folded_series(self._series)
+
+    def _series_in(self, tile: Tile, terms: Ints | None = None) -> Floats:
+        """The tile's a_k. Where words take over their own powers, there is one for each term."""
+        schema = self.model.schema
+        if not schema.words:
+            return np.asarray(self._series[tile.degree])
+        terms = tile.terms(np.arange(len(tile))) if terms is None else terms
+        folded = self._folded_series[tile.degree, (terms >= schema.first_word).sum(axis=1)]
+        return np.where(repeats_a_word(terms, schema.first_word), 0, folded)
+
     def _tiles(
         self, degrees: Sequence[int], holding: int | None = None, stage: str = "Summing the weights"
     ) -> Iterator[tuple[Tile, Floats]]:
@@ -243,12 +266,17 @@ class Expansion:
                     raise InputError(
                         f"Terms of degree {degree} overflow; scale the features or lower the degree."
                     )
-                yield tile if holding is None else tile.times(holding), moments
                 done += len(tile)
+                tile = tile if holding is None else tile.times(holding)
+                if self.model.schema.words and not (kept := self._series_in(tile) != 0).all():
+                    tile, moments = tile.only(kept) if kept.any() else tile, moments[kept]
+                if len(moments):
+                    yield tile, moments
                 report(done, total, stage)
 
     def _table(self, tile: Tile, moments: Floats, places: Ints, spread: Floats | None = None) -> TermTable:
-        terms, a = tile.terms(places), self._series[tile.degree]
+        terms = tile.terms(places)
+        a = self._series_in(tile, terms)
         weight = weight_factors(a, terms) * moments[places]
         coefficient = coefficient_factors(a, terms) * moments[places]
         factors = np.full((len(places), self.max_degree), NO_FACTOR)

@@ -41,7 +41,7 @@ def fit(
     """
     shared = shared or Shared(matrix=None)
     problem = shared.problem(examples, settings)
-    kernel = kernel.resolved(problem.scaled)
+    kernel = problem.resolved(kernel)
     check_size(kernel, problem.scaled)
     if settings.solver == "landmarks":
         solution = problem.solve(
@@ -71,10 +71,14 @@ class Problem:
         solution = solver(targets, kernel, objective, announce=announce)
         return replace(solution, dual=solution.dual.in_units(self.target_center, self.target_scale))
 
+    def resolved(self, kernel: Kernel) -> Kernel:
+        """Among thousands of words, 1 / features would flatten the kernel."""
+        return (kernel.for_sparse_rows() if self.examples.schema.words else kernel).resolved(self.scaled)
+
     def model(self, solution: Solution, kernel: Kernel, settings: Settings) -> Model:
         return Model(
             svm_type=settings.svm_type,
-            kernel=kernel.resolved(self.scaled),
+            kernel=self.resolved(kernel),
             schema=self.examples.schema,
             scaler=self.scaler,
             vectors=self.scaled[solution.support],
@@ -112,7 +116,7 @@ def reference_rows(examples: Examples, settings: Settings) -> Ints:
 
 def _learn_scaler(examples: Examples, settings: Settings) -> Scaler:
     examples = examples if len(examples) <= _SCALING_ROWS else examples.sample(_SCALING_ROWS)
-    scaler = fit_scaler(examples.raw, examples.schema, settings.scaling, settings.unskew)
+    scaler = fit_scaler(examples.raw, examples.schema, settings.scaling, settings.unskew, settings.min_count)
     if not settings.relevance or examples.schema.sparse:
         return scaler
     some = examples.sample(RELEVANCE_ROWS)

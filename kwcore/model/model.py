@@ -104,9 +104,9 @@ class Model:
     @property
     def signature(self) -> Signature:
         schema, sees_any_index = self.schema, self.takes_any_index and self.kernel.is_radial
-        owners = schema.owners[~np.isnan(self.scaler.fill) & (not schema.sparse)]
+        owners = schema.owners[~np.isnan(self.scaler.fill) & (not schema.by_column.sparse)]
         fillable = frozenset(schema.inputs[owner] for owner in owners)
-        return Signature(schema, self.task, self.classes, self.target, fillable, sees_any_index)
+        return Signature(schema.by_column, self.task, self.classes, self.target, fillable, sees_any_index)
 
     def predict(self, rows: Rows) -> NDArray[Any]:
         """A class or a number for each row; for one-class, 1 for an inlier and −1 for an outlier."""

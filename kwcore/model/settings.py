@@ -86,6 +86,10 @@ class Settings(HasOptions):
         "solver", "Solver", "LIBSVM is the reference. Landmarks take a million rows, with a squared loss.",
         "libsvm", str, choices={"libsvm": "LIBSVM", "landmarks": "Landmarks"}, only=("c-svc", "epsilon-svr"),
     ).declare()
+    min_count: int = Option(
+        "min_count", "Least count of a word", "A word counts only if this many training rows hold it.",
+        1, int, low=1, high=10**9,
+    ).declare()
     # fmt: on
 
     def __post_init__(self) -> None:
@@ -123,7 +127,7 @@ class Settings(HasOptions):
 
     def examples(self, data: Dataset) -> Examples:
         """The rows of `data` that a fit with these settings learns from."""
-        examples = examples_of(data, self.task, self.gaps)
+        examples = examples_of(data, self.task, self.gaps, self.min_count)
         for name, _ in self.class_weights if isinstance(self.class_weights, tuple) else ():
             class_position(examples.classes, name)
         return examples if self.sample is None else examples.sample(self.sample)

@@ -1,6 +1,6 @@
 """Array types, and the few operations that differ between dense and sparse rows."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TypeAlias, TypeGuard
 
 import numpy as np
@@ -34,6 +34,10 @@ def scale_rows(rows: Matrix, factors: Floats) -> Matrix:
     if is_sparse(rows):
         return sparse.csr_array(rows.multiply(factors[:, None]))
     return rows * factors[:, None]
+
+
+def side_by_side(parts: Sequence[Matrix]) -> Sparse:
+    return sparse.csr_array(sparse.hstack([sparse.csr_array(part) for part in parts], format="csr"))
 
 
 def batches(count: int, cells_each: int, cells: int = CELLS_AT_ONCE) -> Iterator[slice]:

@@ -19,7 +19,7 @@ _DEGREE = Option(
 )  # fmt: skip
 _GAMMA = Option(
     "gamma", "gamma",
-    "Higher gives products more say, and a more bent model. Auto is 1 / features; scale suits sparse data.",
+    "Higher gives products more say, and a more bent model. Auto is 1 / features, or scale for text.",
     None, choices={"scale": "scale"}, above=True, step=0.01, unset="auto", tunable=True,
 )  # fmt: skip
 _COEF0 = Option(
@@ -71,6 +71,10 @@ class Kernel(HasOptions, ABC):
             return 1.0 if math.isfinite(squared_norm) else math.inf
         with np.errstate(over="ignore"):
             return float((np.float64(self.gamma_value) * squared_norm + abs(self.offset)) ** self.last_degree)
+
+    def for_sparse_rows(self) -> Self:
+        """With "scale" for a gamma that is not set."""
+        return self.changed(gamma="scale") if getattr(self, "gamma", 1.0) is None else self
 
     def resolved(self, rows: Matrix) -> Self:
         """With a number for gamma: 1 / features for None, 1 / the rows' mean squared length for "scale"."""
@@ -128,7 +132,7 @@ class Polynomial(Kernel):
     """K(x, y) = (gamma x·y + coef0)^degree: products of up to `degree` features, written out exactly.
 
     `gamma` is a positive number, None for 1 / features, or "scale" for 1 / the mean squared length of the
-    prepared rows. `degree` goes up to 100.
+    prepared rows. With a text column, None means "scale". `degree` goes up to 100.
 
     >>> kwcore.Polynomial(3, gamma="scale")
     Polynomial(degree=3, gamma='scale', coef0=1.0)

@@ -7,7 +7,7 @@ from functools import reduce
 import numpy as np
 from scipy import sparse
 
-from kwcore.space.arrays import Floats, Ints, Matrix, batches, dense, is_sparse, scale_rows
+from kwcore.space.arrays import Floats, Ints, Mask, Matrix, batches, dense, is_sparse, scale_rows
 from kwcore.space.terms import multiplicity
 
 _SPARSE_ROW_CELLS = 400
@@ -37,6 +37,11 @@ class Tile:
     def times(self, column: int) -> "Tile":
         """Each term multiplied by one more feature."""
         return replace(self, shared=(*self.shared, column))
+
+    def only(self, kept: Mask) -> "Tile":
+        """Of a tile with a pattern."""
+        assert self.pattern is not None
+        return replace(self, pattern=(self.pattern[0][kept], self.pattern[1][kept]))
 
     def terms(self, places: Ints) -> Ints:
         if self.pattern is None:

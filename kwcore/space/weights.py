@@ -7,7 +7,7 @@ With a_k from the kernel's series:
     weight       w_p    = √(|a_k| μ) sign(a_k) M
     coefficient  b_p    = a_k μ M,  so that  w_p φ_p(x) = b_p e(x) x^p
 
-Each function takes a_k, and terms of that degree as rows of feature numbers.
+Each function takes a_k (one, or one a term), and terms of that degree as rows of feature numbers.
 """
 
 import numpy as np
@@ -16,13 +16,13 @@ from kwcore.space.arrays import Floats, Ints
 from kwcore.space.terms import multiplicity
 
 
-def map_factors(a: float, terms: Ints) -> Floats:
+def map_factors(a: float | Floats, terms: Ints) -> Floats:
     return np.sqrt(np.abs(coefficient_factors(a, terms)))
 
 
-def weight_factors(a: float, terms: Ints) -> Floats:
+def weight_factors(a: float | Floats, terms: Ints) -> Floats:
     return np.asarray(np.sign(a) * map_factors(a, terms))
 
 
-def coefficient_factors(a: float, terms: Ints) -> Floats:
+def coefficient_factors(a: float | Floats, terms: Ints) -> Floats:
     return np.broadcast_to(a * multiplicity(list(terms.T)), len(terms))

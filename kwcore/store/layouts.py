@@ -49,7 +49,7 @@ def with_tuples(value: Any) -> Any:
 
 COLUMN = Layout(
     Column, name="name", type="type", used="used", missing="missing", mean="mean", reason="reason",
-    gaps_are_level="gaps_are_level", gap_codes="gap_codes",
+    gaps_are_level="gaps_are_level", gap_codes="gap_codes", separator="separator",
 )  # fmt: skip
 READING = Layout(
     Reading, format="format", encoding="encoding", separator="separator", decimal="decimal",
@@ -57,9 +57,17 @@ READING = Layout(
 )  # fmt: skip
 SCHEMA = _SchemaLayout(
     Schema, inputs="inputs", levels="levels", file_order="file_order", indexed="indexed", sparse="sparse",
-    indices="indices", gap_codes="gap_codes", steps="steps",
+    indices="indices", gap_codes="gap_codes", steps="steps", texts="texts", words="words",
 )  # fmt: skip
-SCALER = Layout(Scaler, fill="fill", center="center", scale="scale", floor="floor", shift="shift")
+SCALER = Layout(
+    Scaler,
+    fill="fill",
+    center="center",
+    scale="scale",
+    floor="floor",
+    shift="shift",
+    known_words="known_words",
+)
 FOLDING = Layout(Folding, count="count", kind="kind", group="group", seed="seed")
 SCORES = Layout(
     Scores, metrics="metrics", folds="folds", rows="rows", confusion="confusion", actual="actual",

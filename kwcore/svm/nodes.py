@@ -73,8 +73,8 @@ def pairwise_nodes(kernel: Kernel, pairwise: Floats) -> Nodes:
 
 
 def best_nodes(kernel: Kernel, rows: Matrix) -> Nodes:
-    """A kernel matrix from BLAS where that beats LIBSVM's own loops, else the rows themselves."""
+    """A kernel matrix from a matrix product where that beats LIBSVM's own loops, else the rows themselves."""
     count, width = rows.shape
-    if is_sparse(rows) or width < 32 or not 200 <= count <= MAX_GRAM_ROWS:
+    if width < 32 or not 200 <= count <= MAX_GRAM_ROWS:
         return feature_nodes(rows)
     return gram_nodes(count, lambda part: kernel.matrix(rows[part], rows[: part.stop]))

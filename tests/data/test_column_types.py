@@ -98,5 +98,5 @@ def test_a_type_can_be_chosen():
     assert read_column(["1", "2"], types={"a": "other"}).features == ()
     with pytest.raises(InputError, match="line 2: column 'a' cannot be numeric"):
         read_column(["x", "y"], types={"a": "numeric"})
-    with pytest.raises(InputError, match="numeric, categorical or other"):
+    with pytest.raises(InputError, match="numeric, categorical, text or other"):
         read_column(["1", "2"], types={"a": "date"})

@@ -19,7 +19,7 @@ from kwcore.analysis.effects.shapley_rbf import STAGE, gauss_nodes
 from kwcore.errors import InputError
 from kwcore.model.model import Decision
 from kwcore.progress import report
-from kwcore.space.arrays import Floats, Ints, Matrix, Sparse, batches, dense, is_sparse
+from kwcore.space.arrays import Floats, Ints, Matrix, batches, dense, is_sparse, side_by_side
 
 # The series of h cancels against G by a factor of up to d! / π^d: 5e4 at this degree.
 HIGHEST_DEGREE = 15
@@ -75,21 +75,22 @@ def polynomial_shapley(
 
 
 def _moves(vectors: Matrix, row: Matrix, background: Matrix, chosen: Columns) -> _Moves:
-    owners = chosen.schema.owners
-    if is_sparse(background):
-        steps: Sparse = row[np.zeros(background.shape[0], dtype=np.int64)] - background
-        used = np.unique(steps.indices)
-        return _Moves(steps[:, used], vectors[:, used], owners[used])
-    steps, widths = row - background, np.bincount(owners)
-    single = widths[owners] == 1
+    owners, widths = chosen.schema.owners, np.bincount(chosen.schema.owners)
+    steps = row[np.zeros(background.shape[0], dtype=np.int64)] - background
+    single = np.flatnonzero(widths[owners] == 1)
+    if is_sparse(steps):
+        single = np.intersect1d(single, steps.indices)
     moves = [(steps[:, single], vectors[:, single], owners[single])]
     # A categorical column moves in one of a few ways: one for each level in the background.
     for column in np.flatnonzero(widths > 1):
-        own = owners == column
-        _, firsts, way = np.unique(background[:, own].argmax(axis=1), return_index=True, return_inverse=True)
+        own = np.flatnonzero(owners == column)
+        levels = dense(background[:, own]).argmax(axis=1)
+        _, firsts, way = np.unique(levels, return_index=True, return_inverse=True)
         slopes = vectors[:, own] @ steps[firsts][:, own].T
         moves.append((np.eye(len(firsts))[way], slopes, np.full(len(firsts), column)))
-    return _Moves(*(np.hstack(pieces) for pieces in zip(*moves, strict=True)))
+    all_steps, all_slopes, all_owners = zip(*moves, strict=True)
+    join = side_by_side if is_sparse(steps) else np.hstack
+    return _Moves(join(all_steps), join(all_slopes), np.hstack(all_owners))
 
 
 def _integrate(

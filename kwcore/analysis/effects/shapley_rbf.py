@@ -95,13 +95,14 @@ def _sparse_games(decision: Decision, rows: Matrix, background: Matrix, columns:
         for other in range(background.shape[0]):
             report(row * background.shape[0] + other, rows.shape[0] * background.shape[0], STAGE)
             both = sparse.vstack([rows[[row]], background[[other]]], format="csr")
-            players = np.unique(both.indices).astype(np.int64)
-            ends, vectors = dense(both[:, players]), by_column[:, players].tocsr()
+            features = np.unique(both.indices)
+            players, starts = np.unique(columns.schema.owners[features], return_index=True)
+            ends, vectors = dense(both[:, features]), by_column[:, features].tocsr()
             row_weights = decision.coefficients * np.exp(
                 -kernel.gamma_value * np.maximum(norms - squared_norms(vectors), 0)
             )
             for part in batches(len(row_weights), len(players), CACHED_CELLS):
-                some, edges = dense(vectors[part]), np.arange(len(players) + 1)
+                some, edges = dense(vectors[part]), np.append(starts, len(features))
                 at_row, at_other = (np.exp(-column_parts(kernel, some, end[None], edges)) for end in ends)
                 yield _Game(row, players, at_row, at_other, row_weights[part])
 

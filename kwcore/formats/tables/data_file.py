@@ -59,7 +59,7 @@ def read_data(
     target : the column to predict, or "" for none
     sheet, encoding, separator, decimal : how the file was saved
     skip_rows, header_rows : the lines above the table, and its rows of names
-    types : for any column, "numeric", "categorical" or "other"
+    types : for any column, "numeric", "categorical", "text" or "other"
     use, drop : columns to keep although they would be left out, and to leave out
     missing : values that count as missing, such as [-999], or {column: values}
     transpose : whether each column of the file is a sample
