@@ -31,8 +31,8 @@ def method_sentences(tests: PairTests, model: Model) -> list[str]:
     among = f" among {tests.columns:,} of the {len(model.schema.inputs):,} columns"
     return [
         f"{counted(len(tests.table), 'pair')}{among * (tests.columns < len(model.schema.inputs))}, tested on "
-        f"{rows} against a model in which every column acts on its own, in any shape. With no true pair, at "
-        "most one table in twenty should show one. The tests read the data, so your settings play no part.",
+        f"{rows} against a model in which every column acts on its own, in any shape. With no true pair, "
+        "about one table in fifty shows one. The tests read the data, so your settings play no part.",
         "A pair that is not found may be too weak, or too rare, for these rows. One that is found need not "
         "be a cause." + " Classes are compared in odds, not in shares." * bool(model.classes),
     ]

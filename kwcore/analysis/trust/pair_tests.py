@@ -21,7 +21,8 @@ from kwcore.model.settings import Settings, settings_for
 from kwcore.progress import report
 from kwcore.space.arrays import Floats, Ints
 
-LEVEL = 0.05
+# Stricter than the usual 5%, since a pair that is found is stated as a fact. It costs little power.
+LEVEL = 0.02
 MAX_ROWS = 10_000
 MAX_FOUND = 20
 MAX_BASIS = 900
@@ -85,7 +86,7 @@ def pair_tests(
     -------
     DataFrame
         A line for each pair seen often enough, strongest first: `features` (two columns or words), `p`
-        (corrected for the number of pairs), `found` (p < 0.05) and `twins` (pairs that may stand in for it).
+        (corrected for the number of pairs), `found` (p < 0.02) and `twins` (pairs that may stand in for it).
 
     Examples
     --------

@@ -11,7 +11,7 @@ from scipy import sparse, special
 
 from kwcore.analysis.effects.columns import choose_columns
 from kwcore.analysis.terms.ranking import mixes_columns
-from kwcore.analysis.trust.pair_tests import LEVEL, PairSearch
+from kwcore.analysis.trust.pair_tests import PairSearch
 from kwcore.analysis.trust.resampling import REFITS, chosen_pair, draw_halves, of_pair, require_rows
 from kwcore.analysis.trust.twins import find_twins
 from kwcore.analysis.validation.folds import folding_for, kept_together
@@ -33,6 +33,7 @@ from kwcore.space.terms import count_terms, terms_between
 from kwcore.space.tiles import products
 from kwcore.space.weights import weight_factors
 
+LEVEL = 0.05
 MAX_TERMS = 20_000
 MODEST_CUBIC_TERMS = 5000
 _MAX_POOL_ROWS = 40_000

@@ -35,7 +35,7 @@ def test_every_pair_is_listed_strongest_first_whichever_class_is_positive():
     tests = pair_tests(data)
     assert list(tests) == ["features", "p", "found", "twins"] and len(tests) == 28
     assert set(tests.features[:2]) == {("heat", "pressure"), ("speed", "load")}
-    assert tests.p.is_monotonic_increasing and list(tests.found) == list(tests.p < 0.05)
+    assert tests.p.is_monotonic_increasing and list(tests.found) == list(tests.p < 0.02)
     assert_allclose(pair_tests(data, ("stops", "runs")).p, tests.p, rtol=1e-6)
 
 
