@@ -1,17 +1,32 @@
-"""What did you read from my file?"""
+"""What did you read from my file, and which rows and columns do I want?"""
 
 from functools import partial
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from kwcore.data.raw_table import counted
 from kwcore.data.samples import SAMPLES
 from kwcore.formats.source import Source
 from kwcore.sentences import words
-from kwcore.sentences.classes import task_notes
 from kwcore.store.run import Run
 from kwcore.workspace import view
-from pages.parts import columns, current, link, navigation, own_runs, text, uploads, visitor
+from kwcore.workspace.sections.data import overview
+from pages.parts import (
+    as_number,
+    charts,
+    columns,
+    current,
+    link,
+    navigation,
+    own_runs,
+    reading,
+    sections,
+    shaping,
+    text,
+    uploads,
+    visitor,
+)
 
 ADDITIONS = {
     "ranges": ("Range file", "From svm-scale, so that rows can be given in their own units."),
@@ -20,30 +35,35 @@ ADDITIONS = {
 }
 
 
-def table_run(run: Run) -> None:
+def table_run(run: Run, heading: DeltaGenerator) -> None:
     assert run.data is not None
-    size = f"{counted(len(run.data), 'row')} and {counted(len(run.data.features), 'column')} to learn from"
-    text.answer(f"{words.mark(run.data.name)} has {size}.")
-    if run.sample in SAMPLES:
-        text.notes([SAMPLES[run.sample].look_for, SAMPLES[run.sample].credit])
     with st.container(horizontal=True, vertical_alignment="bottom"):
         columns.target_and_task(run, run.data)
         if st.button("Train" if run.model is None else "See the weights", type="primary", key="train"):
             uploads.forget_unread()
             navigation.go("weights", link.params() if run.model else view.new_link(visitor.runs().train(run)))
-    text.notes(task_notes(run.data, run.recipe.settings.task))
+        as_number.offer(run, columns.revise)
+    reading.warnings(run, run.data)
+    picture, steps = charts.beside("table", (2, 3))
+    with picture:
+        sections.show(overview(run.data, run.recipe.settings), heading=heading)
+        if run.sample in SAMPLES:
+            text.notes([SAMPLES[run.sample].look_for, SAMPLES[run.sample].credit])
+    if run.data.sparse is None:
+        with steps:
+            shaping.show(run, run.data)
     columns.details(run, run.data)
 
 
-def model_run(run: Run) -> None:
+def model_run(run: Run, heading: DeltaGenerator) -> None:
     assert run.model is not None
     size = (
         f"{counted(run.model.vectors.shape[0], 'support vector')} and "
         f"{counted(len(run.model.features), 'feature')}"
     )
-    text.answer(
-        f"{words.mark(run.main_file.name)} is a model ({words.recipe_line(run.recipe, True)}) with {size}."
-    )
+    with heading:
+        recipe = words.recipe_line(run.recipe, True)
+        text.answer(f"{words.mark(run.main_file.name)} is a model ({recipe}) with {size}.")
     if st.button("See the weights", type="primary", key="train"):
         navigation.go("weights", view.new_link(run) | link.params())
     st.caption("The model alone is enough for the weights. Each of these adds to it:")
@@ -52,6 +72,7 @@ def model_run(run: Run) -> None:
             uploads.box(label, role, partial(add, run, role))
             text.notes([f"Now: {words.mark(run.files[role].name)}" if role in run.files else purpose])
     if run.data is not None:
+        reading.warnings(run, run.data)
         columns.details(run, run.data)
 
 
@@ -63,13 +84,18 @@ def add(run: Run, role: str, files: list[Source]) -> None:
 navigation.guard()
 run = current.run_if_any()
 if run is None:
-    st.title("See what a kernel SVM relies on", anchor=False)
-    st.markdown(
-        "Drop a file and press **Train**. A heatmap shows which features, and which pairs, carry the weight."
-    )
-uploads.new_files()
-if run is not None:
-    (model_run if run.imported else table_run)(run)
-st.subheader("Or try a sample", anchor=False)
-uploads.samples()
+    st.title("Find what drives an outcome", anchor=False)
+    st.markdown("Drop a table and press **Train**. A picture shows which columns, and which pairs, matter.")
+    uploads.new_files("A table (CSV, Excel, Parquet and more), LIBSVM data, a model, or a bundle")
+    uploads.unread()
+    st.subheader("Or try a sample", anchor=False)
+    uploads.samples()
+else:
+    heading, another = st.columns((3, 1), gap="medium")
+    with another:
+        uploads.new_files("Start from another file")
+    uploads.unread()
+    (model_run if run.imported else table_run)(run, heading)
+    with st.expander("Try a sample"):
+        uploads.samples()
 own_runs.listing()

@@ -141,7 +141,7 @@ def test_a_degree_beyond_the_automatic_cut_is_no_damaged_link(ann, draw):
 def test_with_many_classes_each_page_says_which_two_it_speaks_of(ann, draw):
     stars = (TABLE["size"].rank() // 17).astype(int)
     run = trained(ann, ann.from_files([table_file(TABLE[["size", "age"]].assign(stars=stars))]))
-    assert any("choose A quantity" in note.value for note in draw("data", run=run.id).caption)
+    assert any("as a number" in button.label for button in draw("data", run=run.id).button)
 
     app = draw("explain", run=run.id, row=str(stars.argmax() + 1))
     answer = next(element.value for element in app.markdown if "predicts" in element.value)

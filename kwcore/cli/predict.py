@@ -20,6 +20,7 @@ from kwcore.data.labels import class_position
 from kwcore.errors import InputError, require_choice, require_whole
 from kwcore.formats.source import load
 from kwcore.matching.columns import match_rows
+from kwcore.matching.shaped import kept_rows
 from kwcore.model.model import Model
 from kwcore.sentences import rows as said
 from kwcore.sentences.predictions import score_sentence
@@ -52,7 +53,7 @@ def _table(options: Namespace) -> pd.DataFrame:
         file, first = load(options.file), {} if saved is None else saved.options
         data, _ = intake.read_second_file(file, model, first, flags.reading_from(options))
         matched = match_rows(model.signature, data)
-        rows, scored = matched.data, score_matched(model, matched)
+        rows, data, scored = matched.data, kept_rows(data, matched.data), score_matched(model, matched)
     elif saved is not None and own is not None:
         file, rows, data = Store(default_home()).file(saved.files["data"]), own, own
         scored = score_own_rows(model, own, held)

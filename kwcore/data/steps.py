@@ -1,7 +1,7 @@
 """The steps that shape a table: what each is, how it is written down, and which columns it depends on."""
 
 import math
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Any
@@ -45,14 +45,17 @@ class Step:
     """For dates such as 01/02/2024. None where the dates leave no doubt."""
 
     def __str__(self) -> str:
-        columns = [f"'{name}'" for name in self.of]
+        return self.sentence("'{}'".format)
+
+    def sentence(self, quote: Callable[[str], str]) -> str:
+        columns, name = [quote(name) for name in self.of], quote(self.name)
         if self.kind == "keep":
             return f"Keep the rows where {columns[0]} is {self.condition}."
         if self.kind == "rename":
-            return f"Call {columns[0]} '{self.name}'."
+            return f"Call {columns[0]} {name}."
         if self.kind == "merge":
-            return f"'{self.name}' is yes where {columns[0]} is {self.condition}, and otherwise no."
-        return f"'{self.name}' is {NEW_COLUMNS[self.kind][1].format(*columns)}."
+            return f"{name} is yes where {columns[0]} is {self.condition}, and otherwise no."
+        return f"{name} is {NEW_COLUMNS[self.kind][1].format(*columns)}."
 
     @property
     def condition(self) -> str:
@@ -94,8 +97,9 @@ def _read_step(record: Any) -> Step:
         raise InputError(f"The step '{kind}' takes {count} of the columns, not {len(of)}. Correct 'of'.")
     low, high = (_end(record.get(key)) for key in ("low", "high"))
     if bool(levels) + ((low, high) != (None, None)) != (kind in ("keep", "merge")):
-        wanted = "either levels or a range" if kind in ("keep", "merge") else "neither levels nor a range"
-        raise InputError(f"The step '{kind}' on '{of[0]}' takes {wanted}. Change it.")
+        if kind in ("keep", "merge"):
+            raise InputError(f"Say which values of '{of[0]}' are meant: either some levels or a range.")
+        raise InputError(f"The step '{kind}' takes neither levels nor a range. Leave them out.")
     if low is not None and high is not None and low > high:
         raise InputError(f"The range of '{of[0]}' starts at {low:g}, above its end, {high:g}. Swap them.")
     day_first = None if record.get("day_first") is None else bool(record["day_first"])

@@ -11,6 +11,7 @@ from kwcore.data.column_types import DATES, FEW_VALUES
 from kwcore.data.dataset import Dataset
 from kwcore.data.raw_table import counted
 from kwcore.data.roles import IDENTIFIER
+from kwcore.data.steps import is_made
 from kwcore.errors import listed
 from kwcore.space.arrays import Floats, Ints, seeded_subset
 
@@ -40,7 +41,8 @@ def gap_codes(data: Dataset) -> list[GapCode]:
     found: dict[float, dict[str, int]] = {}
     rows = seeded_subset(len(data), _MAX_ROWS)
     for column in data.columns[: 0 if data.sparse else _MAX_COLUMNS]:
-        if column.type == "numeric" and (column.used or column.name == data.target):
+        matters = column.used or column.name == data.target
+        if column.type == "numeric" and matters and not is_made(data.steps, column.name):
             values = data.table[column.name].to_numpy()
             for code in _far_ends(values[rows]):
                 found.setdefault(code, {})[column.name] = int(np.count_nonzero(values == code))

@@ -76,5 +76,10 @@ def after_steps(model: Signature, before: Signature, data: Dataset) -> tuple[Dat
     return data.only(np.flatnonzero(kept)), notices
 
 
+def kept_rows(data: Dataset, matched: Dataset) -> Dataset:
+    """A second file as it was read, without the rows that matching left out."""
+    return data if matched.file_rows is None else data.only(matched.file_rows)
+
+
 def _described(name: str, values: pd.Series, used: bool) -> Column:
     return Column(name, "numeric" if pd.api.types.is_float_dtype(values) else "categorical", used)

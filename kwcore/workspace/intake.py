@@ -8,6 +8,7 @@ import pandas as pd
 
 from kwcore.data.choices import carried_over
 from kwcore.data.dataset import Dataset
+from kwcore.data.steps import first_name, is_made, sources
 from kwcore.data.suspicions import encoding_note
 from kwcore.errors import InputError
 from kwcore.formats.models.model_import import kind_of_file, read_model
@@ -75,16 +76,18 @@ def read_second_file(
 
     if encoding_note(data) and not first.get("encoding", "utf").lower().startswith("utf"):
         data = adding({"encoding": first["encoding"]})
-    if model.schema.inputs[0] not in data.table:
+    steps = model.schema.steps
+    if sources(steps, model.schema.inputs)[0] not in data.table:
         data = adding({"transpose": first.get("transpose")})
     missing = carried_over({"missing": first.get("missing", {})}, {name: name for name in data.table})
-    codes = [
-        each.name for each in data.columns if each.type == "numeric" and each.name in model.schema.levels
-    ]
+    levelled = {first_name(steps, name) for name in model.schema.levels if not is_made(steps, name)}
+    codes = [each.name for each in data.columns if each.type == "numeric" and each.name in levelled]
     return adding(missing | {"types": dict.fromkeys(codes, "categorical")}), options
 
 
 def cells_as_typed(file: Source, data: Dataset) -> pd.DataFrame:
-    """As they were typed, unless rows have been left out since and the file's no longer line up."""
+    """The rows of `data` as they were typed, unless the file's no longer line up with them."""
     cells = read_cells(file, data.reading)
+    if data.file_rows is not None:
+        return cells.iloc[data.file_rows].reset_index(drop=True)
     return cells if len(cells) == len(data) else data.table

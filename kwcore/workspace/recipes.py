@@ -6,6 +6,7 @@ from kwcore.analysis.training import DEFAULT_KERNEL
 from kwcore.data.balance import class_sizes, is_uneven
 from kwcore.data.dataset import Dataset
 from kwcore.data.examples import Task
+from kwcore.data.steps import first_name, is_made, last_name
 from kwcore.model.settings import OPTIONS, Settings, settings_for
 from kwcore.store.run import Recipe, Run
 
@@ -18,7 +19,7 @@ def recipe_for(data: Dataset, base: Run | None) -> Recipe:
     if base is None or base.data is None:
         return Recipe(DEFAULT_KERNEL, guessed.changed(class_weights=_usual_weights(data, guessed)))
     recipe, old = base.recipe, base.data
-    same_target = (old.target, old.has_classes) == (data.target, data.has_classes)
+    same_target = _target_of(old) == _target_of(data)
     settings = recipe.settings if same_target else recipe.settings.for_type(guessed.svm_type)
     weights = recipe.settings.class_weights
     names_lost_classes = isinstance(weights, tuple) and not (
@@ -27,7 +28,10 @@ def recipe_for(data: Dataset, base: Run | None) -> Recipe:
     if weights == _usual_weights(old, recipe.settings) or names_lost_classes:
         settings = settings.changed(class_weights=_usual_weights(data, settings))
     folding = recipe.folding
-    if folding.group not in data.table:
+    group = folding.group and last_name(data.steps, first_name(old.steps, folding.group))
+    if group in data.table:
+        folding = replace(folding, group=group)
+    else:
         folding = replace(
             folding, kind="stratified" if folding.kind == "groups" else folding.kind, group=None
         )
@@ -37,6 +41,12 @@ def recipe_for(data: Dataset, base: Run | None) -> Recipe:
 def for_task(recipe: Recipe, data: Dataset, task: Task) -> Recipe:
     settings = recipe.settings.for_type(_SVM_TYPES[task])
     return replace(recipe, settings=settings.changed(class_weights=_usual_weights(data, settings)))
+
+
+def _target_of(data: Dataset) -> tuple[object, ...]:
+    """What is predicted, whatever it is called."""
+    name = data.target or ""
+    return first_name(data.steps, name), is_made(data.steps, name), data.has_classes
 
 
 def _usual_weights(data: Dataset, settings: Settings) -> str | None:

@@ -1,6 +1,5 @@
 """A data set's target, task and columns, each of which can be changed."""
 
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -9,11 +8,12 @@ import streamlit as st
 
 from kwcore.analysis.effects.rows import preview
 from kwcore.data.dataset import Dataset
-from kwcore.store.run import Run
-from pages.parts import link, reading, visitor
+from kwcore.data.steps import first_name
+from kwcore.store.run import Recipe, Run
+from kwcore.workspace.recipes import for_task
+from pages.parts import link, reading, text, visitor
 
 _TASKS = {"classification": "Classes", "regression": "A quantity", "one-class": "Outliers (one-class)"}
-_SVM_TYPE = {"classification": "c-svc", "regression": "epsilon-svr", "one-class": "one-class"}
 _MAX_LISTED = 1000
 _PREVIEW_ROWS = 100
 
@@ -22,20 +22,18 @@ def reread(run: Run, options: dict[str, Any]) -> None:
     link.replace({"run": visitor.runs().reread(run, options).id})
 
 
+def revise(run: Run, recipe: Recipe) -> None:
+    link.replace({"run": visitor.runs().revise(run, recipe).id})
+
+
 def target_and_task(run: Run, data: Dataset) -> None:
     def new_target() -> None:
-        target = st.session_state["target"]
+        target = first_name(data.steps, st.session_state["target"])
         others = {
             option: [name for name in run.options.get(option, ()) if name != target]
             for option in ("use", "drop")
         }
         reread(run, {**run.options, **others, "target": target})
-
-    def new_task() -> None:
-        settings = run.recipe.settings.changed(
-            svm_type=_SVM_TYPE[st.session_state["task"]], class_weights=None
-        )
-        link.replace({"run": visitor.runs().revise(run, replace(run.recipe, settings=settings)).id})
 
     st.selectbox(
         "Target",
@@ -51,13 +49,12 @@ def target_and_task(run: Run, data: Dataset) -> None:
         list(_TASKS) if data.target else ["one-class"],
         format_func=_TASKS.__getitem__,
         key=link.hold("task", run.recipe.settings.task),
-        on_change=link.acting(new_task),
+        on_change=link.acting(lambda: revise(run, for_task(run.recipe, data, st.session_state["task"]))),
         width=200,
     )
 
 
 def details(run: Run, data: Dataset) -> None:
-    reading.remarks(run, data)
     columns, rows, how = st.tabs(["Columns", "First rows", "How it was read"])
     with columns:
         _column_table(run, data)
@@ -68,6 +65,8 @@ def details(run: Run, data: Dataset) -> None:
             f"{len(shown):,} of {len(data):,} rows, {shown.shape[1]:,} of {len(data.columns):,} columns."
         )
     with how:
+        for note in data.notes:
+            text.note(note)
         st.caption(
             f"Recognised as: {data.reading.format}. Change any guess that is wrong, "
             "or clear it to guess again."
@@ -97,7 +96,7 @@ def _column_table(run: Run, data: Dataset) -> None:
         use, drop = set(run.options.get("use", ())), set(run.options.get("drop", ()))
         types = dict(run.options.get("types", {}))
         for place, changes in st.session_state[key]["edited_rows"].items():
-            name = listed[int(place)].name
+            name = first_name(data.steps, listed[int(place)].name)
             use, drop = use - {name}, drop - {name}
             if "Type" in changes:
                 types[name] = changes["Type"]
@@ -107,7 +106,7 @@ def _column_table(run: Run, data: Dataset) -> None:
             run,
             {
                 **run.options,
-                "target": data.target or "",
+                "target": first_name(data.steps, data.target or ""),
                 "use": sorted(use),
                 "drop": sorted(drop),
                 "types": types,

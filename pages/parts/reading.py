@@ -9,6 +9,7 @@ import streamlit as st
 from kwcore.data import suspicions
 from kwcore.data.choices import with_missing
 from kwcore.data.dataset import Dataset, Reading
+from kwcore.data.steps import first_name
 from kwcore.store.run import Run
 from pages.parts import link, text, visitor
 
@@ -30,13 +31,14 @@ def change(run: Run, changes: dict[str, Any]) -> None:
     link.replace({"run": visitor.runs().with_reading(run, changes).id})
 
 
-def remarks(run: Run, data: Dataset) -> None:
-    """What may mislead comes first. Routine notes are folded away."""
+def warnings(run: Run, data: Dataset) -> None:
+    """What may mislead, each with its remedy if there is one."""
     remedies: dict[str | None, tuple[str, dict[str, Any]]] = {}
     if data.warnings:
         remedies[suspicions.sideways_warning(data)] = "Transpose", {"transpose": True}
         for code in suspicions.gap_codes(data):
-            missing = with_missing(run.options.get("missing", {}), code.columns, code.value)
+            in_file = [first_name(data.steps, name) for name in code.columns]
+            missing = with_missing(run.options.get("missing", {}), in_file, code.value)
             remedies[code.warning] = "Treat as missing", {"missing": missing}
     for place, warning in enumerate(data.warnings):
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -48,10 +50,6 @@ def remarks(run: Run, data: Dataset) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             text.say(encoding)
             _Fields("note", vars(data.reading), partial(change, run)).encoding(label_visibility="collapsed")
-    if notes := [note for note in data.notes if note != encoding]:
-        with st.expander(f"Notes on reading ({len(notes)})"):
-            for note in notes:
-                text.note(note)
 
 
 def form(name: str, options: Mapping[str, Any], reading: Reading | None, read: Change) -> None:

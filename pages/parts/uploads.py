@@ -30,11 +30,14 @@ def box(
     st.file_uploader(label, key=key, accept_multiple_files=several, on_change=link.acting(taken), **options)
 
 
-def new_files() -> None:
-    label = "A table (CSV, Excel, Parquet and more), LIBSVM data, a model, or a bundle"
+def new_files(label: str) -> None:
     box(label, "new", lambda files: _read(files, {}), several=True)
-    if unread := st.session_state.get(_UNREAD):
-        files, options, message = unread
+
+
+def unread() -> None:
+    """Why the last upload was refused, and other ways to read it."""
+    if refused := st.session_state.get(_UNREAD):
+        files, options, message = refused
         text.refuse(message)
         with st.expander("Read it another way"):
             reading.form("unread", options, None, lambda changes: _read(files, options | changes))

@@ -148,7 +148,7 @@ def test_nothing_that_shares_a_source_with_the_target_is_used_unasked():
         ([RATIO | {"name": "Slag"}], "had a column 'slag'"),
         ([RATIO, RATIO], "Choose another name"),
         ([{"step": "rename", "of": "water", "name": " "}], "is empty"),
-        ([{"step": "keep", "of": "water"}], "levels or a range"),
+        ([{"step": "keep", "of": "water"}], "some levels or a range"),
         ([{"step": "keep", "of": "water", "low": 5, "high": 1}], "Swap"),
         ([{"step": "keep", "of": "water", "low": float("nan")}], "finite"),
         ([{"step": "keep", "of": "water", "low": 1000}], "No row is left"),

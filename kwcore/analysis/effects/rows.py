@@ -10,6 +10,8 @@ from scipy import sparse
 from kwcore.analysis.effects.columns import choose_columns, require_finite
 from kwcore.data.dataset import Column, Dataset, SparseRows
 from kwcore.data.schema import Rows
+from kwcore.data.step_values import recalculated
+from kwcore.data.steps import operands
 from kwcore.model.model import ClassPair, Model
 from kwcore.space.arrays import Floats, Ints, dense, is_sparse, seeded_subset
 
@@ -62,7 +64,33 @@ def row_values(model: Model, data: Dataset, row: int | None, edits: Mapping[str,
     for name, levels in schema.levels.items():
         own = raw[schema.owners == schema.inputs.index(name)]
         values[name] = levels[int(own[0]) if len(levels) == 2 else int(own.argmax())]
+    for name, value in calculation(model, data, row, edits).items():
+        values[name] = _typical(model, data, name) if np.isnan(value) else value
     return pd.Series(values | dict(edits), dtype=object if schema.levels else np.float64)
+
+
+def calculation(
+    model: Model, data: Dataset, row: int | None, edits: Mapping[str, float | str]
+) -> dict[str, float]:
+    """The calculated inputs and what they are calculated from, after the edits. A gap stays one."""
+    steps = model.schema.steps
+    made = operands(steps, model.schema.inputs)
+    names = list(dict.fromkeys([*made, *(name for of in made.values() for name in of)]))
+    if not names:
+        return {}
+    if row is None:
+        values, changed = {name: _typical(model, data, name) for name in names}, set(names) - set(made)
+    else:
+        values, changed = data.table.iloc[[row]].reindex(columns=names).astype(float).iloc[0].to_dict(), set()
+    values |= {name: float(edits[name]) for name in names if name in edits}
+    return values | recalculated(steps, values, {*changed, *edits})
+
+
+def _typical(model: Model, data: Dataset, name: str) -> float:
+    """What fills a gap in a numeric input, or would in a column that only serves to calculate one."""
+    if name in model.schema.inputs:
+        return float(model.scaler.fill[model.schema.names.index(name)])
+    return float(np.nan_to_num(pd.to_numeric(data.table[name]).median())) if name in data.table else 0.0
 
 
 def column_values(model: Model, data: Dataset, name: str) -> pd.Series:

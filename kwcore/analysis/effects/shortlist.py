@@ -15,6 +15,7 @@ from kwcore.analysis.validation.predictions import RANGE_NAMES, Scored, chance_n
 from kwcore.data.dataset import Dataset, as_label, sorted_labels
 from kwcore.data.labels import label_codes
 from kwcore.data.roles import IDENTIFIER, ROW_NUMBERS
+from kwcore.data.steps import first_name
 from kwcore.errors import InputError, listed
 from kwcore.model.model import Model
 from kwcore.space.arrays import Ints, Mask
@@ -89,9 +90,14 @@ def goal_reasons(model: Model, rows: Dataset, background: Dataset, goal: int, co
 
 
 def identifiers(*files: Dataset) -> list[str]:
-    """The columns that tell the rows apart, in any of these files."""
+    """The columns that tell the rows apart, in any of these files, as the file names them."""
     labels = (IDENTIFIER, ROW_NUMBERS, "identifiers or free text")
-    return [column.name for data in files for column in data.columns if column.reason.startswith(labels)]
+    return [
+        first_name(data.steps, column.name)
+        for data in files
+        for column in data.columns
+        if column.reason.startswith(labels)
+    ]
 
 
 def row_table(

@@ -16,6 +16,7 @@ from kwcore.data.dataset import Dataset
 from kwcore.data.labels import GAP, label_codes
 from kwcore.jobs.job import Job
 from kwcore.matching.columns import Matched, match_rows
+from kwcore.matching.shaped import kept_rows
 from kwcore.model.cut import MAX_CHECKED_ROWS
 from kwcore.model.model import Model
 from kwcore.store.run import Run
@@ -81,8 +82,10 @@ class PredictionResults(ValidationResults):
         return self._job(("scored", other and other.id, held is None), task, cost)
 
     def file_data(self, other: Run | None) -> Dataset:
-        """A second file or the run's own data, as it was read."""
-        return self.data if other is None or other.data is None else other.data
+        """A second file or the run's own data, as it was read, without the rows that the model is not for."""
+        if other is None or other.data is None:
+            return self.data
+        return self._remembered(("kept", other.id), partial(kept_rows, other.data, self.matched(other).data))
 
     def cells(self, other: Run | None) -> Job[pd.DataFrame]:
         run, data = other or self.run, self.file_data(other)

@@ -60,7 +60,9 @@ class RowResults(EffectResults, PredictionResults):
         if self.row is None:
             return set()
         gaps = rows.filled_inputs(self.model, self.shown_rows.take(np.array([self.row])))
-        return gaps - set(view.edits(self.model, self.params))
+        edits = view.edits(self.model, self.params)
+        calculated = rows.calculation(self.model, self.shown_rows, self.row, edits)
+        return gaps - {*edits, *calculated} | {name for name, value in calculated.items() if np.isnan(value)}
 
     def spans(self, columns: tuple[str, ...]) -> dict[str, rows.Span]:
         return self._remembered(("spans", columns), partial(rows.spans, self.model, self.data, columns))

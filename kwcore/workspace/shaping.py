@@ -1,0 +1,90 @@
+"""Shaping by point and click. Each change gives the `read_data` options of a new run."""
+
+from collections.abc import Mapping
+from typing import Any, TypeAlias
+
+import pandas as pd
+
+from kwcore.data.choices import carried_over, with_missing
+from kwcore.data.column_types import DATES
+from kwcore.data.dataset import Dataset, as_label
+from kwcore.data.dates import is_day_first
+from kwcore.data.labels import GAP_LEVEL
+from kwcore.data.steps import NEW_COLUMNS, first_name, is_made, read_steps
+from kwcore.errors import InputError
+from kwcore.store.run import Run
+
+Options: TypeAlias = dict[str, Any]
+
+_MAX_OFFERED = 1000
+
+
+def with_step(run: Run, record: Mapping[str, Any]) -> Options:
+    assert run.data is not None
+    steps = [*run.options.get("steps", ()), read_steps([record])[0].record()]
+    return {**run.options, "target": first_name(run.data.steps, run.data.target or ""), "steps": steps}
+
+
+def without_step(run: Run, place: int) -> Options:
+    """The steps that need its column go with it. If that was the target, its source takes over."""
+    assert run.data is not None
+    steps, records = run.data.steps, list(run.options["steps"])
+    del records[place]
+    undone, added = steps[place], {step.name for step in steps if step.kind in NEW_COLUMNS}
+    names = {name: name for own in run.data.table if (name := first_name(steps, own)) not in added}
+    names |= {undone.name: undone.of[0]} if undone.kind == "rename" else {}
+    options = {**run.options, "steps": records, "target": first_name(steps, run.data.target or "")}
+    kept = carried_over(options, names)
+    return kept | {"target": first_name(steps, undone.of[0])} if kept["target"] is None else kept
+
+
+def with_missing_value(run: Run, column: str, value: str) -> Options:
+    assert run.data is not None
+    missing = with_missing(run.options.get("missing", {}), [first_name(run.data.steps, column)], value)
+    return {**run.options, "missing": missing}
+
+
+def without_missing_values(run: Run, column: str) -> Options:
+    missing = {name: values for name, values in run.options["missing"].items() if name != column}
+    return {**run.options, "missing": missing}
+
+
+def columns_for(data: Dataset, kind: str) -> list[str]:
+    """The columns on which a kind of step, or "missing", makes sense."""
+    if kind in ("year", "month", "weekday"):
+        return [column.name for column in data.columns if column.reason == DATES]
+    if kind == "missing":
+        return [name for name in data.table if not is_made(data.steps, name)]
+    types = {"keep": ("numeric", "categorical"), "rename": None}.get(kind, ("numeric",))
+    return [column.name for column in data.columns if types is None or column.type in types]
+
+
+def levels_of(data: Dataset, column: str) -> list[str] | None:
+    """None for a column of numbers, which is chosen by a range."""
+    values = data.table[column]
+    if pd.api.types.is_float_dtype(values):
+        return None
+    return [*values.cat.categories[:_MAX_OFFERED], *[GAP_LEVEL] * bool(values.isna().any())]
+
+
+def commonest_values(data: Dataset, column: str) -> list[str]:
+    return [str(as_label(value)) for value in data.table[column].value_counts().index[:_MAX_OFFERED]]
+
+
+def span_of(data: Dataset, column: str) -> tuple[float, float]:
+    return float(data.table[column].min()), float(data.table[column].max())
+
+
+def upper_cut(data: Dataset, column: str) -> float:
+    """The least value in the top quarter: where "high" might start."""
+    values = data.table[column]
+    return float(min(values[values > values.quantile(0.75)], default=values.max()))
+
+
+def is_order_open(data: Dataset, column: str) -> bool:
+    """Whether only the user can tell if its dates start with the day or with the month."""
+    try:
+        is_day_first(data.table[column])
+    except InputError:
+        return True
+    return False
