@@ -28,7 +28,7 @@ _RESPELLINGS = (
     (r"^([-+]?\d*\.\d+)[dD]([-+]\d+)$", r"\1e\2"),
 )
 _COMMON_GAPS = pa.array(sorted(GAPS))
-_SWAPPED_MARKS = bytes.maketrans(b".,", b",.")
+_MARK_BIT = ord(".") ^ ord(",")  # the one bit in which they differ
 _SAMPLED_CELLS = 20_000
 
 
@@ -87,7 +87,8 @@ def _cast(chunk: Texts, decimal: str) -> Floats | None:
 def _with_marks_swapped(chunk: Texts) -> Texts:
     """Commas for points and points for commas, on the bytes: many times quicker than by cell."""
     valid, offsets, data = chunk.buffers()
-    swapped = pa.py_buffer((data.to_pybytes() if data else b"").translate(_SWAPPED_MARKS))
+    codes = np.frombuffer(data or b"", np.uint8)
+    swapped = pa.py_buffer(codes ^ ((codes | _MARK_BIT) == ord(".")).view(np.uint8) * _MARK_BIT)
     return pa.Array.from_buffers(chunk.type, len(chunk), [valid, offsets, swapped], offset=chunk.offset)
 
 
@@ -116,7 +117,7 @@ def parse_numbers(texts: Texts, decimal: str) -> Numbers:
 def are_tick_lists(texts: Texts) -> bool:
     """Whether cells such as "1,3", "2" and "2,4" may list the answers ticked: small numbers that rise."""
     head = texts.slice(0, 1000)
-    if not pc.any(pc.match_substring(head, ",")).as_py():
+    if not pc.any(pc.match_substring(head, ",")).as_py() or matches(head.slice(0, 20), r"\d{3}").any():
         return False
     cells = {cell.strip() for cell in pc.unique(head).drop_null().to_pylist()} - GAPS
     if not all(re.fullmatch(r"[12]?\d(, ?[12]?\d)*", cell) and cell[0] != "0" for cell in cells):
