@@ -37,7 +37,7 @@ def date_patterns(day_first: bool | None) -> list[str]:
 def date_part(values: pd.Series, part: str, day_first: bool | None) -> pd.Series:
     """Years as numbers; months and weekdays as levels. What is no date, or names no day, gives a gap."""
     codes, distinct = pd.factorize(values)
-    dates, has_day = _dates(pd.Series(distinct), day_first)
+    dates, has_day = read_dates(pd.Series(distinct), day_first)
     if dates.isna().all() and len(texts := [text for text in map(cell_text, distinct) if text not in GAPS]):
         raise InputError(
             f"'{values.name}' holds '{texts[0][:40]}' where a date such as 2024-01-31 is needed. "
@@ -57,7 +57,7 @@ def date_part(values: pd.Series, part: str, day_first: bool | None) -> pd.Series
 def is_day_first(values: pd.Series) -> bool | None:
     """For dates such as 01/02/2024, the order under which more of them exist. None if there are none."""
     distinct = pd.Series(values.dropna().unique())
-    sure, by_day, by_month = (_dates(distinct, order)[0].count() for order in (None, True, False))
+    sure, by_day, by_month = (read_dates(distinct, order)[0].count() for order in (None, True, False))
     if by_day == by_month > sure:
         raise InputError(
             f"In '{values.name}', dates such as '{distinct[0]}' may start with the day or with the month. "
@@ -66,7 +66,8 @@ def is_day_first(values: pd.Series) -> bool | None:
     return None if by_day == by_month else bool(by_day > by_month)
 
 
-def _dates(values: pd.Series, day_first: bool | None) -> tuple[pd.Series, pd.Series]:
+def read_dates(values: pd.Series, day_first: bool | None) -> tuple[pd.Series, pd.Series]:
+    """Each value as a date, and whether it names a day."""
     texts = values.astype(object).map(cell_text).astype(object).str.strip()
     parts = pd.DataFrame(index=texts.index, columns=["year", "month", "day"], dtype=object)
     for pattern in date_patterns(day_first):

@@ -18,6 +18,7 @@ from kwcore.model.term_table import NO_FACTOR, TermTable
 from kwcore.space.arrays import Floats, Matrix, batches, dense, seeded_subset
 
 MAX_FORMULA_TERMS = 20_000
+_KEPT_OF_MANY = 100
 
 
 @dataclass(frozen=True)
@@ -71,9 +72,12 @@ class Formula:
         return sql_source(self.plan, self.summary, DIALECTS[dialect], table, spellings or {})
 
 
-def is_too_long(expansion: Expansion) -> bool:
-    """Whether its model's whole formula may be past the limit, judging by this one decision."""
-    return expansion.term_count * len(expansion.model.class_pairs) > MAX_FORMULA_TERMS
+def usual_count(expansion: Expansion) -> int | None:
+    """How many terms to keep unless asked; None for all. It judges by this one decision."""
+    room = MAX_FORMULA_TERMS // len(expansion.model.class_pairs)
+    if expansion.term_count <= room:
+        return None
+    return room if expansion.model.schema.words else _KEPT_OF_MANY  # each word is in few rows
 
 
 def formula(model: Model, count: int | None = None, max_degree: int | None = None) -> Formula:

@@ -18,6 +18,7 @@ class Dialect:
     has_digit: str
     as_number: str
     """It stops the query at text that is not wholly a number."""
+    days_since_sunday: str = "EXTRACT(DOW FROM CAST({0} AS DATE))"
     character: str = "CHR({0})"
     fence: str = ""
     """Ends a subquery, so that its values are worked out once and not copied into each term."""
@@ -64,7 +65,8 @@ DIALECTS = {
         has_digit="{0} GLOB '*[0-9]*'",
         # A cast alone makes 41 of '41,271.30'. A bad JSON path is the one way to stop with a message.
         as_number="CASE WHEN CAST({0} AS NUMERIC) = {0} THEN CAST({0} AS REAL) "
-        "ELSE JSON_EXTRACT('0', 'Not a number: ' || {0}) END",
+        "ELSE JSON_EXTRACT('0', 'Cannot be read: ' || {0}) END",
+        days_since_sunday="CAST(STRFTIME('%w', {0}) AS INTEGER)",
         character="CHAR({0})",
         fence="LIMIT -1 OFFSET 0",
     ),

@@ -1,6 +1,8 @@
 """The functions that a Python formula calls. Their source is copied into it, so they need no library."""
 
+import datetime
 import math
+import re
 import unicodedata
 from typing import Any
 
@@ -23,17 +25,45 @@ def _number(value: Any, replacements: Any = (), listed: Any = (), gaps: Any = ()
     return None if math.isnan(number := float(value)) or number in gaps else number
 
 
-def _level(value: Any, levels: Any, listed: Any = ()) -> Any:
-    """None for a gap or a level that is not known. Case and spaces are forgiven unless levels clash then."""
-    if value is None or (isinstance(value, float) and math.isnan(value)):
+def _level(value: Any, levels: Any, other: Any = None) -> Any:
+    """Case and spaces are forgiven, unless that leaves two levels."""
+    if (text := _text(value).strip(" ")) in levels:
+        return levels[text]
+    alike = {level for known, level in levels.items() if _loosely(known) == _loosely(text)}
+    return alike.pop() if len(alike) == 1 else other
+
+
+def _text(value: object) -> str:
+    return "" if value is None or (isinstance(value, float) and math.isnan(value)) else str(value)
+
+
+def _words(value: object, pattern: str, gaps: Any) -> Any:
+    text = "" if _text(value).strip() in gaps else str(value)
+    folded = unicodedata.normalize("NFC", text).lower().replace("\u2019", "'")
+    return set(re.findall(pattern, " ".join(folded.split())))
+
+
+def _date(value: object, patterns: Any) -> Any:
+    """The date, and whether it names a day; None for anything else."""
+    text = _text(value).strip().removesuffix(".0")
+    if not (found := next(filter(None, (re.search(each, text, re.IGNORECASE) for each in patterns)), None)):
         return None
-    text = str(value).strip(" ")
-    if text in listed:
-        return listed[text]
-    if text in levels:
-        return text
-    alike = [level for level in levels if _loosely(level) == _loosely(text)]
-    return alike[0] if len(alike) == 1 else None
+    year, month, day = int(found["year"]), found["month"].lower(), found.groupdict().get("day")
+    number = int(month) if month.isdecimal() else "janfebmaraprmayjunjulaugsepoctnovdec".index(month) // 3 + 1
+    try:
+        return datetime.date(year if year > 99 else 1969 + (year - 1969) % 100, number, int(day or 1)), bool(
+            day
+        )
+    except ValueError:
+        return None
+
+
+def _calculated(calculate: Any) -> Any:
+    """A gap if it meets one, divides by zero or leaves the finite numbers."""
+    try:
+        return value if math.isfinite(value := calculate()) else None
+    except (TypeError, ValueError, ZeroDivisionError):
+        return None
 
 
 def _loosely(text: str) -> str:

@@ -1,7 +1,6 @@
 """What a formula computes from raw columns, before it is written in any language."""
 
 import math
-import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
@@ -9,6 +8,8 @@ from typing import TypeAlias
 import numpy as np
 
 from kwcore.data.scaler import Scaler
+from kwcore.data.steps import needed, which_rows
+from kwcore.export.formula_values import Cell, Made, symbols, values_for
 from kwcore.model.model import Model
 from kwcore.model.term_table import NO_FACTOR, TermTable
 from kwcore.space.arrays import Floats
@@ -27,7 +28,7 @@ Written: TypeAlias = Callable[[float], str]
 
 @dataclass(frozen=True)
 class Variable:
-    """(value − center) / divisor, where the value is a column's number, or 1 or 0 for one of its levels."""
+    """(value − center) / divisor, where the value is a column's number, or 1 or 0 for a level or word."""
 
     symbol: str
     column: str
@@ -57,8 +58,9 @@ class Sum:
 @dataclass(frozen=True, eq=False)
 class Plan:
     model: Model
+    values: tuple[Cell | Made, ...]
     columns: Mapping[str, str]
-    """The symbol of each column that is read."""
+    """The symbol among `values` of each column that variables come from."""
     variables: tuple[Variable, ...]
     sums: tuple[Sum, ...]
     """One for each of the model's class pairs."""
@@ -75,11 +77,20 @@ class Plan:
 
     @property
     def notes(self) -> list[str]:
-        """For the formula's first lines."""
-        if self.model.error_range is None:
-            return []
-        low, high = self.model.error_range
-        return [f"{RANGE_SHARE:.0%} of true values lie from {low:+.4g} to {high:+.4g} off the prediction."]
+        """For the formula's first lines. Each stays on its line, whatever names it holds."""
+        model, steps = self.model, self.model.schema.steps
+        notes = [f"Trained only on rows where {which_rows(steps)}."] if which_rows(steps) else []
+        notes += map(str, needed(steps, self.columns))
+        if model.error_range is not None:
+            low, high = model.error_range
+            notes.append(
+                f"{RANGE_SHARE:.0%} of true values lie {low:+.4g} to {high:+.4g} off the prediction."
+            )
+        if model.calibration is not None:
+            notes.append(
+                "The prediction goes by the decision values, so it is not always the likeliest class."
+            )
+        return ["".join(char if char.isprintable() else " " for char in note) for note in notes]
 
     def fill_level(self, column: str) -> str:
         """The level that fills a gap. Of two levels, the first has no indicator."""
@@ -104,19 +115,25 @@ def plan_of(model: Model, tables: Sequence[TermTable]) -> Plan:
     centers = np.where(multiplied_out, 0, scaler.center)
 
     used = np.unique(np.concatenate([table.factors.ravel() for table in tables]))
-    places = range(len(schema.names)) if gamma else used[used != NO_FACTOR].tolist()
-    levels = [
-        level
-        for name in schema.inputs
+    places = used[used != NO_FACTOR].tolist()
+    if gamma:
+        counts = np.ones(len(schema.names), dtype=bool)  # in the envelope; a word that was too rare does not
+        counts[schema.first_word :] = True if scaler.known_words is None else scaler.known_words
+        places = np.flatnonzero(counts).tolist()
+    # For each feature, its column and the level or word that it stands for.
+    origins: list[tuple[str, str | None]] = [
+        (name, level)
+        for name in schema.without_words.inputs
         for level in (schema.indicator_levels(name) if name in schema.levels else [None])
     ]
-    symbol, logarithms = _symbols("u"), logarithms_of(scaler)
+    origins += [(name, word) for name, words in schema.words.items() for word in words]
+    symbol, logarithms, fills = symbols("u"), logarithms_of(scaler), not schema.sparse or schema.words
     variables = {
         at: Variable(
             symbol(model.features[at]),
-            schema.inputs[schema.owners[at]],
-            levels[at],
-            None if schema.sparse or math.isnan(scaler.fill[at]) else float(scaler.fill[at]),
+            origins[at][0],
+            origins[at][1],
+            float(scaler.fill[at]) if fills and not math.isnan(scaler.fill[at]) else None,
             logarithms.get(at),
             float(centers[at]),
             float(scaler.scale[at] / folded[at]),
@@ -128,9 +145,8 @@ def plan_of(model: Model, tables: Sequence[TermTable]) -> Plan:
         _sum(table, float(intercept), variables, folded, np.where(multiplied_out, offsets, 0), bool(gamma))
         for table, intercept in zip(tables, model.dual.intercepts, strict=True)
     ]
-    symbol = _symbols("c")
-    columns = {name: symbol(name) for name in dict.fromkeys(each.column for each in variables.values())}
-    return Plan(model, columns, tuple(variables.values()), tuple(sums))
+    values, columns = values_for(schema, dict.fromkeys(each.column for each in variables.values()))
+    return Plan(model, tuple(values), columns, tuple(variables.values()), tuple(sums))
 
 
 def logarithms_of(scaler: Scaler) -> dict[int, tuple[float, float]]:
@@ -173,15 +189,3 @@ def _sum(
         elif coefficient:
             terms.append((coefficient, factors))
     return Sum(tuple(terms), intercept)
-
-
-def _symbols(prefix: str) -> Callable[[str], str]:
-    """Turns names into distinct identifiers that are no keyword in any language."""
-    counts: dict[str, int] = {}
-
-    def symbol(name: str) -> str:
-        base = "_".join([prefix, *re.findall("[a-z0-9]+", name.lower())])[:32].rstrip("_")
-        counts[base] = counts.get(base, 0) + 1
-        return base if counts[base] == 1 else f"{base}__{counts[base]}"
-
-    return symbol

@@ -4,18 +4,34 @@ import inspect
 import textwrap
 from collections.abc import Iterator
 
+from kwcore.data.cells import GAPS
+from kwcore.data.dates import MONTHS, WEEKDAYS, date_patterns
+from kwcore.data.labels import GAP_LEVEL
+from kwcore.data.words import token_pattern
 from kwcore.export import formula_helpers
 from kwcore.export.formula_plan import Plan, Sum, Variable, product, signed
 from kwcore.export.formula_spelling import Spelling, Spellings
+from kwcore.export.formula_values import NO, YES, Cell, Made
 from kwcore.svm.calibration import Calibration
 
-_IMPORTS = "import math\nimport unicodedata\nfrom typing import Any\n"
+_IMPORTS = "import datetime\nimport math\nimport re\nimport unicodedata\nfrom typing import Any\n"
+_STEPS = {
+    "ratio": "_calculated(lambda: {} / {})",
+    "difference": "_calculated(lambda: {} - {})",
+    "sum": "_calculated(lambda: {} + {})",
+    "product": "_calculated(lambda: {} * {})",
+    "log": "_calculated(lambda: math.log({}))",
+    "year": "{0} and float({0}[0].year)",
+    "month": f"{{0}} and {MONTHS}[{{0}}[0].month - 1]",
+    "weekday": f"{WEEKDAYS}[{{0}}[0].weekday()] if {{0}} and {{0}}[1] else None",
+}
 
 
 def python_source(plan: Plan, summary: str, spellings: Spellings) -> str:
     about = f"An SVM ({plan.model.svm_type}, {plan.model.kernel.name} kernel) as an explicit formula."
     usage = "A row maps each column's name to its raw value or its text, as csv.DictReader gives it."
-    lines = [f'"""{about}', "", *textwrap.wrap(summary, 96), *plan.notes, usage, '"""', ""]
+    lines = [f'"""{about}', "", *textwrap.wrap(summary, 96), usage, '"""', ""]
+    lines += [f"# {note}" for note in plan.notes]
     functions = {"predict": _prediction(plan), "decision_values": _decisions(plan, spellings)}
     if plan.model.calibration is not None:
         functions["probabilities"] = _chances(plan, plan.model.calibration)
@@ -76,7 +92,12 @@ def _chances(plan: Plan, calibration: Calibration) -> Iterator[str]:
 
 def _decisions(plan: Plan, spellings: Spellings) -> Iterator[str]:
     yield '"""A list with the value of each decision. c_ is a cell, and u_ a feature less any centre."""'
-    yield from _cells(plan, spellings)
+    yield "row = {_tidy(name): value for name, value in row.items()}"
+    for value in plan.values:
+        if isinstance(value, Cell):
+            yield f"{value.symbol} = {_cell(plan, value, spellings.get(value.column, Spelling()))}"
+        else:
+            yield f"{value.symbol} = {_made(value)}"
     yield from (f"{variable.symbol} = {_variable(plan, variable)}" for variable in plan.variables)
     if plan.has_envelope:
         yield from ("", "distance = 0.0")
@@ -91,25 +112,39 @@ def _decisions(plan: Plan, spellings: Spellings) -> Iterator[str]:
     yield "return values"
 
 
-def _cells(plan: Plan, spellings: Spellings) -> Iterator[str]:
+def _cell(plan: Plan, cell: Cell, spelling: Spelling) -> str:
     schema = plan.model.schema
     # In LIBSVM data an absent index is 0. An absent name is more likely a slip.
-    cell = "row.get({!r}, 0)" if schema.indexed and not schema.indices else "row[{!r}]"
-    yield "row = {_tidy(name): value for name, value in row.items()}"
-    for name, symbol in plan.columns.items():
-        spelling = spellings.get(name, Spelling(name))
-        given = {
-            "levels": schema.levels.get(name),
-            "replacements": spelling.replacements,
-            "listed": spelling.listed,
-            "gaps": schema.gap_codes.get(name),
-        }
-        arguments = [cell.format(name), *(f"{key}={value!r}" for key, value in given.items() if value)]
-        yield f"{symbol} = {'_level' if name in schema.levels else '_number'}({', '.join(arguments)})"
+    raw = f"row.get({cell.column!r}, 0)" if schema.indexed and not schema.indices else f"row[{cell.column!r}]"
+    if cell.kind == "words":
+        return f"_words({raw}, {token_pattern(cell.separator)!r}, {sorted(GAPS)!r})"
+    if cell.kind == "date":
+        return f"_date({raw}, {date_patterns(cell.day_first)!r})"
+    given: dict[str, object] = {"levels": {**cell.levels, **spelling.listed}, "other": cell.other_level}
+    if cell.kind == "number":
+        given = {"replacements": spelling.replacements, "listed": spelling.listed, "gaps": cell.gap_codes}
+    return f"_{cell.kind}({', '.join([raw, *(f'{key}={value!r}' for key, value in given.items() if value)])})"
+
+
+def _made(made: Made) -> str:
+    step, operands = made.step, [operand.symbol for operand in made.operands]
+    if step.kind != "merge":
+        return _STEPS[step.kind].format(*operands)
+    value = operands[0]
+    ends = (
+        [f"{step.low!r} <= "] * (step.low is not None)
+        + [value]
+        + [f" <= {step.high!r}"] * (step.high is not None)
+    )
+    test = f"{value} in {made.merged_values!r}" if step.levels else "".join(ends)
+    gap = YES if GAP_LEVEL in step.levels else None
+    return f"{gap!r} if {value} is None else {YES!r} if {test} else {NO!r}"
 
 
 def _variable(plan: Plan, variable: Variable) -> str:
     cell = plan.columns[variable.column]
+    if variable.column in plan.model.schema.texts:
+        return variable.of(f"float({variable.level!r} in {cell})")
     if variable.level is None:
         value = f"_filled({cell}, {variable.fill!r})"
         return variable.of(

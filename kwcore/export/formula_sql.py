@@ -10,11 +10,12 @@ from kwcore.errors import InputError
 from kwcore.export.formula_dialects import KEPT_LINE_END, Dialect
 from kwcore.export.formula_plan import Plan, Sum, Variable, product, signed
 from kwcore.export.formula_spelling import Spelling, Spellings
-from kwcore.export.formula_sql_cells import level_sql, number_sql
+from kwcore.export.formula_sql_cells import cell_sql, made_sql
+from kwcore.export.formula_values import Cell, Made
 from kwcore.svm.calibration import Calibration
 
-# Expressions by name. Each step sees only the names of the step before it.
-Step: TypeAlias = Mapping[str, str]
+# Expressions by name. Each layer sees only the names of the layer before it.
+Layer: TypeAlias = Mapping[str, str]
 
 _ROW = "source_row"
 # SQLite and DuckDB nest a sum one level for each term, and have a limit.
@@ -25,7 +26,9 @@ _MAX_LOG_ODDS = math.log(1e7 - 1)
 
 
 def require_sql(plan: Plan, sql: Dialect) -> None:
-    if max(len(plan.variables), len(plan.columns) + len(plan.sums) + 2) >= sql.max_columns:
+    if plan.model.schema.words:
+        raise InputError("SQL cannot split text into words as this model does. Take the Python function.")
+    if max(len(plan.variables), len(plan.values) + len(plan.sums) + 2) >= sql.max_columns:
         raise InputError(
             f"The formula needs {len(plan.variables):,} features and {len(plan.sums):,} decision values, "
             f"and {sql.title} takes about {sql.max_columns:,} columns. Keep fewer terms, or export Python."
@@ -34,28 +37,29 @@ def require_sql(plan: Plan, sql: Dialect) -> None:
 
 def sql_source(plan: Plan, summary: str, sql: Dialect, table: str, spellings: Spellings) -> str:
     require_sql(plan, sql)
-    model = plan.model
-    spelled = {name: spellings.get(name, Spelling(name)) for name in plan.columns}
+    model, cells = plan.model, [value for value in plan.values if isinstance(value, Cell)]
+    spelled = {cell.column: spellings.get(cell.column, Spelling(cell.column)) for cell in cells}
     headers = [spelling.header.strip(sql.trimmed) for spelling in spelled.values()]
     own = dict(zip(spelled, _free_names(sql, headers), strict=True))
     taken = [*own.values(), *model.schema.file_order, model.target or ""]
     prediction, *decisions = map(sql.name, _free_names(sql, ["prediction", *decision_names(model)], taken))
     decisions = [prediction] if model.task == "regression" else decisions
 
-    cells = {}
-    for name, symbol in plan.columns.items():
-        cell, levels = f"{_ROW}.{sql.name(own[name])}", model.schema.levels.get(name)
-        cells[symbol] = (
-            level_sql(sql, cell, spelled[name], levels)
-            if levels
-            else number_sql(sql, cell, spelled[name], model.schema.gap_codes.get(name, ()))
-        )
-    steps = [cells, {variable.symbol: _variable(sql, plan, variable) for variable in plan.variables}]
+    read = {
+        cell.symbol: cell_sql(sql, f"{_ROW}.{sql.name(own[cell.column])}", cell, spelled[cell.column])
+        for cell in cells
+    }
+    layers = [read]
+    made = [value for value in plan.values if isinstance(value, Made)]
+    for depth in sorted({value.depth for value in made}):
+        new = {value.symbol: made_sql(sql, value) for value in made if value.depth == depth}
+        layers.append({symbol: symbol for symbol in layers[-1]} | new)
+    layers.append({variable.symbol: _variable(sql, plan, variable) for variable in plan.variables})
     if plan.has_envelope:
         distance = _total(sql, [(each.decay, (each, each)) for each in plan.variables])
-        steps.append({symbol: symbol for symbol in steps[-1]} | {"distance": distance})
+        layers.append({symbol: symbol for symbol in layers[-1]} | {"distance": distance})
     values = {name: _decision(sql, plan, each) for name, each in zip(decisions, plan.sums, strict=True)}
-    query = _scored(sql, table, [step for step in steps if step], values)
+    query = _scored(sql, table, [layer for layer in layers if layer], values)
     if model.task != "regression":
         scored = [f"scored.{name}" for name in decisions]
         results = {prediction: _verdict(sql, plan, scored)}
@@ -72,6 +76,8 @@ def sql_source(plan: Plan, summary: str, sql: Dialect, table: str, spellings: Sp
         * (model.calibration is not None and len(model.classes) > 2),
         f"It reads raw values from the table {table!r}. NULL is a gap.",
         "A column of numbers must be numeric, or text that is written as in the training file.",
+        *["Dates must have a date type, or be text such as 2024-01-31."]
+        * any(c.kind == "date" for c in cells),
         *(
             f"{sql.title} cannot tell {header!r} from another name, so call that column {free!r}."
             for header, free in zip(headers, own.values(), strict=True)
@@ -96,23 +102,23 @@ def _free_names(sql: Dialect, wanted: Iterable[str], taken: Iterable[str] = ()) 
     return names
 
 
-def _scored(sql: Dialect, table: str, steps: Sequence[Step], values: Step) -> str:
-    """The table's columns and `values`, without those of the steps between them."""
+def _scored(sql: Dialect, table: str, layers: Sequence[Layer], values: Layer) -> str:
+    """The table's columns and `values`, without those of the layers between them."""
     source = f"{sql.name(table)} AS {_ROW}"
     if sql.row_columns is not None:
-        source += sql.row_filter if steps else ""
-        for number, step in enumerate(steps, 1):
-            source = f"{_nested(_select([_ROW], step, source, sql.fence))} AS step_{number}"
-        return _select([sql.row_columns.format(_ROW) if steps else f"{_ROW}.*"], values, source)
+        source += sql.row_filter if layers else ""
+        for number, layer in enumerate(layers, 1):
+            source = f"{_nested(_select([_ROW], layer, source, sql.fence))} AS layer_{number}"
+        return _select([sql.row_columns.format(_ROW) if layers else f"{_ROW}.*"], values, source)
     # The row cannot be passed along, so each value is a subquery that looks out at it.
     inner = ""
-    for step in steps:
-        inner = _nested(_select([], step, inner, sql.fence))
+    for layer in layers:
+        inner = _nested(_select([], layer, inner, sql.fence))
     subqueries = {name: _nested(_select([value], {}, inner)) for name, value in values.items()}
     return _select([f"{_ROW}.*"], subqueries, source)
 
 
-def _select(plain: Sequence[str], named: Step, source: str, ending: str = "") -> str:
+def _select(plain: Sequence[str], named: Layer, source: str, ending: str = "") -> str:
     items = [*plain, *(name if name == value else f"{value} AS {name}" for name, value in named.items())]
     lines = ["SELECT", _indented(",\n".join(items)), source and f"FROM {source}", ending]
     return "\n".join(filter(None, lines))

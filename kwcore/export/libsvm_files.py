@@ -8,6 +8,7 @@ import numpy as np
 
 from kwcore.data.dataset import Dataset
 from kwcore.data.scaler import Scaler
+from kwcore.data.steps import needed
 from kwcore.export.formula_plan import logarithms_of
 from kwcore.formats.models.libsvm_model import ModelFile, write_model_file
 from kwcore.formats.models.model_lines import digits
@@ -135,6 +136,16 @@ def _readme(model: Model, indices: Ints, has_rows: bool) -> str:
         notes.append("With -b 1, svm-predict also writes each class's chance.")
     if model.schema.levels:
         notes.append("A feature named column=level is 1 in rows with that level, and 0 in the others.")
+    if model.schema.words:
+        notes.append(
+            f"LIBSVM cannot split text into words, so {ROWS_FILE} holds them ready: column:word is 1 where "
+            "the text has that word. For new text, take the Python formula."
+        )
+    if steps := needed(model.schema.steps, model.schema.by_column.inputs):
+        notes += [
+            f"LIBSVM cannot make these columns, so {ROWS_FILE} holds them ready:",
+            *map("  {}".format, steps),
+        ]
     if logarithms := logarithms_of(model.scaler):
         notes.append(
             f"A range file cannot take logarithms, so {ROWS_FILE} holds them ready, as listed below. "
@@ -145,9 +156,9 @@ def _readme(model: Model, indices: Ints, has_rows: bool) -> str:
     if model.classes:
         lines += ["", "Label  Class"]
         lines += [f"{label:>5}  {name!r}" for label, name in zip(_labels(model), model.classes, strict=True)]
-    fills = (
-        np.full(len(indices), np.nan) if model.schema.sparse else _unscaled(model).scaled(model.scaler.fill)
-    )
+    fills = _unscaled(model).scaled(model.scaler.fill)
+    if model.schema.sparse:  # only the numbers and levels beside words are ever filled
+        fills[model.schema.first_word if model.schema.words else 0 :] = np.nan
     lines += ["", "Index  Feature"]
     for at in np.argsort(indices):
         fill = "" if np.isnan(fills[at]) else f"  (write {digits(fills[at])} for a gap)"

@@ -13,5 +13,5 @@ def formula_file(results: Results, formula: Formula, dialect: str | None = None)
     formula = replace(formula, plan=replace(formula.plan, model=results.calibrated()))
     spellings: Spellings = {}
     if run.data is not None and run.data.sparse is None and "data" in run.files:
-        spellings = spellings_of(run.data, results.runs.services.store.file(run.files["data"]))
+        spellings = spellings_of(run.data, results.runs.services.store.file(run.files["data"]), run.options)
     return formula.python(spellings) if dialect is None else formula.sql("data", dialect, spellings)

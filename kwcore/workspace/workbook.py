@@ -13,13 +13,16 @@ from kwcore.sentences.predictions import score_sentence
 from kwcore.sentences.weights import check_sentence, heatmap_notes
 from kwcore.workspace import view
 from kwcore.workspace.results import Results
+from kwcore.workspace.results_only import without_rows
 
 MAX_MATRIX_FEATURES = 60
 
 
 def workbook_of(results: Results) -> bytes:
     """Summary, terms, pairs and scores, for the link's class pair and measure. It waits for each."""
-    model, entry, done = results.model, results.runs.entry(results.run), results.runs.services.board.wait_for
+    entry, done = results.runs.entry(results.run), results.runs.services.board.wait_for
+    results = Results(results.runs, without_rows(results.run, results.run.id), results.params)
+    model = results.model
     measure, expansion = view.measure(model).read(results.params), results.expansion(done(results.cut()))
     terms = done(results.ranked(expansion, Selection(measure)))
     summary = {"Title": entry.title, "Note": entry.note} | words.facts_of(results.run)

@@ -6,7 +6,7 @@ from functools import partial
 import streamlit as st
 
 from kwcore.errors import InputError
-from kwcore.export.formula import is_too_long
+from kwcore.export.formula import usual_count
 from kwcore.export.formula_dialects import DIALECTS
 from kwcore.export.formula_sql import require_sql
 from kwcore.model.expansion import Expansion
@@ -15,14 +15,11 @@ from kwcore.workspace.formula_file import formula_file
 from kwcore.workspace.results import Results
 from pages.parts import link, text, waiting
 
-KEPT_OF_A_LARGE_FORMULA = 100
 DATABASE = view.labelled("database", {name: dialect.title for name, dialect in DIALECTS.items()})
 
 
 def show(results: Results, expansion: Expansion, offer: Callable[..., None]) -> None:
-    count = view.number(link.params(), "keep", 1, 10**9)
-    if count is None and is_too_long(expansion):
-        count = KEPT_OF_A_LARGE_FORMULA
+    count = view.number(link.params(), "keep", 1, 10**9) or usual_count(expansion)
     number = partial(st.number_input, value=None, min_value=1, max_value=10**9, step=1)
     with st.container(horizontal=True):
         link.entry(number, "Keep only the largest terms", "keep", count, placeholder="all terms", width=220)
@@ -35,7 +32,7 @@ def show(results: Results, expansion: Expansion, offer: Callable[..., None]) -> 
     try:
         require_sql(found.plan, DIALECTS[database])
     except InputError as error:
-        text.refuse(error)
+        text.note(str(error))
     else:
         about = f"The same, as one SELECT for {DIALECTS[database].title}."
         offer("SQL query", partial(formula_file, results, found, database), "formula.sql", about)

@@ -1,9 +1,10 @@
-"""Running a formula. Each function gives the decision values and the predictions."""
+"""Running the exports. A formula gives its decision values and its predictions."""
 
 import numpy as np
 import pandas as pd
 
 from tests.databases import run_sqlite
+from tests.libsvm_programs import run_libsvm
 
 
 def module_of(written, spellings=None):
@@ -25,3 +26,14 @@ def run_sql(written, source, engine=("sqlite", run_sqlite), spellings=None):
     if isinstance(source, pd.DataFrame):
         assert list(result) == [*source, *added]
     return added.iloc[:, :count].to_numpy(dtype=float), added.iloc[:, -1].tolist()
+
+
+def run_readme(folder, files):
+    """Follow the README's commands, and give the predictions."""
+    for name, content in files.items():
+        (folder / name).write_bytes(content)
+    for line in files["README.txt"].decode().splitlines():
+        if line.startswith("    svm-"):
+            command, _, output = line.partition(" > ")
+            (folder / (output or "log")).write_text(run_libsvm(folder, *command.split()))
+    return np.loadtxt(folder / "predictions.txt", ndmin=1)

@@ -14,7 +14,7 @@ from kwcore.export.formula import formula
 from kwcore.export.libsvm_files import libsvm_files, libsvm_zip
 from kwcore.formats.source import Source
 from kwcore.formats.tables.libsvm_data import write_libsvm_data
-from tests.export.formulas import module_of, run_python, run_sql
+from tests.export.formulas import module_of, run_python, run_readme, run_sql
 from tests.libsvm_programs import run_libsvm, svm_train_options
 
 rng = np.random.default_rng(0)
@@ -73,17 +73,6 @@ def imported(kernel, vectors, ranges=None, labels=None):
     kind = f"c_svc\n{labels}" if labels else "nu_svr\nnr_class 2\nrho 0"
     text = f"svm_type {kind}\nkernel_type {kernel}\ntotal_sv {len(vectors)}\nSV\n" + "\n".join([*vectors, ""])
     return read_model(Source("m", text.encode()), ranges and Source("r", ranges.encode()))
-
-
-def run_readme(folder, files):
-    """Follow the README's commands, and give the predictions."""
-    for name, content in files.items():
-        (folder / name).write_bytes(content)
-    for line in files["README.txt"].decode().splitlines():
-        if line.startswith("    svm-"):
-            command, _, output = line.partition(" > ")
-            (folder / (output or "log")).write_text(run_libsvm(folder, *command.split()))
-    return np.loadtxt(folder / "predictions.txt", ndmin=1)
 
 
 def decisions_of(model, rows):

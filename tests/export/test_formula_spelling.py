@@ -69,7 +69,7 @@ def test_the_training_file_gives_the_models_values(tmp_path, engine, kind):
     data = read_data(path, "y")
     assert len(data.features) == len(FILES[kind])
     model = train(data, Polynomial())
-    written, spellings = formula(model), spellings_of(data, load(path))
+    written, spellings = formula(model), spellings_of(data, load(path), {})
     with path.open(encoding="utf-8", newline="") as file:
         rows = list(csv.DictReader(file, delimiter=separator))
     expected = np.column_stack([model.decision_values(data, pair) for pair in model.class_pairs])
