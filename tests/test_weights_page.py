@@ -9,6 +9,7 @@ import pytest
 
 from kwcore.export.libsvm_files import libsvm_files
 from kwcore.formats.source import Source
+from kwcore.jobs.job import Job, JobError
 from kwcore.workspace import exports
 from kwcore.workspace.results import Results
 from tests.drawing import drawer
@@ -107,3 +108,39 @@ def test_grades_open_on_all_classes_and_can_be_predicted_as_a_number(ann, draw):
     assert stated(app)[0].startswith("heat is higher where y is 6")
     next(button for button in app.button if "as a number" in button.label).click().run()
     assert ann.open(app.query_params["run"]).recipe.settings.task == "regression"
+
+
+def test_compare_shows_how_two_segments_of_a_table_differ(ann, draw):
+    is_north = TABLE.index % 2 == 0
+    table = TABLE.assign(
+        region=np.where(is_north, "north", "south"),
+        y=np.where(is_north, 10 + 3 * TABLE.heat, 3 * TABLE.load) + NOISE,
+    )
+    north, south = (
+        trained(
+            ann,
+            ann.from_files(
+                [table_file(table)],
+                {"target": "y", "steps": [{"step": "keep", "of": ["region"], "levels": [region]}]},
+            ),
+        )
+        for region in ("north", "south")
+    )
+    app = draw("explore", run=north.id, explore="compare", other=south.id)
+    assert (
+        f"Rows where region is north: y averages {table.y[is_north].mean():.4g} over 120 rows."
+        in " ".join(plain(app.markdown))
+    )
+    assert [each.split()[4] for each in stated(app)] == ["heat", "load"]
+    assert [bars["name"] for bars in figure(app)["data"]] == [
+        f"Rows where region is {name}" for name in ("north", "south")
+    ]
+
+
+def test_a_failed_job_can_be_tried_again_from_each_section_that_waits_for_it(ann, draw, monkeypatch):
+    failed = Job()
+    failed.fail(JobError("The worker ended."))
+    monkeypatch.setattr(Results, "cut", lambda _: failed)
+    app = draw("weights", run=run_on(ann, TABLE.heat).id)
+    assert set(plain(app.error)) == {"The worker ended."}
+    assert [button.label for button in app.button].count("Try again") == len(app.error) == 2

@@ -1,6 +1,6 @@
 """Rankings and sums, as bars."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -100,14 +100,28 @@ def degree_bars(shares: Floats, exact: bool) -> Chart:
 
 
 def change_bars(moved: pd.DataFrame, measure: str) -> Chart:
+    table = moved.rename(columns={"first": "This run", "second": "The other run"})
+    return _paired("Terms that moved most", "The largest change comes first.", table, measure)
+
+
+def importance_pairs(both: Mapping[str, Importance]) -> Chart:
+    """What matters in each of two runs, under their names."""
+    table = pd.DataFrame({name: each.table.set_index("column")["drop"] for name, each in both.items()})
+    table = table.loc[table.max(axis=1).sort_values(ascending=False).index]
+    what = f"{METRIC_NAMES[next(iter(both.values())).metric]} lost"
+    reading = "What the score on held-out rows loses if the column is shuffled."
+    return _paired("What matters in each", reading, table.reset_index(names="column"), what)
+
+
+def _paired(title: str, reading: str, table: pd.DataFrame, what: str) -> Chart:
+    """The table's first column holds the labels, and the next two the bars."""
+    top = table.head(MAX_BARS)
+    labels = list(top.iloc[:, 0])
     traces = [
-        bar_trace(moved.term, moved[column].to_numpy(), colour) | {"name": name}
-        for column, name, colour in (
-            ("first", "This run", style.NEUTRAL),
-            ("second", "The other run", style.SIZE),
-        )
+        bar_trace(labels, top[name].to_numpy(), colour) | {"name": style.escaped(style.shortened(name, 60))}
+        for name, colour in zip(table.columns[1:3], (style.NEUTRAL, style.SIZE), strict=True)
     ]
-    drawn = ranking_chart("Terms that moved most", "The largest change comes first.", traces, moved, measure)
+    drawn = ranking_chart(title, reading, traces, table, what, labels)
     drawn.figure.update_layout(style.legend_below(), height=drawn.figure.layout.height + 60)
     return drawn
 

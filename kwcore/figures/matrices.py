@@ -54,7 +54,7 @@ def term_heatmap(
     if blank.any():
         traces.append(_grey(blank))
         reading += " Grey: beyond the cut." * bool(np.isnan(heatmap.values).any())
-    if len(names) <= (_SOME_PRINTED if title is None else _ALL_PRINTED // 2):
+    if len(names) <= (_SOME_PRINTED if title is None else _ALL_PRINTED * 2 // 3):
         traces.append(_numbers(values, reach, only_large=len(names) > _ALL_PRINTED))
     if found is not None and found.any():
         traces.append(_outlines(found))
@@ -124,11 +124,17 @@ def _axes(
     """The margins are set here because plotly's own search for them triples the time of a redraw."""
     across, down = style.named_axis(top), style.named_axis(left, reverse=True, width=width)
     room = style.label_room(across)
-    angle, above = (0, 22) if len(top) * room <= room_across else (-30, room // 2 + 4)
-    if len(top) > 30:
-        angle, above = -90, room
-    margin = {"l": style.label_room(down), "r": 70, "b": 10, "pad": 2, "autoexpand": False}
-    axes = {"xaxis": across | _UNMEASURED | {"tickangle": angle, "side": "top"}, "yaxis": down | _UNMEASURED}
+    angle = 0 if len(top) * room <= room_across else 30 if len(top) <= 12 else 45 if len(top) <= 30 else 90
+    above = int(room * np.sin(np.radians(angle))) if angle else 22
+    overhang = style.label_room(across | {"ticktext": across["ticktext"][-1:]}) * np.cos(np.radians(angle))
+    margin = {
+        "l": style.label_room(down),
+        "r": max(int(overhang) - 15, 62),
+        "b": 10,
+        "pad": 2,
+        "autoexpand": False,
+    }
+    axes = {"xaxis": across | _UNMEASURED | {"tickangle": -angle, "side": "top"}, "yaxis": down | _UNMEASURED}
     return axes | {"margin": margin, "headroom": above, "plot_bgcolor": style.PANEL}
 
 

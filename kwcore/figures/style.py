@@ -129,7 +129,9 @@ def term_labels(terms: Iterable[str]) -> list[str]:
 
 
 def _term_label(term: str) -> str:
-    parts = term.split(" × ")
+    parts = [
+        part if len(part) <= LABEL_WIDTH else _CLOSING_BRACKETS.sub("…", part) for part in term.split(" × ")
+    ]
     width = max(40 // len(parts), 9)
     if len(term) <= 24:
         return term

@@ -1,11 +1,14 @@
 """What a comparison of two runs shows."""
 
 from kwcore.analysis.terms.compare import Comparison
+from kwcore.analysis.terms.segments import TargetSummary
 from kwcore.analysis.validation.metrics import METRIC_NAMES
 from kwcore.analysis.validation.scores import THIS_MODEL, Scores
+from kwcore.model.model import Model
+from kwcore.sentences.digits import percent
 from kwcore.sentences.phrases import score_style
 from kwcore.sentences.weights import check_sentence
-from kwcore.sentences.words import mark
+from kwcore.sentences.words import class_text, mark
 
 
 def scores_compared(one: Scores, other: Scores) -> str | None:
@@ -17,6 +20,12 @@ def scores_compared(one: Scores, other: Scores) -> str | None:
         return None
     here, there = (f"{each.metrics[THIS_MODEL][metric][0]:{score_style(metric)}}" for each in (one, other))
     return f"{METRIC_NAMES[metric]} on unseen rows is {here} here, and {there} in the other run."
+
+
+def segment_sentence(name: str, model: Model, target: TargetSummary) -> str:
+    if target.label is None:
+        return f"{mark(name)}: {mark(model.target)} averages {target.mean:,.4g} over {target.rows:,} rows."
+    return f"{mark(name)}: {percent(target.mean)} of {target.rows:,} are {class_text(model, target.label)}."
 
 
 def comparison_warnings(comparison: Comparison, measure: str) -> list[str]:
@@ -36,7 +45,7 @@ def comparison_warnings(comparison: Comparison, measure: str) -> list[str]:
     if not comparison.same_terms:
         found.append(
             "The models centre their features differently, or only one is RBF, so the same behaviour can be "
-            "shared out differently among their terms. Pair strengths, on Interactions, do compare."
+            "shared out differently among their terms, and the heatmaps do not compare cell by cell."
         )
     if comparison.unmatched:
         found.append(f"{comparison.unmatched:,} features are in one model only, and not in the heatmaps.")

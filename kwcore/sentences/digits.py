@@ -19,3 +19,9 @@ def digits_for(values: ArrayLike) -> int:
     whole = int(np.log10(size)) + 1
     shared = int(np.log10(size) - np.log10(min(spread, size)))
     return min(max(_USUAL + shared, whole if whole <= _LONGEST_WHOLE else 0), _MAX)
+
+
+def percent(share: float) -> str:
+    """Only none is 0%, and only all is 100%."""
+    edge = min(share, 1 - share)
+    return f"{share:.{max(0, -2 - int(np.floor(np.log10(edge)))) if edge else 0}%}"

@@ -9,20 +9,28 @@ import pandas as pd
 from kwcore.analysis.trust.differences import Difference, Group
 from kwcore.analysis.trust.findings import Findings
 from kwcore.model.model import ClassPair, Model
-from kwcore.sentences.digits import digits_for
+from kwcore.sentences.digits import digits_for, percent
 from kwcore.sentences.pairs import pair_sentence
-from kwcore.sentences.phrases import MAX_NAMED
+from kwcore.sentences.phrases import MAX_NAMED, contest
 from kwcore.sentences.words import class_text, mark, pieces
 
 NOTHING_STANDS_OUT = "No single column or pair makes a clear difference by itself."
 UNTESTED = "That describes the model, and is not tested on unseen rows."
+METHOD = (
+    "Findings are stated only if the model beats a constant guess on rows that it has not seen. Their "
+    "figures are counted in the data, with nothing else held equal, and do not show a cause. A pair is named "
+    "or outlined only if a test on the data finds it; other cells may be noise."
+)
 _LONG_NAME = 26
 _CLOSING_REMARKS = re.compile(r"(?<=[^\s)\]])( ?[(\[][^()\[\]]*[)\]])+$")
 
 
 def finding_sentences(findings: Findings, model: Model, classes: ClassPair) -> list[str]:
+    scope = f"For {contest(classes)}: " if classes is not None and len(model.classes) > 2 else ""
     sentences = [
-        _difference(each, model) if isinstance(each, Difference) else pair_sentence(each, model, classes)
+        _difference(each, model)
+        if isinstance(each, Difference)
+        else scope + pair_sentence(each, model, classes)
         for each in findings.stated
     ]
     return [_with_short_names(sentence, model) for sentence in sentences]
@@ -63,7 +71,7 @@ def _difference(found: Difference, model: Model) -> str:
     else:
         is_class = found.measured == model.target
         subject = class_text(model, found.level) if is_class else mark(f"{found.measured} = {found.level}")
-        claim, (high, low) = f"{subject} is more common", map(_share, means)
+        claim, (high, low) = f"{subject} is more common", map(percent, means)
     there, elsewhere = f"{_rows(found.high)} ({high})", f"{_rows(found.low)} ({low})"
     return f"{claim} where {mark(found.by)} is {there} than where it is {elsewhere}."
 
@@ -79,12 +87,6 @@ def _rows(group: Group) -> str:
 
 def _number(value: float, digits: int) -> str:
     return f"{float(f'{value:.{digits}g}'):z,.12g}"
-
-
-def _share(share: float) -> str:
-    """Only none is 0%, and only all is 100%."""
-    edge = min(share, 1 - share)
-    return f"{share:.{max(0, -2 - int(np.floor(np.log10(edge)))) if edge else 0}%}"
 
 
 def _with_short_names(sentence: str, model: Model) -> str:

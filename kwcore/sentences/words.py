@@ -11,8 +11,8 @@ from kwcore.svm.objective import SVM_NAMES
 
 _MARK = "\x1f"
 MEASURE_HELP = {
-    "weight": "Weight is the term's coordinate of w in the kernel's feature space.",
-    "coefficient": "Coefficient is the number in front of the product of scaled features.",
+    "weight": "Weight is how much the model leans on a term: its coordinate in the kernel's feature space.",
+    "coefficient": "Coefficient is the number in front of the term, as a product of scaled features.",
     "effect": "Effect is how far the term moves the decision value over the data (its standard deviation).",
 }
 

@@ -11,7 +11,7 @@ from kwcore.errors import InputError, RowsWithheld
 from kwcore.store.database import NotFound
 from kwcore.workspace import reach, sharing
 from kwcore.workspace.view import BadLink
-from pages.parts import link, navigation, text, visitor
+from pages.parts import link, navigation, text, visitor, waiting
 
 _STYLE = Path(__file__).with_name("style.css").read_text(encoding="utf-8")
 _LAST_VIEW = "page before Share"
@@ -20,6 +20,7 @@ _LAST_VIEW = "page before Share"
 def show(page: Any) -> None:
     try:
         link.arrive_at(page.url_path)
+        waiting.begin_page()
         st.html(f"<style>{_STYLE}</style>")
         visitor.mount_bridge()
         if not visitor.is_admitted():

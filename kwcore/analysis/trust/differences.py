@@ -1,6 +1,6 @@
 """What a column does, in figures that anyone can count in the data: two groups of rows and their means."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -23,6 +23,11 @@ class Group:
     """A level, a class, or a range of numbers that is open on the left."""
     mean: float
 
+    def holds(self, values: pd.Series) -> pd.Series:
+        if isinstance(span := self.rows_with, pd.Interval):
+            return values.between(span.left, span.right, inclusive="right")
+        return values.isin([span, str(span)])
+
 
 @dataclass(frozen=True)
 class Difference:
@@ -34,42 +39,60 @@ class Difference:
     by: str
     high: Group
     low: Group
+    explained: float
+    """The share of the variance that lies between all the groups."""
 
 
-def differences(model: Model, data: Dataset, columns: Sequence[str]) -> tuple[Difference, ...]:
-    """One for each column whose groups differ beyond noise.
+def differences(
+    model: Model, data: Dataset, columns: Mapping[str, Sequence[str]], limit: int
+) -> tuple[Difference, ...]:
+    """The clearest differences. `columns` maps each candidate to its stand-ins, which would only repeat it.
 
     The target is measured in groups by the column; with many classes, the column is measured in each class.
     """
-    assert data.target is not None
     targets = as_targets(model.signature, data.table[data.target].reset_index(drop=True))[0]
     find = _among_classes if len(model.classes) > 2 else _of_the_target
-    found = (find(model, data, column, targets) for column in columns)
-    return tuple(each for each in found if each is not None)
+    candidates = [each for column in columns for each in find(model, data, column, targets)]
+    chosen: dict[str, Difference] = {}
+    for each in sorted(candidates, key=lambda each: -each.explained):
+        is_new = chosen.keys().isdisjoint([each.column, *columns[each.column]])
+        if len(chosen) < limit and is_new and (each.by != each.column or _model_agrees(model, data, each)):
+            chosen[each.column] = each
+    return tuple(chosen.values())
 
 
-def _of_the_target(model: Model, data: Dataset, column: str, targets: pd.Series) -> Difference | None:
-    """None also if the model's own effect points the other way: then other columns make the difference."""
+def _of_the_target(model: Model, data: Dataset, column: str, targets: pd.Series) -> Iterator[Difference]:
     values, level = column_values(model, data, column), model.classes[1] if model.classes else None
     groups = values if column in model.schema.levels else _ranges(values)
-    outcomes = targets.astype(np.float64) if level is None else _share_of(level, targets)
-    if (ends := _highest_and_lowest(outcomes, groups)) is None:
-        return None
-    curve = observed_effects(model, data, None, [column])
-    if column in model.schema.levels:
+    if found := _compared(targets.astype(np.float64) if level is None else _share_of(level, targets), groups):
+        high, low = (_narrowed(group, values) for group in found[:2])
+        yield Difference(column, str(data.target), level, column, high, low, found[2])
+
+
+def _narrowed(group: Group, values: pd.Series) -> Group:
+    """A range that holds one value goes by that value: "0", not "0 or less"."""
+    held = values[group.holds(values)].unique()
+    return Group(as_label(held[0]), group.mean) if len(held) == 1 else group
+
+
+def _among_classes(model: Model, data: Dataset, column: str, targets: pd.Series) -> Iterator[Difference]:
+    values = column_values(model, data, column)
+    for level in model.schema.indicator_levels(column) if column in model.schema.levels else (None,):
+        if found := _compared(values if level is None else _share_of(level, values), targets):
+            yield Difference(column, column, level, str(data.target), *found)
+
+
+def _model_agrees(model: Model, data: Dataset, found: Difference) -> bool:
+    """If the column's own effect points the other way, it is other columns that make the difference."""
+    values, curve = (
+        column_values(model, data, found.column),
+        observed_effects(model, data, None, [found.column]),
+    )
+    if found.column in model.schema.levels:
         effects = values.astype(object).map(dict(zip(curve.value, curve.effect, strict=True)))
     else:
         effects = pd.Series(np.interp(values, curve.value.astype(np.float64), curve.effect))
-    high, low = (effects[groups == end.rows_with].mean() for end in ends)
-    return Difference(column, str(data.target), level, column, *ends) if high > low else None
-
-
-def _among_classes(model: Model, data: Dataset, column: str, targets: pd.Series) -> Difference | None:
-    values, found = column_values(model, data, column), []
-    for level in model.schema.indicator_levels(column) if column in model.schema.levels else (None,):
-        if ends := _highest_and_lowest(values if level is None else _share_of(level, values), targets):
-            found.append(Difference(column, column, level, str(data.target), *ends))
-    return max(found, key=lambda each: each.high.mean - each.low.mean, default=None)
+    return bool(effects[found.high.holds(values)].mean() > effects[found.low.holds(values)].mean())
 
 
 def _share_of(level: Label, values: pd.Series) -> pd.Series:
@@ -86,8 +109,8 @@ def _ranges(values: pd.Series) -> pd.Series:
     return pd.cut(values, pd.IntervalIndex.from_breaks([-np.inf, *bounds, np.inf]))
 
 
-def _highest_and_lowest(values: pd.Series, groups: pd.Series) -> tuple[Group, Group] | None:
-    """Each mean is judged by the end of its margin of error, so that a small group does not win by chance."""
+def _compared(values: pd.Series, groups: pd.Series) -> tuple[Group, Group, float] | None:
+    """The highest and the lowest group, if their margins of error do not meet; and the variance explained."""
     table = values.groupby(groups, observed=True).agg(["mean", "count"])
     table = table[table["count"] >= MIN_GROUP_ROWS]
     if len(table) < 2:
@@ -103,4 +126,5 @@ def _highest_and_lowest(values: pd.Series, groups: pd.Series) -> tuple[Group, Gr
     if not means[high] - errors[high] > means[low] + errors[low]:
         return None
     keys = [key if isinstance(key, pd.Interval) else as_label(key) for key in table.index[[high, low]]]
-    return Group(keys[0], float(means[high])), Group(keys[1], float(means[low]))
+    explained = np.average((means - values.mean()) ** 2, weights=table["count"]) / values.var()
+    return Group(keys[0], float(means[high])), Group(keys[1], float(means[low])), float(explained)

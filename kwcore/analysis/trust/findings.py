@@ -13,9 +13,8 @@ from kwcore.analysis.trust.pair_tests import FoundPair
 from kwcore.analysis.validation.scores import CONSTANT_GUESS, THIS_MODEL, Scores
 
 MAX_FINDINGS = 3
-MAX_CANDIDATES = 6
 # In standard errors of a single test set. Folds share their training rows, which widens the true spread.
-_BEYOND_CHANCE = 3
+_BEYOND_CHANCE = 3.5
 _BEYOND_THE_FOLDS = 2
 
 
@@ -35,14 +34,14 @@ class Findings:
 def findings(
     scores: Scores, differences: Sequence[Difference] = (), pairs: Sequence[FoundPair] = ()
 ) -> Findings:
-    """`differences` are those of `leading_columns`, and `pairs` those that the tests found, in order.
+    """`differences` are those of `candidates`, and `pairs` those that the tests found, in order.
 
     Columns and pairs are many, and some pass their tests by chance. So one test of the whole model comes
     first, and bounds how often anything is said about a target that nothing predicts.
     """
     counts = np.array(scores.confusion, ndmin=2)
-    if missed := np.flatnonzero(counts.any(axis=1) & ~counts.any(axis=0)).tolist() if counts.size else []:
-        return Findings("misses classes", tuple(missed))
+    if counts.size and (missed := counts.any(axis=1) & ~counts.any(axis=0)).any():
+        return Findings("misses classes", tuple(np.flatnonzero(missed).tolist()))
     if not scores.folds:
         return Findings("untested")
     if not _beats_a_constant_guess(scores):
@@ -51,13 +50,18 @@ def findings(
     return Findings("sound", stated=(*columns, *pairs[: MAX_FINDINGS - len(columns)]))
 
 
-def leading_columns(importance: pd.DataFrame) -> tuple[str, ...]:
-    """Those that matter on held-out rows, without any that only stands in for an earlier one."""
-    chosen: list[str] = []
-    for line in importance[importance.matters].itertuples():
-        if not set(line.stand_ins) & set(chosen):
-            chosen.append(line.column)
-    return tuple(chosen[:MAX_CANDIDATES])
+def candidates(importance: pd.DataFrame) -> dict[str, tuple[str, ...]]:
+    """The columns that may be spoken of, each with its stand-ins.
+
+    They matter on held-out rows, or have stand-ins: shuffling one of those costs little, whatever it holds.
+    A column gives way to a stand-in that matters more.
+    """
+    found, leading = {}, set[str]()
+    for line in importance.itertuples():
+        if (line.matters or line.stand_ins) and leading.isdisjoint(line.stand_ins):
+            found[line.column] = line.stand_ins
+            leading |= {line.column} if line.matters else set()
+    return found
 
 
 def _beats_a_constant_guess(scores: Scores) -> bool:

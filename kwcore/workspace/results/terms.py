@@ -10,6 +10,7 @@ from kwcore.analysis.terms.compare import Comparison, compare
 from kwcore.analysis.terms.heatmaps import Heatmap, column_heatmap, heatmap
 from kwcore.analysis.terms.overview import Overview, overview
 from kwcore.analysis.terms.ranking import Selection
+from kwcore.analysis.terms.segments import TargetSummary, target_summary
 from kwcore.errors import InputError
 from kwcore.export.formula import Formula, formula
 from kwcore.jobs.job import Job
@@ -75,6 +76,10 @@ class TermResults(BaseResults):
         return self._job(
             ("check", expansion.max_degree), partial(check, expansion), self._cost(expansion.term_count)
         )
+
+    @shareable
+    def target_summary(self) -> TargetSummary:
+        return self._job(("target summary",), partial(target_summary, self.model, self.data), 0).result()
 
     def other(self) -> Self | None:
         """The results of the run that the link compares this one with."""

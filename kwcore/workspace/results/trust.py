@@ -8,6 +8,7 @@ import pandas as pd
 
 from kwcore.analysis.terms.heatmaps import strongest_columns
 from kwcore.analysis.trust.differences import Difference, differences
+from kwcore.analysis.trust.findings import MAX_FINDINGS, candidates
 from kwcore.analysis.trust.importance import Importance, importance
 from kwcore.analysis.trust.pair_tests import FoundPair, PairTests, find_pairs
 from kwcore.analysis.trust.stability import stability
@@ -44,8 +45,9 @@ class TrustResults(BaseResults):
         return self._kept("importance", task, _importance_record, _importance_from)
 
     @shareable
-    def differences(self, columns: tuple[str, ...]) -> Job[tuple[Difference, ...]]:
-        return self._job(("differences", columns), partial(differences, self.model, self.data, columns))
+    def differences(self, importance: Importance) -> Job[tuple[Difference, ...]]:
+        task = partial(differences, self.model, self.data, candidates(importance.table), MAX_FINDINGS)
+        return self._job(("differences",), task)
 
     @shareable
     def stability(self) -> Job[pd.DataFrame]:

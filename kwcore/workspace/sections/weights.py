@@ -26,7 +26,7 @@ from kwcore.figures.section import (
 from kwcore.model.expansion import Expansion
 from kwcore.model.term_table import TermTable
 from kwcore.sentences import words
-from kwcore.sentences.findings import UNTESTED
+from kwcore.sentences.findings import METHOD, UNTESTED
 from kwcore.sentences.weights import check_sentence, heatmap_notes, lead, terms_note
 from kwcore.workspace import view
 from kwcore.workspace.results import Results
@@ -86,7 +86,14 @@ def heatmap(results: Results) -> Section:
         found = cells.cells_of([pair.features for pair in results.known_pairs()], model.schema)
     chart = matrices.term_heatmap(cells, results.sides, found, faded=flawed)
     yield Plot(chart, "heatmap", opens=opens)
-    yield Note(" ".join(["Click a cell to open that pair.", *heatmap_notes(cells, expansion)]))
+    yield Note(
+        " ".join(
+            [
+                "Click a cell to open that pair; the diagonal is a column's own curve.",
+                *heatmap_notes(cells, expansion),
+            ]
+        )
+    )
 
 
 def all_classes(results: Results) -> Section:
@@ -143,8 +150,13 @@ def check(results: Results, with_charts: bool) -> Section:
         if found.shares is not None:
             shares = Plot(bars.degree_bars(found.shares, found.exact), "degrees")
         yield Beside("check", results.if_rows(Plot(fit.check_chart(found), "check")), shares)
-    notes = [
-        words.MEASURE_HELP[view.measure(model).read(results.params)],
-        *[sentence] * (not is_poor and not with_charts),
-    ]
-    yield Folded([*notes, *training_notes(model, results.data)])
+    measures = [words.MEASURE_HELP[name] for name in view.measure(model).options]
+    folded = None if is_poor or with_charts else sentence
+    yield Folded(
+        [
+            METHOD if results.can_refit else None,
+            " ".join(measures),
+            folded,
+            *training_notes(model, results.data),
+        ]
+    )

@@ -9,7 +9,7 @@ import pytest
 
 from kwcore import Linear, Polynomial, read_data, train
 from kwcore.analysis.trust.differences import differences
-from kwcore.analysis.trust.findings import Findings, findings, leading_columns
+from kwcore.analysis.trust.findings import Findings, candidates, findings
 from kwcore.analysis.trust.pair_tests import FoundPair
 from kwcore.analysis.validation.folds import Folding
 from kwcore.analysis.validation.predictions import score_model
@@ -30,13 +30,13 @@ def customers(rows=600, seed=0):
 def said(table, target, columns, **options):
     data = read_data(table, target)
     model = train(data, **options)
-    found = Findings("sound", stated=differences(model, data, columns))
+    found = Findings("sound", stated=differences(model, data, dict.fromkeys(columns, ()), 3))
     return [unmarked(each) for each in finding_sentences(found, model, model.class_pairs[0])]
 
 
 def test_the_figures_of_a_finding_can_be_counted_in_the_data():
     table = customers()
-    by_contract, by_tenure = said(table, "left", ["contract", "tenure", "noise"])
+    by_contract, by_tenure = sorted(said(table, "left", ["contract", "tenure", "noise"]))
     left = table.left == "yes"
     rates = left.groupby(table.contract).mean()
     assert by_contract == (
@@ -86,13 +86,21 @@ def test_a_rare_outcome_is_not_rounded_to_none_and_long_names_lose_their_units()
     ]
 
 
-def test_a_column_that_stands_in_for_an_earlier_one_is_no_second_finding():
-    table = {
-        "column": list("abcd"),
-        "matters": [True, True, True, False],
-        "stand_ins": [("b",), ("a",), (), ()],
-    }
-    assert leading_columns(pd.DataFrame(table)) == ("a", "c")
+def test_columns_that_stand_in_for_one_another_give_one_finding_though_neither_is_missed_if_shuffled():
+    table = customers().assign(months=lambda rows: rows.tenure + 5 * rows.noise)
+    data = read_data(table, "left")
+    importance = pd.DataFrame(
+        [("contract", False, ()), ("tenure", False, ("months",)), ("months", False, ("tenure",))],
+        columns=["column", "matters", "stand_ins"],
+    )
+    found = differences(train(data, Linear()), data, candidates(importance), 3)
+    assert [each.column for each in found] in (["tenure"], ["months"])
+    assert list(candidates(importance.assign(matters=True))) == ["contract", "tenure"]
+
+
+def test_a_range_with_one_value_goes_by_that_value():
+    slag = np.r_[np.zeros(60), np.linspace(10, 300, 60)]
+    assert "than where it is 0 (" in said(pd.DataFrame({"slag": slag, "y": slag / 10 + 20}), "y", ["slag"])[0]
 
 
 @pytest.mark.parametrize("target", ["left", "contract", "tenure"])
