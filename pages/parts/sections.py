@@ -77,10 +77,14 @@ def _table(table: section.Table) -> None:
     for name, values in shown.select_dtypes("float").items():
         formats[name] = st.column_config.NumberColumn(format=f"%.{digits_for(values)}g")
     for name in table.shares:
-        formats[name] = st.column_config.ProgressColumn(format="percent", min_value=0, max_value=1)
+        formats[name] = st.column_config.ProgressColumn(
+            format="percent", min_value=0, max_value=1, step=0.001
+        )
     if (picks := table.picks) is not None:
         shown, formats[_PICK] = _with_buttons(shown, picks, table.picked)
     greyed = [] if table.greyed is None else shown.index[table.greyed[:_TABLE_ROWS]]
+    # A list to act on leads with its downloads, which also keep its toolbar off the controls above.
+    above = st.container(horizontal=True) if table.as_xlsx else None
     st.dataframe(
         shown.style.set_properties((greyed, shown.columns), color="#8a8f98") if len(greyed) else shown,
         hide_index=shown.index.dtype.kind == "i",
@@ -90,11 +94,13 @@ def _table(table: section.Table) -> None:
         key=None if picks is None else "rows-to-pick",
     )
     if table.key:
-        with st.container(horizontal=True):
+        with above or nullcontext():
             rows = counted(len(table.frame), "row")
             charts.download(table.frame.copy, table.key, f"{'These' if picks else 'All'} {rows} as CSV")
             if table.as_xlsx:
                 charts.download(table.frame.copy, table.key, "As an Excel workbook", "xlsx")
+    if len(shown) < len(table.frame):
+        st.caption(f"The first {len(shown):,} rows are shown.")
 
 
 def _with_buttons(
