@@ -2,7 +2,7 @@
 
     python -m tests.benchmarks.study_interactions [PART ...] [--sets N] [--seed N] [--methods NAME ...]
 
-The method was tuned on seeds below 20,000. Ranking by InterpretML needs the `bench` extra.
+The method was tuned on seeds below 30,000. Ranking by InterpretML needs the `bench` extra.
 """
 
 import argparse
@@ -127,7 +127,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=", ".join(part.__name__ for part in PARTS))
     parser.add_argument("--sets", type=int, help="data sets a setting")
-    parser.add_argument("--seed", type=int, default=20_000, help="the first seed")
+    parser.add_argument("--seed", type=int, default=30_000, help="the first seed")
     parser.add_argument("--methods", nargs="+", choices=RANKINGS, default=list(RANKINGS))
     asked = parser.parse_args()
     by_name = {part.__name__: part for part in PARTS}

@@ -8,15 +8,17 @@ from scipy import sparse
 
 from kwcore.analysis.effects.columns import choose_columns, require_finite, require_work
 from kwcore.analysis.effects.strengths import MAX_STEPS
+from kwcore.analysis.terms.heatmaps import strongest_columns
 from kwcore.data.dataset import Dataset
 from kwcore.data.schema import Rows
 from kwcore.errors import InputError
 from kwcore.matching.targets import as_targets
 from kwcore.model.model import ClassPair, Decision, Model
 from kwcore.progress import report
-from kwcore.space.arrays import Floats, Ints, Matrix, dense, is_sparse, seeded_subset
+from kwcore.space.arrays import Floats, Ints, Matrix, dense, is_sparse, seeded_subset, side_by_side
 
 BINS = 20
+MAX_INPUTS = 60
 MAX_COUNTED_ROWS = 100_000
 MAX_MOVED_ROWS = 1500
 
@@ -34,7 +36,7 @@ def effects(
     model : what `train`, `read_model` or `from_sklearn` gives
     rows : the rows to move, in raw units; one with a gap in a column has no part in that column's effect
     classes : (negative, positive); by default the first two
-    columns : the columns wanted; by default all
+    columns : the columns wanted; by default all, but of a text column only the leading words
 
     Returns
     -------
@@ -51,7 +53,17 @@ def effects(
     1   dose    1.0     0.0     2
     2   dose    2.0     2.0     1
     """
+    if columns is None and model.schema.words:
+        columns = leading_inputs(model, classes)
     return _effects(model, rows, classes, columns)
+
+
+def leading_inputs(model: Model, classes: ClassPair) -> tuple[str, ...]:
+    """All input columns; of many, those of the leading terms, and any few that stand beside words."""
+    inputs, plain = model.schema.inputs, model.schema.without_words.inputs
+    if len(inputs) <= MAX_INPUTS:
+        return inputs
+    return tuple(dict.fromkeys(plain * (len(plain) <= MAX_INPUTS) + strongest_columns(model, classes)))
 
 
 def observed_effects(model: Model, data: Dataset, classes: ClassPair, columns: Sequence[str]) -> pd.DataFrame:
@@ -76,7 +88,7 @@ def as_one_column(features: Floats) -> Floats:
 
 def with_features(rows: Matrix, own: slice, values: Matrix) -> Matrix:
     parts = [rows[:, : own.start], values, rows[:, own.stop :]]
-    return sparse.csr_array(sparse.hstack(parts)) if is_sparse(rows) else np.hstack(parts)
+    return side_by_side(parts) if is_sparse(rows) else np.hstack(parts)
 
 
 def nearest(grid: Floats, values: Floats) -> Ints:

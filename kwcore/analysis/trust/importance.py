@@ -18,6 +18,7 @@ from kwcore.analysis.validation.folds import Folding, make_splits
 from kwcore.analysis.validation.held_out import fold_models, predict_fold
 from kwcore.data.dataset import Dataset
 from kwcore.data.examples import Examples
+from kwcore.data.schema import Schema
 from kwcore.errors import InputError
 from kwcore.model.model import Model
 from kwcore.model.settings import Settings
@@ -45,14 +46,13 @@ def importance(
     """A column `matters` if its drop is over twice the spread: a t-test on five folds that overlap."""
     at_hand = settings.examples(data)
     examples, random = at_hand.sample(MAX_ROWS, folding.seed), np.random.default_rng(folding.seed)
-    chosen, splits = choose_columns(examples.schema, columns), make_splits(data, examples, folding)
+    chosen, splits = _features_by_column(examples.schema, columns), make_splits(data, examples, folding)
     metric, drops = "auc" if examples.classes else "r2", []
     for model, test in fold_models(examples, splits, kernel, settings, "Shuffling columns in fold"):
         scored = _to_score(test, SCORED_ROWS // len(splits), random)
         donors = test.raw[random.integers(len(test), size=len(scored))]
         scores = [_score(model, scored, metric)]
-        for features in (chosen.features[chosen.own(place)] for place in range(len(chosen))):
-            own = slice(features[0], features[-1] + 1)
+        for own in chosen.values():
             shuffled = replace(scored, raw=with_features(scored.raw, own, donors[:, own]))
             scores.append(_score(model, shuffled, metric))
         if not np.isnan(scores[0]):
@@ -60,13 +60,22 @@ def importance(
     if len(drops) < 2:
         raise InputError("Within these folds the target hardly varies, so no column can be scored on them.")
     drop, spread = np.mean(drops, axis=0), np.std(drops, axis=0, ddof=1)
-    table = pd.DataFrame({"column": chosen.names, "drop": drop, "drop_std": spread})
-    table["matters"], table["stand_ins"] = (
-        drop > np.maximum(2 * spread, MIN_DROP),
-        _stand_ins(examples, chosen.names),
-    )
+    table = pd.DataFrame({"column": list(chosen), "drop": drop, "drop_std": spread})
+    table["matters"] = drop > np.maximum(2 * spread, MIN_DROP)
+    table["stand_ins"] = _stand_ins(examples, list(chosen))
     table = table.sort_values("drop", ascending=False, kind="stable", ignore_index=True)
     return Importance(table, metric, len(examples), len(examples) < len(at_hand))
+
+
+def _features_by_column(schema: Schema, columns: Sequence[str] | None) -> dict[str, slice]:
+    """Beside other columns, a text is ranked as a whole too."""
+    chosen = choose_columns(schema, columns)
+    firsts, widths = chosen.features[chosen.edges[:-1]], np.diff(chosen.edges)
+    found = dict(zip(chosen.names, map(slice, firsts, firsts + widths), strict=True))
+    start = schema.first_word
+    for name, words in schema.words.items() if len(schema.by_column.inputs) > 1 else ():
+        found[name] = slice(start, start := start + len(words))
+    return found
 
 
 def _to_score(test: Examples, count: int, random: np.random.Generator) -> Examples:

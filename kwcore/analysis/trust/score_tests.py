@@ -28,6 +28,15 @@ class Evidence:
     """For each row, what the best probe would add to the model."""
 
 
+@dataclass(frozen=True, eq=False)
+class _Units:
+    members: Sparse
+    """units × rows"""
+    is_alone: Mask
+    """For each row, whether it is a unit by itself."""
+    inflation: Floats
+
+
 def rough_scores(variables: Sequence[Variable], residuals: Floats, weights: Floats) -> Floats:
     """variables × variables: the largest squared score of a product, as if no curve had been fitted.
 
@@ -47,8 +56,7 @@ def score_tests(products: Sequence[Sequence[Variable]], fit: AdditiveFit, units:
     sums = (members * fit.weights) @ fit.basis
     leverage = np.einsum("ij,ij->i", sums @ fit.inverse, sums) / np.maximum(members @ fit.weights, 1e-300)
     # A unit's residuals are smaller than its errors, the more so the harder it pulls on the fit.
-    unit_sums = sparse.csr_array(members / np.sqrt(np.maximum(1 - leverage, 0.01))[:, None])
-    is_alone = np.bincount(units)[units] == 1
+    observed = _Units(members, np.bincount(units)[units] == 1, 1 / np.sqrt(np.maximum(1 - leverage, 0.01)))
     found = []
     for part in batches(len(products), 20 * len(units)):
         probes = [_probes(product, fit.weights) for product in products[part]]
@@ -59,7 +67,7 @@ def score_tests(products: Sequence[Sequence[Variable]], fit: AdditiveFit, units:
             tests = []
             for probe, share in own:
                 place = slice(start, start := start + probe.shape[1])
-                p, pattern = _test(probe, left[:, place], absorbed[:, place], fit, unit_sums, is_alone)
+                p, pattern = _test(probe, left[:, place], absorbed[:, place], fit, observed)
                 tests.append(Evidence(product, min(p / share, 1.0), pattern))
             found.append(min(tests, key=lambda test: test.p))
     return found
@@ -93,7 +101,7 @@ def _probes(product: Sequence[Variable], weights: Floats) -> list[tuple[Floats, 
 
 
 def _test(
-    probe: Floats, left: Floats, absorbed: Floats, fit: AdditiveFit, unit_sums: Sparse, is_alone: Mask
+    probe: Floats, left: Floats, absorbed: Floats, fit: AdditiveFit, units: _Units
 ) -> tuple[float, Floats]:
     """`left` is the part of the probe that the model cannot follow; `absorbed` the coefficients of the rest.
 
@@ -103,17 +111,17 @@ def _test(
     shrinkage = fit.noise * (absorbed.T * fit.penalties) @ absorbed
     sizes, axes = np.linalg.eigh(fit.noise * (left.T * fit.weights) @ left + shrinkage)
     kept = sizes > _NEGLIGIBLE * fit.noise * fit.weights.sum()
-    whitening, count, freedom = axes[:, kept] / np.sqrt(sizes[kept]), unit_sums.shape[0], int(kept.sum())
+    whitening, count, freedom = axes[:, kept] / np.sqrt(sizes[kept]), len(units.inflation), int(kept.sum())
     if not 0 < freedom < count:
         return 1.0, np.zeros(len(probe))
     scores, left = fit.residuals @ probe @ whitening, left @ whitening
     pattern, variances = left @ scores, fit.noise * fit.weights
     # A true pair would swell the residuals that judge it, so its own share is taken out: but not from
     # related rows, nor from a row that makes the pattern by itself.
-    trust = is_alone * np.maximum(1 - variances * squared_norms(left), 0)
-    by_unit = unit_sums @ (left * (fit.residuals - trust * variances * pattern)[:, None])
+    trust = units.is_alone * np.maximum(1 - variances * squared_norms(left), 0)
+    by_unit = units.members @ (left * (fit.residuals - trust * variances * pattern)[:, None])
+    by_unit = (by_unit - by_unit.mean(axis=0)) * units.inflation[:, None]
     seen = by_unit.T @ by_unit + whitening.T @ shrinkage @ whitening
-    robust = scores @ np.linalg.lstsq(seen, scores)[0]
-    # Hotelling's T², written for a variance that is taken around zero.
-    by_residuals = special.betaincc(freedom / 2, (count - freedom) / 2, min(robust / count, 1.0))
+    hotelling = scores @ np.linalg.solve(seen + _NEGLIGIBLE * np.eye(freedom), scores)
+    by_residuals = special.fdtrc(freedom, count - freedom, hotelling * (count - freedom) / count / freedom)
     return float(max(special.chdtrc(freedom, scores @ scores), by_residuals)), fit.noise * pattern

@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse, special
+from scipy import special
 
 from kwcore.analysis.effects.columns import choose_columns
+from kwcore.analysis.effects.local_effects import with_features
 from kwcore.analysis.terms.ranking import mixes_columns
 from kwcore.analysis.trust.pair_tests import PairSearch
 from kwcore.analysis.trust.resampling import REFITS, chosen_pair, draw_halves, of_pair, require_rows
@@ -20,18 +21,17 @@ from kwcore.data.examples import Examples
 from kwcore.data.schema import Schema
 from kwcore.errors import InputError, require_whole
 from kwcore.model.cut import degrees_with_terms
-from kwcore.model.expansion import expand
+from kwcore.model.expansion import Expansion, expand
 from kwcore.model.fitting import fit
 from kwcore.model.model import ClassPair, Decision, Model
 from kwcore.model.settings import settings_for
 from kwcore.model.term_table import NO_FACTOR, TermTable
 from kwcore.progress import report
-from kwcore.space.arrays import Floats, Ints, Mask, Matrix, batches, dense, is_sparse
+from kwcore.space.arrays import Floats, Ints, Mask, Matrix, batches, dense
 from kwcore.space.kernels import Kernel, require_kernel
+from kwcore.space.presence import repeats_a_word
 from kwcore.space.summation import term_count
 from kwcore.space.terms import count_terms, terms_between
-from kwcore.space.tiles import products
-from kwcore.space.weights import weight_factors
 
 LEVEL = 0.05
 MAX_TERMS = 20_000
@@ -93,7 +93,7 @@ def stability(
     decision, rows = model.decision(classes), model.scaler.apply(pool.raw)
     degrees = _degrees(decision)
     factors = _terms(model, decision, degrees, features)
-    weight = _weights(decision, factors)
+    weight = _weights(model, classes, factors)
     terms = TermTable(factors, weight, weight)
     refitted = np.array(list(_refits(model, decision, factors, pool, halves, len(examples))))
     mean, spread = refitted.mean(axis=0), refitted.std(axis=0, ddof=1)
@@ -140,16 +140,20 @@ def _refits(
     if scaler.logged.any():
         # A half might take other logarithms, and its `age` would then not be the term `log age`.
         logarithms = replace(scaler, center=np.zeros_like(scaler.center), scale=np.ones_like(scaler.scale))
-        pool = replace(pool, raw=logarithms.scaled(dense(pool.raw)))
+        plain = slice(0, model.schema.first_word)
+        pool = replace(
+            pool, raw=with_features(pool.raw, plain, logarithms.scaled(dense(pool.raw[:, plain]), plain))
+        )
     for number, half in enumerate(halves):
         report(number, len(halves), "Refitting on halves of the rows")
         # C multiplies a sum over rows, so fewer rows need a larger C to mean the same model.
         own = settings.changed(cost=settings.cost * trained_rows / len(half), unskew=False)
         refit = fit(pool.take(half), model.kernel, own)
-        # Sparse features all end at 1, and compare as they are.
-        stretch = np.ones_like(scaler.scale) if model.schema.sparse else scaler.scale / refit.scaler.scale
+        # A sparse file's features all end at 1, and compare as they are.
+        as_they_are = model.schema.without_words.sparse
+        stretch = np.ones_like(scaler.scale) if as_they_are else scaler.scale / refit.scaler.scale
         units = np.where(factors == NO_FACTOR, 1, stretch[factors]).prod(axis=1)
-        yield units * _weights(refit.decision(decision.classes), factors)
+        yield units * _weights(refit, decision.classes, factors)
 
 
 def _in_the_data(factors: Ints, rows: Matrix, schema: Schema, search: PairSearch) -> Mask:
@@ -181,6 +185,7 @@ def _terms(model: Model, decision: Decision, degrees: list[int], features: Ints 
     count = sum(count_terms(len(among), degree) for degree in degrees)
     if count <= MAX_TERMS:
         found = [among[terms] for degree in degrees for terms in terms_between(0, len(among), degree, count)]
+        found = [terms[~repeats_a_word(terms, model.schema.first_word)] for terms in found]
         return np.vstack(
             [np.pad(t, ((0, 0), (0, degrees[-1] - t.shape[1])), constant_values=NO_FACTOR) for t in found]
         )
@@ -191,17 +196,10 @@ def _terms(model: Model, decision: Decision, degrees: list[int], features: Ints 
     return expand(model, decision.classes, degrees[-1]).largest(MAX_TERMS, degrees=degrees).factors
 
 
-def _weights(decision: Decision, factors: Ints) -> Floats:
-    kernel, vectors = decision.kernel, decision.vectors
-    row_weights = decision.coefficients * kernel.envelope(vectors)
-    vectors = sparse.csc_array(vectors) if is_sparse(vectors) else np.asfortranarray(vectors)
-    weights, degrees = np.zeros(len(factors)), (factors != NO_FACTOR).sum(axis=1)
-    for degree in np.unique(degrees):
-        places, a = np.flatnonzero(degrees == degree), kernel.series(int(degree))[-1]
-        for part in batches(len(places), vectors.shape[0]):
-            terms = factors[places[part], :degree]
-            weights[places[part]] = weight_factors(a, terms) * dense(row_weights @ products(vectors, terms))
-    return weights
+def _weights(model: Model, classes: ClassPair, factors: Ints) -> Floats:
+    expansion = Expansion(model, model.decision(classes), model.kernel.last_degree or factors.shape[1])
+    parts = batches(len(factors), model.vectors.shape[0])
+    return np.concatenate([np.zeros(0), *(expansion.at(factors[part], "weight") for part in parts)])
 
 
 def _reach(decision: Decision, degrees: list[int], factors: Ints) -> Floats:

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import pandas as pd
 
 from kwcore.analysis.effects import rows
-from kwcore.analysis.effects.local_effects import observed_effects
+from kwcore.analysis.effects.local_effects import MAX_INPUTS, leading_inputs, observed_effects
 from kwcore.analysis.effects.pair_detail import (
     MAX_SURFACE_ROWS,
     Surface,
@@ -16,7 +16,6 @@ from kwcore.analysis.effects.pair_detail import (
     pair_terms,
 )
 from kwcore.analysis.effects.strengths import pair_strengths, strengths_and_shares
-from kwcore.analysis.terms.heatmaps import strongest_columns
 from kwcore.data.dataset import Dataset
 from kwcore.jobs.job import Job
 from kwcore.jobs.pool import Pool
@@ -29,8 +28,6 @@ from kwcore.workspace.results import stripping
 from kwcore.workspace.results.base import BaseResults, shareable, shareable_after
 
 T = TypeVar("T")
-
-MAX_PAIRED_COLUMNS = 60
 
 
 class EffectResults(BaseResults):
@@ -48,9 +45,9 @@ class EffectResults(BaseResults):
     @shareable
     def columns(self) -> Job[tuple[str, ...]]:
         """The input columns to work on: all, or for a wide model those of the leading terms."""
-        if len(self.model.schema.inputs) <= MAX_PAIRED_COLUMNS:
+        if len(self.model.schema.inputs) <= MAX_INPUTS:
             return Job.finished(self.model.schema.inputs)
-        return self._job(("columns",), partial(strongest_columns, self.model, self.classes))
+        return self._job(("columns",), partial(leading_inputs, self.model, self.classes))
 
     @shareable
     def strengths(self, columns: tuple[str, ...]) -> Job[pd.DataFrame]:

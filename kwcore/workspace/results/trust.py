@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from kwcore.analysis.terms.heatmaps import strongest_columns
+from kwcore.analysis.effects.local_effects import leading_inputs
 from kwcore.analysis.trust.differences import Difference, differences
 from kwcore.analysis.trust.findings import MAX_FINDINGS, candidates
 from kwcore.analysis.trust.importance import Importance, importance
@@ -19,7 +19,6 @@ from kwcore.model.settings import Settings
 from kwcore.store.run import Recipe
 from kwcore.workspace import view
 from kwcore.workspace.results.base import BaseResults, shareable
-from kwcore.workspace.results.effects import MAX_PAIRED_COLUMNS
 
 
 class TrustResults(BaseResults):
@@ -72,8 +71,7 @@ class TrustResults(BaseResults):
 
 
 def _importance(model: Model, data: Dataset, recipe: Recipe) -> Importance:
-    columns = strongest_columns(model, None) if len(model.schema.inputs) > MAX_PAIRED_COLUMNS else None
-    return importance(data, recipe.kernel, recipe.settings, recipe.folding, columns)
+    return importance(data, recipe.kernel, recipe.settings, recipe.folding, leading_inputs(model, None))
 
 
 def _importance_record(found: Importance) -> dict[str, Any]:

@@ -172,7 +172,8 @@ def what_matters(results: Results) -> Section:
         yield Answer(f"On its own, {mark(leading[0])} moves the model's value most.")
         yield Plot(effects.effects_chart(table, results.sides, leading), "own-effects")
     elif job.done:
-        leading = tuple(job.result().table.column[: effects.MAX_CURVES])
+        names = (name for name in job.result().table.column if name not in results.model.schema.texts)
+        leading = tuple(names)[: effects.MAX_CURVES]
         yield _effects(results, leading)
     else:
         return
@@ -232,11 +233,14 @@ def _terms_and_rows(results: Results, first: str, second: str) -> Section:
     if not len(held):
         yield Note("No term of this model holds both columns.")
         return
+    terms: Part = ["Terms that hold both columns", term_table(held, results)]
+    if results.model.settings and results.model.settings.solver == "landmarks":
+        yield terms  # landmarks are random rows, and none of them is behind a weight
+        return
     known = rows.row.notna().all()
     shown = pd.concat(
         [(rows.row if known else rows.vector) + 1, rows[["first", "second", "contribution"]]], axis=1
     )
     shown.columns = ["(row)" if known else "(support vector)", first, second, "(contribution)"]
     title = f"Training rows that add most to the weight of {mark(rows.term.iloc[0] if len(rows) else '')}"
-    terms: Part = ["Terms that hold both columns", term_table(held, results)]
     yield Beside("pair-tables", terms, results.if_rows([title, Table(shown)]))

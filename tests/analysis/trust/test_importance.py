@@ -2,11 +2,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from kwcore import RBF, Linear, read_data
+from kwcore import RBF, Linear, effects, read_data, train
+from kwcore.analysis.effects.local_effects import leading_inputs
 from kwcore.analysis.trust import importance as module
 from kwcore.analysis.trust.importance import importance
 from kwcore.analysis.validation.folds import Folding
 from kwcore.model.settings import settings_for
+from tests import worded
 from tests.analysis.definitions import wide_data
 
 
@@ -54,3 +56,13 @@ def test_numbers_and_categories_that_stand_in_for_one_another_are_named(monkeypa
 def test_sparse_rows_are_shuffled_in_the_named_columns():
     table = ranked(wide_data(), Linear(), ["x4", "x3", "x900"], scaling="none").table
     assert table.column[0] == "x3" and table.matters[0] and len(table) == 3
+
+
+def test_a_text_beside_other_columns_is_ranked_as_a_whole_and_by_its_leading_words():
+    data = worded.read_mixed(worded.mixed(300, fillers=80))
+    model = train(data)
+    columns = leading_inputs(model, None)
+    table = ranked(data, model.kernel, columns).table.set_index("column")
+    assert table.index[0] == "review" and table.matters["review:not"] and not table.matters["age"]
+    assert tuple(effects(model, data.take(np.arange(20))).column.unique()) == columns
+    assert {"age", "shop"} < set(columns) and len(columns) < len(model.schema.inputs)

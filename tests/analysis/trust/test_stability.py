@@ -21,6 +21,7 @@ from kwcore.progress import listening
 from kwcore.sentences.pairs import stability_sentence
 from kwcore.sentences.words import sides_of
 from kwcore.space.kernels import RBF, Linear, Polynomial, Sigmoid
+from tests import worded
 from tests.analysis.definitions import TASKS, mixed_data, wide_data
 from tests.planted_pairs import as_libsvm, sentences
 from tests.reference import from_arrays, mixed_table
@@ -148,6 +149,15 @@ def test_a_product_of_three_columns_is_stable_if_the_data_holds_it():
 def test_a_common_word_times_a_strong_one_is_no_stable_pair():
     found = stability(as_libsvm(*sentences(0, 500, fillers=20)), Polynomial(gamma="scale"), scaling="none")
     assert stable_pairs(found) == {"x1 × x2", "x1 × x3"}
+
+
+def test_words_beside_other_columns_have_the_expansions_weights_and_stable_negations():
+    table = worded.mixed(400, fillers=12).assign(age=lambda table: np.exp(table.age / 10))
+    data = worded.read_mixed(table)
+    found = stability(data, Polynomial(), unskew=True)
+    expected = expand(train(data, unskew=True)).top(10**6).set_index("term").weight
+    assert_allclose(found.weight, expected.reindex(found.term, fill_value=0), rtol=0, atol=1e-9)
+    assert stable_pairs(found) == {"review:bad × review:not", "review:good × review:not"}
 
 
 def test_a_wide_model_gives_its_heaviest_terms_or_those_named():
