@@ -88,21 +88,23 @@ def by_interpretml(data):
     return [found[pair] for pair in combinations(range(x.shape[1]), 2)]
 
 
-# A ranking method scores the pairs of a data set, in the order of `combinations`. Beside it is its target.
+# A ranking method scores the pairs of a data set, in the order of `combinations`.
 RANKINGS = {
-    "tests": (by_pair_tests, 0.95),
-    "default-rbf": (lambda data: by_strengths(kwcore.train(data, kwcore.RBF()), data), None),
-    "interpretml": (by_interpretml, None),
+    "tests": by_pair_tests,
+    "default-rbf": lambda data: by_strengths(kwcore.train(data, kwcore.RBF()), data),
+    "interpretml": by_interpretml,
+    "tuned": lambda data: by_strengths(kwcore.tune(data).model, data),
 }
+TUNED_TARGETS = {("classification", "independent"): 0.9, ("classification", "correlated"): 0.8}
 
 
 def ranking(seeds, methods):
-    for method, task, features in product(methods, TASKS, ("independent", "correlated")):
-        (rank, target), precisions = RANKINGS[method], []
+    for method, task, features in product(methods, reversed(TASKS), ("independent", "correlated")):
+        target, precisions = {"tests": 0.95, "tuned": TUNED_TARGETS.get((task, features))}.get(method), []
         for seed in seeds:
             data, true = draw(seed, features, task, SHAPES, LINES, rows=1000, width=20)
             truth = [pair in true for pair in combinations(data.features, 2)]
-            precisions.append(average_precision_score(truth, rank(data)))
+            precisions.append(average_precision_score(truth, RANKINGS[method](data)))
         show(f"Average precision, {method}: {task}, {features}", np.mean(precisions), at_least=target)
 
 
