@@ -35,9 +35,10 @@ ADDITIONS = {
 }
 
 
-def table_run(run: Run, heading: DeltaGenerator) -> None:
+def table_run(run: Run, top: DeltaGenerator) -> None:
     assert run.data is not None
-    with st.container(horizontal=True, vertical_alignment="bottom"):
+    heading = top.container()
+    with top.container(horizontal=True, vertical_alignment="bottom"):
         columns.target_and_task(run, run.data)
         if st.button("Train" if run.model is None else "See the weights", type="primary", key="train"):
             uploads.forget_unread()
@@ -55,16 +56,16 @@ def table_run(run: Run, heading: DeltaGenerator) -> None:
     columns.details(run, run.data)
 
 
-def model_run(run: Run, heading: DeltaGenerator) -> None:
+def model_run(run: Run, top: DeltaGenerator) -> None:
     assert run.model is not None
     size = (
         f"{counted(run.model.vectors.shape[0], 'support vector')} and "
         f"{counted(len(run.model.features), 'feature')}"
     )
-    with heading:
+    with top:
         recipe = words.recipe_line(run.recipe, True)
         text.answer(f"{words.mark(run.main_file.name)} is a model ({recipe}) with {size}.")
-    if st.button("See the weights", type="primary", key="train"):
+    if top.button("See the weights", type="primary", key="train"):
         navigation.go("weights", view.new_link(run) | link.params())
     st.caption("The model alone is enough for the weights. Each of these adds to it:")
     for column, (role, (label, purpose)) in zip(st.columns(3), ADDITIONS.items(), strict=True):
@@ -91,11 +92,11 @@ if run is None:
     st.subheader("Or try a sample", anchor=False)
     uploads.samples()
 else:
-    heading, another = st.columns((3, 1), gap="medium")
+    top, another = st.columns((3, 1), gap="medium")
     with another:
         uploads.new_files("Start from another file")
     uploads.unread()
-    (model_run if run.imported else table_run)(run, heading)
+    (model_run if run.imported else table_run)(run, top)
     with st.expander("Try a sample"):
         uploads.samples()
 own_runs.listing()

@@ -11,6 +11,7 @@ from kwcore.data.dataset import Dataset, as_label
 from kwcore.data.raw_table import counted
 from kwcore.data.steps import as_list, which_rows
 from kwcore.model.settings import OPTIONS, Settings
+from kwcore.sentences.digits import digits_for
 from kwcore.sentences.words import mark
 
 
@@ -35,7 +36,9 @@ def shares_sentence(target: str, sizes: pd.Series) -> str:
 
 
 def spread_sentence(values: pd.Series) -> str:
-    return f"{mark(values.name)} runs from {values.min():,.6g} to {values.max():,.6g}."
+    low, high = values.min(), values.max()
+    digits = digits_for([low, high])
+    return f"{mark(values.name)} runs from {low:,.{digits}g} to {high:,.{digits}g}."
 
 
 def balance_sentence(sizes: pd.Series, settings: Settings) -> str | None:

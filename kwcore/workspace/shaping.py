@@ -1,5 +1,7 @@
 """Shaping by point and click. Each change gives the `read_data` options of a new run."""
 
+import re
+from collections import Counter
 from collections.abc import Mapping
 from typing import Any, TypeAlias
 
@@ -17,11 +19,12 @@ from kwcore.store.run import Run
 Options: TypeAlias = dict[str, Any]
 
 _MAX_OFFERED = 1000
+_LONG_NAME = 24
 
 
-def with_step(run: Run, record: Mapping[str, Any]) -> Options:
+def with_steps(run: Run, *records: Mapping[str, Any]) -> Options:
     assert run.data is not None
-    steps = [*run.options.get("steps", ()), read_steps([record])[0].record()]
+    steps = [*run.options.get("steps", ()), *(step.record() for step in read_steps(records))]
     return {**run.options, "target": first_name(run.data.steps, run.data.target or ""), "steps": steps}
 
 
@@ -47,6 +50,20 @@ def with_missing_value(run: Run, column: str, value: str) -> Options:
 def without_missing_values(run: Run, column: str) -> Options:
     missing = {name: values for name, values in run.options["missing"].items() if name != column}
     return {**run.options, "missing": missing}
+
+
+def short_names(data: Dataset) -> dict[str, str]:
+    """Long names without their remarks in brackets, where that leaves them distinct."""
+    long = [name for name in data.table if len(name) > _LONG_NAME and not is_made(data.steps, name)]
+    short = {name: re.split(r" ?[(\[（]", name)[0] for name in long}
+    taken = [*data.table, *(name for step in data.steps for name in step.of), *short.values()]
+    uses = Counter(name.casefold() for name in taken)
+    return {name: new for name, new in short.items() if new and uses[new.casefold()] == 1}
+
+
+def suggested_name(data: Dataset, record: Mapping[str, Any]) -> str:
+    short = short_names(data)
+    return read_steps([{**record, "of": [short.get(name, name) for name in record["of"]]}])[0].name
 
 
 def columns_for(data: Dataset, kind: str) -> list[str]:

@@ -8,7 +8,7 @@ import streamlit as st
 
 from kwcore.data.dataset import Dataset
 from kwcore.data.shaping import notes_on
-from kwcore.data.steps import DATE_PARTS, NEW_COLUMNS, read_steps
+from kwcore.data.steps import DATE_PARTS, NEW_COLUMNS
 from kwcore.errors import InputError
 from kwcore.sentences.table import missing_sentences
 from kwcore.sentences.words import mark
@@ -68,13 +68,19 @@ def _new_column(run: Run, data: Dataset) -> None:
     if kind in DATE_PARTS and of[0] and shaping.is_order_open(data, of[0]):
         orders = {True: "The day", False: "The month"}
         step["day_first"] = st.selectbox("Starting with", orders, None, orders.__getitem__, width=150)
-    name = st.text_input("Name", placeholder=read_steps([step])[0].name if all(of) else None, width=180)
-    _add(run, "Add", step | {"name": name}, all(of))
+    suggested = shaping.suggested_name(data, step) if all(of) else None
+    name = st.text_input("Name", key=f"name-{run.id}", placeholder=suggested, width=180)
+    _add(run, "Add", step | {"name": name.strip() or suggested}, all(of))
 
 
 def _rename(run: Run, data: Dataset) -> None:
     column, name = _column("Column", data, "rename"), st.text_input("New name", width=200)
     _add(run, "Rename it", {"step": "rename", "of": column, "name": name}, bool(column))
+    if short := shaping.short_names(data):
+        example = text.plain(f"Such as {next(iter(short.values()))}, without what stands in brackets.")
+        if st.button("Shorten all long names", help=example):
+            steps = [{"step": "rename", "of": old, "name": new} for old, new in short.items()]
+            _change(run, shaping.with_steps(run, *steps))
 
 
 def _keep(run: Run, data: Dataset) -> None:
@@ -87,7 +93,9 @@ def _merge(run: Run, data: Dataset) -> None:
     assert data.target is not None
     text.say(f"Predict whether {mark(data.target)} is:")
     condition = _condition(data, data.target, "One of", suggest=True)
-    _add(run, "Merge them", {"step": "merge", "of": data.target, **condition}, True)
+    step = {"step": "merge", "of": [data.target], **condition}
+    if st.button("Merge them"):
+        _change(run, shaping.with_steps(run, step | {"name": shaping.suggested_name(data, step)}))
 
 
 def _missing(run: Run, data: Dataset) -> None:
@@ -120,7 +128,7 @@ def _condition(data: Dataset, column: str, label: str, suggest: bool = False) ->
 
 def _add(run: Run, label: str, step: dict[str, Any], is_ready: bool) -> None:
     if st.button(label, key="add-step", disabled=not is_ready):
-        _change(run, shaping.with_step(run, step))
+        _change(run, shaping.with_steps(run, step))
 
 
 def _change(run: Run, options: shaping.Options) -> None:
