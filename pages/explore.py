@@ -8,9 +8,11 @@ from kwcore.sentences import words
 from kwcore.sentences.exploring import sweep_sentence
 from kwcore.workspace import view
 from kwcore.workspace.results import Results
-from kwcore.workspace.sections import explore
+from kwcore.workspace.sections import explore, search
 from kwcore.workspace.sweeps import Sweeping
 from pages.parts import (
+    best_model,
+    charts,
     comparison,
     current,
     link,
@@ -52,7 +54,11 @@ def sweep_view(results: Results, sweeping: Sweeping, shown: str) -> None:
         text.answer(sweep_sentence(sweep))
     weights = waiting.ready(sweeping.weights(sweep, results.classes), "Following the weights")
     if shown == "grid":
-        sweep_views.grid(results, sweeping, sweep, weights)
+        picture, lessons = charts.beside("grid", (3, 2))
+        with picture:
+            sweep_views.grid(results, sweeping, sweep, weights)
+        with lessons:
+            sections.show(explore.lessons(sweep))
         sweep_views.below_grid(sweeping, sweep)
     elif weights is not None and shown == "paths":
         sweep_views.paths(results, sweep, weights)
@@ -68,12 +74,16 @@ results = current.results(current.run())
 heading, controls = st.container(), st.container(horizontal=True, vertical_alignment="bottom")
 with controls:
     views = {"grid": "Grid", "paths": "Weight paths", "persists": "What persists", "compare": "Compare"}
-    shown = link.tabs(view.labelled("explore", views))
+    views = ({"search": "The search"} if results.search() else {}) | views
+    shown = link.tabs(view.labelled("explore", views, "grid" if "sweep" in link.params() else "search"))
     st.space("stretch")
     current.class_choice(results)
 
 if shown == "compare":
     comparison.show(results)
+elif shown == "search":
+    sections.show(search.whole_search(results), heading=heading)
+    best_model.offer_exact(results)
 elif not results.with_rows and "sweep" not in link.params():
     st.info("This link holds no sweep. Its owner can run one, and send the link again.")
 elif results.run.imported:

@@ -4,8 +4,19 @@ import streamlit as st
 
 from kwcore.analysis.effects.boundary import has_plane
 from kwcore.figures import fit
-from kwcore.workspace.sections import train
-from pages.parts import chances, charts, current, navigation, parameters, scores, sections, waiting
+from kwcore.workspace.sections import search, train
+from pages.parts import (
+    best_model,
+    chances,
+    charts,
+    current,
+    link,
+    navigation,
+    parameters,
+    scores,
+    sections,
+    waiting,
+)
 
 navigation.guard()
 run = current.run()
@@ -14,7 +25,11 @@ results = current.results(run)
 model = results.model
 
 with st.container():
-    sections.show(train.scores(results), train.training(results))
+    sections.show(train.scores(results), train.training(results), search.exact_alternative(results))
+    if results.search():
+        with st.container(horizontal=True, vertical_alignment="center"):
+            best_model.offer_exact(results)
+            navigation.link_to("explore", link.changed(explore="search"), "See every model that was tried")
 chances.show(results)
 if not results.with_rows:
     st.stop()

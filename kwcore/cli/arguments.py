@@ -50,6 +50,7 @@ def parser() -> argparse.ArgumentParser:
     _predict(command("predict", "predict rows with a saved run or model, or rank them with reasons"))
     command("inspect", "show how a data file is read", "table", "json")
     _sweep(command("sweep", "score a grid of parameters by cross-validation", "table", "csv", "json"))
+    _tune(command("tune", "find the best model", "table", "csv", "json"))
     _runs(command("runs", "list, export, import, delete or prune saved runs, or cap their size"))
     command("stop", "end the dashboard, such as one that kwcore.show started")
     return top
@@ -77,10 +78,11 @@ def _reading(sub: argparse.ArgumentParser) -> None:
     group.add_argument("--transpose", action="store_true", help="each column of the file is a sample")
 
 
-def _training(sub: argparse.ArgumentParser) -> None:
-    group = sub.add_argument_group("training")
-    group.add_argument("--kernel", choices=list(KERNELS), help="default: polynomial")
-    for name, option in (KERNEL_OPTIONS | OPTIONS).items():
+def _training(sub: argparse.ArgumentParser, with_kernel: bool = True) -> None:
+    group = sub.add_argument_group("training" if with_kernel else "training (what is given is not varied)")
+    if with_kernel:
+        group.add_argument("--kernel", choices=list(KERNELS), help="default: polynomial")
+    for name, option in (KERNEL_OPTIONS | OPTIONS if with_kernel else OPTIONS).items():
         flag, words = f"--{name.replace('_', '-')}", ", ".join(option.choices)
         if option.kind is bool:
             group.add_argument(flag, action=argparse.BooleanOptionalAction, help=option.help)
@@ -113,12 +115,23 @@ def _sweep(sub: argparse.ArgumentParser) -> None:
     values = "such as cost=0.1,1,10 or gamma=0.001..1/7; repeatable (default: C and gamma)"
     sub.add_argument("--grid", action="append", default=[], metavar="NAME=VALUES", help=values)
     sub.add_argument("--folds", type=int, default=5)
+    _scoring(sub, "accuracy, or r2 for numbers", "for one fit")
+
+
+def _tune(sub: argparse.ArgumentParser) -> None:
+    _training(sub, with_kernel=False)
+    sub.add_argument("--seed", type=int, help="of the folds (default: 0)")
+    sub.add_argument("--save", metavar="FILE", help="where to save the model")
+    _scoring(sub, "auc for two classes, balanced_accuracy for more, r2 for numbers", "for the whole search")
+
+
+def _scoring(sub: argparse.ArgumentParser, usual_metric: str, limited: str) -> None:
     sub.add_argument("--group", metavar="COL", help="keep the rows of each group in one fold")
     sub.add_argument("--in-order", action="store_true", help="make folds of consecutive rows")
     sub.add_argument(
-        "--metric", help="accuracy (default), balanced_accuracy or auc; r2 (default), mae or rmse"
+        "--metric", help=f"accuracy, balanced_accuracy, auc, r2, mae or rmse (default: {usual_metric})"
     )
-    sub.add_argument("--time-limit", type=float, metavar="SECONDS", help="for one fit")
+    sub.add_argument("--time-limit", type=float, metavar="SECONDS", help=limited)
     sub.add_argument("--scheduler", metavar="ADDRESS", help="of a Dask cluster")
 
 

@@ -58,10 +58,15 @@ class Board:
         result: T = job.result()
         return result
 
-    def forget(self, unwanted: Callable[[Any], bool]) -> None:
-        """Drop the entries whose key is unwanted, and cancel their work."""
+    def forget(self, unwanted: Callable[[Any], bool], unfinished_of: str | None = None) -> None:
+        """Drop the entries whose key is unwanted, and cancel their work; or only one visitor's open ones."""
         with self._lock:
-            dropped = [self._entries.pop(key) for key in list(self._entries) if unwanted(key)]
+            keys = [
+                key
+                for key, entry in self._entries.items()
+                if unfinished_of is None or (not entry.job.done and entry.job.queue.startswith(unfinished_of))
+            ]
+            dropped = [self._entries.pop(key) for key in keys if unwanted(key)]
         for entry in dropped:
             entry.job.cancel()
 

@@ -11,7 +11,7 @@ from kwcore.jobs.cluster import SCHEDULER_VARIABLE, Cluster
 from kwcore.jobs.job import Job, Runner
 from kwcore.jobs.pool import Pool, usable_cores
 from kwcore.jobs.threads import Threads
-from kwcore.progress import listening
+from kwcore.progress import listening, report
 
 T = TypeVar("T")
 
@@ -32,6 +32,14 @@ class Dispatcher:
         if self.cancelled:
             job.cancel()
         return job
+
+    def call(self, task: Callable[[], T]) -> T:
+        """One task's result, with its progress passed on."""
+        job = self.submit(task)
+        while not job.wait(0.2):
+            if now := job.progress:
+                report(now.done, now.total, now.stage)
+        return job.result()
 
     def run(self, tasks: Iterable[Callable[[], T]]) -> Iterator[T]:
         """The tasks' results, in order."""

@@ -87,9 +87,7 @@ class Problem:
             target=self.examples.target,
             settings=settings,
             support=self.examples.positions[solution.support],
-            reference=self.scaled[rows]
-            if len(rows := reference_rows(self.examples, settings)) < len(self.examples)
-            else self.scaled,
+            reference=self.scaled[reference_rows(len(self.examples), settings)],
         )
 
 
@@ -109,9 +107,9 @@ def preparation_of(settings: Settings) -> Settings:
     return settings.changed(class_weights=None, **dict.fromkeys(settings.tunable, 1))
 
 
-def reference_rows(examples: Examples, settings: Settings) -> Ints:
+def reference_rows(count: int, settings: Settings) -> Ints | slice:
     """The rows that a model keeps, for its check and its effects."""
-    return seeded_subset(len(examples), REFERENCE_ROWS if settings.solver == "landmarks" else len(examples))
+    return seeded_subset(count, REFERENCE_ROWS) if settings.solver == "landmarks" else slice(None)
 
 
 def _learn_scaler(examples: Examples, settings: Settings) -> Scaler:

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from kwcore.analysis.validation.metrics import METRIC_NAMES
-from kwcore.analysis.validation.scores import CONSTANT_GUESS, LINEAR_MODEL, THIS_MODEL, Scores
+from kwcore.analysis.validation.scores import BOOSTING, CONSTANT_GUESS, LINEAR_MODEL, THIS_MODEL, Scores
 from kwcore.sentences.phrases import score_style
 from kwcore.sentences.words import mark
 
@@ -21,8 +21,15 @@ def score_sentence(scores: Scores) -> str:
     if not scores.folds:
         found = f"{METRIC_NAMES[metric]} is {text[THIS_MODEL]} on these {scores.rows:,} rows."
         return f"{found} {scores.reason}".strip()
-    others = [f"{text[who]} for a {who.lower()}" for who in (LINEAR_MODEL, CONSTANT_GUESS) if who in text]
-    return f"{METRIC_NAMES[metric]} on unseen rows is {text[THIS_MODEL]}, against {' and '.join(others)}."
+    rivals = {
+        BOOSTING: "gradient boosting",
+        LINEAR_MODEL: "a linear model",
+        CONSTANT_GUESS: "a constant guess",
+    }
+    *first, last = (f"{text[who]} for {name}" for who, name in rivals.items() if who in text)
+    others = f"{', '.join(first)} and {last}" if first else last
+    score = f"{METRIC_NAMES[metric]} on unseen rows is {text[THIS_MODEL]}, against {others}."
+    return f"{score} {scores.reason}".strip()
 
 
 def summary_sentence(values: pd.DataFrame) -> str:

@@ -9,6 +9,7 @@ from typing import Any, ClassVar
 
 from kwcore.analysis.validation.folds import Folding
 from kwcore.data.dataset import Dataset, as_label, sorted_labels
+from kwcore.model.fitting import reference_rows
 from kwcore.model.model import Model
 from kwcore.model.settings import Settings
 from kwcore.space.kernels import Kernel, make_kernel
@@ -116,9 +117,9 @@ class Run:
             return self
         if model.settings is None:
             return replace(self, model=model.with_data(data))
-        return replace(
-            self, model=replace(model, reference=model.scaler.apply(model.settings.examples(data).raw))
-        )
+        rows = model.settings.examples(data).raw
+        kept = reference_rows(rows.shape[0], model.settings)
+        return replace(self, model=replace(model, reference=model.scaler.apply(rows[kept])))
 
     @property
     def imported(self) -> bool:

@@ -15,7 +15,7 @@ from kwcore.model.model import Model
 from kwcore.store import codec
 from kwcore.store.blobs import add_blob, hold, read_blob, require_room, usage
 from kwcore.store.database import Database, absent
-from kwcore.store.run import Entry, Run, StoredFile
+from kwcore.store.run import Entry, Recipe, Run, StoredFile
 
 _ENTRY = "SELECT id, owner, created, title, note, record, model IS NOT NULL, target FROM runs"
 
@@ -49,11 +49,18 @@ class Store:
             insert_run(connection, run, model, blobs)
         return run
 
-    def save_model(self, run_id: str, model: Model) -> None:
+    def save_model(self, run_id: str, model: Model, recipe: Recipe | None = None) -> None:
+        """`recipe` is what was trained, where a search or the choice of a solver settled it."""
         blobs: dict[str, bytes] = {}
         blob = add_blob(blobs, codec.pack_model(model))
         with self.database.writing() as connection:
             hold(connection, run_id, blobs)
+            if recipe is not None:
+                connection.execute(
+                    "UPDATE runs SET record = json_set(record, '$.recipe', json(?)) "
+                    "WHERE id = ? AND model IS NULL",
+                    (json.dumps(recipe.to_json()), run_id),
+                )
             connection.execute("UPDATE runs SET model = ? WHERE id = ? AND model IS NULL", (blob, run_id))
 
     def run(self, run_id: str) -> Run:
@@ -140,7 +147,7 @@ class Store:
     def save_result(self, run_id: str, name: str, content: Any) -> None:
         with self.database.writing() as connection:
             connection.execute(
-                "INSERT OR IGNORE INTO results VALUES (?, ?, ?)", (run_id, name, json.dumps(content))
+                "INSERT OR REPLACE INTO results VALUES (?, ?, ?)", (run_id, name, json.dumps(content))
             )
 
     def usage(self) -> tuple[int, int | None]:

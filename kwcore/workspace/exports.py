@@ -10,7 +10,16 @@ from kwcore.store.bundle import export_bundle
 from kwcore.workspace import view
 from kwcore.workspace.results import Results
 from kwcore.workspace.results_only import without_rows
-from kwcore.workspace.sections import chances, comparison, explain, explore, interactions, train, weights
+from kwcore.workspace.sections import (
+    chances,
+    comparison,
+    explain,
+    explore,
+    interactions,
+    search,
+    train,
+    weights,
+)
 
 HOLDS = {
     True: "Full report. It holds values of single rows: points in charts, and rows that it explains.",
@@ -63,7 +72,7 @@ def report_of(results: Results, with_rows: bool = False) -> bytes:
             results.if_rows(explain.one_row(shown)) if names_a_row else None,
             explain.summary(shown),
         ],
-        "Explore": [explore.whole_sweep(shown)],
+        "Explore": [search.whole_search(shown), explore.whole_sweep(shown)],
         "Compare": [comparison.comparison(shown)],
     }
     title = entry.title or f"Kernel Weights: {entry.file}"

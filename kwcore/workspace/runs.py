@@ -5,7 +5,8 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from kwcore.analysis.training import train_with
+from kwcore.analysis.search.nested import Search
+from kwcore.analysis.search.tune import new_search
 from kwcore.analysis.validation.estimate import LONG_TABLE, estimate_seconds
 from kwcore.data.choices import COLUMN_OPTIONS, carried_over
 from kwcore.data.samples import SAMPLES
@@ -19,7 +20,8 @@ from kwcore.model.settings import settings_for
 from kwcore.store.bundle import import_bundle
 from kwcore.store.database import NotFound
 from kwcore.store.run import MAX_NOTE, MAX_TITLE, UNCLAIMED, Entry, Recipe, Run, new_id, owner_of
-from kwcore.workspace import intake
+from kwcore.store.searches import SEARCH, search_from, search_record
+from kwcore.workspace import intake, training
 from kwcore.workspace.recipes import recipe_for
 from kwcore.workspace.results_only import whole, without_rows
 from kwcore.workspace.services import Services
@@ -156,14 +158,14 @@ class Runs:
             revised = replace(
                 revised, files={"data": run.files["data"]}, data=data, data_id=None, earlier=None
             )
-        if self.owns(run) and (superseded := self.training(run)) and not superseded.done:
-            superseded.cancel()
+        # Work on the replaced run would hold up the new one's. A sweep is wanted for its own sake.
+        self._board.forget(lambda key: key[0] == run.id and key[1] != "sweep", unfinished_of=self.owner)
         return self._store.save(revised)
 
     def is_long(self, run: Run) -> bool:
-        """Whether to estimate the time, and offer a sample, before training."""
-        rows = min(len(run.data or ()), run.recipe.settings.sample or 10**12)
-        return rows > LONG_TABLE
+        """Whether to estimate the time, and offer a sample, for want of a quicker solver."""
+        is_libsvm = run.recipe.settings.solver == "libsvm"
+        return is_libsvm and training.row_count(run) > LONG_TABLE and not training.has_quicker_solver(run)
 
     def estimate(self, run: Run) -> Job[float]:
         assert run.data is not None
@@ -175,8 +177,30 @@ class Runs:
         """Start training a revision of `run`. A long table waits for `however_long`."""
         revised = self.revise(run, recipe or run.recipe)
         if however_long or not self.is_long(revised):
-            self._board.job((revised.id, "training"), partial(self._start_training, revised))
+            # Going back from landmarks to LIBSVM is a choice, and is not undone.
+            may_switch = not however_long and run.recipe.settings.solver == "libsvm"
+            start = partial(training.start_training, self.services, revised, may_switch)
+            self._board.job((revised.id, "training"), start)
         return revised
+
+    def search(self, run: Run) -> Run:
+        """Start the search for the best model. It becomes the model of a revision of `run`."""
+        settings = training.settings_to_search(run.recipe.settings)
+        revised = self.revise(run, replace(run.recipe, settings=settings))
+        assert revised.data is not None
+        self._store.save_result(revised.id, SEARCH, search_record(new_search(revised.data, settings)))
+        self.resume_search(revised)
+        return revised
+
+    def search_of(self, run: Run) -> Search | None:
+        record = self._store.result(whole(run).id, SEARCH)
+        return None if record is None else search_from(record)
+
+    def resume_search(self, run: Run) -> None:
+        self.require_own(run)
+        if (state := self.search_of(run)) is not None and self.open(run.id).model is None:
+            self._board.forget(lambda key: key == (run.id, "training"))
+            self._board.job((run.id, "training"), partial(training.start_search, self.services, run, state))
 
     def training(self, run: Run) -> Job[Model] | None:
         return self._board.find((run.id, "training"))
@@ -220,13 +244,3 @@ class Runs:
             return run
         data = self._board.value((run.data_id, "data"), partial(self._store.data, run.data_id))
         return replace(run, data=data).with_reference()
-
-    def _start_training(self, run: Run) -> Job[Model]:
-        def keep(model: Model) -> Model:
-            self._store.save_model(run.id, model)
-            self._board.value((run.id, "run", True), lambda: replace(run, model=model))
-            return model
-
-        assert run.data is not None
-        task = partial(train_with, run.data, run.recipe.kernel, run.recipe.settings)
-        return self.services.quick.submit(task, self.owner, self.services.config.time_limit).then(keep)

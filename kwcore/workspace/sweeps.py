@@ -8,7 +8,7 @@ from kwcore.analysis.search.sweep import Sweep, make_plan
 from kwcore.analysis.search.sweep_plan import Plan
 from kwcore.analysis.search.sweep_tasks import SweepJob
 from kwcore.analysis.search.sweep_weights import SweepWeights, sweep_weights
-from kwcore.analysis.validation.metrics import METRICS
+from kwcore.analysis.validation.metrics import METRICS, tuning_metric
 from kwcore.errors import InputError
 from kwcore.jobs.job import Job
 from kwcore.model.model import ClassPair
@@ -44,6 +44,12 @@ class Sweeping:
     @property
     def is_own(self) -> bool:
         return self.record.owner == self._runs.owner
+
+    @property
+    def fair_metric(self) -> str | None:
+        """For uneven classes, a score that no constant guess can win."""
+        examples = self.plan.examples
+        return tuning_metric(len(examples.classes)) if examples.is_uneven else None
 
     def so_far(self, metric: str | None = None) -> Sweep:
         store, sweep_id = self._services.sweeps, self.record.id

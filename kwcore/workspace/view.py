@@ -225,6 +225,7 @@ def carried_over(params: Params, old: Run, new: Run) -> dict[str, str]:
     settings, changed = old.recipe.settings, new.recipe.settings
     if (settings.task, settings.gaps) != (changed.task, changed.gaps):
         stale += OF_THE_TASK
+    stale += ("explore",) * (params.get("explore") == "search")  # only the run that it chose has it
     kept = {name: value for name, value in params.items() if name not in stale} | {"run": new.id}
     return new_link(new) | kept if "classes" in stale or old.model is None else kept
 

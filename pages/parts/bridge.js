@@ -2,6 +2,17 @@
 // and hear a click on a heatmap cell.
 const WANTED = "kernel-weights link";
 
+// Streamlit moves to another page in two steps, the query and then the path. Back must undo both at once.
+const push = history.pushState.bind(history);
+let queryPushedAt = -Infinity;
+history.pushState = (state, title, address) => {
+  const next = new URL(address, location.href);
+  const samePage = next.pathname === location.pathname;
+  const secondStep = !samePage && next.search === location.search && performance.now() - queryPushedAt < 1500;
+  queryPushedAt = samePage && next.search !== location.search ? performance.now() : -Infinity;
+  secondStep ? history.replaceState(state, title, address) : push(state, title, address);
+};
+
 export default function ({ data, setTriggerValue }) {
   // Safari drops a script's cookie after seven days, so it is set anew at each visit and each click.
   const secure = location.protocol === "https:" ? "; Secure" : "";

@@ -12,7 +12,7 @@ from kwcore.sentences import words
 from kwcore.store.run import Recipe, Run
 from kwcore.workspace import view
 from kwcore.workspace.results import Results
-from pages.parts import link, navigation, text, visitor, waiting
+from pages.parts import best_model, link, navigation, text, visitor, waiting
 
 _FIT_PATIENCE = 1.0
 
@@ -46,8 +46,21 @@ def results(run: Run) -> Results:
             job.wait(_FIT_PATIENCE)
             run = runs.open(run.id)
         if run.model is None:
-            _untrained(run)
-            if (earlier := runs.earlier(run)) is None:
+            earlier, searching = runs.earlier(run), runs.search_of(run)
+            if searching:
+                best_model.follow(run, searching)
+            else:
+                _untrained(run)
+            if earlier is not None:
+                back = view.carried_over(link.params(), run, earlier)
+                st.button(
+                    "Back to the last model",
+                    type="tertiary",
+                    icon=":material/undo:",
+                    on_click=link.replace,
+                    args=(back,),
+                )
+            if earlier is None or searching:
                 st.stop()
             st.info(text.plain(f"Shown below is the earlier model: {words.recipe_line(earlier.recipe)}."))
             run = earlier

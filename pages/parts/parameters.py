@@ -15,7 +15,7 @@ from kwcore.sentences.glossary import MEANINGS
 from kwcore.space.kernels import KERNELS, make_kernel
 from kwcore.store.run import Recipe, Run
 from kwcore.svm.objective import TASK_OF
-from pages.parts import current, link, text
+from pages.parts import best_model, current, link, text
 
 _KERNEL_HELP = "Polynomial and linear are written out exactly. RBF and sigmoid are cut at a degree."
 _FOLDS_HELP = "For scores and tests. Group related rows; use row order for a time series."
@@ -29,6 +29,7 @@ def sidebar(run: Run) -> None:
     if run.results_only:
         return
     with st.sidebar:
+        best_model.button(run, width="stretch")
         if run.imported:
             _imported(run)
         else:

@@ -4,6 +4,7 @@ import streamlit as st
 
 from kwcore.analysis.search.sweep_plan import PARAMETER_NAMES, parse_values, preset_values, sweepable
 from kwcore.workspace.results import Results
+from kwcore.workspace.run_list import time_in
 from kwcore.workspace.sweeps import start_sweep
 from pages.parts import link, text
 
@@ -33,14 +34,20 @@ def form(results: Results) -> None:
             name: parse_values(name, st.session_state.get(f"values-{name}", text))
             for name, text in texts.items()
         }
-        link.update(sweep=start_sweep(results.runs, run, grid).record.id, **dict.fromkeys(_STALE))
+        sweeping = start_sweep(results.runs, run, grid)
+        metric = link.params().get("metric") or sweeping.fair_metric
+        link.update(sweep=sweeping.record.id, metric=metric, **dict.fromkeys(_STALE))
 
     st.button("Run the sweep", type="primary", on_click=link.acting(start))
     text.note("The other settings stay as in this run. Every cell is scored on the same folds.")
     for record in results.runs.services.sweeps.of_run(run.id, results.runs.owner)[:5]:
         if record.id != link.params().get("sweep"):
-            label = " × ".join(
-                f"{len(values)} of {PARAMETER_NAMES[name]}" for name, values in record.grid.items()
+            ranges = [
+                f"{PARAMETER_NAMES[name]} {min(values):g} to {max(values):g}"
+                for name, values in record.grid.items()
+            ]
+            label = ", ".join(
+                [*ranges, *([time_in(record.created, st.context.timezone)] if record.created else [])]
             )
             change = {"sweep": record.id, **dict.fromkeys(_STALE)}
             st.button(

@@ -18,7 +18,7 @@ from pages.parts import charts, link, navigation, sections, text
 
 def grid(results: Results, sweeping: Sweeping, sweep: Sweep, weights: SweepWeights | None) -> None:
     chart = explore.grid_chart(results, sweep, weights)
-    charts.show(chart, "grid", clickable=results.with_rows, width=860)
+    charts.show(chart, "grid", clickable=results.with_rows)
     if cell := charts.clicked("grid", chart):
         open_cell(sweeping, int(cell_grid(sweep.plan)[cell[1], cell[0]]))
 
@@ -53,7 +53,7 @@ def open_cell(sweeping: Sweeping, number: int) -> None:
         text.refuse(error)
         return
     stale = dict.fromkeys(view.OF_THE_KERNEL)
-    navigation.go("weights", link.changed(run=run.id, cell=number, **stale))
+    navigation.go("weights", link.changed(run=run.id, cell=None, **stale))
 
 
 def paths(results: Results, sweep: Sweep, weights: SweepWeights) -> None:

@@ -40,11 +40,6 @@ def one_split(data, options, seed):
     trees = kind(random_state=0).fit(rows[seen], targets[seen])
     boosted = (trees.decision_function if classified else trees.predict)(rows[np.sort(unseen)])
     values = [model.decision_values(test) for model in (best.model, kwcore.train(training, **options))]
-    print(
-        f"  {best!r} {dict(best.candidates.query('chosen').iloc[0].drop('skipped').items())}".replace(
-            "np.", ""
-        )
-    )
     return [*(score(truth, each, classified) for each in (*values, boosted)), best.score, seconds]
 
 

@@ -29,6 +29,7 @@ from kwcore.analysis.validation.scores import (
     SCORED_ROWS,
     THIS_MODEL,
     Scores,
+    sample_note,
     scores_of,
 )
 from kwcore.data.dataset import Dataset
@@ -64,6 +65,9 @@ class Search:
     trials: dict[Trial, Outcome] = field(default_factory=dict)
     complete: bool = False
     """False while it runs, and if it was stopped before it ran out of better candidates."""
+    chosen: Candidate | None = None
+    exact: Candidate | None = None
+    """The best that can be written out exactly; `chosen` itself unless that is RBF."""
 
     def outcomes(self) -> dict[Candidate, Floats | str]:
         """The score in each fold of the candidates that have been on all, or why they were skipped."""
@@ -78,6 +82,9 @@ class Search:
                 found[candidate] = np.ravel(np.array(folds))
         return found
 
+    def best_so_far(self) -> Candidate | None:
+        return choose(self.merits())
+
     def merits(self) -> Merits:
         scored = {
             candidate: scores for candidate, scores in self.outcomes().items() if not isinstance(scores, str)
@@ -85,22 +92,15 @@ class Search:
         return _merits(scored, self.metric)
 
 
-@dataclass(frozen=True)
-class Found:
-    search: Search
-    chosen: Candidate
-    exact: Candidate
-    """The best that can be written out exactly; `chosen` itself unless that is RBF."""
-    scores: Scores
-    """Of the choices that were made without each fold, beside the yardsticks on the same folds."""
-
-
 def search(
     data: Dataset, settings: Settings, fixed: Collection[str], folding: Folding, state: Search,
     dispatcher: Dispatcher, time_limit: float | None = None,
     on_round: Callable[[Search], None] = lambda _: None,
-) -> Found:  # fmt: skip
-    """`fixed` names the options of `settings` that are not to be varied."""
+) -> tuple[Search, Scores]:  # fmt: skip
+    """The finished search, and the scores of the choices made without each fold, beside the yardsticks.
+
+    `fixed` names the options of `settings` that are not to be varied.
+    """
     began, everything = time.monotonic(), settings.examples(data)
     examples = everything.sample(SCORED_ROWS)
     splits = make_splits(data, examples, folding)
@@ -115,7 +115,12 @@ def search(
     affordable = (
         SEARCHED_ROWS if time_limit is None else int(np.clip(400 * math.sqrt(time_limit), 300, SEARCHED_ROWS))
     )
-    state = replace(state, rows=state.rows or affordable, fold_count=len(splits), trials=dict(state.trials))
+    state = replace(
+        state,
+        rows=state.rows or min(affordable, len(examples)),
+        fold_count=len(splits),
+        trials=dict(state.trials),
+    )
     sample = examples.sample(state.rows)
     sampled = np.searchsorted(examples.positions, sample.positions)
     trials = Trials(sample, folds[sampled], state.metric, dispatcher, state.trials)
@@ -123,7 +128,6 @@ def search(
     tried, complete = _run_searches(
         _strategy(sample, settings, fixed), trials, state, len(sample), deadline, on_round
     )
-    state = replace(state, complete=complete)
 
     def picks(exact: bool) -> list[Candidate]:
         """The final choice, then the one made without each fold."""
@@ -136,20 +140,18 @@ def search(
 
     chosen, exact = picks(exact=False), picks(exact=True)
     contenders = {THIS_MODEL: chosen[1:]} | ({} if chosen[0] == exact[0] else {EXACT_MODEL: exact[1:]})
-    if time_limit is not None:
+    reason = sample_note(examples, everything)
+    if time_limit is not None and len(sample) < len(examples) and chosen[0].settings.solver == "libsvm":
         # LIBSVM's time grows with the square of the rows, and the last fit is still to come.
         each = (
             max(trials.seconds.get(candidate, 0) for candidate in chosen) * (len(examples) / len(sample)) ** 2
         )
         if each * (len(splits) * len(contenders) + 2) / 2 > began + time_limit - time.monotonic():
             splits = [(np.intersect1d(train, sampled), test) for train, test in splits]
+            reason = f"For want of time, the models behind this score learned from {len(sample):,} rows only."
     report(_USUAL_ROUNDS, _USUAL_ROUNDS + 2, "Scoring the choice on rows that had no part in it")
-    return Found(
-        state,
-        chosen[0],
-        exact[0],
-        _scores(examples, splits, contenders, chosen[0].settings, state.metric, dispatcher),
-    )
+    scores = _scores(examples, splits, contenders, chosen[0].settings, state.metric, dispatcher)
+    return replace(state, complete=complete, chosen=chosen[0], exact=exact[0]), replace(scores, reason=reason)
 
 
 def _strategy(sample: Examples, settings: Settings, fixed: Collection[str]) -> Strategy:

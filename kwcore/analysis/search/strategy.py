@@ -12,7 +12,7 @@ from kwcore.space.arrays import Floats
 from kwcore.space.kernels import RBF, Kernel, Linear, Polynomial
 
 # In scores from 0 to 1. A search moves on only for a gain, and noise never excuses a larger loss.
-MIN_GAIN = 0.0005
+MIN_GAIN = 0.001
 MAX_NOISE = 0.005
 _WORTH_REFINING = 0.015
 _BOUNDS = {"cost": (2.0**-12, 2.0**15), "nu": (0.01, 0.9), "epsilon": (0.005, 1.0), "gamma": (1e-12, 1e12)}
@@ -66,7 +66,11 @@ class Strategy:
             if mean > means[leaders.setdefault(candidate.kernel.name, candidate)] + MIN_GAIN:
                 leaders[candidate.kernel.name] = candidate
         for leader in leaders.values():
-            steps = list(self._steps(leader, 4, ("cost", "nu", "gamma")))
+            # In a polynomial, a step in gamma is raised to the degree, and a large one makes the fit crawl.
+            steps = [
+                *self._steps(leader, 4, ("cost", "nu")),
+                *self._steps(leader, 4 if leader.kernel.is_radial else 2, ("gamma",)),
+            ]
             if leader.kernel.is_radial:  # along the ridge of the scores
                 steps += [
                     far for near in self._steps(leader, 4, ("cost",)) for far in self._across(leader, near)
@@ -124,7 +128,7 @@ def choose(tried: Merits, exact: bool = False) -> Candidate | None:
     def is_near(candidate: Candidate) -> bool:
         losses = (tried[best] - tried[candidate])[~np.isnan(tried[best] - tried[candidate])]
         error = losses.std(ddof=1) / np.sqrt(len(losses)) if len(losses) > 1 else 0
-        return bool(means[best] - means[candidate] <= np.clip(error, 2 * MIN_GAIN, MAX_NOISE))
+        return bool(means[best] - means[candidate] <= np.clip(error, MIN_GAIN, MAX_NOISE))
 
     def complexity(candidate: Candidate) -> tuple[float, ...]:
         kernel, settings = candidate

@@ -61,7 +61,9 @@ class Trials:
                 for job, _, _ in tasks:
                     job.cancel()
         if self._slow_seconds is None and self.seconds:
-            self._slow_seconds = max(_SLOW_FLOOR_SECONDS, _SLOW_FACTOR * min(self.seconds.values()))
+            self._slow_seconds = max(
+                _SLOW_FLOOR_SECONDS, _SLOW_FACTOR * float(np.median(list(self.seconds.values())))
+            )
         return True
 
     def _start(self, wanted: Sequence[Trial]) -> list["_Task"]:
@@ -123,7 +125,7 @@ def _try_each(
     outcomes: list[tuple[Outcome, float]] = []
     for done, (kernel, settings) in enumerate(candidates):
         report(done, len(candidates), "Fitting")
-        began = time.thread_time()
+        began = time.perf_counter()
         outcome: Outcome
         try:
             model = fit(train, kernel, settings, shared)
@@ -132,5 +134,5 @@ def _try_each(
             )
         except InputError as error:
             outcome = str(error)
-        outcomes.append((outcome, time.thread_time() - began))
+        outcomes.append((outcome, time.perf_counter() - began))
     return scaler, outcomes

@@ -1,18 +1,17 @@
 """The best model in one call."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from kwcore.analysis.search.nested import Found, Search, search
-from kwcore.analysis.search.strategy import Candidate
+from kwcore.analysis.search.nested import Search, search
 from kwcore.analysis.training import train_with
 from kwcore.analysis.validation.folds import folding_for
 from kwcore.analysis.validation.metrics import METRICS, mean_and_spread, tuning_metric
-from kwcore.analysis.validation.scores import THIS_MODEL
+from kwcore.analysis.validation.scores import THIS_MODEL, Scores
 from kwcore.data.dataset import Dataset
 from kwcore.errors import InputError, require_choice, require_number
 from kwcore.jobs.dispatch import dispatching
@@ -22,9 +21,10 @@ from kwcore.model.settings import Settings, settings_for
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Tuned:
-    found: Found
     model: Model
-    data: Dataset = field(repr=False)
+    search: Search
+    validation: Scores
+    data: Dataset
 
     def __repr__(self) -> str:
         return (
@@ -33,27 +33,27 @@ class Tuned:
 
     @property
     def metric(self) -> str:
-        return self.found.search.metric
+        return self.search.metric
 
     @property
     def score(self) -> float:
-        return float(self.found.scores.metrics[THIS_MODEL][self.metric][0])
+        return float(self.validation.metrics[THIS_MODEL][self.metric][0])
 
     @property
     def scores(self) -> pd.DataFrame:
         """The choice beside its yardsticks, on the same folds."""
-        rows = {who: metrics[self.metric] for who, metrics in self.found.scores.metrics.items()}
+        rows = {who: metrics[self.metric] for who, metrics in self.validation.metrics.items()}
         return pd.DataFrame.from_dict(rows, orient="index", columns=["score", "score_std"])
 
     @property
     def candidates(self) -> pd.DataFrame:
-        return candidate_table(self.found.search, self.found.chosen)
+        return candidate_table(self.search)
 
     @cached_property
     def exact_model(self) -> Model:
         """It is fitted when it is first asked for."""
-        found = self.found
-        return self.model if found.exact == found.chosen else train_with(self.data, *found.exact)
+        exact = self.search.exact
+        return self.model if exact is None or exact == self.search.chosen else train_with(self.data, *exact)
 
 
 def tune(
@@ -101,8 +101,9 @@ def tune(
     fixed = [name for name, value in train_options.items() if value is not None or name == "class_weights"]
     folding = folding_for(group, in_order, seed=seed)
     with dispatching(scheduler, stoppable=True, preload=[search.__module__]) as dispatcher:
-        found = search(data, settings, fixed, folding, state, dispatcher, time_limit)
-        return Tuned(found, train_with(data, *found.chosen, folding, dispatcher.run), data)
+        state, scores = search(data, settings, fixed, folding, state, dispatcher, time_limit)
+        assert state.chosen is not None
+        return Tuned(train_with(data, *state.chosen, folding, dispatcher.run), state, scores, data)
 
 
 def new_search(data: Dataset, settings: Settings, metric: str | None = None) -> Search:
@@ -115,9 +116,9 @@ def new_search(data: Dataset, settings: Settings, metric: str | None = None) -> 
     return Search(metric)
 
 
-def candidate_table(state: Search, chosen: Candidate | None = None) -> pd.DataFrame:
+def candidate_table(state: Search) -> pd.DataFrame:
     """A row for each, in the order tried. Scores are over the folds of the searched rows."""
-    rows = []
+    rows, chosen = [], state.chosen
     for candidate, outcome in state.outcomes().items():
         kernel, settings = candidate
         skipped = isinstance(outcome, str)

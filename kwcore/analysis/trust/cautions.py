@@ -4,6 +4,7 @@ import numpy as np
 
 from kwcore.data.dataset import Dataset
 from kwcore.errors import listed
+from kwcore.model.fitting import REFERENCE_ROWS
 from kwcore.model.model import Model
 from kwcore.space.arrays import dense
 
@@ -43,7 +44,16 @@ def training_notes(model: Model, data: Dataset) -> list[str]:
     if model.settings is None or model.reference is None:
         return notes
     used = model.reference.shape[0]
-    if model.settings.sample is not None and used < len(data):
+    if model.settings.solver == "landmarks":
+        notes.append(
+            f"Fitted on landmarks, as tables are on which LIBSVM would take over a minute. Every row counts, "
+            f"through its likeness to {model.vectors.shape[0]:,} landmark rows, "
+            "which are not support vectors. "
+            "Errors are squared, so scores and weights differ a little from LIBSVM's."
+        )
+    if model.settings.solver == "landmarks" and used == REFERENCE_ROWS:
+        notes.append(f"Effects are measured on a sample of {used:,} rows.")
+    elif model.settings.sample is not None and used < len(data):
         kind = "stratified" if model.classes else "random"
         notes.append(f"Trained and scored on a {kind} sample: {used:,} of {len(data):,} rows.")
     elif used < len(data):

@@ -20,6 +20,7 @@ from kwcore.analysis.validation.metrics import (
 )
 from kwcore.data.balance import is_uneven
 from kwcore.data.dataset import Dataset
+from kwcore.data.examples import Examples
 from kwcore.errors import InputError
 from kwcore.model.settings import Settings, settings_for
 from kwcore.space.arrays import Floats, seeded_subset
@@ -113,7 +114,7 @@ def score(
 
 def cross_validate(data: Dataset, kernel: Kernel, settings: Settings, folding: Folding) -> Scores:
     """A table of more than SCORED_ROWS rows is scored on a sample of that size."""
-    examples = settings.examples(data).sample(SCORED_ROWS)
+    examples = (everything := settings.examples(data)).sample(SCORED_ROWS)
     try:
         splits = make_splits(data, examples, folding)
     except NoScore as error:
@@ -125,7 +126,12 @@ def cross_validate(data: Dataset, kernel: Kernel, settings: Settings, folding: F
     contenders = {THIS_MODEL: own}
     with suppress(InputError):
         contenders[LINEAR_MODEL] = yardsticks.linear_model(examples, splits, settings)
-    return scores_of(contenders | {CONSTANT_GUESS: yardsticks.constant_guess(examples, splits)})
+    scores = scores_of(contenders | {CONSTANT_GUESS: yardsticks.constant_guess(examples, splits)})
+    return replace(scores, reason=sample_note(examples, everything))
+
+
+def sample_note(scored: Examples, everything: Examples) -> str:
+    return f"Scored on a sample of {len(scored):,} rows." * (len(scored) < len(everything))
 
 
 def scores_of(contenders: Mapping[str, HeldOut], first: str | None = None) -> Scores:

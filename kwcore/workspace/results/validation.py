@@ -3,6 +3,7 @@
 from functools import partial
 
 from kwcore.analysis.effects.boundary import Boundary, boundary
+from kwcore.analysis.search.nested import Search
 from kwcore.analysis.trust.cautions import cautions
 from kwcore.analysis.validation.predictions import score_model
 from kwcore.analysis.validation.scores import Scores, cross_validate
@@ -21,8 +22,12 @@ class ValidationResults(BaseResults):
         if self.run.imported:
             return self._job(("scores",), partial(score_model, self.model, self.data))
         if (record := self._services.store.result(self.run.id, "scores")) is not None:
-            return Job.finished(scores_from(record))  # from store format 1
+            return Job.finished(scores_from(record))  # a search's, or from store format 1
         return self.validation()
+
+    def search(self) -> Search | None:
+        """The search that chose this model, if one did. It holds nothing of any row."""
+        return self.runs.search_of(self.run)
 
     @shareable
     def cautions(self) -> list[str]:

@@ -7,9 +7,11 @@ from kwcore.figures import matrices, sweeps
 from kwcore.figures.section import Answer, Beside, Caution, Note, Notice, Part, Plot, Section, Table, wait
 from kwcore.figures.style import Chart
 from kwcore.sentences.exploring import (
+    parameter_sentence,
     persistence_sentence,
     series_warnings,
     sweep_sentence,
+    untried,
 )
 from kwcore.workspace import view
 from kwcore.workspace.results import Results
@@ -20,6 +22,10 @@ def grid_chart(results: Results, sweep: Sweep, weights: SweepWeights | None) -> 
     choice = view.sweep_colour(sweep)
     key = choice.token(results.params)
     return sweeps.grid_chart(sweep, weights, key, choice.options[key][0])
+
+
+def lessons(sweep: Sweep) -> Section:
+    yield from (parameter_sentence(sweep, name) for name in sweep.plan.grid)
 
 
 def paths(results: Results, sweep: Sweep, weights: SweepWeights) -> Section:
@@ -40,7 +46,7 @@ def persistence(sweep: Sweep, weights: SweepWeights) -> Section:
         yield Notice("Without a score there is no best model to compare with. See Weight paths.")
         return
     persistent = weights.persistent(sweep.near_best)
-    yield persistence_sentence(persistent, len(sweep.near_best))
+    yield persistence_sentence(persistent, len(sweep.near_best)) + untried(sweep)
     yield map(Caution, series_warnings(weights, sweep.near_best))
     yield Table(persistent, of_terms=True) if len(persistent) else None
     yield Note(
@@ -58,5 +64,6 @@ def whole_sweep(results: Results) -> Section:
     yield Answer(sweep_sentence(sweep))
     weights = yield from wait(sweeping.weights(sweep, results.classes), "Following the weights")
     yield Plot(grid_chart(results, sweep, weights), "grid")
+    yield lessons(sweep)
     yield paths(results, sweep, weights)
     yield persistence(sweep, weights)

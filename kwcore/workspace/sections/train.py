@@ -7,6 +7,7 @@ from kwcore.figures import fit
 from kwcore.figures.section import Answer, Beside, Caution, Link, Note, Part, Plot, Section, Table, wait
 from kwcore.matching.columns import IGNORED
 from kwcore.sentences.predictions import score_sentence
+from kwcore.sentences.search import choice_sentence
 from kwcore.workspace.results import Results
 
 
@@ -16,6 +17,8 @@ def scores(results: Results) -> Section:
         return
     found = yield from wait(results.scores(), "Cross-validating")
     yield Answer(score_sentence(found))
+    if state := results.search():
+        yield choice_sentence(state)
     yield _score_details(results, found, "scores")
 
 
@@ -43,7 +46,7 @@ def _score_details(results: Results, found: Scores, key: str) -> Part:
     if not found.metrics:
         return None
     method = Note(
-        f"Mean ± standard deviation over {found.folds} folds. Gaps and scaling are fitted anew in each. "
+        f"Mean ± standard deviation over {found.folds} folds. Every step is learned anew in each. "
         "The linear model is an SVM with C 1 on standardised features."
     )
     chart = fit.outcome_chart(found, results.model, results.with_rows)
