@@ -70,7 +70,8 @@ def main(niceness: str, *preloads: str) -> None:
     if sys.platform != "win32":
         os.nice(int(niceness))
     elif int(niceness):
-        psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
+        is_lowest = int(niceness) > 10
+        psutil.Process().nice(psutil.IDLE_PRIORITY_CLASS if is_lowest else psutil.BELOW_NORMAL_PRIORITY_CLASS)
     send(replies, ("started", os.getpid()))
     for module in preloads:
         import_module(module)

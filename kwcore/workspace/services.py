@@ -17,7 +17,10 @@ _PRELOAD = ["kwcore.analysis.training", "kwcore.model.check", "libsvm.svm"]
 
 
 class Services:
-    """Fits and views that someone waits for go to `quick`. Scores, refits and sweeps go to `slow`."""
+    """Fits and views that someone waits for go to `quick`. Scores, refits and sweeps go to `slow`.
+
+    Both yield to the server, so that a link opens however much is being trained.
+    """
 
     def __init__(self, config: Config) -> None:
         self.config = config
@@ -25,8 +28,8 @@ class Services:
         self.sweeps = SweepStore(self.store.database)
         self.links = ResultsLinks(self.store.database)
         self.board = Board(config.cache, config.patience)
-        self.quick = Pool(config.workers, config.memory_cap, preload=_PRELOAD)
-        self.slow = Pool(config.workers, config.memory_cap, niceness=15, preload=_PRELOAD)
+        self.quick = Pool(config.workers, config.memory_cap, niceness=8, preload=_PRELOAD)
+        self.slow = Pool(config.workers, config.memory_cap, niceness=19, preload=_PRELOAD)
         # The server's own products are small, and BLAS threads would spin against the workers.
         self._blas = threadpool_limits(1, "blas")
         self._cluster: Cluster | None = None

@@ -1,6 +1,12 @@
-"""Ten browsers at once, memory over 200 runs, and growth with rows, columns and stored runs."""
+"""A team on one server, memory over 200 runs, and growth with rows, columns and stored runs.
 
+With two numbers, as in `bench_load 6 2`, only the team is run: that many visitors, and that many at work.
+"""
+
+import os
 import re
+import statistics
+import sys
 import tempfile
 import time
 import tracemalloc
@@ -11,6 +17,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import psutil
+from playwright.sync_api import sync_playwright
 
 from kwcore.analysis.terms.heatmaps import strongest_features
 from kwcore.analysis.terms.ranking import Selection
@@ -20,22 +27,84 @@ from kwcore.workspace.results import Results
 from kwcore.workspace.runs import Runs
 from kwcore.workspace.services import Services
 from tests.benchmarks.timing import best_time, show
-from tests.browser.crowd import crowd
-from tests.browser.harness import Server, Tab, chromium
+from tests.browser.crowd import own_table
+from tests.browser.harness import Server, Tab, chromium, launch
 from tests.processes import wait_until
 from tests.workspace.steps import table_file, trained
 
+ROUNDS = 9
 
-def in_browsers(folder):
-    with chromium() as browser, Server(folder / "served") as server:
-        began = time.perf_counter()
-        crowd(browser, server, folder, 10)
-        show(
-            "ten browsers training and sweeping: errors or wrong results",
-            0,
-            at_most=0,
-            detail=f"{time.perf_counter() - began:.0f} s",
+
+def time_to_heatmap(tab, link):
+    """A new session, in a browser that has Streamlit's files already."""
+    tab.page.goto("about:blank")
+    began = time.perf_counter()
+    tab.page.goto(link)
+    tab.chart("heatmap")
+    return time.perf_counter() - began
+
+
+def cpu_seconds(processes):
+    return sum(sum(each.cpu_times()[:2]) for each in processes if each.is_running())
+
+
+def team(folder, visitors=25, at_work=5):
+    """Of those at work, every other one tunes, and the rest keep changing C. The others read their links."""
+    with sync_playwright() as playwright, Server(folder / "team") as server:
+        crowds_browser = launch(playwright.chromium)
+        makers = [Tab(crowds_browser, server.url) for _ in range(at_work)]
+        names = []
+        for number, tab in enumerate(makers):
+            names.append(own_table(folder / f"{number}.csv", number, rows=4000, columns=12))
+            tab.train_on(folder / f"{number}.csv")
+            tab.settle()
+        links, served = [tab.link for tab in makers], psutil.Process(server.process.pid)
+        # The crowd's browsers stand for other computers, so they must not take the cores from the timed one.
+        theirs = [each for each in psutil.Process().children(True) if "chrom" in each.name()]
+        timed = Tab(launch(playwright.chromium), links[0])
+        idle = statistics.median(time_to_heatmap(timed, links[0]) for _ in range(ROUNDS))
+
+        readers = [Tab(crowds_browser, links[number % at_work]) for number in range(visitors - at_work - 1)]
+        for process in {
+            child for each in theirs if each.is_running() for child in (each, *each.children(True))
+        }:
+            for thread in process.threads():
+                os.setpriority(os.PRIO_PROCESS, thread.id, 10)
+        for tab in makers[::2]:
+            tab.go("Train")
+        for tab in makers[::2]:
+            tab.press("Find the best model")
+        times, began, used = [], time.perf_counter(), cpu_seconds(served.children(True))
+        for turn in range(ROUNDS):
+            for tab in makers[1::2]:
+                tab.enter("C", 20 + turn)
+            for tab in readers[turn % 4 :: 4]:
+                page = ("Interactions", "Weights")[turn // 4 % 2]
+                tab.page.locator(".st-key-header").get_by_role("link", name=page).click()
+            times.append(time_to_heatmap(timed, links[0]))
+        busy = (cpu_seconds(served.children(True)) - used) / (time.perf_counter() - began)
+
+        for tab in makers[::2]:
+            tab.page.get_by_text("See every model that was tried").wait_for(timeout=1_800_000)
+        wrong = server.log.read_text().count("Traceback")
+        for number, tab in [*enumerate(makers), *enumerate(readers)]:
+            tab.go("Weights")
+            wrong += len(tab.faults()) + (tab.chart("heatmap")["labels"] != names[number % at_work])
+        title = f"{visitors} visitors, {at_work} training or tuning"
+        show(f"{title}: errors or results in the wrong tab", wrong, at_most=0)
+        detail = (
+            f"{idle:.2f} s idle; slowest {max(times) / idle:.1f} times; workers kept {busy:.1f} cores busy"
         )
+        show(
+            f"{title}: times the time to open a link",
+            statistics.median(times) / idle,
+            at_most=3,
+            detail=detail,
+        )
+
+
+def memory(folder):
+    with chromium() as browser, Server(folder / "served") as server:
         tab, process, sizes = Tab(browser, server.url), psutil.Process(server.process.pid), {}
         tab.sample("Breast cancer")
         for run in range(1, 201):
@@ -95,5 +164,7 @@ def growth(folder):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        growth(Path(scratch))
-        in_browsers(Path(scratch))
+        team(Path(scratch), *map(int, sys.argv[1:]))
+        if not sys.argv[1:]:
+            growth(Path(scratch))
+            memory(Path(scratch))

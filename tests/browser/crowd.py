@@ -7,15 +7,19 @@ from tests.browser.harness import Tab
 from tests.processes import wait_until
 
 
+def own_table(path, visitor, rows=400, columns=4):
+    """Writes a table with a planted pair, and gives its columns' names, which are this visitor's alone."""
+    names = [f"v{visitor} {letter}" for letter in "abcdefghijkl"[:columns]]
+    table = pd.DataFrame(np.random.default_rng(visitor).normal(size=(rows, columns)), columns=names)
+    table.assign(y=table.iloc[:, 0] * table.iloc[:, 1 + visitor % 3] > 0).to_csv(path, index=False)
+    return names
+
+
 def crowd(browser, server, folder, count):
     """Everyone trains, then sweeps, at the same time. Each must get their own planted pair, and no error."""
     tabs = [Tab(browser, server.url) for _ in range(count)]
-    names = [[f"v{visitor} {letter}" for letter in "abcd"] for visitor in range(count)]
+    names = [own_table(folder / f"{visitor}.csv", visitor) for visitor in range(count)]
     for visitor, tab in enumerate(tabs):
-        table = pd.DataFrame(np.random.default_rng(visitor).normal(size=(400, 4)), columns=names[visitor])
-        table.assign(y=table.iloc[:, 0] * table.iloc[:, 1 + visitor % 3] > 0).to_csv(
-            folder / f"{visitor}.csv", index=False
-        )
         tab.upload(folder / f"{visitor}.csv")
     for tab in tabs:
         tab.page.locator(".st-key-train button").click()
