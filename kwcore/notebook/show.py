@@ -11,6 +11,7 @@ from kwcore.data.dataset import Dataset
 from kwcore.errors import InputError
 from kwcore.formats.source import Source
 from kwcore.formats.tables.data_file import read_data
+from kwcore.model.fitting import reference_rows
 from kwcore.model.model import Model
 from kwcore.store import model_file
 from kwcore.store.run import Recipe, Run, new_id, unclaimed
@@ -69,9 +70,13 @@ def store_run(store: Store, model: Model, data: Any) -> Run:
 def _was_trained_on(model: Model, data: Dataset) -> bool:
     """Only then does cross-validating its settings on `data` tell how good it is."""
     assert model.settings is not None
-    if model.reference is None or (data.target, data.features) != (model.target, model.schema.inputs):
+    if model.reference is None or (data.target, data.features) != (
+        model.target,
+        model.schema.by_column.inputs,
+    ):
         return False
-    prepared = model.prepare(data.take(model.settings.examples(data).positions))[1]
+    examples = model.settings.examples(data)
+    prepared = model.prepare(data.take(examples.positions[reference_rows(len(examples), model.settings)]))[1]
     return prepared.shape == model.reference.shape and not abs(prepared - model.reference).max() > 1e-9
 
 

@@ -10,6 +10,7 @@ from kwcore.workspace.config import Config
 from kwcore.workspace.runs import Runs
 from kwcore.workspace.services import Services
 from tests.reference import from_text, mixed_table, wide_sparse_text
+from tests.worded import mixed, read_mixed
 
 TABLE = mixed_table().assign(y=lambda table: table.y == "yes", unused=1)
 
@@ -20,11 +21,18 @@ def runs(home):
         yield Runs(services, "visitor")
 
 
-@pytest.mark.parametrize(
-    "data", [read_data(TABLE, "y"), from_text(wide_sparse_text())], ids=["table", "sparse"]
-)
-def test_a_model_with_its_own_data_is_a_trained_run_whose_file_reads_the_same(runs, data):
-    model = train(data, cost=3)
+STEPS = [{"step": "ratio", "of": ["age", "size"]}, {"step": "rename", "of": "colour", "name": "paint"}]
+DATA = {
+    "table": lambda: read_data(TABLE, "y"),
+    "sparse": lambda: from_text(wide_sparse_text()),
+    "words": lambda: read_mixed(mixed(100)),
+    "shaped": lambda: read_data(TABLE, "y", steps=[*STEPS, {"step": "keep", "of": "size", "low": 40}]),
+}
+
+
+@pytest.mark.parametrize("kind", DATA)
+def test_a_model_with_its_own_data_is_a_trained_run_whose_file_reads_the_same(runs, kind):
+    model = train(data := DATA[kind](), cost=3)
     run = runs.open(store_run(runs.services.store, model, data).id)
     assert (run.imported, run.recipe.settings.cost, runs.owns(run)) == (False, 3, True)
     for rows in (run.data, runs.reread(run, run.options).data):

@@ -4,15 +4,41 @@ import sys
 
 import numpy as np
 import pytest
+from sklearn.decomposition import PCA
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import RobustScaler
+from sklearn.svm import SVC
 
-from kwcore import RBF, InputError, Polynomial, Sigmoid, load, read_data, read_model, save, train
+from kwcore import (
+    RBF,
+    InputError,
+    Polynomial,
+    Sigmoid,
+    from_sklearn,
+    load,
+    read_data,
+    read_model,
+    save,
+    train,
+)
 from kwcore.export.libsvm_files import libsvm_files
 from kwcore.formats.source import Source
 from tests.reference import mixed_table, wide_sparse_text
+from tests.worded import mixed
 
-TABLE = mixed_table().assign(income=lambda table: np.exp(table["size"] - table["size"].mean()) * 1000)
+TABLE = mixed_table().assign(income=lambda table: np.exp(table["size"] / 5))
 TABLE = TABLE.mask(TABLE.index.to_numpy()[:, None] % 11 == range(TABLE.shape[1]))
-FILES = {"table.csv": TABLE.to_csv(index=False), "wide.txt": wide_sparse_text()}
+FILES = {
+    "table.csv": TABLE.to_csv(index=False),
+    "wide.txt": wide_sparse_text(),
+    "words.csv": mixed(150).assign(tags=np.resize(["a;b", "b;c", "c", "a;c;d"], 150)).to_csv(index=False),
+}
+STEPS = [
+    {"step": "keep", "of": "size", "low": 35},
+    {"step": "ratio", "of": ["age", "size"]},
+    {"step": "merge", "of": "colour", "levels": ["red"], "name": "bright"},
+    {"step": "rename", "of": "open", "name": "staffed"},
+]
 # The file, how it is read, the kernel and how it is trained.
 KINDS = [
     ("table.csv", {"target": "y"}, Polynomial(), {"class_weights": {"no": 2}}),
@@ -20,29 +46,55 @@ KINDS = [
     ("table.csv", {"target": "age"}, Sigmoid(), {"svm_type": "nu-svr"}),
     ("table.csv", {"target": "", "drop": ["income"]}, RBF(), {"scaling": "none"}),
     ("wide.txt", {}, Polynomial(gamma="scale"), {}),
+    ("table.csv", {"target": "y"}, RBF(), {"unskew": True, "relevance": True}),
+    ("table.csv", {"target": "y", "steps": STEPS, "missing": {"colour": ["green"]}}, Polynomial(), {}),
+    ("table.csv", {"target": "colour"}, RBF(), {"probability": True}),
+    ("table.csv", {"target": "y"}, Polynomial(), {"solver": "landmarks", "probability": True}),
+    ("table.csv", {"target": "age"}, RBF(), {"solver": "landmarks", "unskew": True}),
+    ("words.csv", {"target": "mood", "types": {"review": "text", "tags": "text"}}, Polynomial(), {}),
 ]
 PREDICTING = """
-import json, sys, kwcore
-def outputs(model, rows):
+import json, sys, kwcore, pandas
+def outputs(model, file):
+    rows = pandas.read_csv(file) if file.endswith(".csv") else kwcore.read_data(file)
+    rows = rows if model.settings else rows[list(model.features)].dropna()
     found = [model.predict(rows), model.decision_values(rows), kwcore.expand(model, None, 2).top(5).weight]
-    return [values.tolist() for values in found]
+    found += [model.probabilities(rows).to_numpy()] if model.calibration else []
+    return [list(model.features), *(values.tolist() for values in found)]
 """
+
+
+def pipeline(*steps):
+    known = TABLE.dropna()
+    return from_sklearn(make_pipeline(*steps, SVC()).fit(known[["size", "age"]], known.y))
 
 
 def test_a_saved_model_predicts_the_same_in_a_new_process(tmp_path):
     exec(PREDICTING, names := {})
+    for name, content in FILES.items():
+        (tmp_path / name).write_text(content)
+    models = [
+        (train(read_data(tmp_path / name, **reading), kernel, **training), name)
+        for name, reading, kernel, training in KINDS
+    ]
+    assert {"log income", "age / size", "review:not"} <= {
+        name for each, _ in models for name in each.features
+    }
     cases, expected = [], []
-    for number, (name, reading, kernel, training) in enumerate(KINDS):
-        (file := tmp_path / name).write_text(FILES[name])
-        model = train(data := read_data(file, **reading), kernel, **training)
+    for number, (model, name) in enumerate([*models, (pipeline(RobustScaler()), "table.csv")]):
         save(model, path := tmp_path / f"{number}.kwmodel")
-        cases.append([str(path), str(file), reading])
-        expected.append(names["outputs"](model, data))
+        cases.append([str(path), str(tmp_path / name)])
+        expected.append(names["outputs"](model, str(tmp_path / name)))
     script = PREDICTING + (
-        "print(json.dumps([outputs(kwcore.load(path), kwcore.read_data(file, **reading))"
-        " for path, file, reading in json.loads(sys.argv[1])]))"
+        "print(json.dumps([outputs(kwcore.load(path), file) for path, file in json.loads(sys.argv[1])]))"
     )
     assert json.loads(subprocess.check_output([sys.executable, "-c", script, json.dumps(cases)])) == expected
+
+
+def test_a_pipeline_that_only_a_pickle_could_hold_is_refused_and_leaves_no_file(tmp_path):
+    with pytest.raises(InputError, match="runs scikit-learn's 'PCA'"):
+        save(pipeline(PCA()), tmp_path / "m")
+    assert not list(tmp_path.iterdir())
 
 
 def test_an_imported_model_is_saved_with_its_ranges(tmp_path):
