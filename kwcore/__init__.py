@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from kwcore.formats.tables.data_file import read_data
     from kwcore.model.expansion import expand
     from kwcore.model.feature_map import feature_map
+    from kwcore.notebook.plot import plot
     from kwcore.notebook.show import show
     from kwcore.space.kernels import RBF, Linear, Polynomial, Sigmoid
     from kwcore.store.model_file import load, save
@@ -40,6 +41,7 @@ __all__ = [
     "load",
     "pair_strengths",
     "pair_tests",
+    "plot",
     "read_data",
     "read_model",
     "reasons",
@@ -62,6 +64,7 @@ _HOMES = {
     "load": "store.model_file",
     "pair_strengths": "analysis.effects.strengths",
     "pair_tests": "analysis.trust.pair_tests",
+    "plot": "notebook.plot",
     "read_data": "formats.tables.data_file",
     "read_model": "formats.models.model_import",
     "reasons": "analysis.effects.reasons",

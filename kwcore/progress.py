@@ -29,6 +29,10 @@ def report(done: int, total: int, stage: str, new_step: bool = True) -> None:
         listener(Progress(done, total, stage, new_step))
 
 
+def has_listener() -> bool:
+    return _listener.get() is not None
+
+
 @contextmanager
 def listening(listener: Callable[[Progress], None]) -> Iterator[None]:
     token = _listener.set(listener)

@@ -7,6 +7,7 @@ from kwcore.analysis.validation.folds import Folding, NoScore, make_splits
 from kwcore.analysis.validation.held_out import held_out
 from kwcore.analysis.validation.scores import SCORED_ROWS
 from kwcore.data.dataset import Dataset
+from kwcore.display import shows_progress
 from kwcore.errors import InputError
 from kwcore.jobs.dispatch import dispatching
 from kwcore.model.fitting import fit
@@ -18,6 +19,7 @@ from kwcore.svm.landmarks import RunTasks, in_turn
 DEFAULT_KERNEL = Polynomial()
 
 
+@shows_progress
 def train(
     data: Dataset,
     kernel: Kernel = DEFAULT_KERNEL,

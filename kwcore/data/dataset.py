@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from kwcore.data.steps import Step
+from kwcore.display import card
 from kwcore.space.arrays import Ints, Sparse
 
 ColumnType: TypeAlias = Literal["numeric", "categorical", "text", "other"]
@@ -93,6 +94,13 @@ class Dataset:
     def __repr__(self) -> str:
         sizes = f"{len(self)} rows, {len(self.features)} features"
         return f"<Dataset {self.name!r}: {sizes}, target {self.target!r}>"
+
+    def _repr_html_(self) -> str:
+        def role(column: Column) -> str:
+            return "target" if column.name == self.target else "feature" if column.used else column.reason
+
+        lines = {each.name: (each.type, role(each), each.missing) for each in self.columns}
+        return card(self, pd.DataFrame(lines.values(), list(lines), ["type", "use", "gaps"]), self.warnings)
 
     @property
     def features(self) -> tuple[str, ...]:

@@ -7,7 +7,8 @@ import pandas as pd
 
 from kwcore.analysis.trust.importance import Importance
 from kwcore.analysis.trust.stability import NOT_FOUND, NOT_TESTED, STABLE, outcomes
-from kwcore.analysis.validation.metrics import METRIC_NAMES
+from kwcore.analysis.validation.metrics import LOWER_IS_BETTER, METRIC_NAMES
+from kwcore.analysis.validation.scores import CONSTANT_GUESS, THIS_MODEL
 from kwcore.figures import style
 from kwcore.figures.style import Chart, Spec
 from kwcore.model.term_table import TermTable
@@ -79,6 +80,17 @@ def mean_shapley_bars(values: pd.DataFrame) -> Chart:
     return size_bars(
         values.abs().mean().sort_values(ascending=False), "How much each column matters", reading, "mean size"
     )
+
+
+def score_bars(scores: pd.DataFrame) -> Chart:
+    """`scores` is the table of `score`. An error is in the target's units, so it has no bar."""
+    table = scores.drop(index=list(LOWER_IS_BETTER), errors="ignore").rename(METRIC_NAMES)
+    table = table if len(table) else scores.rename(METRIC_NAMES)
+    table = table.rename(columns={"score": THIS_MODEL, "baseline": CONSTANT_GUESS}).reset_index(
+        names="metric"
+    )
+    columns = ["metric", CONSTANT_GUESS, THIS_MODEL]
+    return _paired("Scores on held-out rows", "The mean over the folds.", table[columns], "score")
 
 
 def degree_bars(shares: Floats, exact: bool) -> Chart:

@@ -11,7 +11,7 @@ from kwcore.jobs.cluster import SCHEDULER_VARIABLE, Cluster
 from kwcore.jobs.job import Job, Runner
 from kwcore.jobs.pool import Pool, usable_cores
 from kwcore.jobs.threads import Threads
-from kwcore.progress import listening, report
+from kwcore.progress import listening
 
 T = TypeVar("T")
 
@@ -35,11 +35,7 @@ class Dispatcher:
 
     def call(self, task: Callable[[], T]) -> T:
         """One task's result, with its progress passed on."""
-        job = self.submit(task)
-        while not job.wait(0.2):
-            if now := job.progress:
-                report(now.done, now.total, now.stage)
-        return job.result()
+        return self.submit(task).followed()
 
     def run(self, tasks: Iterable[Callable[[], T]]) -> Iterator[T]:
         """The tasks' results, in order."""

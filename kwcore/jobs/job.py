@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Generic, Protocol, TypeVar, cast
 
-from kwcore.progress import Progress
+from kwcore.progress import Progress, report
 
 T = TypeVar("T")
 
@@ -90,6 +90,13 @@ class Job(Generic[T]):
         if self.error is not None:
             raise self.error
         return cast(T, self._value)
+
+    def followed(self) -> T:
+        """Its result, with its progress passed on meanwhile."""
+        while not self.wait(0.2):
+            if now := self.progress:
+                report(now.done, now.total, now.stage)
+        return self.result()
 
     def when_done(self, callback: Callable[[], object]) -> None:
         with self._lock:

@@ -11,6 +11,7 @@ from scipy import sparse
 
 from kwcore.data.dataset import Label
 from kwcore.data.schema import Rows
+from kwcore.display import card, shows_progress
 from kwcore.errors import InputError, listed, require_choice, require_whole
 from kwcore.model.cut import default_cut, degrees_with_terms, require_affordable
 from kwcore.model.model import ClassPair, Decision, Model
@@ -28,6 +29,7 @@ MAX_MATRIX_FEATURES = 5000
 MAX_TOP_TERMS = 10_000_000
 # Sparse vectors this full take less memory, and far less time, as a plain array.
 _FULL_ENOUGH = 0.5
+_QUICK_SUM = 2e9
 
 
 def expand(model: Model, classes: ClassPair = None, max_degree: int | None = None) -> "Expansion":
@@ -91,6 +93,12 @@ class Expansion:
         kind = "exact" if self.exact else "cut"
         return f"<Expansion: {self.term_count:,} terms to degree {self.max_degree}, {kind}>"
 
+    def _repr_html_(self) -> str:
+        """Showing it must not set off a long sum."""
+        if self.term_count * len(self.row_weights) > _QUICK_SUM:
+            return card(self, pd.DataFrame({"": {"largest terms": "Call top() to work them out."}}))
+        return card(self, self.top(10).set_index("term")[["weight", "coefficient"]])
+
     @property
     def intercept(self) -> float:
         """The part of the decision value that belongs to no term: LIBSVM's −rho."""
@@ -118,6 +126,7 @@ class Expansion:
         """An upper bound for sparse vectors."""
         return sum(term_count(self.decision.vectors, degree) for degree in self.degrees)
 
+    @shows_progress
     def top(self, count: int = 20, by: str = "weight") -> pd.DataFrame:
         """The `count` largest terms `by` the size of their "weight", "coefficient" or "effect".
 
@@ -129,7 +138,7 @@ class Expansion:
                 f"{wanted:,} terms are past the limit of {MAX_TOP_TERMS:,} for one table; ask for fewer, "
                 "or stream them with blocks() or with 'kernel-weights weights --all --format csv'."
             )
-        return self.largest(count, by).frame(self.model.features)
+        return self.model.directed(self.largest(count, by).frame(self.model.features), self.classes)
 
     def blocks(self) -> Iterator[pd.DataFrame]:
         """Every term, in frames of bounded size. A sparse model leaves out terms that weigh nothing."""
@@ -149,7 +158,7 @@ class Expansion:
         if (columns < 0).any():
             unknown, known = names[columns.argmin()], listed(self.model.features)
             raise InputError(f"The model has no feature '{unknown}'; it has {known}.")
-        return pd.DataFrame(self.grid(columns, "weight"), index=names, columns=names)
+        return self.model.directed(pd.DataFrame(self.grid(columns, "weight"), names, names), self.classes)
 
     def evaluate(self, rows: Rows) -> Floats:
         """Σ weight × φ(row) + intercept, for rows in raw units."""

@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -15,7 +15,8 @@ from kwcore.data.dataset import Label, SparseRows
 from kwcore.data.examples import Task
 from kwcore.data.scaler import Scaler
 from kwcore.data.schema import Rows, Schema
-from kwcore.errors import InputError
+from kwcore.display import card
+from kwcore.errors import InputError, listed
 from kwcore.matching.signature import Signature
 from kwcore.model.settings import Settings, pair_positions
 from kwcore.space.arrays import Floats, Ints, Matrix, batches, dense, squared_norms
@@ -33,6 +34,14 @@ _MANY_ROWS = 10_000
 
 # How many times the length of the longest support vector a typical row may have.
 _FAR_OUTSIDE = 5
+
+
+class Direction(NamedTuple):
+    """What the sign of a decision stands for. A table of results carries it in `attrs`, for `plot`."""
+
+    task: Task
+    target: str | None
+    classes: tuple[Label, Label] | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,6 +89,11 @@ class Model:
     def __repr__(self) -> str:
         sizes = f"{len(self.features)} features, {self.vectors.shape[0]} support vectors"
         return f"<Model {self.svm_type}, {self.kernel}, {sizes}>"
+
+    def _repr_html_(self) -> str:
+        facts = {"target": self.target, "classes": self.classes and listed(self.classes)}
+        facts |= {"features": listed(self.features), **(self.settings.parameters if self.settings else {})}
+        return card(self, pd.DataFrame({"": {name: str(fact) for name, fact in facts.items() if fact}}))
 
     @property
     def task(self) -> Task:
@@ -177,6 +191,15 @@ class Model:
         vectors = self.vectors if len(members) == len(coefficients) else self.vectors[members]
         intercept = sign * float(self.dual.intercepts[index]) + 0.0
         return Decision(self.kernel, vectors, sign * coefficients[members], intercept, pair, members)
+
+    def directed(self, result: pd.DataFrame, classes: ClassPair) -> pd.DataFrame:
+        """`result`, with the `Direction` of its numbers noted."""
+        pair = self.class_pairs[0]
+        if classes is not None:
+            a, b = pair_positions(self.classes, classes)
+            pair = (self.classes[a], self.classes[b])
+        result.attrs["direction"] = Direction(self.task, self.target, pair)
+        return result
 
     def with_data(self, rows: Rows) -> "Model":
         """This model, with `rows` as the data that effects and the check refer to."""

@@ -3,7 +3,7 @@
 from collections.abc import Container, Iterator
 from dataclasses import dataclass, replace
 
-from kwcore.model.model import ClassPair, Model
+from kwcore.model.model import ClassPair, Direction, Model
 from kwcore.model.settings import OPTIONS
 from kwcore.options import Option
 from kwcore.store.run import Recipe, Run
@@ -49,14 +49,14 @@ class Sides:
         return unmarked(f"Orange pushes {self.toward(1)}, blue {self.toward(-1)}.")
 
 
-def class_text(model: Model, label: object) -> str:
+def class_text(model: Model | Direction, label: object) -> str:
     """A class in a sentence. "Yes" or "1" says nothing without the name of its column."""
     name = str(label)
     speaks = sum(map(str.isalpha, name)) > 1 and name.casefold() not in ("yes", "no", "true", "false")
     return mark(name if speaks else f"{model.target or 'class'} = {name}")
 
 
-def sides_of(model: Model, classes: ClassPair) -> Sides:
+def sides_of(model: Model | Direction, classes: ClassPair) -> Sides:
     if classes is not None:
         return Sides(class_text(model, classes[0]), class_text(model, classes[1]))
     if model.task == "one-class":

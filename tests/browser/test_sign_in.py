@@ -76,6 +76,7 @@ def test_pages_and_downloads_need_sign_in_and_runs_follow_the_account(browser, g
     elsewhere = signed_in(browser, server.url, "ann")
     elsewhere.sees("Your runs")
     elsewhere.press("Sign out")
+    elsewhere.press("End session")
     elsewhere.sees("Sign in to go on")
     for tab in (ann, eve, elsewhere):
         tab.close()

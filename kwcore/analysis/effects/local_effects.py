@@ -11,6 +11,7 @@ from kwcore.analysis.effects.strengths import MAX_STEPS
 from kwcore.analysis.terms.heatmaps import strongest_columns
 from kwcore.data.dataset import Dataset
 from kwcore.data.schema import Rows
+from kwcore.display import shows_progress
 from kwcore.errors import InputError
 from kwcore.matching.targets import as_targets
 from kwcore.model.model import ClassPair, Decision, Model
@@ -23,6 +24,7 @@ MAX_COUNTED_ROWS = 100_000
 MAX_MOVED_ROWS = 1500
 
 
+@shows_progress
 def effects(
     model: Model, rows: Rows, classes: ClassPair = None, *, columns: Sequence[str] | None = None
 ) -> pd.DataFrame:
@@ -55,7 +57,7 @@ def effects(
     """
     if columns is None and model.schema.words:
         columns = leading_inputs(model, classes)
-    return _effects(model, rows, classes, columns)
+    return model.directed(_effects(model, rows, classes, columns), classes)
 
 
 def leading_inputs(model: Model, classes: ClassPair) -> tuple[str, ...]:

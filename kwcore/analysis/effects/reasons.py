@@ -7,11 +7,13 @@ from kwcore.analysis.effects.rows import contests, input_values
 from kwcore.analysis.effects.shapley import shapley_values
 from kwcore.data.dataset import SparseRows
 from kwcore.data.schema import Rows
+from kwcore.display import shows_progress
 from kwcore.errors import InputError, require_whole
 from kwcore.model.model import ClassPair, Model
 from kwcore.space.arrays import Ints, batches
 
 
+@shows_progress
 def reasons(
     model: Model, rows: Rows, background: Rows, count: int = 3, *, classes: ClassPair = None
 ) -> pd.DataFrame:
@@ -45,7 +47,7 @@ def reasons(
     """
     count, named = require_whole("count", count, 1, 10**9), model.schema.named(rows)
     if classes is not None or len(model.classes) <= 2:
-        return _of_one_decision(model, named, background, count, classes)
+        return model.directed(_of_one_decision(model, named, background, count, classes), classes)
     return reasons_in_contests(model, named, background, count)
 
 

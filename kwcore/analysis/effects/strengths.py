@@ -16,6 +16,7 @@ from kwcore.analysis.effects.columns import (
 from kwcore.analysis.effects.dependence import Share, shares, steps_each
 from kwcore.analysis.effects.kernel_parts import CACHED_CELLS
 from kwcore.data.schema import Rows
+from kwcore.display import shows_progress
 from kwcore.errors import InputError
 from kwcore.model.model import ClassPair, Decision, Model
 from kwcore.progress import report
@@ -28,6 +29,7 @@ _REMEDY = "name fewer columns, or use fewer background rows"
 _STAGE = "Measuring the pairs"
 
 
+@shows_progress
 def pair_strengths(
     model: Model, background: Rows, classes: ClassPair = None, *, columns: Sequence[str] | None = None
 ) -> pd.DataFrame:
@@ -65,7 +67,9 @@ def pair_strengths(
         measure = _quadratic_strengths if model.kernel.last_degree == 2 else _strengths
         with np.errstate(over="ignore", invalid="ignore"):
             strengths[np.triu_indices(len(chosen), 1)] = require_finite(measure(decision, scaled, chosen))
-    return pd.DataFrame(strengths + strengths.T, index=chosen.names, columns=chosen.names)
+    matrix = pd.DataFrame(strengths + strengths.T, index=chosen.names, columns=chosen.names)
+    matrix.attrs["measure"] = "strength"
+    return matrix
 
 
 def strengths_and_shares(

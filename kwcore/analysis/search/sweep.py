@@ -14,6 +14,7 @@ from kwcore.analysis.search.sweep_tasks import Cell, SweepJob
 from kwcore.analysis.validation.folds import Folding, NoScore, Split, folding_for, make_splits
 from kwcore.analysis.validation.metrics import LOWER_IS_BETTER, METRICS
 from kwcore.data.dataset import Dataset
+from kwcore.display import card, shows_progress
 from kwcore.errors import InputError, require_choice, require_number
 from kwcore.jobs.dispatch import dispatching
 from kwcore.model.fitting import Problem, fit, prepare
@@ -23,13 +24,20 @@ from kwcore.space.arrays import Floats
 from kwcore.space.kernels import Kernel, require_kernel
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Sweep:
     """The cells that are finished so far, judged by one metric."""
 
     plan: Plan
     cells: Mapping[int, Cell]
     metric: str
+
+    def __repr__(self) -> str:
+        best = "no score" if self.best is None else f"best {self.metric} {self._scores[0][self.best]:.3g}"
+        return f"<Sweep of {', '.join(self.plan.cells[0])}: {len(self.plan.cells)} cells, {best}>"
+
+    def _repr_html_(self) -> str:
+        return card(self, self.scores)
 
     @property
     def scores(self) -> pd.DataFrame:
@@ -104,6 +112,7 @@ def make_plan(
         return Plan(examples, [], kernel, settings, checked, str(error))
 
 
+@shows_progress
 def sweep(
     data: Dataset,
     kernel: Kernel,
@@ -156,7 +165,7 @@ def sweep(
     with dispatching(scheduler, stoppable=time_limit is not None) as dispatcher:
         job = SweepJob(plan, dispatcher.runner, cells.__setitem__, keep_models=False, time_limit=time_limit)
         try:
-            job.result()
+            job.followed()
         finally:
             job.cancel()
             recent_folds.clear()

@@ -13,6 +13,7 @@ from kwcore.analysis.validation.folds import folding_for
 from kwcore.analysis.validation.metrics import METRICS, mean_and_spread, tuning_metric
 from kwcore.analysis.validation.scores import THIS_MODEL, Scores
 from kwcore.data.dataset import Dataset
+from kwcore.display import card, shows_progress
 from kwcore.errors import InputError, require_choice, require_number
 from kwcore.jobs.dispatch import dispatching
 from kwcore.model.model import Model
@@ -30,6 +31,9 @@ class Tuned:
         return (
             f"<Tuned: {self.model.kernel}, {self.metric} {self.score:.3g}, {len(self.candidates)} candidates>"
         )
+
+    def _repr_html_(self) -> str:
+        return card(self, self.scores)
 
     @property
     def metric(self) -> str:
@@ -56,6 +60,7 @@ class Tuned:
         return self.model if exact is None or exact == self.search.chosen else train_with(self.data, *exact)
 
 
+@shows_progress
 def tune(
     data: Dataset,
     seed: int = 0,

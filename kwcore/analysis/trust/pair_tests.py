@@ -15,6 +15,7 @@ from kwcore.analysis.trust.variables import MIN_TOGETHER, Variable, crossed, var
 from kwcore.analysis.validation.folds import Folding, folding_for, kept_together
 from kwcore.data.dataset import Dataset
 from kwcore.data.examples import Examples
+from kwcore.display import shows_progress
 from kwcore.errors import InputError
 from kwcore.model.model import ClassPair
 from kwcore.model.settings import Settings, settings_for
@@ -59,6 +60,7 @@ class PairTests:
     """Why no test could be run."""
 
 
+@shows_progress
 def pair_tests(
     data: Dataset,
     classes: ClassPair = None,

@@ -19,6 +19,7 @@ from kwcore.analysis.validation.folds import folding_for, kept_together
 from kwcore.data.dataset import Dataset
 from kwcore.data.examples import Examples
 from kwcore.data.schema import Schema
+from kwcore.display import shows_progress
 from kwcore.errors import InputError, require_whole
 from kwcore.model.cut import degrees_with_terms
 from kwcore.model.expansion import Expansion, expand
@@ -40,6 +41,7 @@ _MAX_POOL_ROWS = 40_000
 STABLE, NOT_FOUND, NOT_TESTED = "stable", "not stable: no interaction found", "not tested"
 
 
+@shows_progress
 def stability(
     data: Dataset,
     kernel: Kernel,
@@ -110,7 +112,9 @@ def stability(
     frame = terms.frame(model.features).drop(columns="coefficient")
     frame = frame.assign(mean=mean, low=mean - margin, high=mean + margin, stable=stable)
     frame["twins"] = _twin_names(frame, factors, joins, rows, model.schema.owners)
-    return frame.iloc[np.argsort(-np.abs(weight), kind="stable")].reset_index(drop=True)
+    return model.directed(
+        frame.iloc[np.argsort(-np.abs(weight), kind="stable")].reset_index(drop=True), classes
+    )
 
 
 def outcomes(tested: pd.DataFrame, terms: Sequence[str]) -> list[str]:

@@ -21,6 +21,7 @@ from kwcore.analysis.validation.metrics import (
 from kwcore.data.balance import is_uneven
 from kwcore.data.dataset import Dataset
 from kwcore.data.examples import Examples
+from kwcore.display import shows_progress
 from kwcore.errors import InputError
 from kwcore.model.settings import Settings, settings_for
 from kwcore.space.arrays import Floats, seeded_subset
@@ -71,6 +72,7 @@ def _style(metric: str, mean: float) -> str:
     return ".4g" if mean < 1e-4 else f".{max(3 - int(np.floor(np.log10(mean))), 0)}f"
 
 
+@shows_progress
 def score(
     data: Dataset,
     kernel: Kernel,

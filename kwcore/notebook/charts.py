@@ -1,0 +1,133 @@
+"""Which chart a public result gets. Tables are known by their columns."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from plotly.graph_objects import Figure
+
+from kwcore.analysis.effects.shapley import Shapley
+from kwcore.analysis.search.sweep import Sweep
+from kwcore.analysis.search.sweep_views import SCORE
+from kwcore.analysis.search.tune import Tuned
+from kwcore.analysis.terms.heatmaps import (
+    Heatmap,
+    column_heatmap,
+    heatmap,
+    lacks_pair_terms,
+    strongest_features,
+    strongest_part,
+)
+from kwcore.analysis.terms.ranking import Selection, informative, rank_streamed
+from kwcore.analysis.validation.metrics import METRIC_NAMES
+from kwcore.errors import InputError
+from kwcore.figures import bars, effects, matrices, search, steps, style, sweeps
+from kwcore.figures.style import Chart
+from kwcore.model.expansion import Expansion, expand
+from kwcore.model.model import Direction, Model
+from kwcore.model.term_table import NO_FACTOR, TermTable
+from kwcore.sentences.words import Sides, sides_of
+from kwcore.space.terms import term_name
+
+_UNKNOWN_SIDES = Sides("a lower decision value", "a higher decision value")
+
+
+def figure_of(result: Any) -> Figure:
+    drawn = _chart(result).figure
+    return Figure(drawn.data, drawn.layout).update_layout(template="plotly_white")
+
+
+def _chart(result: Any) -> Chart:
+    match result:
+        case Model():
+            return _of_expansion(expand(result))
+        case Expansion():
+            return _of_expansion(result)
+        case Shapley():
+            return steps.shapley_chart(result, _sides(result.pairs))
+        case Sweep():
+            return sweeps.grid_chart(result, None, SCORE, METRIC_NAMES[result.metric])
+        case Tuned():
+            return search.candidates_chart(result.candidates, result.metric)
+        case pd.DataFrame() if result.empty:
+            raise InputError("The table has no lines, so there is nothing to plot.")
+        case pd.DataFrame() if chart := _of_table(result):
+            return chart
+    raise InputError(
+        f"There is no figure for this {type(result).__name__}. Give a model, or the result of a function of "
+        "kwcore with all its columns; help(kwcore.plot) lists them."
+    )
+
+
+def _of_expansion(expansion: Expansion) -> Chart:
+    model, terms = expansion.model, rank_streamed(expansion, Selection())
+    sides = sides_of(model, expansion.classes)
+    if expansion.max_degree < 2:
+        return bars.term_bars(informative(terms, model.schema), model.features, "weight", sides)
+    by_column = not lacks_pair_terms(expansion)
+    features = strongest_features(terms, model.schema, by_column=by_column)
+    return matrices.term_heatmap(
+        (column_heatmap if by_column else heatmap)(expansion, features, "weight"), sides
+    )
+
+
+def _of_table(table: pd.DataFrame) -> Chart | None:
+    has, sides = set(table).issuperset, _sides(table)
+    if table.index.equals(table.columns) and table.attrs:
+        if table.attrs.get("measure") == "strength":
+            return matrices.strength_matrix(strongest_part(table))
+        if table.attrs.get("measure") == "pair index":
+            return matrices.shapley_matrix(strongest_part(table), sides)
+        return matrices.term_heatmap(_as_heatmap(table), sides)
+    if has(["column", "value", "effect", "rows"]):
+        return effects.effects_chart(table, sides)
+    if has(["row", "column", "value", "push"]):
+        return _of_reasons(table, sides)
+    if has(["features", "p", "found"]):
+        evidence = pd.Series(-np.log10(table.p.clip(1e-300).to_numpy()) + 0.0, map(term_name, table.features))
+        colours = np.where(table.found[: bars.MAX_BARS], style.SIZE, style.GREYED).tolist()
+        reading = "Longer is surer, not stronger. Grey ones were not found in the data."
+        return bars.size_bars(evidence, "Evidence for each pair", reading, "−log₁₀ p", colours)
+    if has(["score", "score_std", "baseline"]):
+        return bars.score_bars(table)
+    return _of_terms(table, sides) if has(["term", "features", "weight"]) else None
+
+
+def _as_heatmap(weights: pd.DataFrame) -> Heatmap:
+    shown = strongest_part(weights)
+    greyed, owners = np.zeros(shown.shape, dtype=bool), np.arange(len(shown))
+    return Heatmap("pairs", "weight", tuple(shown), shown.to_numpy(), None, greyed, owners, len(weights))
+
+
+def _of_terms(table: pd.DataFrame, sides: Sides) -> Chart:
+    top = table.head(bars.MAX_BARS)
+    names = list(dict.fromkeys(name for term in top.features for name in term))
+    factors = np.full((len(top), max(1, *map(len, top.features))), NO_FACTOR)
+    for row, term in zip(factors, top.features, strict=True):
+        row[: len(term)] = [names.index(name) for name in term]
+    # The measure that it is ranked by, if any.
+    measures = [name for name in ("effect", "weight", "coefficient") if name in table]
+    measure = next((name for name in measures if table[name].abs().is_monotonic_decreasing), "weight")
+    values = top[measure].to_numpy()
+    terms = TermTable(factors, values, values, values)
+    return bars.term_bars(terms, names, measure, sides, table if "stable" in table else None)
+
+
+def _of_reasons(table: pd.DataFrame, sides: Sides) -> Chart:
+    if table.row.nunique() > 1:
+        counts = table.column.value_counts()
+        reading = f"For how many of the {table.row.nunique():,} rows each column is among the main reasons."
+        return bars.size_bars(counts, "The commonest reasons", reading, "rows")
+    if "toward" in table:
+        sides = Sides(str(table.against.iloc[0]), str(table.toward.iloc[0]))
+    shown = [f"{value:.6g}" if isinstance(value, float) else str(value) for value in table.value]
+    pushes = pd.Series(table.push.to_numpy(), table.column + " = " + shown)
+    colours = style.signed_colours(pushes[: bars.MAX_BARS])
+    return bars.size_bars(pushes, "The main reasons", sides.colours, "push", colours)
+
+
+def _sides(result: pd.DataFrame) -> Sides:
+    if "direction" not in result.attrs:
+        return _UNKNOWN_SIDES
+    direction = Direction(*result.attrs["direction"])
+    return sides_of(direction, direction.classes)
