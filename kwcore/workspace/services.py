@@ -28,8 +28,8 @@ class Services:
         self.sweeps = SweepStore(self.store.database)
         self.links = ResultsLinks(self.store.database)
         self.board = Board(config.cache, config.patience)
-        self.quick = Pool(config.workers, config.memory_cap, niceness=8, preload=_PRELOAD)
-        self.slow = Pool(config.workers, config.memory_cap, niceness=19, preload=_PRELOAD)
+        self.quick = Pool(config.workers, config.memory_cap, niceness=5, preload=_PRELOAD)
+        self.slow = Pool(config.workers, config.memory_cap, niceness=15, preload=_PRELOAD)
         # The server's own products are small, and BLAS threads would spin against the workers.
         self._blas = threadpool_limits(1, "blas")
         self._cluster: Cluster | None = None
