@@ -14,7 +14,8 @@ def pair_view(results: Results) -> Section:
     columns = yield from interactions.chosen_columns(results)
     pair = yield from interactions.chosen_pair(results)
     place = {name: number for number, name in enumerate(results.model.schema.inputs)}
-    offered = list(dict.fromkeys([*(place if len(place) <= 1000 else columns), *pair]))
+    is_wide = len(place) > 1000 or results.model.schema.words
+    offered = list(dict.fromkeys([*(columns if is_wide else place), *pair]))
 
     def chosen() -> None:
         link.update(**{which: place[st.session_state[f"pair-{which}"]] for which in ("first", "second")})

@@ -60,6 +60,13 @@ controls = st.container(key="controls", horizontal=True, vertical_alignment="cen
 with controls:
     shown = link.tabs(view.weights_view(results.model, results.params))
     st.space("stretch")
+    if shown in ("words", "heatmap") and results.model.schema.words:
+        search: dict[str, Any] = UNLABELLED | {
+            "placeholder": "Find a word",
+            "icon": ":material/search:",
+            "width": 170,
+        }
+        link.entry(st.text_input, "Find a word", "word", results.params.get("word", ""), **search)
     if shown != "overview":
         link.select("Classes", view.classes(results.model), width=190, **UNLABELLED)
     elif results.with_rows:
@@ -69,7 +76,12 @@ with controls:
         "Cut the series at", view.cut(results.model), clears=("third", "degree"), width=150, **UNLABELLED
     )
 
-views = {"overview": weights.all_classes, "heatmap": heatmap_view, "terms": terms_view}
+views = {
+    "overview": weights.all_classes,
+    "words": weights.leading_words,
+    "heatmap": heatmap_view,
+    "terms": terms_view,
+}
 picture = views[shown](results) if shown in views else None
 sections.show(picture, weights.check(results, with_charts=shown == "check"), heading=findings)
 navigation.link_to("interactions", results.params, "Next: what each column does, and which pairs are real")

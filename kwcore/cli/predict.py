@@ -109,7 +109,9 @@ def _ranked_list(
     words = None
     if model.kernel.is_separable:
         background = background_of(ordinary, BACKGROUND_ROWS, 0)
-        words = said.reason_words(shortlist.goal_reasons(model, matched.take(rows), background, goal))
+        words = said.reason_words(
+            shortlist.goal_reasons(model, matched.take(rows), background, goal), model.schema
+        )
     return shortlist.row_table(model, scored, rows, goal, cells, shortlist.identifiers(*files), words)
 
 

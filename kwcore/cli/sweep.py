@@ -7,7 +7,7 @@ from kwcore.analysis.search.sweep_plan import parse_values, preset_values, sweep
 from kwcore.analysis.search.sweep_views import cell_name
 from kwcore.cli import options as flags
 from kwcore.cli.output import print_csv, print_json, print_table
-from kwcore.data.schema import schema_of
+from kwcore.model.fitting import prepare
 from kwcore.model.settings import OPTIONS, settings_for
 from kwcore.sentences.exploring import sweep_sentence
 
@@ -19,8 +19,9 @@ def run(options: Namespace) -> None:
         name: parse_values(name, text) for name, text in flags.assignments("--grid", options.grid).items()
     }
     if not grid:
-        names = sweepable(kernel, settings_for(data, **training))[:2]
-        grid = {name: preset_values(name, len(schema_of(data).names)) for name in names}
+        settings = settings_for(data, **training)
+        scaled = prepare(settings.examples(data), settings.changed(relevance=False)).scaled
+        grid = {name: preset_values(name, kernel, scaled) for name in sweepable(kernel, settings)[:2]}
     scoring = flags.given(options, ["folds", "metric", "group", "in_order", "time_limit", "scheduler"])
     with flags.libsvm_silenced():
         result = sweep(data, kernel, grid, **scoring, **training)

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from typing import Any, TypeAlias, cast, get_args
 
 from kwcore.data.cells import cell_text, tidy
-from kwcore.data.dataset import ColumnType, Label
-from kwcore.data.steps import as_list, read_steps
+from kwcore.data.dataset import ColumnType, Dataset, Label
+from kwcore.data.steps import as_list, first_name, read_steps
 from kwcore.errors import InputError, listed
 
 # Values that count as missing, in every column or by column.
@@ -102,3 +102,9 @@ def carried_over(options: Mapping[str, Any], names: Mapping[str, str]) -> dict[s
 def with_missing(missing: Mapping[str, Any], columns: Iterable[str], value: Label) -> dict[str, Any]:
     """The option `missing`, with one more value for these columns."""
     return {**missing, **{name: [*missing.get(name, ()), value] for name in columns}}
+
+
+def types_of(options: Mapping[str, Any], data: Dataset) -> dict[str, str]:
+    """The option `types`, with any text that was taken for want of other features, so that it stays."""
+    texts = [first_name(data.steps, column.name) for column in data.columns if column.type == "text"]
+    return {**dict.fromkeys(texts, "text"), **options.get("types", {})}

@@ -33,6 +33,24 @@ def planted() -> pd.DataFrame:
     )
 
 
+def reviews() -> pd.DataFrame:
+    random, count = np.random.default_rng(0), 800
+    tones = {"good": 1, "bad": -1, "wonderful": 1, "lovely": 1, "awful": -1, "dreadful": -1}
+    verdicts = random.choice(list(tones), count, p=[0.3, 0.3, 0.1, 0.1, 0.1, 0.1])
+    negated = np.isin(verdicts, ["good", "bad"]) & (random.random(count) < 0.3)
+    parts = [
+        random.choice(["Honestly, the", "The", "We thought the", "To be fair, the", "This time the"], count),
+        random.choice(["room", "breakfast", "service", "view", "coffee", "pool", "bed", "location"], count),
+        np.where(negated, "was not", "was"),
+        verdicts,
+        random.choice(["for the price.", "on our last stay.", "all week.", "as usual.", "that day."], count),
+    ]
+    # Some guests tick the wrong box.
+    pleased = (np.array([tones[word] for word in verdicts]) > 0) ^ negated ^ (random.random(count) < 0.05)
+    texts = [" ".join(words) for words in zip(*parts, strict=True)]
+    return pd.DataFrame({"review": texts, "mood": np.where(pleased, "pleased", "annoyed")})
+
+
 def three_points() -> pd.DataFrame:
     return pd.DataFrame({"x1": [0, 1, 1], "x2": [1, 1, 0], "y": [-1, 1, -1]})
 
@@ -75,6 +93,14 @@ SAMPLES = {
         "Generated, with seed 0.",
         planted,
         "outcome",
+    ),
+    "reviews": Sample(
+        "Generated reviews",
+        "Words as features. “not” turns “good” and “bad” round, so those two pairs should stand out.",
+        "Generated, with seed 0. No guest wrote these.",
+        reviews,
+        "mood",
+        Polynomial(gamma="scale"),
     ),
     "three-points": Sample(
         "Three points",

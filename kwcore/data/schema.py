@@ -50,11 +50,19 @@ class Schema:
     """The text columns, each with what separates its answers, or "" if it holds words."""
     words: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """The words of each text column, in the order of their features."""
+    steps: tuple[Step, ...] = ()
+    """They make the inputs that rows lack from the file's own columns."""
 
     @cached_property
     def first_word(self) -> int:
         """The number of features that are not words."""
         return len(self.names) - sum(map(len, self.words.values()))
+
+    @cached_property
+    def word_inputs(self) -> dict[str, tuple[str, str]]:
+        """For each input that is a word: its text column, and the word."""
+        words = ((column, word) for column, own in self.words.items() for word in own)
+        return dict(zip(self.names[self.first_word :], words, strict=True))
 
     @property
     def without_words(self) -> "Schema":
@@ -83,9 +91,6 @@ class Schema:
             inputs.append(name)
         schema = replace(self, inputs=tuple(inputs), words=words, sparse=True)
         return schema, side_by_side([presence(rows[column], words[column]) for column in words])
-
-    steps: tuple[Step, ...] = ()
-    """They make the inputs that rows lack from the file's own columns."""
 
     @cached_property
     def index_names(self) -> tuple[str, ...]:

@@ -7,11 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from kwcore.data.cells import cell_text
-from kwcore.data.column_types import DATES, FEW_VALUES
+from kwcore.data.column_types import DATES, FEW_VALUES, FREE_TEXT
 from kwcore.data.dataset import Dataset
 from kwcore.data.raw_table import counted
-from kwcore.data.roles import IDENTIFIER
+from kwcore.data.roles import BY_CHOICE, IDENTIFIER, TARGET
 from kwcore.data.steps import is_made
+from kwcore.data.words import guess_separator, texts_of
 from kwcore.errors import listed
 from kwcore.space.arrays import Floats, Ints, seeded_subset
 
@@ -66,6 +67,18 @@ def _are_codes(ordered: Floats, counts: Ints) -> bool:
     if has_nines and len(counts) == 1:
         return bool(distance >= spread or end < 0 <= nearest)
     return distance > 3 * spread and bool(has_nines or (counts.min() > 2 and len(ordered) > FEW_VALUES))
+
+
+def text_offers(data: Dataset) -> dict[str, str]:
+    """The columns that would serve better as text, each with its separator, or "" if it holds sentences."""
+    offers = {}
+    for column in data.columns[: 0 if data.sparse else _MAX_COLUMNS]:
+        if column.type in ("numeric", "text") or column.reason in (TARGET, BY_CHOICE, DATES):
+            continue
+        separator = guess_separator(texts_of(data.table[column.name].iloc[:_MAX_ROWS].drop_duplicates()))
+        if not is_made(data.steps, column.name) and (separator or column.reason == FREE_TEXT):
+            offers[column.name] = separator
+    return offers
 
 
 def sideways_warning(data: Dataset) -> str | None:

@@ -10,7 +10,7 @@ import plotly.offline
 
 from kwcore.errors import InputError, RowsWithheld
 from kwcore.figures import style
-from kwcore.figures.section import Beside, Folded, Part, Plot, Table, Waiting
+from kwcore.figures.section import Beside, Folded, Html, Part, Plot, Table, Waiting
 from kwcore.jobs.job import Job, JobError
 from kwcore.sentences.glossary import meanings_in
 from kwcore.sentences.words import pieces
@@ -84,6 +84,8 @@ def _drawn(part: Part, wait: Callable[[Job[Any]], object]) -> Iterator[tuple[str
                 f"<figure>{drawn}</figure>",
                 f"{chart.title} {chart.reading} {chart.figure.layout.xaxis.title.text}",
             )
+        case Html(markup):
+            yield markup, ""
         case Table(frame):
             shown = frame.head(_TABLE_ROWS)
             more = f'<p class="note">The first {len(shown)} of {len(frame):,}.</p>' * (

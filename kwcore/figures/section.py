@@ -13,7 +13,9 @@ from kwcore.space.arrays import Mask
 T = TypeVar("T")
 
 # A plain string is a sentence. None is skipped. Nested parts wait for their jobs without holding up the rest.
-Part: TypeAlias = "str | Plot | Table | Download | Link | Beside | Folded | Waiting | Iterable[Part] | None"
+Part: TypeAlias = (
+    "str | Plot | Html | Table | Download | Link | Beside | Folded | Waiting | Iterable[Part] | None"
+)
 Section: TypeAlias = Iterator[Part]
 
 
@@ -35,6 +37,13 @@ class Notice(str):
 
 class Note(str):
     """Small print."""
+
+
+@dataclass(frozen=True)
+class Html:
+    """Markup that `figures` has made, with users' text escaped."""
+
+    markup: str
 
 
 @dataclass(frozen=True)

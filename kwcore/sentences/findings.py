@@ -61,6 +61,8 @@ def _remedy_for_missed_classes(model: Model) -> str:
 
 
 def _difference(found: Difference, model: Model) -> str:
+    if found.column in model.schema.word_inputs:
+        return _of_a_word(found, model)
     means = [found.high.mean, found.low.mean]
     if found.level is None:
         claim, (high, low) = (
@@ -74,6 +76,24 @@ def _difference(found: Difference, model: Model) -> str:
         claim, (high, low) = f"{subject} is more common", map(percent, means)
     there, elsewhere = f"{_rows(found.high)} ({high})", f"{_rows(found.low)} ({low})"
     return f"{claim} where {mark(found.by)} is {there} than where it is {elsewhere}."
+
+
+def _of_a_word(found: Difference, model: Model) -> str:
+    column, word = map(mark, model.schema.word_inputs[found.column])
+    means = np.array([found.high.mean, found.low.mean])
+    if found.by != found.column:
+        there, elsewhere = (f"{_rows(group)} ({percent(group.mean)})" for group in (found.high, found.low))
+        return (
+            f"{column} has {word} more often where {mark(found.by)} is {there} than where it is {elsewhere}."
+        )
+    raises = bool(found.high.rows_with)
+    if model.classes:
+        claim = f"{class_text(model, model.classes[raises])} is more common"
+        there, elsewhere = map(percent, means if raises else 1 - means[::-1])
+    else:
+        claim = f"{mark(found.measured)} is {'higher' if raises else 'lower'} on average"
+        there, elsewhere = (_number(mean, digits_for(means) - 1) for mean in means[:: 1 if raises else -1])
+    return f"{claim} where {column} has {word} ({there}) than in the other rows ({elsewhere})."
 
 
 def _rows(group: Group) -> str:
@@ -91,7 +111,7 @@ def _number(value: float, digits: int) -> str:
 
 def _with_short_names(sentence: str, model: Model) -> str:
     """Long names lose their closing remarks in brackets, unless those tell two apart."""
-    names = [*model.schema.inputs, model.target or ""]
+    names = [*model.schema.by_column.inputs, model.target or ""]
     short = {name: _CLOSING_REMARKS.sub("", name) if len(name) > _LONG_NAME else name for name in names}
     uses = Counter(short.values())
     short = {name: own for name, own in short.items() if uses[own] == 1}

@@ -11,10 +11,12 @@ from kwcore.analysis.validation.predictions import Scored
 from kwcore.data.dataset import as_label
 from kwcore.data.labels import class_position
 from kwcore.data.raw_table import counted
+from kwcore.data.schema import Schema
 from kwcore.model.model import ClassPair, Model
 from kwcore.model.settings import pair_positions
 from kwcore.sentences.digits import digits_for
 from kwcore.sentences.phrases import named, percent
+from kwcore.sentences.text import word_fact
 from kwcore.sentences.words import class_text, mark, sides_of
 from kwcore.space.arrays import Floats, Ints
 
@@ -92,10 +94,18 @@ def value_labels(values: pd.Series, filled: Set[str]) -> dict[str, str]:
     }
 
 
-def reason_words(reasons: pd.DataFrame) -> pd.DataFrame:
+def reason_words(reasons: pd.DataFrame, schema: Schema) -> pd.DataFrame:
     """A line for each row, and a column for each of its reasons. One without any push is left blank."""
+
+    def fact(name: str, value: object) -> str:
+        return (
+            word_fact(schema, name, bool(value))
+            if name in schema.word_inputs
+            else f"{name} is {_value(value)}"
+        )
+
     words = [
-        f"{name} is {_value(value)} ({'raises' if push > 0 else 'lowers'} it)" if push else ""
+        f"{fact(name, value)} ({'raises' if push > 0 else 'lowers'} it)" if push else ""
         for name, value, push in zip(reasons.column, reasons.value, reasons.push, strict=True)
     ]
     table = pd.DataFrame(np.array(words, dtype=object).reshape(reasons.row.nunique(), -1))

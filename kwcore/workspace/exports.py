@@ -51,6 +51,7 @@ def report_of(results: Results, with_rows: bool = False) -> bytes:
         "Weights": [
             weights.findings(shown),
             weights.all_classes(shown) if len(results.model.classes) > 2 else None,
+            weights.leading_words(shown),
             weights.heatmap(shown) if has_pairs else None,
             weights.largest_terms(shown),
             weights.check(shown, with_charts=True),

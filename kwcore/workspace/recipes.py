@@ -6,8 +6,10 @@ from kwcore.analysis.training import DEFAULT_KERNEL
 from kwcore.data.balance import class_sizes, is_uneven
 from kwcore.data.dataset import Dataset
 from kwcore.data.examples import Task
+from kwcore.data.schema import schema_of
 from kwcore.data.steps import first_name, is_made, last_name
 from kwcore.model.settings import OPTIONS, Settings, settings_for
+from kwcore.space.kernels import Kernel
 from kwcore.store.run import Recipe, Run
 
 _SVM_TYPES = {"classification": "c-svc", "regression": "epsilon-svr", "one-class": "one-class"}
@@ -17,7 +19,7 @@ def recipe_for(data: Dataset, base: Run | None) -> Recipe:
     """What was chosen before, as far as it still applies."""
     guessed = settings_for(data)
     if base is None or base.data is None:
-        return Recipe(DEFAULT_KERNEL, guessed.changed(class_weights=_usual_weights(data, guessed)))
+        return Recipe(_usual_kernel(data), guessed.changed(class_weights=_usual_weights(data, guessed)))
     recipe, old = base.recipe, base.data
     same_target = _target_of(old) == _target_of(data)
     settings = recipe.settings if same_target else recipe.settings.for_type(guessed.svm_type)
@@ -35,7 +37,8 @@ def recipe_for(data: Dataset, base: Run | None) -> Recipe:
         folding = replace(
             folding, kind="stratified" if folding.kind == "groups" else folding.kind, group=None
         )
-    return Recipe(recipe.kernel, settings, folding)
+    kernel = _usual_kernel(data) if recipe.kernel == _usual_kernel(old) else recipe.kernel
+    return Recipe(kernel, settings, folding)
 
 
 def for_task(recipe: Recipe, data: Dataset, task: Task) -> Recipe:
@@ -47,6 +50,12 @@ def _target_of(data: Dataset) -> tuple[object, ...]:
     """What is predicted, whatever it is called."""
     name = data.target or ""
     return first_name(data.steps, name), is_made(data.steps, name), data.has_classes
+
+
+def _usual_kernel(data: Dataset) -> Kernel:
+    """On sparse rows, 1 / features would flatten the kernel."""
+    schema = schema_of(data)
+    return DEFAULT_KERNEL.for_sparse_rows() if schema.sparse or schema.texts else DEFAULT_KERNEL
 
 
 def _usual_weights(data: Dataset, settings: Settings) -> str | None:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, NoReturn
 
+from kwcore.analysis.terms.text import with_common_names
 from kwcore.data.dataset import Dataset
 from kwcore.data.raw_table import counted
 from kwcore.errors import RowsWithheld
@@ -46,10 +47,13 @@ class ResultsOnlyRun(Run):
 
 def without_rows(run: Run, link_id: str) -> Run:
     """Built from a list of what may be seen, so that whatever a run gains later stays out."""
-    assert run.model is not None
+    behind = whole(run)
+    assert run.model is not None and behind.model is not None
     model = replace(
         run.model, vectors=withheld(run.model.vectors), reference=withheld(run.model.reference), support=None
     )
+    if model.schema.words:
+        model = replace(model, schema=with_common_names(behind.model))
     return ResultsOnlyRun(
         id=link_id,
         owner="",
@@ -58,7 +62,7 @@ def without_rows(run: Run, link_id: str) -> Run:
         data_id=run.data_id and link_id,
         data=None if run.data is None else _outline(run.data),
         model=model,
-        behind=whole(run),
+        behind=behind,
     )
 
 

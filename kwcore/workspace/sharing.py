@@ -9,8 +9,8 @@ PAGES_OF_RESULTS = ("train", "weights", "interactions", "explore")
 FULL_SHOWS = "Its holder sees the data too, and can train copies, but cannot change or delete your run."
 RESULTS_SHOW = (
     "Its holder sees weights, interactions, scores and sweeps, but no row of the data. It still shows the "
-    "title and note, the names of the file and its columns, levels and words, and summary figures such as "
-    "counts, means and rounded ranges."
+    "title and note, the names of the file and its columns, levels, words that five rows or more hold, and "
+    "summary figures such as counts, means and rounded ranges."
 )
 
 

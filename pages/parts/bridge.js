@@ -1,5 +1,5 @@
 // What Streamlit cannot do from Python: keep the visitor's cookie, come back to a link after signing in,
-// and hear a click on a heatmap cell.
+// and hear a click on a heatmap cell or a bar.
 const WANTED = "kernel-weights link";
 
 // Streamlit moves to another page in two steps, the query and then the path. Back must undo both at once.
@@ -38,6 +38,7 @@ export default function ({ data, setTriggerValue }) {
     if (plot.cellListener) plot.removeListener("plotly_click", plot.cellListener);
     plot.cellListener = ({ points: [point] }) => {
       if (point.data.type === "heatmap") setTriggerValue("cell", { chart, x: point.x, y: point.y });
+      if (point.data.type === "bar") setTriggerValue("cell", { chart, x: 0, y: point.y });
     };
     plot.on("plotly_click", plot.cellListener);
   };

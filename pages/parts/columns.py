@@ -7,6 +7,8 @@ import pandas as pd
 import streamlit as st
 
 from kwcore.analysis.effects.rows import preview
+from kwcore.data.choices import types_of
+from kwcore.data.column_types import FREE_TEXT
 from kwcore.data.dataset import Dataset
 from kwcore.data.steps import first_name
 from kwcore.store.run import Recipe, Run
@@ -94,7 +96,7 @@ def _column_table(run: Run, data: Dataset) -> None:
     def edited() -> None:
         st.session_state["column edits"] = st.session_state.get("column edits", 0) + 1
         use, drop = set(run.options.get("use", ())), set(run.options.get("drop", ()))
-        types = dict(run.options.get("types", {}))
+        types = types_of(run.options, data)
         for place, changes in st.session_state[key]["edited_rows"].items():
             name = first_name(data.steps, listed[int(place)].name)
             use, drop = use - {name}, drop - {name}
@@ -102,6 +104,8 @@ def _column_table(run: Run, data: Dataset) -> None:
                 types[name] = changes["Type"]
             if "Use" in changes:
                 (use if changes["Use"] else drop).add(name)
+            if changes.get("Use") and listed[int(place)].reason == FREE_TEXT:
+                types[name] = "text"
         reread(
             run,
             {
@@ -123,7 +127,7 @@ def _column_table(run: Run, data: Dataset) -> None:
         column_config={
             "Use": st.column_config.CheckboxColumn(width=50),
             "Type": st.column_config.SelectboxColumn(
-                options=["numeric", "categorical", "other"], required=True
+                options=["numeric", "categorical", "text", "other"], required=True
             ),
             "Mean": st.column_config.NumberColumn(format="%.5g"),
         },

@@ -60,7 +60,8 @@ class _Form:
                     self._folds()
 
     def _more(self) -> None:
-        settings = self._recipe.settings
+        settings, data = self._recipe.settings, self._run.data
+        assert data is not None
         for name, option in OPTIONS.items():
             if name == "svm_type":
                 types = {key: label for key, label in option.choices.items() if TASK_OF[key] == settings.task}
@@ -69,6 +70,8 @@ class _Form:
                 self._class_weights(option)
             elif name == "probability":
                 continue  # the pages give chances for every model
+            elif name == "min_count" and not any(column.type == "text" for column in data.columns):
+                continue
             elif option.applies(settings.svm_type) and not option.tunable:
                 self._option(option, settings.parameters[name], partial(self._with_setting, name))
 

@@ -7,9 +7,10 @@ from typing import Any
 import streamlit as st
 
 from kwcore.data import suspicions
-from kwcore.data.choices import with_missing
+from kwcore.data.choices import types_of, with_missing
 from kwcore.data.dataset import Dataset, Reading
 from kwcore.data.steps import first_name
+from kwcore.sentences.text import offer_sentence
 from kwcore.store.run import Run
 from pages.parts import link, text, visitor
 
@@ -46,10 +47,23 @@ def warnings(run: Run, data: Dataset) -> None:
             if warning in remedies:
                 label, changes = remedies[warning]
                 st.button(label, key=f"remedy-{place}", on_click=link.acting(partial(change, run, changes)))
+    if not run.imported:
+        _offer_text(run, data)
     if encoding := suspicions.encoding_note(data):
         with st.container(horizontal=True, vertical_alignment="center"):
             text.say(encoding)
             _Fields("note", vars(data.reading), partial(change, run)).encoding(label_visibility="collapsed")
+
+
+def _offer_text(run: Run, data: Dataset) -> None:
+    target = first_name(data.steps, data.target or "")
+    for place, (name, separator) in enumerate(suspicions.text_offers(data).items()):
+        types = {**types_of(run.options, data), first_name(data.steps, name): "text"}
+        with st.container(horizontal=True, vertical_alignment="center"):
+            text.say(offer_sentence(name, separator))
+            label = "Use each answer" if separator else "Use its words"
+            take = link.acting(partial(change, run, {"types": types, "target": target}))
+            st.button(label, key=f"as-text-{place}", on_click=take, icon=":material/notes:")
 
 
 def form(name: str, options: Mapping[str, Any], reading: Reading | None, read: Change) -> None:

@@ -48,6 +48,7 @@ def picker(results: Results) -> None:
 def what_if(results: Results) -> None:
     columns = waiting.needed(results.columns(), "Finding the strongest columns")
     model, values, original = results.model, results.row_values(), results.row_values(edited=False)
+    columns = tuple(name for name in columns if name not in model.schema.word_inputs)
     spans, filled = results.spans(columns), results.filled_inputs()
     edits = view.edits(model, link.params())
 
@@ -63,13 +64,19 @@ def what_if(results: Results) -> None:
         st.markdown("**What if?** Change a value, and watch the result move.")
         if edits:
             st.button("Undo changes", type="tertiary", on_click=link.update, kwargs={"edits": None})
+    for place, name in enumerate(model.schema.texts):
+        key, label = link.hold(f"text-{place}", values[name]), text.plain(name) + " ✎" * (name in edits)
+        about: dict[str, Any] = {"placeholder": "Type a sentence", "on_change": partial(edited, name, key)}
+        st.text_area(label, key=key, **about)
+    if not (names := [name for name in dict.fromkeys([*columns, *edits]) if name not in model.schema.texts]):
+        return
     with st.container(
         horizontal=True,
         height=290 if len(columns) > 9 else "content",
         border=True,
         vertical_alignment="bottom",
     ):
-        for name in dict.fromkeys([*columns, *edits]):
+        for name in names:
             key = link.hold(f"value-{model.schema.inputs.index(name)}", values[name])
             label = text.plain(name) + " ✎" * (name in edits) + " (filled in)" * (name in filled)
             options: dict[str, Any] = {"key": key, "on_change": partial(edited, name, key), "width": 145}

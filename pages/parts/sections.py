@@ -46,6 +46,8 @@ def _draw(part: section.Part, heading: DeltaGenerator | None) -> None:
             if part.opens and (cell := charts.clicked(part.key, part.chart)):
                 target = part.opens(*cell)
                 navigation.go(target.page, link.changed(**target.changes))
+        case section.Html():
+            st.html(part.markup)
         case section.Table():
             _table(part)
         case section.Download():

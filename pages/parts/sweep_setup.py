@@ -23,7 +23,8 @@ def form(results: Results) -> None:
                 label, offered, format_func=lambda key: PARAMETER_NAMES.get(key, "nothing else"), width=150
             )
             if name:
-                preset = ", ".join(f"{value:g}" for value in preset_values(name, len(results.model.features)))
+                usual = preset_values(name, run.recipe.kernel, results.model.reference)
+                preset = ", ".join(f"{value:g}" for value in usual)
                 hint = "Numbers, or a range such as 0.01..100/7 for seven steps."
                 texts[name] = st.text_input(
                     f"Values of {PARAMETER_NAMES[name]}", preset, key=f"values-{name}", help=hint, width=380

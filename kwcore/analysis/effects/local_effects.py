@@ -63,7 +63,7 @@ def effects(
 def leading_inputs(model: Model, classes: ClassPair) -> tuple[str, ...]:
     """All input columns; of many, those of the leading terms, and any few that stand beside words."""
     inputs, plain = model.schema.inputs, model.schema.without_words.inputs
-    if len(inputs) <= MAX_INPUTS:
+    if len(inputs) <= MAX_INPUTS and not model.schema.words:
         return inputs
     return tuple(dict.fromkeys(plain * (len(plain) <= MAX_INPUTS) + strongest_columns(model, classes)))
 

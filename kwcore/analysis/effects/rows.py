@@ -9,9 +9,10 @@ from scipy import sparse
 
 from kwcore.analysis.effects.columns import choose_columns, require_finite
 from kwcore.data.dataset import Column, Dataset, SparseRows
-from kwcore.data.schema import Rows
+from kwcore.data.schema import Rows, Schema
 from kwcore.data.step_values import recalculated
 from kwcore.data.steps import operands
+from kwcore.data.words import texts_of
 from kwcore.model.model import ClassPair, Model
 from kwcore.space.arrays import Floats, Ints, dense, is_sparse, seeded_subset
 
@@ -52,21 +53,27 @@ def preview(data: Dataset, count: int, max_columns: int = _SHOWN_COLUMNS) -> pd.
 
 
 def row_values(model: Model, data: Dataset, row: int | None, edits: Mapping[str, float | str]) -> pd.Series:
-    """The inputs of one row as the model sees them, gaps filled; with row=None, of a typical row."""
+    """The inputs of one row as the model sees them, gaps filled; with row=None, of a typical row.
+
+    A text column is there as its text, which a typical row lacks.
+    """
     schema = model.schema
     if row is None:
         raw = dense(schema.matrix(background_of(data, 200, 0)).mean(axis=0)).ravel()
         raw = np.where(np.isnan(model.scaler.fill), raw, model.scaler.fill)
     else:
         raw = dense(model.scaler.filled(schema.matrix(data.take(np.array([row])))))[0]
+    schema, raw = schema.without_words, raw[: schema.first_word]
     firsts = np.searchsorted(schema.owners, np.arange(len(schema.inputs)))
     values: dict[str, object] = dict(zip(schema.inputs, raw[firsts].tolist(), strict=True))
     for name, levels in schema.levels.items():
         own = raw[schema.owners == schema.inputs.index(name)]
         values[name] = levels[int(own[0]) if len(levels) == 2 else int(own.argmax())]
+    for name in schema.texts:
+        values[name] = "" if row is None else texts_of(data.table[name].iloc[[row]])[0]
     for name, value in calculation(model, data, row, edits).items():
         values[name] = _typical(model, data, name) if np.isnan(value) else value
-    return pd.Series(values | dict(edits), dtype=object if schema.levels else np.float64)
+    return pd.Series(values | dict(edits), dtype=object if schema.levels or schema.texts else np.float64)
 
 
 def calculation(
@@ -107,7 +114,7 @@ def filled_inputs(model: Model, row: Dataset) -> set[str]:
 def spans(model: Model, data: Dataset, names: Sequence[str]) -> dict[str, Span]:
     """Of each numeric input among `names` that has any value."""
     found = {}
-    for name in set(names) - set(model.schema.levels):
+    for name in set(names) - {*model.schema.levels, *model.schema.word_inputs}:
         values = column_values(model, data, name).dropna()
         if len(values) and pd.api.types.is_numeric_dtype(values):
             low, high = float(values.min()), float(values.max())
@@ -123,12 +130,25 @@ def decisions_for(model: Model, values: pd.Series) -> Floats:
 
 
 def input_values(model: Model, rows: Rows, names: Sequence[str]) -> pd.DataFrame:
-    """Some input columns as the user gave them, gaps and all."""
-    named = model.schema.named(rows)
-    if isinstance(named, pd.DataFrame):
-        return named[list(names)].reset_index(drop=True)
-    schema = model.covering(named).schema
-    return pd.DataFrame(dense(schema.matrix(named)[:, choose_columns(schema, names).features]), columns=names)
+    """Some input columns as the user gave them, gaps and all. A word is 1 or 0."""
+    named, schema = model.schema.named(rows), model.schema
+    if not isinstance(named, pd.DataFrame):
+        return _features(model.covering(named).schema, named, names)
+    table = named.reset_index(drop=True)
+    if words := [name for name in names if name in schema.word_inputs]:
+        table = table.drop(columns=words, errors="ignore").join(_features(schema, named, words))
+    return table[list(names)]
+
+
+def _features(schema: Schema, rows: Rows, names: Sequence[str]) -> pd.DataFrame:
+    return pd.DataFrame(dense(schema.matrix(rows)[:, choose_columns(schema, names).features]), columns=names)
+
+
+def own_words(schema: Schema, row: Rows) -> list[str]:
+    """The inputs that are words of this row."""
+    if not schema.words:
+        return []
+    return [schema.names[place] for place in schema.matrix(row).nonzero()[1] if place >= schema.first_word]
 
 
 def margins(model: Model, decisions: Floats) -> Floats:

@@ -1,7 +1,7 @@
 """Exact Shapley values and pair indices of the decision value, against background rows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -28,6 +28,7 @@ MAX_PAIR_COLUMNS = 1000
 MAX_STEPS = 1e11
 MAX_VALUES = 100_000_000
 QUICK_STEPS = 4e9
+_PAIRED_OF_MANY = 60
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,6 +106,17 @@ def shapley_values(
     return pd.DataFrame(
         values, index=named.index if isinstance(named, pd.DataFrame) else None, columns=chosen.names
     )
+
+
+def shapley_of_many(
+    model: Model, row: Rows, background: Rows, classes: ClassPair, columns: Sequence[str]
+) -> Shapley:
+    """`shapley`, with pairs among the leading columns only: a long text has a column for each word."""
+    if len(columns) <= _PAIRED_OF_MANY:
+        return shapley(model, row, background, classes, columns=columns)
+    values = shapley_values(model, row, background, classes, columns=columns).iloc[0]
+    leading = list(values.abs().nlargest(_PAIRED_OF_MANY).index)
+    return replace(shapley(model, row, background, classes, columns=leading), values=values)
 
 
 def summed_table(

@@ -11,7 +11,8 @@ from kwcore.analysis.validation.folds import Split
 from kwcore.data.examples import Examples
 from kwcore.errors import InputError, listed, require_number, require_whole
 from kwcore.model.settings import OPTIONS, Settings
-from kwcore.space.kernels import KERNEL_OPTIONS, Kernel
+from kwcore.space.arrays import Matrix, is_sparse
+from kwcore.space.kernels import KERNEL_OPTIONS, RBF, Kernel
 
 MAX_CELLS = 400
 # In the order in which they are offered.
@@ -72,10 +73,12 @@ def checked_grid(
     return checked
 
 
-def preset_values(name: str, feature_count: int) -> tuple[float, ...]:
-    """A range that usually runs from too simple to too flexible."""
+def preset_values(name: str, kernel: Kernel, scaled: Matrix) -> tuple[float, ...]:
+    """A range that usually runs from too simple to too flexible, for these prepared rows."""
     if name == "gamma":
-        return tuple(float(f"{factor / feature_count:.2g}") for factor in (0.03, 0.1, 0.3, 1, 3))
+        by_scale = is_sparse(scaled) or kernel.parameters.get("gamma") == "scale"
+        middle = RBF("scale" if by_scale else None).resolved(scaled).gamma_value
+        return tuple(float(f"{factor * middle:.2g}") for factor in (0.03, 0.1, 0.3, 1, 3))
     return {
         "cost": (0.01, 0.1, 1.0, 10.0, 100.0),
         "degree": (1, 2, 3, 4),

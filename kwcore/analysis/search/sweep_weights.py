@@ -10,6 +10,7 @@ from kwcore.analysis.search.sweep import Sweep
 from kwcore.analysis.search.sweep_plan import Plan
 from kwcore.analysis.terms.heatmaps import SHOWN_FEATURES, Heatmap, heatmap
 from kwcore.analysis.terms.ranking import Selection, informative, interactions, names_of, rank_streamed
+from kwcore.analysis.terms.text import common_terms
 from kwcore.errors import InputError
 from kwcore.model.check import check
 from kwcore.model.expansion import Expansion, expand
@@ -102,7 +103,8 @@ def sweep_weights(sweep: Sweep, classes: ClassPair = None) -> SweepWeights:
         report(done, 2 * len(numbers), "Finding each model's leading terms")
         try:
             with listening(lambda _: None):
-                ranked = rank_streamed(_expansion(sweep, number, classes, cut), Selection())
+                expansion = _expansion(sweep, number, classes, cut)
+                ranked = common_terms(expansion.model, rank_streamed(expansion, Selection()))
         except InputError:
             continue  # too many terms; its score still stands
         leading[number] = (

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from kwcore.analysis.terms.ranking import Selection, informative, interactions, rank_streamed
+from kwcore.analysis.terms.text import strongest_inputs
 from kwcore.data.schema import Schema
 from kwcore.model.expansion import Expansion, expand
 from kwcore.model.model import ClassPair, Model
@@ -180,10 +181,12 @@ def _gathered(expansion: Expansion, features: Ints, measure: str, held: TermTabl
 def strongest_columns(model: Model, classes: ClassPair) -> tuple[str, ...]:
     """The input columns of the leading terms."""
     schema, expansion = model.schema, expand(model, classes, model.kernel.last_degree or 2)
-    ranked = rank_streamed(expansion, Selection())
-    return tuple(
-        schema.inputs[owner] for owner in np.unique(schema.owners[strongest_features(ranked, schema)])
+    features = (
+        strongest_features(rank_streamed(expansion, Selection()), schema)
+        if not schema.words
+        else (strongest_inputs(expansion, SHOWN_FEATURES))
     )
+    return tuple(schema.inputs[owner] for owner in np.unique(schema.owners[features]))
 
 
 def ranked_pairs(matrix: pd.DataFrame) -> pd.DataFrame:

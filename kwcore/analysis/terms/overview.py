@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from kwcore.analysis.terms.ranking import informative, names_of
+from kwcore.analysis.terms.text import common_terms
 from kwcore.model.expansion import Expansion
 from kwcore.model.model import Model
 from kwcore.progress import report
@@ -51,7 +52,7 @@ def overview(expansion: Expansion, measure: str) -> Overview:
         for place, each in enumerate(expansions):
             report(place, len(expansions), "Summing each class's weights")
             table = informative(each.largest(_CANDIDATES, measure, degrees), model.schema)
-            leaders.append(list(map(tuple, table.factors.tolist())))
+            leaders.append(list(map(tuple, common_terms(model, table).factors.tolist())))
         in_turn = dict.fromkeys(term for term in chain.from_iterable(zip_longest(*leaders)) if term)
         chosen += list(in_turn)[:count]
     factors = np.array(chosen, dtype=np.int64).reshape(len(chosen), expansion.max_degree)

@@ -30,6 +30,8 @@ MAX_BASIS = 900
 # In each round, this many pairs with the best rough scores get the full test. The others get p = 1.
 _FULLY_TESTED = 100
 _MIN_LEARNED = 0.25
+# The change in the share of a class that counts as turning a word round.
+_TURNED_ROUND = 0.75
 _STAGE = "Testing the pairs"
 
 
@@ -148,6 +150,7 @@ class PairSearch:
                 break
             best = evidence[passed[0]]
             same = [place for place in passed if _is_same(best, evidence[place])]
+            same += [at for at in passed if at not in same and self._mirrors(best, evidence[at])][:1]
             alike = [evidence[place] for place in passed if place in same or _is_twin(best, evidence[place])]
             found |= {place: self._admit(evidence[place], p_values[place], alike, fit) for place in same}
 
@@ -163,6 +166,27 @@ class PairSearch:
         )
         ranked = tuple(found[place] for place in order if place in found)
         return PairTests(table, ranked, len(self._examples), self._sampled, len(variables))
+
+    def _mirrors(self, one: Evidence, other: Evidence) -> bool:
+        """Whether a word turns two others round in opposite ways, as "not" does "good" and "bad".
+
+        Where labels have no noise, either pair would let the odds fit both, and hide the other.
+        """
+        both, examples = {*one.product, *other.product}, self._examples
+        if (
+            len(both) != 3
+            or not examples.classes
+            or any(v.name not in examples.schema.word_inputs for v in both)
+        ):
+            return False
+        (shared,) = set(one.product) & set(other.product)
+        first, second = (each.values > 0 for each in both - {shared})
+        changes = []
+        for rows in (first & ~second, second & ~first):
+            lacking, holding = (self._targets[rows & (shared.values == value)] for value in (0, 1))
+            is_seen = min(len(lacking), len(holding)) >= MIN_TOGETHER
+            changes.append(holding.mean() - lacking.mean() if is_seen else 0)
+        return bool(min(changes) < -_TURNED_ROUND and max(changes) > _TURNED_ROUND)
 
     def _admit(self, evidence: Evidence, p: float, alike: list[Evidence], fit: AdditiveFit) -> FoundPair:
         """Add a pair to the model that the others are tested against."""

@@ -12,6 +12,7 @@ from scipy import special
 from kwcore.analysis.effects.columns import choose_columns
 from kwcore.analysis.effects.local_effects import with_features
 from kwcore.analysis.terms.ranking import mixes_columns
+from kwcore.analysis.terms.text import are_common
 from kwcore.analysis.trust.pair_tests import PairSearch
 from kwcore.analysis.trust.resampling import REFITS, chosen_pair, draw_halves, of_pair, require_rows
 from kwcore.analysis.trust.twins import find_twins
@@ -63,7 +64,8 @@ def stability(
     data, kernel, **train_options : as for `train`
     classes : (negative, positive); by default the first two
     seed : draws the halves
-    columns : test only the terms within these; by default all terms, or the heaviest 20,000
+    columns : test only the terms within these; by default all terms, or the heaviest 20,000.
+        Terms whose words fewer than five rows hold are left out.
     group, in_order : keep the rows of each group, or blocks of consecutive rows, in one half
 
     Returns
@@ -95,6 +97,7 @@ def stability(
     decision, rows = model.decision(classes), model.scaler.apply(pool.raw)
     degrees = _degrees(decision)
     factors = _terms(model, decision, degrees, features)
+    factors = factors[are_common(model, factors)]
     weight = _weights(model, classes, factors)
     terms = TermTable(factors, weight, weight)
     refitted = np.array(list(_refits(model, decision, factors, pool, halves, len(examples))))

@@ -45,7 +45,7 @@ class EffectResults(BaseResults):
     @shareable
     def columns(self) -> Job[tuple[str, ...]]:
         """The input columns to work on: all, or for a wide model those of the leading terms."""
-        if len(self.model.schema.inputs) <= MAX_INPUTS:
+        if len(self.model.schema.inputs) <= MAX_INPUTS and not self.model.schema.words:
             return Job.finished(self.model.schema.inputs)
         return self._job(("columns",), partial(leading_inputs, self.model, self.classes))
 

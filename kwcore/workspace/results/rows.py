@@ -8,7 +8,13 @@ import numpy as np
 import pandas as pd
 
 from kwcore.analysis.effects import rows, shortlist
-from kwcore.analysis.effects.shapley import Shapley, quick_row_count, shapley, shapley_values, summed_table
+from kwcore.analysis.effects.shapley import (
+    Shapley,
+    quick_row_count,
+    shapley_of_many,
+    shapley_values,
+    summed_table,
+)
 from kwcore.analysis.effects.waterfall import Waterfall, waterfall
 from kwcore.analysis.validation.predictions import Scored
 from kwcore.data.dataset import Dataset
@@ -122,7 +128,7 @@ class RowResults(EffectResults, PredictionResults):
 
     def shapley(self, columns: tuple[str, ...]) -> Job[Shapley]:
         key = ("shapley", columns, *self._row_key)
-        return self._on_background(shapley, key, row=self.row_values(), columns=columns)
+        return self._on_background(shapley_of_many, key, row=self.row_values(), columns=columns)
 
     def summary_rows(self) -> Ints:
         count = min(SUMMARY_ROWS, quick_row_count(self.model, self.background, self.classes))

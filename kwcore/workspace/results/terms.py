@@ -11,6 +11,7 @@ from kwcore.analysis.terms.heatmaps import Heatmap, column_heatmap, heatmap
 from kwcore.analysis.terms.overview import Overview, overview
 from kwcore.analysis.terms.ranking import Selection
 from kwcore.analysis.terms.segments import TargetSummary, target_summary
+from kwcore.analysis.terms.text import common_terms
 from kwcore.errors import InputError
 from kwcore.export.formula import Formula, formula
 from kwcore.jobs.job import Job
@@ -46,8 +47,18 @@ class TermResults(BaseResults):
             return None
         return self._job(("terms", expansion.max_degree), partial(expansion.table, with_effect), 0).result()
 
-    @shareable
     def ranked(self, expansion: Expansion, selection: Selection) -> Job[TermTable]:
+        if self.with_rows or not self.model.schema.words:
+            return self._ranked(expansion, selection)
+        return self._common(expansion, selection)
+
+    @shareable
+    def _common(self, expansion: Expansion, selection: Selection) -> Job[TermTable]:
+        task = partial(_common_terms, expansion, selection)
+        return self._job(("common terms", expansion.max_degree, selection), task)
+
+    @shareable
+    def _ranked(self, expansion: Expansion, selection: Selection) -> Job[TermTable]:
         key = ("ranked", expansion.max_degree, selection)
         if (held := self.held(expansion, selection.measure)) is not None:
             return self._job(key, partial(ranking.rank_held, held, selection), 0)
@@ -99,3 +110,7 @@ class TermResults(BaseResults):
     def formula(self, count: int | None) -> Job[Formula]:
         cut = view.cut(self.model).read(self.params)
         return self._job(("formula", count, cut), partial(formula, self.model, count, cut))
+
+
+def _common_terms(expansion: Expansion, selection: Selection) -> TermTable:
+    return common_terms(expansion.model, ranking.rank_streamed(expansion, selection))

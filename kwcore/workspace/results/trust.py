@@ -45,7 +45,8 @@ class TrustResults(BaseResults):
 
     @shareable
     def differences(self, importance: Importance) -> Job[tuple[Difference, ...]]:
-        task = partial(differences, self.model, self.data, candidates(importance.table), MAX_FINDINGS)
+        columns = candidates(importance.table[~importance.table.column.isin(self.model.schema.texts)])
+        task = partial(differences, self.model, self.data, columns, MAX_FINDINGS)
         return self._job(("differences",), task)
 
     @shareable

@@ -6,7 +6,7 @@ from functools import partial
 import pandas as pd
 
 from kwcore.analysis.effects import shortlist
-from kwcore.analysis.effects.rows import chance_curve, decisions_for, input_values
+from kwcore.analysis.effects.rows import chance_curve, decisions_for, input_values, own_words
 from kwcore.analysis.terms.heatmaps import strongest_part
 from kwcore.analysis.validation.predictions import Scored, scored_table
 from kwcore.data.raw_table import counted
@@ -27,9 +27,11 @@ from kwcore.figures.section import (
 from kwcore.figures.steps import shapley_chart, waterfall_chart
 from kwcore.sentences import rows as said
 from kwcore.sentences.predictions import NO_SIGMOID_SHAPLEY, score_sentence, summary_sentence
+from kwcore.sentences.text import ABSENT_WORDS, word_labels
 from kwcore.space.arrays import Ints
 from kwcore.workspace import row_view
 from kwcore.workspace.results import Results
+from kwcore.workspace.sections import text
 from kwcore.workspace.sections.chances import pending
 from kwcore.workspace.sections.interactions import chosen_columns, columns_note
 from kwcore.workspace.sections.train import notices
@@ -47,16 +49,28 @@ def one_row(results: Results) -> Section:
     filled = results.filled_inputs()
     yield map(Caution, said.value_cautions(values, results.spans(columns), filled))
     if not model.kernel.is_separable:
-        yield [_terms(turned), _truth(results, turned), Note(NO_SIGMOID_SHAPLEY)]
+        yield [
+            text.coloured_row(turned, values, None),
+            _terms(turned),
+            _truth(results, turned),
+            Note(NO_SIGMOID_SHAPLEY),
+        ]
         return
-    shapley = yield from wait(turned.shapley(columns), "Working out Shapley values")
-    labels, curve = said.value_labels(values[list(columns)], filled), chance_curve(model, turned.classes)
-    yield Plot(shapley_chart(shapley, turned.sides, labels, curve), "shapley")
+    schema, held = model.schema, own_words(model.schema, values)
+    others = [name for name in columns if name not in schema.word_inputs]
+    # A row without a known word still needs a column to share its value among.
+    shapley = yield from wait(turned.shapley((*others, *held) or columns), "Working out Shapley values")
+    labels = said.value_labels(values[others], filled) | word_labels(schema, shapley.values.index, held)
+    yield text.coloured_row(turned, values, shapley)
+    yield Plot(shapley_chart(shapley, turned.sides, labels, chance_curve(model, turned.classes)), "shapley")
     yield [
         _truth(results, turned),
-        columns_note(results, len(columns)),
+        Note(ABSENT_WORDS) if schema.words else columns_note(results, len(columns)),
         map(Note, said.rule_notes(model, decisions)),
     ]
+    if schema.words:
+        yield [text.row_pairs(turned, shapley), Folded(_terms(turned), "Single terms")]
+        return
     pairs = Plot(matrices.shapley_matrix(strongest_part(shapley.pairs), turned.sides), "row-pairs")
     yield Folded([pairs, _terms(turned)], "Pairs of columns, and single terms")
 
@@ -105,7 +119,7 @@ def ranked_list(results: Results) -> Section:
     words, job = None, results.reasons(rows) if model.kernel.is_separable else None
     if job is not None:
         yield [Waiting(job, "Working out the reasons", quietly=False)]
-        words = said.reason_words(job.result()) if job.succeeded else None
+        words = said.reason_words(job.result(), model.schema) if job.succeeded else None
     # Until the reasons are there, a download would silently lack them.
     is_complete = job is None or job.done
     yield replace(

@@ -3,6 +3,8 @@
 from collections.abc import Generator
 from dataclasses import replace
 
+import numpy as np
+
 from kwcore.analysis.terms import ranking
 from kwcore.analysis.terms.heatmaps import lacks_pair_terms, line_count, strongest_features
 from kwcore.analysis.terms.ranking import Selection, informative
@@ -30,6 +32,7 @@ from kwcore.sentences.findings import METHOD, UNTESTED
 from kwcore.sentences.weights import check_sentence, heatmap_notes, lead, terms_note
 from kwcore.workspace import view
 from kwcore.workspace.results import Results
+from kwcore.workspace.sections import text
 from kwcore.workspace.sections.findings import is_flawed, stated
 
 
@@ -75,11 +78,17 @@ def heatmap(results: Results) -> Section:
     expansion, terms = yield from ranked(results, Selection(measure))
     by_column = shows_columns(results, expansion) and view.BY_COLUMN.read(params)
     features = strongest_features(terms, model.schema, view.shown_features().read(params), by_column)
+    if model.schema.words:
+        chosen = yield from text.heatmap_words(results, expansion, view.shown_features().read(params))
+        features, by_column = (features, by_column) if chosen is None else (chosen, False)
     job = results.heatmap(expansion, features, measure, _third(results, expansion), by_column)
     cells = yield from wait(job, "Summing the pairs")
 
     def opens(column: int, row: int) -> Link:
-        return pair_link(cells.owners[column], cells.owners[row])
+        owners = cells.owners[[column, row]]
+        if owners.min() >= len(model.schema.without_words.inputs):
+            return text.term_link(results, np.searchsorted(model.schema.owners, owners))
+        return pair_link(*owners)
 
     flawed, found = is_flawed(results), None
     if results.can_refit and not flawed and cells.third is None and results.pair_tests().succeeded:
@@ -89,11 +98,18 @@ def heatmap(results: Results) -> Section:
     yield Note(
         " ".join(
             [
-                "Click a cell to open that pair; the diagonal is a column's own curve.",
+                "Click a cell to see the rows that hold its words."
+                if model.schema.words
+                else "Click a cell to open that pair; the diagonal is a column's own curve.",
                 *heatmap_notes(cells, expansion),
             ]
         )
     )
+
+
+def leading_words(results: Results) -> Section:
+    if results.model.schema.words:
+        yield text.words(results, (yield from expanded(results)))
 
 
 def all_classes(results: Results) -> Section:
@@ -102,7 +118,8 @@ def all_classes(results: Results) -> Section:
     found = yield from wait(job, "Summing each class's weights")
 
     def opens(column: int, row: int) -> Link:
-        return Link("weights", {"weights": "heatmap", "classes": view.pair_token(*found.rival(row, column))})
+        shown = "words" if model.schema.words else "heatmap"
+        return Link("weights", {"weights": shown, "classes": view.pair_token(*found.rival(row, column))})
 
     yield Plot(matrices.overview_chart(found, model, is_flawed(results)), "overview", opens=opens)
     some = f" Shown are {len(found.classes)} of {len(model.classes)} classes." * (
@@ -126,7 +143,10 @@ def largest_terms(results: Results) -> Section:
         return
     table, leading = term_table(found, results), informative(found, model.schema)
     chart = bars.term_bars(leading, model.features, measure, results.sides)
-    yield Beside("terms", Plot(replace(chart, table=table.frame), "terms"), replace(table, key=None))
+    opens = text.opener(results, leading.factors) if model.schema.words else None
+    yield Beside(
+        "terms", Plot(replace(chart, table=table.frame), "terms", opens=opens), replace(table, key=None)
+    )
     yield Note(terms_note(len(found), len(listed), bool(model.schema.levels)))
 
 
