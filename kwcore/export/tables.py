@@ -3,7 +3,7 @@
 import codecs
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
@@ -44,10 +44,28 @@ def frame_csv(frame: pd.DataFrame, header: bool = True) -> bytes:
         index = frame.index.to_frame(index=False).set_axis(names, axis=1)
         flat = frame.set_axis(frame.columns.to_flat_index(), axis=1).reset_index(drop=True)
         frame = pd.concat([index, flat], axis=1)
-    safe = pd.DataFrame({place: _safe_column(values) for place, (_, values) in enumerate(frame.items())})
-    safe.columns = [_safe(name) for name in frame.columns]
-    text: str = safe.to_csv(index=False, header=header, lineterminator="\r\n")
-    return codecs.BOM_UTF8 + text.encode(errors="replace")
+    columns = [_safe_column(values) for _, values in frame.items()]
+    heading = _lines([pd.Series([_safe(name)], dtype=object) for name in frame.columns]) if header else b""
+    blocks = (_lines([each.iloc[part] for each in columns]) for part in batches(len(frame), 1, BLOCK_ROWS))
+    return b"".join([codecs.BOM_UTF8, heading, *blocks])
+
+
+def _lines(columns: Sequence[pd.Series]) -> bytes:
+    """Arrow joins cells many times faster than pandas, and lets other threads run. Its own writer would
+    put every text in quotes.
+    """
+    cells = [_cells(values) for values in columns] or [pa.array([""])]
+    lines = pc.binary_join_element_wise(*cells, ",")
+    lines = pc.if_else(pc.equal(lines, ""), '""', lines)  # a blank line would be skipped
+    return "\r\n".join([*lines.to_pylist(), ""]).encode()
+
+
+def _cells(values: pd.Series) -> pa.Array:
+    if values.dtype == object or pd.api.types.is_bool_dtype(values):
+        values = values.map(lambda value: str(value).encode(errors="replace"), na_action="ignore")
+    texts = pc.fill_null(pa.array(values).cast(pa.string()), "")
+    quoted = pc.binary_join_element_wise('"', pc.replace_substring(texts, '"', '""'), '"', "")
+    return pc.if_else(pc.match_substring_regex(texts, '[",\r\n]'), quoted, texts)
 
 
 def _block_csv(table: TermTable, plain: pa.Array, safe: pa.Array, risky: Mask) -> bytes:
@@ -88,7 +106,8 @@ def _safe_column(values: pd.Series) -> pd.Series:
     if pd.api.types.is_numeric_dtype(values):
         return values
     if isinstance(values.dtype, pd.StringDtype):
-        suspects = values[values.str.match("[^0-9A-Za-z]")]  # few, so the rest need no loop
+        odd = values[values.str.match("[^0-9A-Za-z]")]
+        suspects = odd[~odd.str.fullmatch(_NUMBER.pattern)]  # few, so the rest need no loop
         return values.mask(values.index.isin(suspects.index), suspects.map(_safe))
     return pd.Series([_safe(value) for value in values.tolist()], dtype=object)
 

@@ -20,6 +20,15 @@ def threshold_sentence(scores: ChanceScores, goal: str, percent: int) -> str:
     )
 
 
+def miss_sentence(scores: ChanceScores, goal: str) -> str | None:
+    if scores.worst_miss is None:
+        return None
+    chance, share = scores.worst_miss
+    return (
+        f"Take the chances as rough: of the rows that were given about {chance:.0%}, {share:.0%} have {goal}."
+    )
+
+
 def brier_sentence(scores: ChanceScores, held_out: bool) -> str:
     source = "Each row's chance comes from models that did not see it. " * held_out
     return (

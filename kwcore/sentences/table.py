@@ -1,15 +1,13 @@
 """What a table holds, before anything is trained on it."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
 
 from kwcore.data.balance import is_uneven
-from kwcore.data.cells import cell_text
 from kwcore.data.dataset import Dataset, as_label
 from kwcore.data.raw_table import counted
-from kwcore.data.steps import as_list, which_rows
+from kwcore.data.steps import which_rows
 from kwcore.model.settings import OPTIONS, Settings
 from kwcore.sentences.digits import digits_for
 from kwcore.sentences.words import mark
@@ -24,15 +22,14 @@ def size_sentence(data: Dataset) -> str:
 def shares_sentence(target: str, sizes: pd.Series) -> str:
     def share(label: Any) -> str:
         percent = 100 * sizes.loc[label] / sizes.sum()
-        return f"{mark(as_label(label))} in {percent:.{'0f' if percent >= 1 else '1g'}}%"
+        return f"is {mark(as_label(label))} in {percent:.{'0f' if percent >= 1 else '1g'}}%"
 
     rarest = sizes.iloc[::-1].idxmin()
     if len(sizes) <= 2:
-        return f"{mark(target)} is {share(rarest)} of the rows."
+        return f"{mark(target)} {share(rarest)} of the rows."
     if sizes.nunique() == 1:
         return f"{mark(target)} has {len(sizes):,} classes of equal size."
-    extremes = f"from {share(sizes.idxmax())} of the rows to {share(rarest)}"
-    return f"{mark(target)} has {len(sizes):,} classes, {extremes}."
+    return f"{mark(target)} has {len(sizes):,} classes, and {share(sizes.idxmax())} of the rows."
 
 
 def spread_sentence(values: pd.Series) -> str:
@@ -51,11 +48,3 @@ def balance_sentence(sizes: pd.Series, settings: Settings) -> str | None:
             "The classes are uneven, and a rare one may be ignored. Class weights, on Train, balances them."
         )
     return "The classes are uneven. Training weighs them as you chose."
-
-
-def missing_sentences(options: Mapping[str, Any]) -> dict[str, str]:
-    """By column, from `read_data`'s options as the dashboard writes them."""
-    return {
-        column: f"In {mark(column)}, {' or '.join(map(cell_text, as_list(values)))} counts as missing."
-        for column, values in options.get("missing", {}).items()
-    }

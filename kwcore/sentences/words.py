@@ -1,8 +1,11 @@
 """The names that things go by everywhere, and the marks that let each medium quote users' text safely."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass, replace
+from typing import Any
 
+from kwcore.data.cells import cell_text
+from kwcore.data.steps import as_list
 from kwcore.model.model import ClassPair, Direction, Model
 from kwcore.model.settings import OPTIONS
 from kwcore.options import Option
@@ -104,10 +107,20 @@ def duration(seconds: float) -> str:
     return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:,.1f} h"
 
 
+def missing_sentences(options: Mapping[str, Any]) -> dict[str, str]:
+    """By column, from `read_data`'s options as the dashboard writes them."""
+    return {
+        column: f"In {mark(column)}, {' or '.join(map(cell_text, as_list(values)))} counts as missing."
+        for column, values in options.get("missing", {}).items()
+    }
+
+
 def facts_of(run: Run) -> dict[str, str]:
-    """A trained run's file, size and settings."""
+    """A trained run's file, shaping, settings and size."""
     assert run.model is not None
     facts = {"File": run.main_file.name} | ({"Target": run.model.target} if run.model.target else {})
+    shaping = [*missing_sentences(run.options).values(), *map(str, run.model.schema.steps)]
+    facts |= {f"Shaping {place}": unmarked(step) for place, step in enumerate(shaping, 1)}
     facts |= settings_of(replace(run.recipe, kernel=run.model.kernel), run.imported)
     return facts | {
         "Number of features": f"{len(run.model.features):,}",

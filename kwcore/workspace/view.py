@@ -165,18 +165,19 @@ def edits(model: Model, params: Params) -> dict[str, float | str]:
     text, found = params.get("edits", "{}"), {}
     try:
         for place, value in json.loads(text).items():
-            name = model.schema.inputs[int(place)]
-            levels = model.schema.levels.get(name)
-            if not place.isdigit() or not (value in levels if levels else math.isfinite(value)):
+            name = model.schema.changeable[int(place)]
+            levels, is_text = model.schema.levels.get(name), name in model.schema.texts
+            fits = isinstance(value, str) if is_text else value in levels if levels else math.isfinite(value)
+            if not place.isdigit() or not fits:
                 raise ValueError
-            found[name] = value if levels else float(value)
+            found[name] = value if levels or is_text else float(value)
     except (ValueError, TypeError, AttributeError, IndexError, OverflowError, RecursionError):
         raise BadLink("edits", text) from None
     return found
 
 
 def edits_token(model: Model, values: Mapping[str, float | str]) -> str | None:
-    numbered = {model.schema.inputs.index(name): value for name, value in values.items()}
+    numbered = {model.schema.changeable.index(name): value for name, value in values.items()}
     return json.dumps(numbered, separators=(",", ":")) if numbered else None
 
 

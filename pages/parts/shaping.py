@@ -10,8 +10,7 @@ from kwcore.data.dataset import Dataset
 from kwcore.data.shaping import notes_on
 from kwcore.data.steps import DATE_PARTS, NEW_COLUMNS
 from kwcore.errors import InputError
-from kwcore.sentences.table import missing_sentences
-from kwcore.sentences.words import mark
+from kwcore.sentences.words import mark, missing_sentences
 from kwcore.store.run import Run
 from kwcore.workspace import shaping
 from pages.parts import columns, link, text

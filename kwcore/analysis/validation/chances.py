@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+from scipy.special import bdtr, bdtrc
 
 from kwcore.analysis.validation.held_out import HeldOut
 from kwcore.model.model import Model
@@ -12,6 +13,8 @@ from kwcore.svm.calibration import RANGE_SHARE, Calibration
 
 _MAX_BINS = 10
 _ROWS_A_BIN = 20
+_HARMLESS_MISS = 0.05
+_MISS_BY_LUCK = 0.01
 
 
 def calibrated(model: Model, held: HeldOut) -> Model:
@@ -60,6 +63,16 @@ class ChanceScores:
     @property
     def share(self) -> float:
         return float(self.reaching[1, 0] / self.reaching[:, 0].sum())
+
+    @property
+    def worst_miss(self) -> tuple[float, float] | None:
+        """The chance and the share of the group in which they differ most, if luck cannot explain it."""
+        chances, shares, rows = (self.bins[name].to_numpy() for name in ("chance", "share", "rows"))
+        hits = np.rint(shares * rows).astype(np.int64)
+        luck = 2 * np.minimum(bdtr(hits, rows, chances), bdtrc(hits - 1, rows, chances)) * len(rows)
+        misses = np.abs(shares - chances) * (luck < _MISS_BY_LUCK)
+        worst = misses.argmax()
+        return (float(chances[worst]), float(shares[worst])) if misses[worst] > _HARMLESS_MISS else None
 
     def confusion(self, percent: int) -> Ints:
         """Actual against picked, if a chance of `percent` or more picks a row."""

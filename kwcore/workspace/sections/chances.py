@@ -3,7 +3,13 @@
 from kwcore.figures.chances import calibration_chart, gains_chart
 from kwcore.figures.fit import confusion_chart
 from kwcore.figures.section import Beside, Note, Notice, Plot, Section, wait
-from kwcore.sentences.chances import brier_sentence, gains_sentence, range_sentence, threshold_sentence
+from kwcore.sentences.chances import (
+    brier_sentence,
+    gains_sentence,
+    miss_sentence,
+    range_sentence,
+    threshold_sentence,
+)
 from kwcore.sentences.words import class_text
 from kwcore.workspace import row_view
 from kwcore.workspace.results import Results
@@ -12,6 +18,13 @@ from kwcore.workspace.results import Results
 def pending(results: Results) -> Section:
     """For a view that can be drawn without chances, and is drawn again once they are there."""
     yield from wait(results.held_out(), "Cross-validating, for chances and held-out values", quietly=True)
+
+
+def miss(results: Results) -> Section:
+    """One curve cannot follow every model's decision values, and where it fails the reader must know."""
+    model = results.model
+    if model.classes and (scores := (yield from wait(results.chance_scores(), "Checking the chances", True))):
+        yield miss_sentence(scores, class_text(model, model.classes[results.goals.read(results.params)]))
 
 
 def reliability(results: Results) -> Section:
@@ -30,5 +43,8 @@ def reliability(results: Results) -> Section:
         yield threshold_sentence(scores, class_text(model, goal), percent)
         yield gains_sentence(scores, class_text(model, goal))
         yield Beside("threshold", Plot(confusion, "threshold"), Plot(gains_chart(scores, percent), "gains"))
-        brier = Note(brier_sentence(scores, results.can_refit))
-        yield Beside("calibration", Plot(calibration_chart(scores), "calibration"), brier)
+        fit = [
+            miss_sentence(scores, class_text(model, goal)),
+            Note(brier_sentence(scores, results.can_refit)),
+        ]
+        yield Beside("calibration", Plot(calibration_chart(scores), "calibration"), fit)

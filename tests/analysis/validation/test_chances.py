@@ -123,6 +123,14 @@ def test_thresholds_gains_and_bins_equal_counts_by_hand():
     assert chance_scores(np.full(1000, 0.5), np.sort(hits)).gains[10] == pytest.approx(0.1)
 
 
+def test_a_miss_is_told_only_where_luck_cannot_explain_it():
+    random = np.random.default_rng(0)
+    true = [random.beta(1, 3, 300) for _ in range(100)]
+    assert sum(bool(chance_scores(each, random.random(300) < each).worst_miss) for each in true) <= 2
+    hits = np.r_[np.arange(1000) < 100, np.arange(1000) < 750]
+    assert chance_scores(np.repeat([0.1, 0.6], 1000), hits).worst_miss == pytest.approx((0.6, 0.75))
+
+
 @pytest.mark.parametrize("kernel", [Linear(), Polynomial(2, coef0=-0.5)])
 def test_many_rows_get_the_values_that_a_few_do(kernel):
     model = train(from_arrays(*random_problem(0, rows=100, classes=3)), kernel)
