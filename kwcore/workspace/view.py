@@ -9,9 +9,10 @@ from typing import Generic, TypeAlias, TypeVar
 from kwcore.analysis.search.sweep import Sweep
 from kwcore.analysis.search.sweep_plan import PARAMETER_NAMES
 from kwcore.analysis.search.sweep_views import cell_name, quantity_names
+from kwcore.analysis.terms.text import is_withheld
 from kwcore.analysis.validation.metrics import METRIC_NAMES, METRICS
 from kwcore.data.dataset import Label
-from kwcore.errors import InputError
+from kwcore.errors import InputError, RowsWithheld
 from kwcore.model.model import Model
 from kwcore.space.kernels import MAX_DEGREE
 from kwcore.store.run import Run
@@ -90,7 +91,9 @@ def classes(model: Model) -> Choice[tuple[Label, Label] | None]:
     return Choice("classes", options or {"none": ("", None)})
 
 
-def measure(*models: Model, name: str = "measure", preferred: str = "weight") -> Choice[str]:
+def measure(*models: Model, name: str = "measure", preferred: str = "") -> Choice[str]:
+    """By weight, a word that a few rows hold by accident would come first."""
+    preferred = preferred or ("effect" if models[0].schema.words else "weight")
     labels = {"weight": "Weight", "coefficient": "Coefficient", "effect": "Effect"}
     if any(model.reference is None for model in models):
         del labels["effect"]
@@ -114,8 +117,9 @@ BY_COLUMN = Choice("lines", {"columns": ("Columns", True), "levels": ("Levels", 
 def weights_view(model: Model, params: Params) -> Choice[str]:
     """A link that names two classes and no view opens on those two."""
     views = {"overview": "All classes"} if len(model.classes) > 2 else {}
+    views |= {"words": "Words"} if model.schema.words else {}
     views |= {"heatmap": "Heatmap", "terms": "Ranked terms", "check": "Check"}
-    of_a_pair = "terms" if model.kernel.last_degree == 1 else "heatmap"
+    of_a_pair = "words" if model.schema.words else "terms" if model.kernel.last_degree == 1 else "heatmap"
     return labelled(
         "weights", views, "overview" if "overview" in views and "classes" not in params else of_a_pair
     )
@@ -134,6 +138,7 @@ def feature(
     """Any feature may stand in a link, though a wide model offers only some."""
     asked = None if params.get(name) == "none" else number(params, name, 0, len(names) - 1)
     numbers = sorted({*map(int, offered), *([] if asked is None else [asked])})
+    numbers = [j for j in numbers if not is_withheld(names[j])]
     return Choice(name, {"none": (nothing, None)} | {str(j): (names[j], j) for j in numbers})
 
 
@@ -144,6 +149,8 @@ def pair(model: Model, params: Params) -> tuple[str, str] | None:
         return None
     if first is None or second is None:
         raise BadLink("first" if first is None else "second", "")
+    if is_withheld(inputs[first]) or is_withheld(inputs[second]):
+        raise RowsWithheld
     return inputs[first], inputs[second]
 
 
