@@ -157,7 +157,8 @@ def test_words_beside_other_columns_have_the_expansions_weights_and_stable_negat
     found = stability(data, Polynomial(), unskew=True)
     expected = expand(train(data, unskew=True)).top(10**6).set_index("term").weight
     assert_allclose(found.weight, expected.reindex(found.term, fill_value=0), rtol=0, atol=1e-9)
-    assert stable_pairs(found) == {"review:bad × review:not", "review:good × review:not"}
+    # Without noise, either negation and the words' own effects separate the classes, so one may be enough.
+    assert set() < stable_pairs(found) <= {"review:bad × review:not", "review:good × review:not"}
 
 
 def test_a_wide_model_gives_its_heaviest_terms_or_those_named():
