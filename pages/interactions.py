@@ -5,7 +5,7 @@ import streamlit as st
 from kwcore.figures.section import Section
 from kwcore.workspace import view
 from kwcore.workspace.results import Results
-from kwcore.workspace.sections import interactions
+from kwcore.workspace.sections import findings, interactions
 from pages.parts import background, current, link, navigation, sections
 
 
@@ -42,6 +42,7 @@ section = {
     "own": interactions.what_matters,
     "stability": interactions.stability,
 }[shown]
-sections.show(section(results), heading=heading)
+sections.show(section(results), findings.flaw_if_any(results), heading=heading)
 if shown in ("strengths", "pair"):
     background.controls(results)
+navigation.link_to("explain", results.params, "Next: why each row gets its result")

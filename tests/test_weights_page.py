@@ -89,6 +89,8 @@ def test_a_flawed_model_says_so_in_place_of_findings_also_in_compare(targets, fl
     assert not stated(app)
     assert figure(app)["data"][0]["opacity"] < 0.5
 
+    assert flaw in plain(draw("interactions", run=run.id).warning)[0]
+
     app = draw("explore", run=run_on(ann, TABLE.heat).id, explore="compare", other=run.id)
     assert any(each.startswith("The other run") and flaw in each for each in plain(app.warning))
     assert not any("moves most" in each for each in plain(app.markdown))

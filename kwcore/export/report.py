@@ -10,7 +10,7 @@ import plotly.offline
 
 from kwcore.errors import InputError, RowsWithheld
 from kwcore.figures import style
-from kwcore.figures.section import Beside, Folded, Html, Part, Plot, Table, Waiting
+from kwcore.figures.section import Beside, Caution, Folded, Html, Part, Plot, Table, Waiting
 from kwcore.jobs.job import Job, JobError
 from kwcore.sentences.glossary import meanings_in
 from kwcore.sentences.words import pieces
@@ -53,7 +53,7 @@ def report_html(
     """`wait` returns when a job has ended."""
     body, wording = [f"<h1>{html.escape(title)}</h1>", *(f"<p>{html.escape(note)}</p>" for note in notes)], []
     for name, content in chapters.items():
-        if drawn := list(_drawn(content, wait)):
+        if drawn := _cautions_first(list(_drawn(content, wait))):
             body += [f"<h2>{html.escape(name)}</h2>", *(markup for markup, _ in drawn)]
             wording += [text for _, text in drawn]
     meanings = meanings_in(wording)
@@ -67,6 +67,12 @@ def report_html(
         f"<style>{_STYLE}</style><script>{plotly.offline.get_plotlyjs()}</script>"
     )
     return f'<!doctype html><html lang="en"><head>{head}</head><body>{"".join(body)}</body></html>'.encode()
+
+
+def _cautions_first(drawn: list[tuple[str, str]]) -> list[tuple[str, str]]:
+    """As on the pages, they stand above the first picture."""
+    first = next((k for k, (markup, _) in enumerate(drawn) if markup.startswith(("<figure", "<details"))), 0)
+    return drawn[:first] + sorted(drawn[first:], key=lambda piece: not isinstance(piece[1], Caution))
 
 
 def _drawn(part: Part, wait: Callable[[Job[Any]], object]) -> Iterator[tuple[str, str]]:

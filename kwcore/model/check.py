@@ -28,10 +28,8 @@ class Check:
     within_rounding: bool
     shares: Floats | None
     """The share of ‖w‖² at each degree up to the cut; None where there is no norm."""
-
-    @property
-    def kept(self) -> float | None:
-        return None if self.shares is None else min(1.0, float(self.shares.sum()))
+    scaled: bool
+    """Whether the features are known to be scaled already."""
 
     @property
     def quality(self) -> str:
@@ -58,6 +56,7 @@ def check(expansion: Expansion) -> Check:
             errors.max(initial=0) <= ROUNDING * (sizes.max(initial=0) + abs(decision.intercept))
         ),
         shares=degree_shares(expansion),
+        scaled=model.settings is not None and model.settings.scaling != "none",
     )
 
 

@@ -21,6 +21,11 @@ def digits_for(values: ArrayLike) -> int:
     return min(max(_USUAL + shared, whole if whole <= _LONGEST_WHOLE else 0), _MAX)
 
 
+def plain_number(value: float, digits: int = 12) -> str:
+    """As people write it: 123,000 for 1.23e+05."""
+    return f"{float(f'{value:.{digits}g}'):z,.12g}"
+
+
 def percent(share: float) -> str:
     """Only none is 0%, and only all is 100%."""
     edge = min(share, 1 - share)

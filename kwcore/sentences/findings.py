@@ -1,18 +1,15 @@
 """Findings as sentences for a mail, or why there are none."""
 
-import re
-from collections import Counter
-
 import numpy as np
 import pandas as pd
 
 from kwcore.analysis.trust.differences import Difference, Group
 from kwcore.analysis.trust.findings import Findings
 from kwcore.model.model import ClassPair, Model
-from kwcore.sentences.digits import digits_for, percent
+from kwcore.sentences.digits import digits_for, percent, plain_number
 from kwcore.sentences.pairs import pair_sentence
-from kwcore.sentences.phrases import MAX_NAMED, contest
-from kwcore.sentences.words import class_text, mark, pieces
+from kwcore.sentences.phrases import MAX_NAMED, contest, with_short_names
+from kwcore.sentences.words import class_text, mark
 
 NOTHING_STANDS_OUT = "No single column or pair makes a clear difference by itself."
 UNTESTED = "That describes the model, and is not tested on unseen rows."
@@ -21,8 +18,6 @@ METHOD = (
     "figures are counted in the data, with nothing else held equal, and do not show a cause. A pair is named "
     "or outlined only if a test on the data finds it; other cells may be noise."
 )
-_LONG_NAME = 26
-_CLOSING_REMARKS = re.compile(r"(?<=[^\s)\]])( ?[(\[][^()\[\]]*[)\]])+$")
 
 
 def finding_sentences(findings: Findings, model: Model, classes: ClassPair) -> list[str]:
@@ -33,14 +28,16 @@ def finding_sentences(findings: Findings, model: Model, classes: ClassPair) -> l
         else scope + pair_sentence(each, model, classes)
         for each in findings.stated
     ]
-    return [_with_short_names(sentence, model) for sentence in sentences]
+    return [with_short_names(sentence, model) for sentence in sentences]
 
 
-def flaw_sentence(findings: Findings, model: Model, who: str = "This model") -> str:
+def flaw_sentence(findings: Findings, model: Model, who: str, searched: bool) -> str:
+    """`searched` is whether Find the best model chose it."""
     if findings.standing == "no better":
+        remedy = "Other settings were tried, so" if searched else "Try Find the best model; failing that,"
         return (
             f"{who} is not clearly better than a constant guess on unseen rows, so its weights may be "
-            "noise. Other settings may help, or else more rows or other columns."
+            f"noise. {remedy} it takes more rows or other columns."
         )
     names = [
         class_text(model, model.classes[place]) for place in findings.missed if place < len(model.classes)
@@ -48,16 +45,18 @@ def flaw_sentence(findings: Findings, model: Model, who: str = "This model") -> 
     more = f" or {len(names) - MAX_NAMED} more classes" * (len(names) > MAX_NAMED)
     return (
         f"{who} never predicts {' or '.join(names[:MAX_NAMED])}{more}, so its weights say little about "
-        f"{'that class' if len(names) == 1 else 'those classes'}. {_remedy_for_missed_classes(model)}"
+        f"{'that class' if len(names) == 1 else 'those classes'}. "
+        + _remedy_for_missed_classes(model, searched)
     )
 
 
-def _remedy_for_missed_classes(model: Model) -> str:
+def _remedy_for_missed_classes(model: Model, searched: bool) -> str:
     if model.settings is None:
         return "Check that the rows are scaled as in training, or train a new model on them."
     if model.svm_type == "c-svc" and model.settings.class_weights != "balanced":
         return "Set Class weights to Balanced, under More settings."
-    return "Raise C or try another kernel; if a class is rare, merge it with another on Data."
+    rare = "If a class is rare, add rows of it or merge it with another on Data."
+    return rare if searched else f"Try Find the best model. {rare}"
 
 
 def _difference(found: Difference, model: Model) -> str:
@@ -67,7 +66,7 @@ def _difference(found: Difference, model: Model) -> str:
     if found.level is None:
         claim, (high, low) = (
             f"{mark(found.measured)} is higher",
-            (_number(mean, digits_for(means) - 1) for mean in means),
+            (plain_number(mean, digits_for(means) - 1) for mean in means),
         )
         high += " on average"
     else:
@@ -92,27 +91,16 @@ def _of_a_word(found: Difference, model: Model) -> str:
         there, elsewhere = map(percent, means if raises else 1 - means[::-1])
     else:
         claim = f"{mark(found.measured)} is {'higher' if raises else 'lower'} on average"
-        there, elsewhere = (_number(mean, digits_for(means) - 1) for mean in means[:: 1 if raises else -1])
+        there, elsewhere = (
+            plain_number(mean, digits_for(means) - 1) for mean in means[:: 1 if raises else -1]
+        )
     return f"{claim} where {column} has {word} ({there}) than in the other rows ({elsewhere})."
 
 
 def _rows(group: Group) -> str:
     if not isinstance(span := group.rows_with, pd.Interval):
         return mark(span)
-    low, high = (_number(end, 12) for end in (span.left, span.right))
+    low, high = map(plain_number, (span.left, span.right))
     if np.isinf(span.left):
         return f"{high} or less"
     return f"above {low}" if np.isinf(span.right) else f"above {low} and up to {high}"
-
-
-def _number(value: float, digits: int) -> str:
-    return f"{float(f'{value:.{digits}g}'):z,.12g}"
-
-
-def _with_short_names(sentence: str, model: Model) -> str:
-    """Long names lose their closing remarks in brackets, unless those tell two apart."""
-    names = [*model.schema.by_column.inputs, model.target or ""]
-    short = {name: _CLOSING_REMARKS.sub("", name) if len(name) > _LONG_NAME else name for name in names}
-    uses = Counter(short.values())
-    short = {name: own for name, own in short.items() if uses[own] == 1}
-    return "".join(mark(short.get(text, text)) if marked else text for text, marked in pieces(sentence))

@@ -1,5 +1,7 @@
 """Which pairs interact, and whether that is more than noise."""
 
+from functools import partial
+
 import pandas as pd
 
 from kwcore.analysis.trust.contrasts import Split, is_reversal
@@ -8,7 +10,7 @@ from kwcore.analysis.trust.pair_tests import MAX_FOUND, FoundPair, PairTests
 from kwcore.data.dataset import Dataset
 from kwcore.data.raw_table import counted
 from kwcore.model.model import ClassPair, Model
-from kwcore.sentences.digits import digits_for
+from kwcore.sentences.digits import digits_for, percent, plain_number
 from kwcore.sentences.phrases import MAX_NAMED, contest, named
 from kwcore.sentences.words import class_text, mark
 from kwcore.space.terms import term_name
@@ -53,18 +55,18 @@ def pair_sentence(pair: FoundPair, model: Model, classes: ClassPair) -> str:
     said = f"The effect of {first} is {how} where {second} is {_split_text(contrast.second)[side]}."
     if (means := contrast.means) is None:
         return said
-    style = ".0%" if classes is not None else f",.{digits_for(means) - 1}g"
-    there, elsewhere = (f"from {means[0, k]:{style}} to {means[1, k]:{style}}" for k in (side, 1 - side))
+    told = percent if classes is not None else partial(plain_number, digits=digits_for(means) - 1)
+    there, elsewhere = (list(map(told, means[:, k])) for k in (side, 1 - side))
     before, after = _split_text(contrast.first)
     return (
-        f"{said} Going from “{before}” to “{after}” takes the {observed_name(model, classes)} {there} there, "
-        f"and {elsewhere} elsewhere."
+        f"{said} There, the {observed_name(model, classes)} is {there[0]} if {first} is {before}, and "
+        f"{there[1]} if it is {after}; elsewhere, {elsewhere[0]} and {elsewhere[1]}."
     )
 
 
 def split_labels(split: Split) -> tuple[str, str]:
     """The rows that do not meet the condition, and those that do."""
-    match split.kind, [bound if isinstance(bound, str) else f"{bound:.6g}" for bound in split.bounds]:
+    match split.kind, [bound if isinstance(bound, str) else plain_number(bound) for bound in split.bounds]:
         case "present", _:
             return "absent", "present"
         case "is", [level]:

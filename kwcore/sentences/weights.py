@@ -51,15 +51,15 @@ def check_sentence(check: Check, cut: int) -> str:
         return (
             f"Do not trust these weights: on {where}, "
             f"rounding takes their sum up to {error} from the model's "
-            "own decision values. Scale the features."
+            f"own decision values. {'Lower gamma or the degree' if check.scaled else 'Scale the features'}."
         )
     fit = f"{check.r2:.4f}" if check.r2 > -10 else "far below 0"
-    kept = "" if check.kept is None else f", {check.kept:.1%} of ‖w‖² kept"
-    figures = f"cut at degree {cut}; on {where}, R² {fit}, largest error {error}{kept}"
+    figures = f"cut at degree {cut}; on {where}, R² {fit}, largest error {error}"
     if check.quality == "poor":
+        remedy = " or lower gamma" if check.scaled else ", lower gamma or scale the features"
         return (
-            f"These terms do not describe the model ({figures}). Raise the cut, lower gamma or scale the "
-            "features. Interactions and Explain work from the model itself, and stay exact."
+            f"These terms do not describe the model ({figures}). Raise the cut{remedy}. "
+            "Interactions and Explain work from the model itself, and stay exact."
         )
     return f"{'A close' if check.quality == 'good' else 'Only a rough'} approximation: {figures}."
 

@@ -4,7 +4,7 @@ import pandas as pd
 
 from kwcore.export.report import report_html
 from kwcore.export.snippet import import_snippet, snippet
-from kwcore.figures.section import Note, Part, Table
+from kwcore.figures.section import Folded, Note, Part, Table
 from kwcore.sentences import words
 from kwcore.store.bundle import export_bundle
 from kwcore.workspace import view
@@ -54,13 +54,7 @@ def report_of(results: Results, with_rows: bool = False) -> bytes:
             weights.leading_words(shown),
             weights.heatmap(shown) if has_pairs else None,
             weights.largest_terms(shown),
-            weights.check(shown, with_charts=True),
-        ],
-        "Settings and scores": [
-            train.scores(shown),
-            chances.reliability(shown),
-            train.second_file(shown),
-            Table(pd.DataFrame({"": words.facts_of(results.run)})),
+            Folded(weights.check(shown, with_charts=True), "How closely the terms follow the model"),
         ],
         "Interactions": [
             interactions.all_pairs(shown),
@@ -72,6 +66,12 @@ def report_of(results: Results, with_rows: bool = False) -> bytes:
         "Explain": [
             results.if_rows(explain.one_row(shown)) if names_a_row else None,
             explain.summary(shown),
+        ],
+        "Settings and scores": [
+            train.scores(shown),
+            chances.reliability(shown),
+            train.second_file(shown),
+            Table(pd.DataFrame({"": words.facts_of(results.run)})),
         ],
         "Explore": [search.whole_search(shown), explore.whole_sweep(shown)],
         "Compare": [comparison.comparison(shown)],

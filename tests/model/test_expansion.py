@@ -87,7 +87,7 @@ def test_the_rbf_error_stays_under_its_bound(seed, gamma, cut):
     kept = (expansion.top(1000).weight ** 2).sum()
     bound = np.sqrt((norm - kept) * stats.poisson.sf(cut, 2 * gamma * (rows**2).sum(axis=1)))
     assert np.all(np.abs(expansion.evaluate(rows) - model.decision_values(rows)) <= bound + 1e-12)
-    assert check(expansion).kept == pytest.approx(kept / norm)
+    assert check(expansion).shares.sum() == pytest.approx(kept / norm)
 
 
 @pytest.mark.parametrize("kernel", [Polynomial(3, 0.4, 2), Polynomial(3, 0.4, 0), RBF(0.2)])

@@ -6,7 +6,7 @@ from streamlit.testing.v1 import AppTest
 from kwcore import expand
 from kwcore.errors import InputError
 from kwcore.export.report import report_html
-from kwcore.figures.section import Beside, Folded, wait
+from kwcore.figures.section import Beside, Caution, Folded, wait
 from kwcore.jobs.job import Job
 from kwcore.workspace import view
 from kwcore.workspace.results import Results
@@ -44,6 +44,12 @@ def test_the_report_goes_on_after_a_section_that_is_refused():
     said = [html.unescape(text) for text in re.findall(r"<p class[^>]*>(.*?)</p>", body)]
     assert said == ["The rest of this section is left out. Too few rows.", "<done>"]
     assert "Empty" not in body
+
+
+def test_a_caution_in_the_report_is_never_folded_away():
+    chapters = {"One": ["answer", Folded(["method", Caution("beware")])]}
+    body = report_html("", "", chapters, Job.result).decode().rpartition("</head>")[2]
+    assert re.findall("answer|beware|<details|method", body) == ["answer", "beware", "<details", "method"]
 
 
 def test_a_new_link_names_the_two_largest_classes_and_an_old_one_the_first_two(ann):

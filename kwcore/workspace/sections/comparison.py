@@ -10,11 +10,10 @@ from kwcore.figures import bars, matrices
 from kwcore.figures.section import Answer, Beside, Caution, Folded, Plot, Section, Table, wait
 from kwcore.sentences import words
 from kwcore.sentences.comparison import comparison_warnings, moved_sentence, scores_compared, segment_sentence
-from kwcore.sentences.findings import flaw_sentence
 from kwcore.sentences.words import mark
 from kwcore.workspace import view
 from kwcore.workspace.results import Results
-from kwcore.workspace.sections.findings import is_flawed, scored, stated
+from kwcore.workspace.sections.findings import flaw, is_flawed, scored, stated
 
 
 def comparison(results: Results) -> Section:
@@ -58,7 +57,7 @@ def _standing(both: Mapping[str, Results]) -> Section:
     for name, each in both.items():
         scores.append((yield from scored(each)))
         if (found := findings(scores[-1])).is_flawed:
-            yield Caution(flaw_sentence(found, each.model, name))
+            yield flaw(found, each, name)
     if _ask_the_same(*both.values()) and (sentence := scores_compared(*scores)):
         yield Answer(sentence)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Generator
 
-from kwcore.analysis.trust.findings import findings
+from kwcore.analysis.trust.findings import Findings, findings
 from kwcore.analysis.validation.scores import Scores
 from kwcore.figures.section import Caution, Finding, Part, Section, wait
 from kwcore.sentences.findings import NOTHING_STANDS_OUT, finding_sentences, flaw_sentence
@@ -25,6 +25,16 @@ def is_flawed(results: Results) -> bool:
     return findings(job.result()).is_flawed
 
 
+def flaw(found: Findings, results: Results, who: str = "This model") -> Caution:
+    return Caution(flaw_sentence(found, results.model, who, results.search() is not None))
+
+
+def flaw_if_any(results: Results) -> Section:
+    """For a view that shows the model without its score."""
+    if (found := findings((yield from scored(results)))).is_flawed:
+        yield flaw(found, results)
+
+
 def stated(results: Results, untested: Part = None) -> Section:
     """The score, then the findings or the flaw that rules them out; `untested` if nothing is known."""
     if results.can_refit:
@@ -33,7 +43,7 @@ def stated(results: Results, untested: Part = None) -> Section:
     scores = yield from scored(results)
     yield score_sentence(scores) if scores.metrics or scores.reason else None
     if (found := findings(scores)).standing != "sound":
-        yield Caution(flaw_sentence(found, results.model)) if found.is_flawed else untested
+        yield flaw(found, results) if found.is_flawed else untested
         return
     tests = yield from wait(testing, _CHECKING, quietly=True)
     importance = yield from wait(shuffling, _CHECKING, quietly=True)

@@ -26,6 +26,7 @@ from kwcore.figures.section import (
     wait,
 )
 from kwcore.sentences import pairs
+from kwcore.sentences.phrases import with_short_names
 from kwcore.sentences.words import mark, unmarked
 from kwcore.space.terms import term_name
 from kwcore.workspace import view
@@ -45,6 +46,14 @@ def columns_note(results: Results, shown: int) -> Part:
     return Note(f"Shown are the {shown} strongest of {total:,} columns.") if shown < total else None
 
 
+def _answer(results: Results, sentence: str) -> Answer:
+    return Answer(with_short_names(sentence, results.model))
+
+
+def _notes(results: Results, sentences: list[str]) -> Part:
+    return [Note(with_short_names(each, results.model)) for each in sentences]
+
+
 def all_pairs(results: Results) -> Section:
     """The pairs that hold in the data, then all that the model has learned."""
     yield _found_pairs(results) if results.can_refit else None
@@ -53,7 +62,7 @@ def all_pairs(results: Results) -> Section:
 
 def _found_pairs(results: Results) -> Section:
     tests = yield from wait(results.pair_tests(), "Testing the pairs")
-    yield Answer(pairs.found_sentence(tests, results.model, results.classes))
+    yield _answer(results, pairs.found_sentence(tests, results.model, results.classes))
     if tests.table.empty:
         return
     for number, found in enumerate(tests.found):
@@ -74,10 +83,10 @@ def _found_pairs(results: Results) -> Section:
 
 
 def _said(results: Results, tests: PairTests, found: FoundPair) -> Section:
-    yield pairs.pair_sentence(found, results.model, results.classes)
+    yield with_short_names(pairs.pair_sentence(found, results.model, results.classes), results.model)
     first, second = map(results.model.schema.inputs.index, found.features)
     yield _use(results, tests, found)
-    yield map(Note, pairs.twin_sentences(found))
+    yield _notes(results, pairs.twin_sentences(found))
     yield Link("interactions", pair_link(first, second).changes, "Open this pair")
 
 
@@ -135,7 +144,7 @@ def pair(results: Results) -> Section:
         return
     yield _standing(results, first, second) if results.can_refit else None
     surface = yield from wait(results.surface(first, second), "Working out the surface")
-    yield f"In the model, {mark(first)} and {mark(second)} have a strength of {surface.strength:.3g}."
+    yield f"In the model, this pair has a strength of {surface.strength:.3g}."
     rows = None
     if results.with_rows:
         drawn = background_of(results.data, _DRAWN_ROWS, 0)
@@ -155,9 +164,9 @@ def _standing(results: Results, first: str, second: str) -> Section:
     tests = yield from wait(results.pair_tests(), "Testing the pairs", quietly=True)
     found = next((each for each in tests.found if {first, second} == set(each.features)), None)
     if found is None:
-        yield Answer(pairs.standing_sentence(tests, first, second))
+        yield _answer(results, pairs.standing_sentence(tests, first, second))
     else:
-        yield Answer(pairs.pair_sentence(found, results.model, results.classes))
+        yield _answer(results, pairs.pair_sentence(found, results.model, results.classes))
 
 
 def what_matters(results: Results) -> Section:
@@ -188,9 +197,9 @@ def what_matters(results: Results) -> Section:
 
 def _importance(results: Results) -> Section:
     importance = yield from wait(results.importance(), "Shuffling each column")
-    yield Answer(pairs.importance_sentence(importance))
+    yield _answer(results, pairs.importance_sentence(importance))
     yield Plot(bars.importance_chart(importance), "importance")
-    yield map(Note, pairs.stand_in_sentences(importance))
+    yield _notes(results, pairs.stand_in_sentences(importance))
 
 
 def _effects(
@@ -205,7 +214,7 @@ def stability(results: Results) -> Section:
         yield Notice("Stability comes from refitting. Train a classifier or a regression here for it.")
         return
     tested = yield from wait(results.stability(), "Refitting on halves of the rows")
-    yield Answer(pairs.stability_sentence(tested))
+    yield _answer(results, pairs.stability_sentence(tested))
     _, terms = yield from ranked(results, Selection())
     joint = interactions(terms, results.model.schema)
     chart = bars.term_bars(

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -16,7 +17,8 @@ from kwcore.analysis.validation.predictions import score_model
 from kwcore.analysis.validation.scores import cross_validate
 from kwcore.model.settings import settings_for
 from kwcore.sentences.findings import finding_sentences, flaw_sentence
-from kwcore.sentences.words import unmarked
+from kwcore.sentences.phrases import with_short_names
+from kwcore.sentences.words import mark, unmarked
 
 
 def customers(rows=600, seed=0):
@@ -84,6 +86,8 @@ def test_a_rare_outcome_is_not_rounded_to_none_and_long_names_lose_their_units()
     assert said(table, "y", [name]) == [
         "y = 1 is more common where Water is 1 (90%) than where it is 0 (0.2%)."
     ]
+    model = train(read_data(table, "y"))
+    assert with_short_names(mark(f"{name} × age"), model) == mark("Water × age")
 
 
 def test_columns_that_stand_in_for_one_another_give_one_finding_though_neither_is_missed_if_shuffled():
@@ -118,11 +122,13 @@ def test_with_shuffled_labels_at_least_19_of_20_runs_state_no_finding(target):
     assert stating[0] or target != "left"
 
 
-def test_the_remedy_for_a_missed_class_is_never_what_is_already_on():
+def test_a_remedy_is_never_what_is_already_on():
     data, missed = read_data(customers(100), "left"), Findings("misses classes", (1,))
-    plain, balanced = (flaw_sentence(missed, train(data, class_weights=each)) for each in (None, "balanced"))
-    assert "Balanced" in plain
-    assert "Balanced" not in balanced
+    plain, balanced = (train(data, class_weights=each) for each in (None, "balanced"))
+    assert "Balanced" in flaw_sentence(missed, plain, "It", searched=False)
+    assert "Balanced" not in flaw_sentence(missed, balanced, "It", searched=False)
+    for flaw, searched in product((missed, Findings("no better")), (False, True)):
+        assert ("Find the best model" in flaw_sentence(flaw, balanced, "It", searched)) != searched
 
 
 def test_a_score_on_the_training_rows_says_so():

@@ -86,8 +86,8 @@ def test_a_pair_of_categories_with_gaps_is_told_in_the_datas_own_figures():
     shares = pd.crosstab(known.b, known.a == "q", known.y == "up", aggfunc="mean").to_numpy()
     assert_allclose(pair.contrast.means, shares)
     assert unmarked(pair_sentence(pair, train(data), ("down", "up"))) == (
-        "The effect of b is reversed where a is q. Going from “no” to “yes” takes the share of up from "
-        "{1:.0%} to {3:.0%} there, and from {0:.0%} to {2:.0%} elsewhere.".format(*shares.ravel())
+        "The effect of b is reversed where a is q. There, the share of up is {1:.0%} if b is no, and "
+        "{3:.0%} if it is yes; elsewhere, {0:.0%} and {2:.0%}.".format(*shares.ravel())
     )
 
 
@@ -95,10 +95,10 @@ def test_a_pair_of_categories_with_gaps_is_told_in_the_datas_own_figures():
 def test_an_effect_is_said_to_be_larger_where_it_is_with_no_figures_that_say_otherwise(confounded):
     a, b, wobble, error = np.random.default_rng(0).normal(size=(4, 400))
     c = a * confounded + wobble
-    data = read_data(pd.DataFrame({"b": b, "a": a, "c": c, "y": a * (b - 2) + 5 * c + error}))
+    data = read_data(pd.DataFrame({"b": b, "a": a, "c": c, "y": 1e6 * (a * (b - 2) + 5 * c + error)}))
     said = unmarked(pair_sentence(in_full(data).found[0], train(data), None))
     assert said.startswith("The effect of a is larger where b is up to ")
-    assert ("Going from" in said) != confounded
+    assert ("There, " in said) != confounded and "e+" not in said
 
 
 @pytest.mark.parametrize(
