@@ -30,13 +30,15 @@ RESULTS = {
     "model": (lambda d, m: m, "Weight of each pair", None),
     "effects": (lambda d, m: kw.effects(m, d), "own effect", None),
     "tests": (lambda d, m: kw.pair_tests(d), "Evidence", lambda found: -np.log10(found.p)),
+    "shapley": (lambda d, m: kw.shapley(m, TABLE[:1], d), "Why this result", None),
+    "shapley pairs": (lambda d, m: kw.shapley(m, TABLE[:1], d).pairs, "Pairs at work", None),
     "one row's reasons": (lambda d, m: kw.reasons(m, TABLE[:1], d), "main reasons", lambda found: found.push),
     "reasons": (lambda d, m: kw.reasons(m, TABLE[:9], d, 4), "commonest", lambda _: [9] * 4),
     "score": (lambda d, m: kw.score(d, kw.Linear()), "Scores", lambda found: found.baseline),
     "sweep": (lambda d, m: kw.sweep(d, kw.Linear(), {"cost": [1, 2]}), "Accuracy", None),
     "tune": (lambda d, m: kw.tune(d, time_limit=0.01), "models tried", None),
 }
-DIRECTED = ("linear", "top", "stability", "matrix", "model", "effects", "one row's reasons")
+DIRECTED = ("linear", "top", "stability", "matrix", "model", "effects", "shapley", "one row's reasons")
 
 
 @pytest.mark.parametrize("kind", RESULTS)

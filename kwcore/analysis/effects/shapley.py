@@ -19,6 +19,7 @@ from kwcore.analysis.effects.shapley_quadratic import quadratic_shapley
 from kwcore.analysis.effects.shapley_rbf import rbf_shapley, rbf_steps
 from kwcore.data.dataset import Dataset
 from kwcore.data.schema import Rows
+from kwcore.display import card, shows_progress
 from kwcore.errors import InputError
 from kwcore.model.model import ClassPair, Decision, Model
 from kwcore.space.arrays import Floats, Ints, Matrix
@@ -31,7 +32,7 @@ QUICK_STEPS = 4e9
 _PAIRED_OF_MANY = 60
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Shapley:
     """Over all columns, base + values.sum() is `value`."""
 
@@ -43,7 +44,14 @@ class Shapley:
     pairs: pd.DataFrame
     """The Shapley interaction index: symmetric, with a zero diagonal."""
 
+    def __repr__(self) -> str:
+        return f"<Shapley: from {self.base:.4g} to {self.value:.4g}, over {len(self.values):,} columns>"
 
+    def _repr_html_(self) -> str:
+        return card(self, self.values.sort_values(key=abs, ascending=False).to_frame("Shapley value"))
+
+
+@shows_progress
 def shapley(
     model: Model,
     row: Rows,
@@ -82,11 +90,13 @@ def shapley(
     decision, chosen = model.decision(classes), choose_columns(model.schema, columns)
     values, pairs = _share_out(decision, scaled, others, chosen, with_pairs=True)
     pairs = np.triu(pairs, 1)
+    matrix = pd.DataFrame(pairs + pairs.T, index=chosen.names, columns=chosen.names)
+    matrix.attrs["measure"] = "pair index"
     return Shapley(
         base=float(decision.values(others).mean()),
         value=float(decision.values(scaled)[0]),
         values=pd.Series(values[0], index=chosen.names),
-        pairs=pd.DataFrame(pairs + pairs.T, index=chosen.names, columns=chosen.names),
+        pairs=model.directed(matrix, classes),
     )
 
 

@@ -1,0 +1,27 @@
+import webbrowser
+
+import kwcore
+from kwcore.cli.main import main
+from kwcore.data.samples import planted
+from tests.browser.harness import ONE_VISITOR, ROOT
+from tests.processes import free_port
+
+
+def test_the_manuals_example_goes_from_a_dataframe_to_a_link(visit, tmp_path, monkeypatch):
+    settings = ONE_VISITOR | {"PYTHONPATH": str(ROOT), "STREAMLIT_SERVER_PORT": str(free_port())}
+    for name, value in settings.items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(webbrowser, "open", (opened := []).append)
+    planted().to_csv("planted.csv", index=False)
+    manual = (ROOT / "docs" / "notebook.md").read_text(encoding="utf-8")
+    try:
+        exec(manual.split("```python")[1].split("```")[0], made := {})
+        assert opened == [made["link"]]
+        drawn, figure = visit(made["link"]).chart("heatmap"), made["figure"]
+        assert drawn["z"] == figure.data[0].z.tolist()
+        assert drawn["labels"] == list(figure.layout.yaxis.ticktext)
+        second = kwcore.show(kwcore.load("planted.kwmodel"), browser=False)
+        assert second.split("?")[0] == made["link"].split("?")[0]
+    finally:
+        main(["stop"])
