@@ -12,10 +12,12 @@ from kwcore.formats.source import Source
 from kwcore.store import archive, codec, model_file
 from kwcore.store.blobs import add_blob, read_blob, require_room
 from kwcore.store.run import MAX_NOTE, MAX_TITLE, Run, SweepRecord, new_id
+from kwcore.store.searches import SEARCH, search_from
 from kwcore.store.store import Store, insert_run
 from kwcore.store.sweeps import insert_sweep
 
 _ID = re.compile(r"\b[0-9a-f]{32}\b")
+_READERS = {SEARCH: search_from, "scores": codec.scores_from, "validation": codec.scores_from}
 
 
 def export_bundle(store: Store, run_id: str, sweep_id: str | None = None) -> bytes:
@@ -112,6 +114,8 @@ def _checked_run(entry: dict[str, Any], members: ZipFile, known: dict[str, bytes
         run = replace(run, model=model_file.checked(codec.unpack_model(blob(entry["model"]))))
         run.with_reference()
     "".join([entry["title"], entry["note"], *(file.name for file in run.files.values())]).encode()  # all text
+    for name in _READERS.keys() & entry["results"].keys():
+        _READERS[name](entry["results"][name])
     results = [(run.id, name, json.dumps(content)) for name, content in entry["results"].items()]
     return _Arrival(run, entry["model"], blobs, entry["title"][:MAX_TITLE], entry["note"][:MAX_NOTE], results)
 

@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 from kwcore import InputError, expand
+from kwcore.analysis.search.tune import candidate_table
 from kwcore.cli.main import main
 from kwcore.formats.source import Source
 from kwcore.store.archive import MANIFEST
@@ -76,6 +77,21 @@ def test_a_bundle_opens_in_an_empty_home_with_the_same_numbers_and_no_fit(made, 
         )
 
 
+def test_a_bundle_carries_the_steps_and_the_search_that_chose_its_model(services, home):
+    maker, steps = Runs(services, "searcher"), [{"step": "ratio", "of": ["age", "size"]}]
+    run = maker.search(maker.from_files([table_file(mixed_table(rows=40))], {"target": "y", "steps": steps}))
+    maker.training(run).result()
+    here = Results(maker, maker.open(run.id), {})
+    with closing(Services(Config(home, workers=0))) as elsewhere:
+        runs = Runs(elsewhere, "taker")
+        link = runs.from_bundle(Source("run.kwrun", exports.bundle_of(here)))
+        there = Results(runs, runs.open(link["run"]), link)
+        assert (there.run.recipe, there.data.steps) == (here.run.recipe, here.data.steps)
+        assert candidate_table(there.search()).equals(candidate_table(here.search()))
+        assert there.scores().result().frame().equals(here.scores().result().frame())
+        assert (there.model.decision_values(mixed_table()) == here.model.decision_values(mixed_table())).all()
+
+
 def with_manifest(change):
     def spoil(content):
         members = members_of(content)
@@ -111,6 +127,10 @@ SPOILT = {
     "newer": (with_manifest(lambda manifest, _: manifest.update(format=99)), "newer release"),
     "no run": (with_manifest(lambda manifest, _: manifest.update(runs=[])), "damaged"),
     "title": (with_manifest(lambda manifest, _: manifest["runs"][0].update(title=[1])), "damaged"),
+    "search": (
+        with_manifest(lambda manifest, _: manifest["runs"][0]["results"].update(search={})),
+        "damaged",
+    ),
     "cell": (with_manifest(lambda _, members: members.update({"cells/0/1": b"x"})), "damaged"),
     "other content": (
         with_manifest(lambda _, members: members.update({name: b"x" for name in members if "blobs" in name})),
