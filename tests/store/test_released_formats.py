@@ -1,17 +1,30 @@
-"""A store and links made by a released version. They must open in every later one, so never remake them."""
+"""A store, links and files of a released version. They must open in every later one, so never remake them."""
 
+import base64
 import json
 import shutil
 from contextlib import closing
 from pathlib import Path
 from urllib.parse import parse_qsl
 
+import numpy as np
 import pytest
 
+from kwcore.formats.source import Source
 from kwcore.workspace.config import Config
+from kwcore.workspace.intake import is_bundle
 from kwcore.workspace.runs import Runs
 from kwcore.workspace.services import Services
 from tests.drawing import drawer
+
+
+def strongest_pair(trace):
+    """A sentence names a pair only if it holds in the data, but the heatmap shows it in any case."""
+    if trace["type"] != "heatmap":
+        return ""
+    labels = np.array(trace["text"])
+    values = np.frombuffer(base64.b64decode(trace["z"]["bdata"]), trace["z"]["dtype"]).reshape(labels.shape)
+    return labels.flat[np.nanargmax(np.triu(np.abs(values), 1))]
 
 
 @pytest.mark.parametrize("folder", sorted(Path(__file__).parent.glob("format_*")), ids=lambda path: path.name)
@@ -24,13 +37,20 @@ def test_a_released_store_and_its_links_open(folder, home, monkeypatch):
         for run_id, values in expected["decision values"].items():
             run = runs.open(run_id)
             assert run.model.decision_values(run.data)[:4] == pytest.approx(values, abs=1e-9)
+        for name, run_id in expected.get("files", {}).items():
+            file = Source(name, (folder / name).read_bytes())
+            run = runs.open(
+                runs.from_bundle(file)["run"] if is_bundle([file]) else runs.from_files([file]).id
+            )
+            values = run.model.decision_values(runs.open(run_id).data)[:4]
+            assert values == pytest.approx(expected["decision values"][run_id], abs=1e-9)
         draw = drawer(runs, monkeypatch)
         for link, shown in expected["links"].items():
             page, query = link.split("?")
             app = draw(page, **dict(parse_qsl(query)))
             assert not app.error, link
             texts = [element.value.replace("\\", "") for element in app.markdown]
-            titles = [
-                json.loads(chart.proto.spec)["layout"]["title"]["text"] for chart in app.get("plotly_chart")
-            ]
-            assert shown in " ".join(texts + titles), link
+            figures = [json.loads(chart.proto.spec) for chart in app.get("plotly_chart")]
+            texts += [figure["layout"]["title"]["text"] for figure in figures]
+            texts += [strongest_pair(figure["data"][0]) for figure in figures if page == "weights"]
+            assert shown in " ".join(texts), link

@@ -85,6 +85,8 @@ def _truth(results: Results, turned: Results) -> Section:
 def _terms(results: Results) -> Section:
     expansion = yield from expanded(results)
     steps = yield from wait(results.waterfall(expansion), "Adding up the terms")
+    if results.classes:
+        yield f"With all terms added up, the decision value is {steps.value:+.4g}."
     yield Plot(waterfall_chart(steps, results.sides), "waterfall")
     yield Note(said.CENTRED_TERMS) if results.model.schema.levels else None
 
