@@ -38,12 +38,16 @@ def reviews() -> pd.DataFrame:
     tones = {"good": 1, "bad": -1, "wonderful": 1, "lovely": 1, "awful": -1, "dreadful": -1}
     verdicts = random.choice(list(tones), count, p=[0.3, 0.3, 0.1, 0.1, 0.1, 0.1])
     negated = np.isin(verdicts, ["good", "bad"]) & (random.random(count) < 0.3)
+    endings = random.choice(
+        ["for the price.", "on our last stay.", "all week.", "as usual.", "that day."], count
+    )
+    insists = ~np.isin(verdicts, ["good", "bad"]) & (random.random(count) < 0.3)
     parts = [
         random.choice(["Honestly, the", "The", "We thought the", "To be fair, the", "This time the"], count),
         random.choice(["room", "breakfast", "service", "view", "coffee", "pool", "bed", "location"], count),
         np.where(negated, "was not", "was"),
         verdicts,
-        random.choice(["for the price.", "on our last stay.", "all week.", "as usual.", "that day."], count),
+        np.where(insists, "and we are not joking.", endings),
     ]
     # Some guests tick the wrong box.
     pleased = (np.array([tones[word] for word in verdicts]) > 0) ^ negated ^ (random.random(count) < 0.05)

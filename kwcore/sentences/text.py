@@ -14,7 +14,7 @@ UNTESTED_PAIRS = "These pairs are not tested. Common words meet often, so heavy 
 NO_PAIR_FOUND = "None of these was found in the data: common words meet often, and weigh much by chance."
 SOME_PAIRS_FOUND = "Solid pairs were found in the data. Faded ones may be noise, however much they weigh."
 COLOURS = "Colour is each word's exact Shapley value; point at a word for the number."
-ABSENT_WORDS = "Lacking a word counts too, a little. Those shares are under “all others”."
+ABSENT_WORDS = "Lacking a word counts too, since an average row holds a little of each."
 FULL_SHOWS_MORE = "Words and pairs that few rows hold are left out, since they would spell out those rows."
 
 

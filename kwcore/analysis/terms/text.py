@@ -9,6 +9,7 @@ from kwcore.analysis.terms.ranking import names_of
 from kwcore.data.dataset import Dataset
 from kwcore.data.schema import Schema
 from kwcore.data.words import folded, words_of
+from kwcore.errors import InputError
 from kwcore.matching.targets import as_targets
 from kwcore.model.expansion import Expansion
 from kwcore.model.model import Model
@@ -52,6 +53,15 @@ def strongest_inputs(expansion: Expansion, count: int) -> Ints:
     features = common_terms(model, table).factors[:, 0]
     is_word = features >= model.schema.first_word
     return np.concatenate([features[~is_word][:count], features[is_word][:count]])
+
+
+def require_some(inputs: tuple[str, ...]) -> tuple[str, ...]:
+    """Refuses if `strongest_inputs` left none."""
+    if not inputs:
+        raise InputError(
+            f"No word stands in {MIN_SHARED_ROWS} rows or more, so none can be judged. Add rows."
+        )
+    return inputs
 
 
 def row_counts(model: Model, factors: Ints) -> Ints:

@@ -58,11 +58,18 @@ def training_notes(model: Model, data: Dataset) -> list[str]:
         notes.append(f"Trained and scored on a {kind} sample: {used:,} of {len(data):,} rows.")
     elif used < len(data):
         notes.append(f"{len(data) - used:,} of {len(data):,} rows are left out because of gaps.")
-    gaps = sum(column.missing for column in data.columns if column.used and not column.gaps_are_level)
+    filled = (column for column in data.columns if column.type != "text" and not column.gaps_are_level)
+    gaps = sum(column.missing for column in filled if column.used)
     if gaps and model.settings.gaps == "fill":
         notes.append(f"Empty cells ({gaps:,}) are filled with the median or the commonest level.")
     if logged := [name for name, has in zip(model.schema.names, model.scaler.logged, strict=True) if has]:
         notes.append(f"Long tails are evened out by a logarithm, shifted where need be: {listed(logged)}.")
+    if model.schema.words:
+        notes.append(
+            "Words are 0 or 1, and are not scaled."
+            + " Relevance is not learned beside them." * model.settings.relevance
+        )
+        return notes
     if model.schema.sparse and (model.settings.unskew or model.settings.relevance):
         notes.append("Logarithms and relevance are not learned on data that stays sparse.")
     elif model.settings.relevance:

@@ -150,9 +150,10 @@ class PairSearch:
                 break
             best = evidence[passed[0]]
             same = [place for place in passed if _is_same(best, evidence[place])]
-            same += [at for at in passed if at not in same and self._mirrors(best, evidence[at])][:1]
             alike = [evidence[place] for place in passed if place in same or _is_twin(best, evidence[place])]
             found |= {place: self._admit(evidence[place], p_values[place], alike, fit) for place in same}
+            for at in [at for at in passed if at not in same and self._mirrors(best, evidence[at])][:1]:
+                found[at] = self._admit(evidence[at], p_values[at], [], fit)
 
         p_values[list(found)] = [pair.p for pair in found.values()]
         order = np.lexsort((-rough, p_values)).tolist()

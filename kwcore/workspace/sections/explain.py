@@ -45,7 +45,7 @@ def one_row(results: Results) -> Section:
     model, turned, values = results.calibrated(wait=False), results.for_row(), results.row_values()
     decisions = decisions_for(model, values)
     yield Answer(said.row_sentence(model, turned.classes, results.row_name, decisions))
-    columns = yield from chosen_columns(results)
+    columns = yield from wait(results.columns(), "Finding the strongest columns")
     filled = results.filled_inputs()
     yield map(Caution, said.value_cautions(values, results.spans(columns), filled))
     if not model.kernel.is_separable:
@@ -58,8 +58,8 @@ def one_row(results: Results) -> Section:
         return
     schema, held = model.schema, own_words(model.schema, values)
     others = [name for name in columns if name not in schema.word_inputs]
-    # A row without a known word still needs a column to share its value among.
-    shapley = yield from wait(turned.shapley((*others, *held) or columns), "Working out Shapley values")
+    named = tuple(dict.fromkeys([*columns, *held])) or schema.inputs[:1]
+    shapley = yield from wait(turned.shapley(named), "Working out Shapley values")
     labels = said.value_labels(values[others], filled) | word_labels(schema, shapley.values.index, held)
     yield text.coloured_row(turned, values, shapley)
     yield Plot(shapley_chart(shapley, turned.sides, labels, chance_curve(model, turned.classes)), "shapley")
@@ -69,7 +69,7 @@ def one_row(results: Results) -> Section:
         map(Note, said.rule_notes(model, decisions)),
     ]
     if schema.words:
-        yield [text.row_pairs(turned, shapley), Folded(_terms(turned), "Single terms")]
+        yield [text.row_pairs(turned, shapley, {*others, *held}), Folded(_terms(turned), "Single terms")]
         return
     pairs = Plot(matrices.shapley_matrix(strongest_part(shapley.pairs), turned.sides), "row-pairs")
     yield Folded([pairs, _terms(turned)], "Pairs of columns, and single terms")

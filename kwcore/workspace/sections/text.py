@@ -1,6 +1,6 @@
 """Which words, and which pairs of words, carry the weight? And which carry one row?"""
 
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Container, Generator, Iterable
 from functools import partial
 
 import numpy as np
@@ -148,9 +148,11 @@ def coloured_row(results: Results, values: pd.Series, shapley: Shapley | None) -
     yield Note(f"{said.COLOURS} {results.sides.colours}") if own else None
 
 
-def row_pairs(results: Results, shapley: Shapley) -> Part:
+def row_pairs(results: Results, shapley: Shapley, own: Container[str]) -> Part:
+    """The pairs among the row's `own` words and columns."""
     names = dict(zip(results.model.features, short_names(results.model), strict=True))
-    pairs = ranked_pairs(shapley.pairs.rename(index=names, columns=names)).value
+    kept = [name for name in shapley.pairs if name in own]
+    pairs = ranked_pairs(shapley.pairs.loc[kept, kept].rename(index=names, columns=names)).value
     pairs = pairs[pairs != 0].sort_values(key=abs, ascending=False)
     if pairs.empty:
         return None

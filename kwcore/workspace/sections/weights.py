@@ -9,6 +9,7 @@ from kwcore.analysis.terms import ranking
 from kwcore.analysis.terms.heatmaps import lacks_pair_terms, line_count, strongest_features
 from kwcore.analysis.terms.ranking import Selection, informative
 from kwcore.analysis.terms.search import search
+from kwcore.analysis.terms.text import short_names
 from kwcore.analysis.trust.cautions import training_notes
 from kwcore.figures import bars, fit, matrices
 from kwcore.figures.section import (
@@ -83,6 +84,8 @@ def heatmap(results: Results) -> Section:
         features, by_column = (features, by_column) if chosen is None else (chosen, False)
     job = results.heatmap(expansion, features, measure, _third(results, expansion), by_column)
     cells = yield from wait(job, "Summing the pairs")
+    if model.schema.words and not by_column:
+        cells = replace(cells, names=tuple(map(short_names(model).__getitem__, features)))
 
     def opens(column: int, row: int) -> Link:
         owners = cells.owners[[column, row]]
