@@ -14,6 +14,7 @@ from kwcore.workspace import view
 from kwcore.workspace.sections.data import overview
 from pages.parts import (
     as_number,
+    best_model,
     charts,
     columns,
     current,
@@ -43,6 +44,7 @@ def table_run(run: Run, top: DeltaGenerator) -> None:
         if st.button("Train" if run.model is None else "See the weights", type="primary", key="train"):
             uploads.forget_unread()
             navigation.go("weights", link.params() if run.model else view.new_link(visitor.runs().train(run)))
+        best_model.button(run, then="train")
         as_number.offer(run, columns.revise)
     reading.warnings(run, run.data)
     picture, steps = charts.beside("table", (2, 3))

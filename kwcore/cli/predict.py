@@ -105,13 +105,11 @@ def _ranked_list(
     if not len(rows := among[: require_whole("--top", options.top, 1, 10**9)]):
         raise InputError(f"No row has {options.where}. Check the value's spelling.")
     flags.remark([said.list_sentence(model, scored, rows, among, goal, narrowing)])
-    flags.remark(said.list_notes(model, scored, goal))
+    flags.remark(said.list_notes(model, scored, rows, goal))
     words = None
     if model.kernel.is_separable:
         background = background_of(ordinary, BACKGROUND_ROWS, 0)
-        words = said.reason_words(
-            shortlist.goal_reasons(model, matched.take(rows), background, goal), model.schema
-        )
+        words = said.worded_reasons(model, matched.take(rows), background, goal)
     return shortlist.row_table(model, scored, rows, goal, cells, shortlist.identifiers(*files), words)
 
 

@@ -52,7 +52,7 @@ class Step:
         if self.kind == "keep":
             return f"Keep the rows where {columns[0]} is {self.condition}."
         if self.kind == "rename":
-            return f"Call {columns[0]} {name}."
+            return f"Rename {columns[0]} to {name}."
         if self.kind == "merge":
             return f"{name} is yes where {columns[0]} is {self.condition}, and otherwise no."
         return f"{name} is {NEW_COLUMNS[self.kind][1].format(*columns)}."

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from kwcore.analysis.effects.rows import Span
-from kwcore.analysis.effects.shortlist import Narrowing
+from kwcore.analysis.effects.shortlist import Narrowing, goal_reasons
 from kwcore.analysis.validation.predictions import Scored
-from kwcore.data.dataset import as_label
+from kwcore.data.dataset import Dataset, as_label
 from kwcore.data.labels import class_position
 from kwcore.data.raw_table import counted
 from kwcore.data.schema import Schema
@@ -41,22 +41,23 @@ def row_sentence(model: Model, pair: ClassPair, who: str, decisions: Floats) -> 
         return f"{start}: the decision value is {value:+.4g} ({sign})."
     chances = model.calibration.chances(decisions, model.dual.labels)[0]
     other, own = (percent(chances[class_position(model.classes, label)]) for label in pair)
+    rule = _rule(model, decisions, chances[None])
     if predicted != pair[1]:
-        return f"{start}; the chance of {class_text(model, pair[1])} is {own}."
+        return " ".join([f"{start}; the chance of {class_text(model, pair[1])} is {own}.", *rule])
     versus = f", against {other} for {class_text(model, pair[0])}" * (len(model.classes) > 2)
-    return f"{start}, with a chance of {own}{versus}."
+    chance = "though its chance is only" if rule else "with a chance of"
+    return " ".join([f"{start}, {chance} {own}{versus}.", *rule])
 
 
-def rule_notes(model: Model, decisions: Floats) -> list[str]:
-    if model.calibration is None:
+def _rule(model: Model, decisions: Floats, chances: Floats) -> list[str]:
+    """Why a prediction is not the likeliest class, if that is so for any of these rows."""
+    if (chances.argmax(axis=1) == model.outcomes_from(decisions)).all():
         return []
-    likeliest = model.calibration.chances(decisions, model.dual.labels)[0].argmax()
-    if likeliest == model.outcomes_from(decisions)[0]:
-        return []
-    return [
-        f"The likeliest class is {class_text(model, model.classes[likeliest])}. Predictions go by the "
-        "sign of the decision value; chances go by how often such rows really were in each class."
-    ]
+    if model.settings is not None and model.settings.class_weights == "balanced":
+        return [
+            "Predictions favour rare classes, as training balanced them; chances keep to the real shares."
+        ]
+    return ["Predictions go by the model's boundary; chances by how often such rows were in each class."]
 
 
 def truth_sentence(model: Model, scored: Scored, row: int, goal: int, edited: bool) -> str:
@@ -68,9 +69,8 @@ def truth_sentence(model: Model, scored: Scored, row: int, goal: int, edited: bo
         who = "A model that had not seen this row" if scored.held_out[row] else "Without changes, the model"
         gave = f"{who} predicted {_outcome(model, as_label(scored.predictions[row]))}"
         if scored.chances is not None:
-            gave += (
-                f", and gave {class_text(model, model.classes[goal])} {percent(scored.chances[row, goal])}"
-            )
+            chance = percent(scored.chances[row, goal])
+            gave += f", and put the chance of {class_text(model, model.classes[goal])} at {chance}"
         said.append(f"{gave}.")
     return " ".join(said)
 
@@ -92,6 +92,10 @@ def value_labels(values: pd.Series, filled: Set[str]) -> dict[str, str]:
         name: f"{name} (empty)" if name in filled else f"{name} = {_value(value)}"
         for name, value in values.items()
     }
+
+
+def worded_reasons(model: Model, rows: Dataset, background: Dataset, goal: int) -> pd.DataFrame:
+    return reason_words(goal_reasons(model, rows, background, goal), model.schema)
 
 
 def reason_words(reasons: pd.DataFrame, schema: Schema) -> pd.DataFrame:
@@ -145,8 +149,10 @@ def held_out_notes(scored: Scored) -> list[str]:
     return [f"The values of {counted(count, 'row')} are held out. The others come from the final model."]
 
 
-def list_notes(model: Model, scored: Scored, goal: int) -> list[str]:
+def list_notes(model: Model, scored: Scored, rows: Ints, goal: int) -> list[str]:
     notes = held_out_notes(scored)
+    if scored.chances is not None:
+        notes += _rule(model, scored.decisions[rows], scored.chances[rows])
     if model.kernel.is_separable:
         result = "the prediction" if model.task == "regression" else "the decision value"
         result = f"the chance of {class_text(model, model.classes[goal])}" if model.classes else result

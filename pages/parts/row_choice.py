@@ -68,16 +68,18 @@ def what_if(results: Results) -> None:
         key, label = link.hold(f"text-{place}", values[name]), text.plain(name) + " ✎" * (name in edits)
         about: dict[str, Any] = {"placeholder": "Type a sentence", "on_change": partial(edited, name, key)}
         st.text_area(label, key=key, **about)
-    if not (names := [name for name in dict.fromkeys([*columns, *edits]) if name not in model.schema.texts]):
+    behind = model.schema.changeable[len(model.schema.by_column.inputs) :]
+    offered = dict.fromkeys([*columns, *behind, *edits])
+    if not (names := [name for name in offered if name not in model.schema.texts]):
         return
     with st.container(
         horizontal=True,
-        height=290 if len(columns) > 9 else "content",
+        height=290 if len(names) > 9 else "content",
         border=True,
         vertical_alignment="bottom",
     ):
         for name in names:
-            key = link.hold(f"value-{model.schema.inputs.index(name)}", values[name])
+            key = link.hold(f"value-{model.schema.changeable.index(name)}", values[name])
             label = text.plain(name) + " ✎" * (name in edits) + " (filled in)" * (name in filled)
             options: dict[str, Any] = {"key": key, "on_change": partial(edited, name, key), "width": 145}
             if name in model.schema.levels:

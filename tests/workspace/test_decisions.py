@@ -122,6 +122,18 @@ def test_the_download_of_many_rows_numbers_them_and_adds_up(churn):
     np.testing.assert_allclose(table.result, churn[1].model.decision_values(TABLE.iloc[table.row - 1]))
 
 
+def test_a_prediction_that_is_not_the_likeliest_class_says_why(ann):
+    random = np.random.default_rng(0)
+    table = pd.DataFrame({"x": random.normal(size=200)})
+    table["y"] = np.where(table.x + random.normal(size=200) > 2, "rare", "usual")
+    run = trained(ann, ann.from_files([table_file(table)], {"target": "y"}))
+    doubtful, clear = (
+        unmarked(shown(explain.one_row, ann, run, edits=json.dumps({0: x}))[Answer][0]) for x in (1, -1)
+    )
+    assert "predicts rare, though its chance is only" in doubtful and "balanced" in doubtful
+    assert "predicts usual" in clear and "balanced" not in clear
+
+
 def test_with_many_classes_mistakes_go_by_the_prediction(ann):
     run = trained(ann, ann.from_files([table_file(TABLE)], {"target": "colour"}))
     table = shown(lambda results: explain.row_list(results, "mistakes"), ann, run, row="3")[Table][0]

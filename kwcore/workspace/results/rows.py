@@ -20,6 +20,7 @@ from kwcore.analysis.validation.predictions import Scored
 from kwcore.data.dataset import Dataset
 from kwcore.jobs.job import Job
 from kwcore.model.expansion import Expansion
+from kwcore.sentences.rows import worded_reasons
 from kwcore.sentences.words import mark, sides_of
 from kwcore.space.arrays import Ints, seeded_subset
 from kwcore.space.quadratic import is_quadratic
@@ -109,6 +110,7 @@ class RowResults(EffectResults, PredictionResults):
         return self._remembered(("levels", other and other.id, column), task)
 
     def reasons(self, listed: Ints) -> Job[pd.DataFrame]:
+        """In words, which for a long list take longer than the numbers."""
         model, goal, other = self.calibrated(wait=False), self.goals.read(self.params), self.shown_file
         key = (
             "reasons",
@@ -118,7 +120,7 @@ class RowResults(EffectResults, PredictionResults):
             model is self.model,
             self._background_key,
         )
-        task = partial(shortlist.goal_reasons, model, self.shown_rows.take(listed), self.background, goal)
+        task = partial(worded_reasons, model, self.shown_rows.take(listed), self.background, goal)
         return self._job(key, task, pool=None if is_quadratic(model.kernel) else self._services.slow)
 
     def waterfall(self, expansion: Expansion) -> Job[Waterfall]:

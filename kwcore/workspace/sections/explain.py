@@ -32,7 +32,7 @@ from kwcore.space.arrays import Ints
 from kwcore.workspace import row_view
 from kwcore.workspace.results import Results
 from kwcore.workspace.sections import text
-from kwcore.workspace.sections.chances import pending
+from kwcore.workspace.sections.chances import miss, pending
 from kwcore.workspace.sections.interactions import chosen_columns, columns_note
 from kwcore.workspace.sections.train import notices
 from kwcore.workspace.sections.weights import expanded
@@ -66,7 +66,6 @@ def one_row(results: Results) -> Section:
     yield [
         _truth(results, turned),
         Note(ABSENT_WORDS) if schema.words else columns_note(results, len(columns)),
-        map(Note, said.rule_notes(model, decisions)),
     ]
     if schema.words:
         yield [text.row_pairs(turned, shapley, {*others, *held}), Folded(_terms(turned), "Single terms")]
@@ -98,7 +97,9 @@ def row_list(results: Results, order: str) -> Section:
     rows = results.doubtful_first(scored, order)[:_PICKED_FROM]
     table = _row_table(results, scored, rows, cells)
     yield replace(table, frame=table.frame.iloc[:, :_PICKER_COLUMNS], height=250)
-    source = "with held-out values" if scored.held_out.any() else "as the final model predicts them"
+    held = scored.held_out[rows]
+    source = "with held-out values" if held.all() else f"{held.sum():,} with held-out values"
+    source = source if held.any() else "as the final model predicts them"
     yield Note(f"{len(rows):,} of {len(cells):,} rows are listed, {source}.")
 
 
@@ -121,7 +122,7 @@ def ranked_list(results: Results) -> Section:
     words, job = None, results.reasons(rows) if model.kernel.is_separable else None
     if job is not None:
         yield [Waiting(job, "Working out the reasons", quietly=False)]
-        words = said.reason_words(job.result(), model.schema) if job.succeeded else None
+        words = job.result() if job.succeeded else None
     # Until the reasons are there, a download would silently lack them.
     is_complete = job is None or job.done
     yield replace(
@@ -129,7 +130,7 @@ def ranked_list(results: Results) -> Section:
     )
     every = partial(scored_table, model, scored, cells)
     yield Download(every, "predictions", f"All {counted(len(cells), 'row')} with their predictions, as CSV")
-    yield [notices(scored), Note(" ".join(said.list_notes(model, scored, goal)))]
+    yield [miss(results), notices(scored), Note(" ".join(said.list_notes(model, scored, rows, goal)))]
     yield score_sentence(scored.scores) if other is not None and scored.scores.metrics else None
 
 
