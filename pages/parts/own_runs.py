@@ -34,10 +34,13 @@ def listing() -> None:
     found, shown = run_list.search(entries, wanted), st.session_state.get("runs shown", _AT_FIRST)
     with st.container(key="own-runs", gap="xxsmall"):
         for entry in found[:shown]:
-            with st.container(horizontal=True, vertical_alignment="center"):
+            # In one wrapping row, Delete would slip beside the next run on a narrow page.
+            about, action = st.columns((7, 1))
+            with about.container(horizontal=True, vertical_alignment="center", gap="xxsmall"):
                 page = "weights" if entry.has_model else "data"
                 navigation.link_to(page, {"run": entry.id}, text.plain(entry.title or entry.file))
                 text.note(_line(entry))
+            with action.container(horizontal_alignment="right"):
                 _confirm("Delete", entry.id, [entry.id])
     with st.container(horizontal=True, vertical_alignment="center"):
         if not found:
