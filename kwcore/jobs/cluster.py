@@ -96,9 +96,16 @@ class Cluster:
 
 def _run_in_child(task: Callable[[], T], time_limit: float | None) -> tuple[T | None, Exception | None]:
     """A Dask worker cannot stop a fit either, so each of its threads keeps a child process."""
+    from distributed import get_worker
+
     if not hasattr(_on_worker, "pool"):
         _on_worker.pool = Pool(1)
+    worker, job = get_worker(), _on_worker.pool.submit(task, time_limit=time_limit)
+    on_dask = worker.state.tasks[worker.get_current_task()]
+    while not job.wait(0.2):
+        if on_dask.state == "cancelled":
+            job.cancel()
     try:
-        return _on_worker.pool.submit(task, time_limit=time_limit).result(), None
+        return job.result(), None
     except (InputError, JobError) as error:
         return None, error

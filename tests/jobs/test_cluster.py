@@ -1,16 +1,21 @@
 import subprocess
 import sys
+import time
 from contextlib import ExitStack, closing
+from functools import partial
 
+import numpy as np
 import pandas as pd
 import psutil
 import pytest
 
-from kwcore import RBF, InputError, sweep
+from kwcore import RBF, InputError, expand, sweep, train
 from kwcore.analysis.search.sweep import Sweep
 from kwcore.analysis.search.sweep_tasks import SweepJob
 from kwcore.jobs import cluster
 from kwcore.jobs.job import RunnerLost
+from kwcore.progress import listening
+from kwcore.svm import landmarks
 from tests.processes import free_port, wait_until
 from tests.reference import from_arrays, random_problem
 
@@ -21,6 +26,12 @@ ON_LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "
 def test_a_real_cluster_gives_the_local_results_even_if_a_worker_is_killed(tmp_path, monkeypatch):
     monkeypatch.setattr(cluster, "NO_WORKER_SECONDS", 1)
     data = from_arrays(*random_problem(0, rows=400))
+    monkeypatch.setattr(landmarks, "PART_ROWS", 500)
+    long = from_arrays(*random_problem(1, rows=15_000))
+
+    def on_landmarks(**where):
+        return expand(train(long, solver="landmarks", **where)).top(20).weight
+
     local, port = sweep(data, RBF(), GRID), free_port()
     address = f"tcp://127.0.0.1:{port}"
     with ExitStack() as stack:
@@ -39,14 +50,19 @@ def test_a_real_cluster_gives_the_local_results_even_if_a_worker_is_killed(tmp_p
         pd.testing.assert_frame_equal(sweep(data, RBF(), GRID, scheduler=address).scores, local.scores)
         assert all(worker.children() for worker in workers)
 
+        assert np.array_equal(on_landmarks(scheduler=address), landmark_weights := on_landmarks())
+
+        endless = runner.submit(partial(time.sleep, 600))
+        wait_until(lambda: any(runner._client.run(lambda dask_worker: len(dask_worker.active_keys)).values()))
+        endless.cancel()
+        wait_until(
+            lambda: not any(runner._client.run(lambda dask_worker: len(dask_worker.active_keys)).values())
+        )
+
         cells = {}
-
-        def keep_and_kill(number, cell):
-            cells[number] = cell
-            if len(cells) == 1:
-                workers[0].kill()
-
-        job = SweepJob(local.plan, runner, keep_and_kill)
+        job = SweepJob(local.plan, runner, cells.__setitem__)
+        with listening(lambda progress: progress.done == 1 and workers[0].kill()):
+            assert np.array_equal(on_landmarks(scheduler=address), landmark_weights)
         assert job.wait(120)
         job.result()
         assert workers[0].wait(10) != 0

@@ -67,9 +67,10 @@ def test_a_failed_fit_leaves_the_earlier_model(ann):
     assert ann.earlier(ann.open(bad.id)).id == good.id
 
 
-def test_a_long_table_waits_for_a_choice(ann, monkeypatch):
+def test_a_long_table_that_landmarks_cannot_take_waits_for_a_choice(ann, monkeypatch):
     monkeypatch.setattr(runs, "LONG_TABLE", 100)
-    run = ann.train(ann.from_files([FILE]))
+    run = ann.from_files([FILE])
+    run = ann.train(run, with_settings(run, svm_type="nu-svc"))
     assert ann.training(run) is None
     assert estimate.estimate_seconds(run.data, run.recipe.kernel, run.recipe.settings) > 0
     assert len(trained(ann, run, with_settings(run, sample=50)).model.reference) == 50

@@ -1,0 +1,150 @@
+import json
+from contextlib import closing
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn import ensemble, metrics, model_selection, pipeline, preprocessing, svm
+
+import kwcore
+from kwcore import InputError, Polynomial
+from kwcore.analysis.search import nested, trials
+from kwcore.analysis.search.strategy import Candidate
+from kwcore.analysis.search.tune import new_search
+from kwcore.analysis.validation.folds import Folding, make_splits
+from kwcore.analysis.validation.scores import BOOSTING, THIS_MODEL
+from kwcore.cli.main import main
+from kwcore.jobs.dispatch import Dispatcher
+from kwcore.jobs.pool import Pool
+from kwcore.jobs.threads import Threads
+from kwcore.model.settings import settings_for
+from tests.reference import from_arrays, random_problem
+
+
+def search(data, state=None, fixed=("relevance", "unskew"), **options):
+    settings = settings_for(data)
+    with closing(Threads(1)) as threads:
+        state = state or new_search(data, settings)
+        return nested.search(data, settings, fixed, Folding(), state, Dispatcher(threads), **options)
+
+
+@pytest.fixture(scope="module")
+def product():
+    rows, targets = random_problem(0, rows=120)
+    data = from_arrays(rows, targets)
+    return rows, targets, data, *search(data)
+
+
+def test_a_curve_on_a_long_tail_among_idle_columns_is_found():
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(random.normal(size=(1150, 5)), columns=list("abcde"))
+    table = table.assign(y=np.sin(2 * table.a) + table.b + random.normal(0, 0.1, 1150), b=np.exp(table.b))
+    data, unseen = kwcore.read_data(table[:150], "y"), table[150:]
+    best = kwcore.tune(data)
+    truth, exact, default = (
+        metrics.r2_score(unseen.y, model.predict(unseen))
+        for model in (best.model, best.exact_model, kwcore.train(data))
+    )
+    assert truth > 0.95 > exact > default
+    assert best.score == pytest.approx(truth, abs=0.05)
+    assert best.model.settings.relevance and kwcore.expand(best.exact_model).exact
+    assert best.candidates.query("chosen").kernel.tolist() == ["rbf"]
+
+
+def test_the_score_of_a_fold_owes_nothing_to_its_own_targets(monkeypatch):
+    rows, targets = random_problem(0, "regression", rows=50, features=3)
+    data, choices = from_arrays(rows, targets), []
+    score_fold = nested._score_fold
+    monkeypatch.setattr(nested, "_score_fold", lambda *given: choices.append(given[2]) or score_fold(*given))
+    search(data)
+    before, _ = choices[:5], choices.clear()
+    own = make_splits(data, settings_for(data).examples(data), Folding())[0][1]
+    targets[own] = np.random.default_rng(1).normal(0, 30, len(own))
+    search(from_arrays(rows, targets))
+    assert [old == new for old, new in zip(before, choices, strict=False)] == [True] + [False] * 4
+
+
+def test_on_shuffled_labels_the_score_is_chance_though_the_best_candidate_looks_better():
+    found = []
+    for seed in range(4):
+        rows, targets = random_problem(seed, rows=60, features=6)
+        state, scores = search(from_arrays(rows, np.random.default_rng(seed).permutation(targets)))
+        found.append((scores.metrics[THIS_MODEL]["auc"][0], max(map(np.mean, state.merits().values()))))
+    honest, picked = np.mean(found, axis=0)
+    assert abs(honest - 0.5) < 0.08 < picked - 0.5
+
+
+def test_candidates_and_boosting_score_as_in_scikit_learn(product):
+    rows, targets, data, state, scores = product
+    splits = make_splits(data, settings_for(data).examples(data), Folding())
+    kernel, settings = state.exact
+    machine = svm.SVC(kernel="poly", degree=kernel.degree, gamma=kernel.gamma, coef0=1, C=settings.cost)
+    peers = pipeline.make_pipeline(preprocessing.StandardScaler(), machine)
+    own, boosted = (
+        model_selection.cross_val_score(peer, rows, targets, cv=splits, scoring="roc_auc")
+        for peer in (peers, ensemble.HistGradientBoostingClassifier())
+    )
+    assert state.outcomes()[state.exact] == pytest.approx(own)
+    assert scores.metrics[BOOSTING]["auc"][0] == pytest.approx(boosted.mean())
+
+
+def test_a_search_stopped_by_its_time_limit_goes_on_without_repeating_a_fit(product, monkeypatch):
+    _, _, data, whole, scores = product
+    short, _ = search(data, time_limit=1e-9)
+    assert not short.complete and 3 <= len(short.outcomes()) < len(whole.outcomes())
+    fits, fit = [], trials.fit
+    monkeypatch.setattr(trials, "fit", lambda *given: fits.append(given) or fit(*given))
+    resumed, again = search(data, replace(short, chosen=None, exact=None))
+    assert (resumed.chosen, again.metrics, resumed.complete) == (whole.chosen, scores.metrics, True)
+    assert len(fits) == len(whole.trials) - len(short.trials)
+
+
+def test_a_fit_that_crawls_is_skipped_and_its_neighbours_are_not(monkeypatch):
+    monkeypatch.setattr(trials, "_FIRST_FIT_SECONDS", 1.5)
+    rows, targets = random_problem(0, rows=600)
+    data = from_arrays(rows, np.random.default_rng(0).permutation(targets))
+    settings = settings_for(data)
+    quick, slow = (
+        Candidate(Polynomial(2, 0.1), settings),
+        Candidate(Polynomial(3, 30), settings.changed(cost=1e4)),
+    )
+    with closing(Pool(1, preload=[nested.__name__, "libsvm.svm"])) as pool:
+        tried = trials.Trials(settings.examples(data), np.arange(600) % 3, "auc", Dispatcher(pool), {})
+        assert tried.run([(each, (fold,)) for each in (slow, quick) for fold in range(3)], None)
+    outcomes = nested.Search("auc", 600, 3, tried.known).outcomes()
+    assert outcomes[slow] == trials.TOO_SLOW and len(outcomes[quick]) == 3
+
+
+@pytest.mark.parametrize(
+    ("classes", "options", "cause"),
+    [
+        (2, {"svm_type": "one-class"}, "Choose the column to predict"),
+        (2, {"metric": "r2"}, "The metric"),
+        (2, {"time_limit": 0}, "The time limit"),
+    ],
+)
+def test_a_search_that_makes_no_sense_is_refused(classes, options, cause):
+    with pytest.raises(InputError, match=cause):
+        kwcore.tune(from_arrays(*random_problem(0, classes=classes)), **options)
+
+
+def test_the_command_saves_what_it_names(product, tmp_path, capsys):
+    product[2].table.to_csv(tmp_path / "table.csv", index=False)
+    line = ["tune", tmp_path / "table.csv", "--cost", "2", "--time-limit", "1", "--save", tmp_path / "model"]
+    assert main([*map(str, line), "--format", "json"]) == 0
+    told, model = json.loads(capsys.readouterr().out), kwcore.load(tmp_path / "model")
+    assert (told["model"]["kernel"], told["model"]["gamma"]) == (model.kernel.name, model.kernel.gamma)
+    assert {each["cost"] for each in told["candidates"]} == {2}
+    assert told["score"] == told["scores"][THIS_MODEL]["score"] > 0.9
+
+
+def test_score_is_scikit_learns_on_the_same_folds(product):
+    rows, targets, data, _, _ = product
+    splits = make_splits(data, settings_for(data).examples(data), Folding(4))
+    peer = pipeline.make_pipeline(preprocessing.StandardScaler(), svm.SVC(gamma=0.25, C=3))
+    theirs = model_selection.cross_validate(peer, rows, targets, cv=splits, scoring=["accuracy", "roc_auc"])
+    ours = kwcore.score(data, kwcore.RBF(), 4, cost=3)
+    assert ours.score["accuracy"] == pytest.approx(theirs["test_accuracy"].mean())
+    assert ours.score["auc"] == pytest.approx(theirs["test_roc_auc"].mean())
+    assert ours.baseline[["accuracy", "auc"]].tolist() == [0.5, 0.5]

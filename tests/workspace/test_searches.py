@@ -1,0 +1,69 @@
+"""Find the best model, and the choice of a solver, as a visitor meets them."""
+
+import time
+from dataclasses import replace
+from functools import partial
+
+import pytest
+
+from kwcore import InputError
+from kwcore.analysis.validation.scores import BOOSTING, CONSTANT_GUESS, LINEAR_MODEL, THIS_MODEL
+from kwcore.workspace import training
+from kwcore.workspace.results import Results
+from kwcore.workspace.runs import Runs
+from tests.drawing import drawer
+from tests.processes import wait_until
+from tests.reference import from_arrays, random_problem
+from tests.workspace.steps import table_file, trained
+
+
+def table(rows):
+    return table_file(from_arrays(*random_problem(0, rows=rows, features=3)).table)
+
+
+def test_a_cancelled_search_is_resumed_by_its_owner_and_ends_as_an_ordinary_run(ann, bob, monkeypatch):
+    draw = drawer(ann, monkeypatch)
+    run = ann.search(trained(ann, ann.from_files([table(90)])))
+    wait_until(lambda: ann.search_of(run).outcomes())
+    ann.training(run).cancel()
+    page = draw("train", run=run.id)
+    assert "The search stopped after" in page.info[0].value
+    assert {"Resume", "Take the best so far", "Back to the last model"} <= {
+        each.label for each in page.button
+    }
+    with pytest.raises(InputError, match="Only the browser"):
+        bob.resume_search(run)
+
+    ann.resume_search(run)
+    ann.training(run).result()
+    ann.services.board.forget(lambda _: True)
+    visitor = Runs(ann.services, "someone with the link")
+    results = Results(visitor, visitor.open(run.id), {})
+    assert (results.model.kernel, results.run.recipe.settings) == results.search().chosen
+    assert {THIS_MODEL, LINEAR_MODEL, BOOSTING, CONSTANT_GUESS} <= results.scores().result().metrics.keys()
+    for name in ("train", "explore"):
+        page = draw(name, run=run.id)
+        assert "models tried, the choice is" in " ".join(each.value for each in page.markdown)
+        assert not page.error and "Find the best model" not in [each.label for each in page.button]
+
+
+def test_landmarks_stand_in_where_libsvm_is_slow_unless_libsvm_is_asked_for_again(ann, monkeypatch):
+    monkeypatch.setattr(training, "_TIMED_ROWS", range(100, 200))
+    assert trained(ann, ann.from_files([table(150)])).recipe.settings.solver == "libsvm"
+    monkeypatch.setattr(training, "MAX_LIBSVM_SECONDS", 0)
+    run = trained(ann, ann.from_files([table(150)]))
+    assert run.recipe.settings.solver == run.model.settings.solver == "landmarks"
+    page = drawer(ann, monkeypatch)("train", run=run.id)
+    assert "not support vectors" in " ".join(each.value for each in page.caption)
+    back = replace(run.recipe, settings=run.recipe.settings.changed(solver="libsvm"))
+    assert trained(ann, run, back).model.settings.solver == "libsvm"
+
+
+def test_work_on_a_replaced_run_is_cancelled_but_not_another_visitors(ann, bob):
+    run = trained(ann, ann.from_files([table(60)]))
+    busy = ann.services.slow.submit(partial(time.sleep, 30))
+    own, other = Results(ann, run, {}).validation(), Results(bob, run, {}).pair_tests()
+    ann.train(run)
+    assert own.done and not other.done
+    busy.cancel()
+    assert other.result() is not None
