@@ -21,6 +21,7 @@ class Threads:
 
     def submit(self, task: Callable[[], T], queue: str = "", time_limit: float | None = None) -> Job[T]:
         job: Job[T] = Job()
+        job.queue = queue
 
         def run() -> None:
             if job.done:

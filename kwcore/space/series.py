@@ -13,9 +13,10 @@ _CACHED_CELLS = 250_000
 def kernel_sums(kernel: Kernel, rows: Matrix, vectors: Matrix, coefficients: Floats) -> tuple[Floats, Floats]:
     """For each row, Σ c_i K(s_i, x) and Σ |c_i K(s_i, x)|, the scale of its rounding error."""
     sums, sizes = np.zeros((2, rows.shape[0]))
-    for part in batches(rows.shape[0], vectors.shape[0]):
+    for part in batches(rows.shape[0], vectors.shape[0], _CACHED_CELLS):
         values = kernel.matrix(rows[part], vectors)
-        sums[part], sizes[part] = values @ coefficients, np.abs(values) @ np.abs(coefficients)
+        sums[part] = values @ coefficients
+        sizes[part] = np.abs(values, out=values) @ np.abs(coefficients)
     return sums, sizes
 
 

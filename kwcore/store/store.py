@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
+from weakref import WeakValueDictionary
 
 from kwcore.data.dataset import Dataset
 from kwcore.formats.source import Source
@@ -23,6 +24,7 @@ _ENTRY = "SELECT id, owner, created, title, note, record, model IS NOT NULL, tar
 class Store:
     def __init__(self, home: Path) -> None:
         self.database = Database(home)
+        self._in_use: WeakValueDictionary[str, Dataset] = WeakValueDictionary()
 
     def save(self, run: Run, uploads: Mapping[str, Source] | None = None, once: bool = False) -> Run:
         """Save a new run with its new files, and with its data unless it has a `data_id` already.
@@ -75,10 +77,13 @@ class Store:
             return replace(Run.from_record(run_id, row[0], json.loads(row[1])), model=model)
 
     def data(self, data_id: str) -> Dataset:
+        """All runs on one table share one copy of it."""
+        if (data := self._in_use.get(data_id)) is not None:
+            return data
         with self.database.reading() as connection:
             record = json.loads(read_blob(connection, data_id))
             cells = read_blob(connection, record["cells"])
-        return codec.unpack_data(record, cells)
+        return self._in_use.setdefault(data_id, codec.unpack_data(record, cells))
 
     def file(self, file: StoredFile) -> Source:
         with self.database.reading() as connection:

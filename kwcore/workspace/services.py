@@ -2,12 +2,11 @@
 
 import threading
 
-from threadpoolctl import threadpool_limits
-
 from kwcore.jobs.board import Board
 from kwcore.jobs.cluster import Cluster
 from kwcore.jobs.job import Runner
 from kwcore.jobs.pool import Pool
+from kwcore.jobs.threads import Threads
 from kwcore.store.links import ResultsLinks
 from kwcore.store.store import Store
 from kwcore.store.sweeps import SweepStore
@@ -30,8 +29,8 @@ class Services:
         self.board = Board(config.cache, config.patience)
         self.quick = Pool(config.workers, config.memory_cap, niceness=5, preload=_PRELOAD)
         self.slow = Pool(config.workers, config.memory_cap, niceness=15, preload=_PRELOAD)
-        # The server's own products are small, and BLAS threads would spin against the workers.
-        self._blas = threadpool_limits(1, "blas")
+        # These also hold the server's BLAS to one thread, which would else spin against the workers.
+        self.threads = Threads(config.workers)
         self._cluster: Cluster | None = None
         self._connecting = threading.Lock()
 
@@ -45,7 +44,6 @@ class Services:
 
     def close(self) -> None:
         self.board.close()
-        for runner in (self.quick, self.slow, self._cluster):
+        for runner in (self.quick, self.slow, self.threads, self._cluster):
             if runner is not None:
                 runner.close()
-        self._blas.restore_original_limits()

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from kwcore.data.samples import SAMPLES
 from kwcore.errors import InputError
@@ -25,6 +26,10 @@ def box(
         given = st.session_state[key]
         if files := given if several else [given] if given else []:
             st.session_state["uploads"] = st.session_state.get("uploads", 0) + 1
+            # Streamlit would hold the files for as long as the tab is open.
+            if context := get_script_run_ctx():
+                for file in files:
+                    context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[attr-defined]
             take([load(file) for file in files])
 
     st.file_uploader(label, key=key, accept_multiple_files=several, on_change=link.acting(taken), **options)

@@ -8,13 +8,18 @@ import pytest
 
 from kwcore import InputError
 from kwcore.analysis.validation.scores import BOOSTING, CONSTANT_GUESS, LINEAR_MODEL, THIS_MODEL
+from kwcore.data.dataset import Dataset
 from kwcore.workspace import training
-from kwcore.workspace.results import Results
+from kwcore.workspace.results import Results, base
 from kwcore.workspace.runs import Runs
 from tests.drawing import drawer
 from tests.processes import wait_until
 from tests.reference import from_arrays, random_problem
 from tests.workspace.steps import table_file, trained
+
+
+def rows_in(argument):
+    return len(argument) if isinstance(argument, Dataset) else 0
 
 
 def table(rows):
@@ -67,3 +72,22 @@ def test_work_on_a_replaced_run_is_cancelled_but_not_another_visitors(ann, bob):
     assert own.done and not other.done
     busy.cancel()
     assert other.result() is not None
+
+
+def test_a_long_table_is_scored_on_a_sample_and_never_sent_to_a_worker(ann, monkeypatch):
+    monkeypatch.setattr(base, "SCORED_ROWS", 100)
+    results = Results(ann, trained(ann, ann.from_files([table(3000)])), {})
+    sizes = []
+    for pool in (ann.services.quick, ann.services.slow):
+        submit = pool.submit
+        monkeypatch.setattr(
+            pool,
+            "submit",
+            lambda task, *more, submit=submit: sizes.extend(map(rows_in, task.args)) or submit(task, *more),
+        )
+    scores = results.scores().result()
+    assert scores.reason == "Scored on a sample of 100 rows."
+    assert list(scores.held_out.targets) == list(results.data.table.y.iloc[scores.held_out.positions])
+    results.differences(results.importance().result()).result()
+    results.pair_tests().result()
+    assert len(results.scored().result().predictions) == 3000 and max(sizes) == 100

@@ -140,7 +140,7 @@ def search(
 
     chosen, exact = picks(exact=False), picks(exact=True)
     contenders = {THIS_MODEL: chosen[1:]} | ({} if chosen[0] == exact[0] else {EXACT_MODEL: exact[1:]})
-    reason = sample_note(examples, everything)
+    reason = sample_note(len(examples)) * (len(examples) < len(everything))
     if time_limit is not None and len(sample) < len(examples) and chosen[0].settings.solver == "libsvm":
         # LIBSVM's time grows with the square of the rows, and the last fit is still to come.
         each = (

@@ -20,11 +20,10 @@ from kwcore.analysis.validation.metrics import (
 )
 from kwcore.data.balance import is_uneven
 from kwcore.data.dataset import Dataset
-from kwcore.data.examples import Examples
 from kwcore.display import shows_progress
 from kwcore.errors import InputError
 from kwcore.model.settings import Settings, settings_for
-from kwcore.space.arrays import Floats, seeded_subset
+from kwcore.space.arrays import Floats, Ints, seeded_subset
 from kwcore.space.kernels import Kernel, require_kernel
 
 THIS_MODEL, LINEAR_MODEL, CONSTANT_GUESS = "This model", "Linear model", "Constant guess"
@@ -114,9 +113,11 @@ def score(
     )
 
 
-def cross_validate(data: Dataset, kernel: Kernel, settings: Settings, folding: Folding) -> Scores:
-    """A table of more than SCORED_ROWS rows is scored on a sample of that size."""
-    examples = (everything := settings.examples(data)).sample(SCORED_ROWS)
+def cross_validate(
+    data: Dataset, kernel: Kernel, settings: Settings, folding: Folding, drawn: Ints | None = None
+) -> Scores:
+    """If `data` is a sample, `drawn` says where its rows stand in the whole table."""
+    examples = settings.examples(data)
     try:
         splits = make_splits(data, examples, folding)
     except NoScore as error:
@@ -125,15 +126,15 @@ def cross_validate(data: Dataset, kernel: Kernel, settings: Settings, folding: F
         own = held_out(examples, splits, kernel, settings)
     except InputError as error:
         return Scores(reason=str(error))
-    contenders = {THIS_MODEL: own}
+    contenders = {THIS_MODEL: own if drawn is None else replace(own, positions=drawn[own.positions])}
     with suppress(InputError):
         contenders[LINEAR_MODEL] = yardsticks.linear_model(examples, splits, settings)
     scores = scores_of(contenders | {CONSTANT_GUESS: yardsticks.constant_guess(examples, splits)})
-    return replace(scores, reason=sample_note(examples, everything))
+    return replace(scores, reason=sample_note(len(examples)) * (drawn is not None))
 
 
-def sample_note(scored: Examples, everything: Examples) -> str:
-    return f"Scored on a sample of {len(scored):,} rows." * (len(scored) < len(everything))
+def sample_note(rows: int) -> str:
+    return f"Scored on a sample of {rows:,} rows."
 
 
 def scores_of(contenders: Mapping[str, HeldOut], first: str | None = None) -> Scores:

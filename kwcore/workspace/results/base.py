@@ -7,13 +7,14 @@ from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 import numpy as np
 
 from kwcore.analysis.effects import rows
+from kwcore.analysis.validation.scores import SCORED_ROWS
 from kwcore.data.dataset import Dataset
 from kwcore.errors import InputError
-from kwcore.jobs.job import Job
-from kwcore.jobs.pool import Pool
+from kwcore.jobs.job import Job, Runner
 from kwcore.model.cut import MAX_CHECKED_ROWS
 from kwcore.model.model import Model
 from kwcore.sentences.words import sides_of
+from kwcore.space.arrays import Ints, seeded_subset
 from kwcore.store.run import Run
 from kwcore.workspace import view
 from kwcore.workspace.results_only import choices_without_rows, whole, withheld
@@ -52,6 +53,25 @@ class BaseResults:
             return self.run.data
         return self._services.board.value((self.run.id, "vectors"), partial(rows.vectors_as_data, self.model))
 
+    @cached_property
+    def _sample(self) -> tuple[Dataset, Ints | None]:
+        """What a worker is sent of the data, and which rows those are if they are not all."""
+        if len(self.data) <= SCORED_ROWS:
+            return self.data, None
+
+        def draw() -> tuple[Dataset, Ints]:
+            chosen = seeded_subset(len(self.data), SCORED_ROWS)
+            if not self.run.imported:
+                chosen = self.run.recipe.settings.examples(self.data).sample(SCORED_ROWS).positions
+            return self.data.take(chosen), chosen
+
+        return self._services.board.value((self.run.id, "sample"), draw)
+
+    @property
+    def _for_all_rows(self) -> Runner:
+        """A long table is worked on where it is, since a worker would need a copy of it."""
+        return self._services.threads if len(self.data) > SCORED_ROWS else self._services.quick
+
     def if_rows(self, part: T, instead: T | None = None) -> T | None:
         """Marks a part of a section that shows single rows, which not every reader may see."""
         return part if self.with_rows else instead
@@ -67,7 +87,7 @@ class BaseResults:
         return float(count * (vectors * (min(width, 1000) + 200) + 4 * terms) + 1000 * terms)
 
     def _job(
-        self, key: tuple[object, ...], task: Callable[[], T], cost: float = np.inf, pool: Pool | None = None
+        self, key: tuple[object, ...], task: Callable[[], T], cost: float = np.inf, pool: Runner | None = None
     ) -> Job[T]:
         board, whole_key = self._services.board, (self.run.id, self.classes, *key)
         if cost > IN_PLACE_OPERATIONS:
@@ -95,7 +115,7 @@ class BaseResults:
             return board.job((run_id, name), lambda: Job.finished(from_json(record)))
         return board.job((run_id, name), lambda: self._submit(self._services.slow, name, task).then(keep))
 
-    def _submit(self, pool: Pool, kind: str, task: Callable[[], T]) -> Job[T]:
+    def _submit(self, pool: Runner, kind: str, task: Callable[[], T]) -> Job[T]:
         return pool.submit(task, f"{self.runs.owner} {kind}", self._services.config.time_limit)
 
 

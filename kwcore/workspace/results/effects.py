@@ -59,7 +59,7 @@ class EffectResults(BaseResults):
 
     @shareable_after(stripping.effects)
     def effects(self, columns: tuple[str, ...]) -> Job[pd.DataFrame]:
-        task = partial(observed_effects, self.model, self.data, self.classes, columns)
+        task = partial(observed_effects, self.model, self._sample[0], self.classes, columns)
         return self._job(("effects", columns), task)
 
     @shareable_after(stripping.surface)

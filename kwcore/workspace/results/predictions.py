@@ -79,7 +79,7 @@ class PredictionResults(ValidationResults):
         if other is not None:
             task = partial(score_matched, model, self.matched(other))
         cost = self._cost(0) * max(1, len(self.file_data(other)) / MAX_CHECKED_ROWS) * 2
-        return self._job(("scored", other and other.id, held is None), task, cost)
+        return self._job(("scored", other and other.id, held is None), task, cost, self._for_all_rows)
 
     def file_data(self, other: Run | None) -> Dataset:
         """A second file or the run's own data, as it was read, without the rows that the model is not for."""
@@ -101,7 +101,7 @@ class PredictionResults(ValidationResults):
         goal, held = self.goals.read(self.params), self._held
         task = partial(_chance_scores, self.calibrated(wait=False), self.data, held, goal)
         cost = np.inf if held is None else 1e4 * held.decisions.size
-        return self._job(("chance scores", goal, held is None), task, cost)
+        return self._job(("chance scores", goal, held is None), task, cost, self._for_all_rows)
 
     @property
     def _held(self) -> HeldOut | None:

@@ -28,7 +28,7 @@ class TrustResults(BaseResults):
         settings = self.run.recipe.settings
         svm_type = "c-svc" if self.model.classes else "epsilon-svr"
         plain, folding = Settings(svm_type, gaps=settings.gaps), replace(self.run.recipe.folding, count=2)
-        task = partial(find_pairs, self.data, plain, self.classes, folding)
+        task = partial(find_pairs, self._sample[0], plain, self.classes, folding)
         start = partial(self._submit, self._services.quick, "pair tests", task)
         return self._services.board.job((self.run.data_id, "pair tests", plain, folding, self.classes), start)
 
@@ -40,21 +40,21 @@ class TrustResults(BaseResults):
     @shareable
     def importance(self) -> Job[Importance]:
         recipe = self.run.recipe
-        task = partial(_importance, self.model, self.data, recipe)
+        task = partial(_importance, self.model, self._sample[0], recipe)
         return self._kept("importance", task, _importance_record, _importance_from)
 
     @shareable
     def differences(self, importance: Importance) -> Job[tuple[Difference, ...]]:
         columns = candidates(importance.table[~importance.table.column.isin(self.model.schema.texts)])
         task = partial(differences, self.model, self.data, columns, MAX_FINDINGS)
-        return self._job(("differences",), task)
+        return self._job(("differences",), task, pool=self._for_all_rows)
 
     @shareable
     def stability(self) -> Job[pd.DataFrame]:
         recipe = self.run.recipe
         halves: dict[str, Any] = {"group": recipe.folding.group, "in_order": recipe.folding.kind == "order"}
         task = partial(
-            stability, self.data, recipe.kernel, self.classes, **halves, **recipe.settings.parameters
+            stability, self._sample[0], recipe.kernel, self.classes, **halves, **recipe.settings.parameters
         )
         return self._kept(self._stability_name, task, lambda table: table.to_dict("list"), _stability_table)
 

@@ -15,12 +15,15 @@ from kwcore.workspace.results.base import BaseResults, shareable, shareable_afte
 
 class ValidationResults(BaseResults):
     def boundary(self) -> Job[Boundary]:
-        return self._job(("boundary",), partial(boundary, self.model, self.data, self.classes))
+        task = partial(boundary, self.model, self.data, self.classes)
+        return self._job(("boundary",), task, pool=self._for_all_rows)
 
     @shareable_after(stripping.scores)
     def scores(self) -> Job[Scores]:
         if self.run.imported:
-            return self._job(("scores",), partial(score_model, self.model, self.data))
+            return self._job(
+                ("scores",), partial(score_model, self.model, self.data), pool=self._for_all_rows
+            )
         if (record := self._services.store.result(self.run.id, "scores")) is not None:
             return Job.finished(scores_from(record))  # a search's, or from store format 1
         return self.validation()
@@ -35,6 +38,6 @@ class ValidationResults(BaseResults):
 
     def validation(self) -> Job[Scores]:
         """The scores of a run that was trained here, with each row's held-out values."""
-        recipe = self.run.recipe
-        task = partial(cross_validate, self.data, recipe.kernel, recipe.settings, recipe.folding)
+        recipe, (data, drawn) = self.run.recipe, self._sample
+        task = partial(cross_validate, data, recipe.kernel, recipe.settings, recipe.folding, drawn)
         return self._kept("validation", task, scores_record, scores_from)
