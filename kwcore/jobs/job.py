@@ -27,6 +27,10 @@ class RunnerLost(JobError):
     """The place that runs the work is gone. The work itself may be sound."""
 
 
+class CpuSeconds(float):
+    """A time limit that counts only the task's own work, so that a busy machine changes no outcome."""
+
+
 @dataclass(frozen=True)
 class Status:
     progress: Progress | None

@@ -1,6 +1,7 @@
 """A fixed number of warm child processes. LIBSVM cannot be interrupted, but a process can be ended."""
 
 import contextlib
+import math
 import os
 import pickle
 import subprocess
@@ -14,7 +15,7 @@ from typing import Any, TypeVar
 
 import psutil
 
-from kwcore.jobs.job import Job, JobError
+from kwcore.jobs.job import CpuSeconds, Job, JobError
 from kwcore.jobs.queues import FairQueue
 from kwcore.jobs.worker import receive, send
 
@@ -142,6 +143,8 @@ class _Slot:
 
     def _attempt(self, order: _Order) -> tuple[str, Any]:
         answered = threading.Event()
+        if self._step_began is not None:
+            self._step_began = math.inf  # until the task is sent; the last one may have had another clock
         watcher = threading.Thread(target=self._watch, args=(order, answered), daemon=True)
         watcher.start()
         kind, value = self._exchange(order)
@@ -155,7 +158,7 @@ class _Slot:
         taken = False
         try:
             if self._step_began is not None:
-                self._step_began = time.monotonic()
+                self._step_began = self._clock(order)
             send(self._tasks, order.task)
             while True:
                 kind, value = pickle.loads(receive(self._replies))
@@ -163,7 +166,7 @@ class _Slot:
                     self._worker = psutil.Process(value)
                     continue
                 if kind != "progress" or value.new_step:
-                    self._step_began = time.monotonic()
+                    self._step_began = self._clock(order)
                 if kind == "progress":
                     order.job.progress = value
                 elif kind == "taken":
@@ -186,16 +189,23 @@ class _Slot:
                     order.job.fail(JobError(reason, order.job.progress))
                 return
 
+    def _clock(self, order: _Order) -> float:
+        return (
+            sum(self._worker.cpu_times()[:2])
+            if isinstance(order.time_limit, CpuSeconds)
+            else time.monotonic()
+        )
+
     def _overstep(self, order: _Order, start_by: float) -> str:
         began = self._step_began
         if began is None and time.monotonic() > start_by:
             return f"No worker process started within {START_SECONDS:g} s. Try again, or see the server log."
-        if order.time_limit and began and time.monotonic() - began > order.time_limit:
-            return (
-                f"Stopped at the time limit of {order.time_limit:g} s without converging. "
-                "Scaling the features would help, as would a lower C or gamma, or fewer rows."
-            )
         with contextlib.suppress(psutil.Error):
+            if order.time_limit and began is not None and self._clock(order) - began > order.time_limit:
+                return (
+                    f"Stopped at the time limit of {order.time_limit:g} s without converging. "
+                    "Scaling the features would help, as would a lower C or gamma, or fewer rows."
+                )
             if self._worker.memory_info().rss > self._memory_cap:
                 cap = f"{self._memory_cap / 2**20:,.0f} MB"
                 return f"Stopped at the memory cap of {cap}. Use fewer rows or features."

@@ -45,7 +45,8 @@ def race():
     x, y = planted(200_000)
     data, trees = from_arrays(x, y), HistGradientBoostingClassifier(random_state=0)
     ours, theirs = best_time(lambda: train(data, solver="landmarks")), best_time(lambda: trees.fit(x, y))
-    detail = f"{ours:.1f} s; accuracy {accuracy(train(data, solver='landmarks')):.3f} against {accuracy(trees):.3f}"
+    model = train(data, solver="landmarks")
+    detail = f"{ours:.1f} s; accuracy {accuracy(model):.3f} against {accuracy(trees):.3f}"
     show("200,000 × 20, degree 2: times the time of boosting", ours / theirs, at_most=4, detail=detail)
     for rows in (20_000, 2_000_000):
         other = from_arrays(*planted(rows))

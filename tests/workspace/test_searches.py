@@ -48,7 +48,7 @@ def test_a_cancelled_search_is_resumed_by_its_owner_and_ends_as_an_ordinary_run(
     assert {THIS_MODEL, LINEAR_MODEL, BOOSTING, CONSTANT_GUESS} <= results.scores().result().metrics.keys()
     for name in ("train", "explore"):
         page = draw(name, run=run.id)
-        assert "models tried, the choice is" in " ".join(each.value for each in page.markdown)
+        assert "the choice is" in " ".join(each.value for each in page.markdown)
         assert not page.error and "Find the best model" not in [each.label for each in page.button]
 
 

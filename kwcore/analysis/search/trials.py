@@ -14,7 +14,7 @@ from kwcore.data.examples import Examples
 from kwcore.data.scaler import Scaler
 from kwcore.errors import InputError
 from kwcore.jobs.dispatch import Dispatcher
-from kwcore.jobs.job import Cancelled, Job, JobError, RunnerLost
+from kwcore.jobs.job import Cancelled, CpuSeconds, Job, JobError, RunnerLost
 from kwcore.model.fitting import Shared, fit, preparation_of
 from kwcore.model.settings import Settings
 from kwcore.progress import report
@@ -76,7 +76,7 @@ class Trials:
                 self.known[candidate, left_out] = failed[candidate]
             else:
                 groups[preparation_of(candidate.settings), left_out].append(candidate)
-        tasks, limit = [], self._slow_seconds or _FIRST_FIT_SECONDS
+        tasks, limit = [], CpuSeconds(self._slow_seconds or _FIRST_FIT_SECONDS)
         for key, candidates in groups.items():
             candidates.sort(key=lambda each: (each.kernel.is_radial, repr(each.kernel), each.settings.cost))
             task = partial(self._try, key[1], candidates, self._scalers.get(key))
@@ -125,7 +125,7 @@ def _try_each(
     outcomes: list[tuple[Outcome, float]] = []
     for done, (kernel, settings) in enumerate(candidates):
         report(done, len(candidates), "Fitting")
-        began = time.perf_counter()
+        began = time.thread_time()
         outcome: Outcome
         try:
             model = fit(train, kernel, settings, shared)
@@ -134,5 +134,5 @@ def _try_each(
             )
         except InputError as error:
             outcome = str(error)
-        outcomes.append((outcome, time.perf_counter() - began))
+        outcomes.append((outcome, time.thread_time() - began))
     return scaler, outcomes
