@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-BENCHMARKS := expansion training sweep reading interactions text decisions page load
+BENCHMARKS := expansion training sweep tune long reading interactions text decisions page load
 
 .PHONY: run test bench study screenshots
 
