@@ -60,12 +60,14 @@ def _far_ends(values: Floats) -> Iterator[float]:
 
 
 def _are_codes(ordered: Floats, counts: Ints) -> bool:
-    """Of the outermost values: nines as far from the rest as that spreads, or any that recur much farther."""
+    """Of the outermost values: nines, −1 or 0 as far from the rest as that spreads, or any much farther."""
     end, nearest, farthest = ordered[[len(counts) - 1, len(counts), -1]].tolist()
     distance, spread = abs(end - nearest), abs(nearest - farthest)
     has_nines = re.fullmatch(r"-?9+(\.9+)?", cell_text(ordered[0])) and (counts[0] > 1 or abs(end) > 99)
     if has_nines and len(counts) == 1:
         return bool(distance >= spread or end < 0 <= nearest)
+    if len(counts) == 1 and end in (-1, 0) and counts[0] > 2 and len(ordered) > FEW_VALUES and nearest > end:
+        return bool(distance >= spread or (end == -1 and nearest > 0))
     return distance > 3 * spread and bool(has_nines or (counts.min() > 2 and len(ordered) > FEW_VALUES))
 
 

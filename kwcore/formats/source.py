@@ -19,6 +19,8 @@ from kwcore.errors import InputError
 MAX_BYTES = 500_000_000
 
 _WIDE_ENCODINGS = ["utf_16", "utf_32", "utf_16_le", "utf_16_be"]
+# A byte-order mark, or plain characters between zero bytes. Zero bytes that pad a word come in runs.
+_WIDE_TEXT = re.compile(rb"(?s)\xff\xfe|\xfe\xff|\0\0\xfe\xff|.{0,4000}?\0[\t-~]\0")
 # Chosen by trial, the commoner first. Each further Latin code page takes Western files for its own.
 _CODE_PAGES = ["cp1252", "cp932", "gb18030", "cp1251", "cp949", "big5", "cp1253"]
 # A word that starts with letters beyond ASCII, of one or two bytes each.
@@ -95,7 +97,7 @@ def decode(source: Source, encoding: str | None = None) -> tuple[str, str]:
 
 
 def _guess_encoding(content: bytes) -> str:
-    is_wide = bool(re.match(rb"(?s)\xff\xfe|\xfe\xff|.{0,3}\0|.{0,4000}?(\n\0|\0\n)", content))
+    is_wide = bool(_WIDE_TEXT.match(content))
     if not is_wide and (content.startswith(b"\xef\xbb\xbf") or _is_utf8(content)):
         return "utf-8"
     from charset_normalizer import from_bytes

@@ -93,6 +93,7 @@ def test_a_chosen_encoding_is_used_or_refused():
 
 def test_zero_bytes_are_padding_after_a_word_and_damage_elsewhere():
     assert cells(read(b"c,y\nred\0\0,1\nblue,2\n"))["c"] == ["red", "blue"]
+    assert cells(read("y,c\0\n1,Köln\0\n2,Ayr\n".encode()))["c"] == ["Köln", "Ayr"]
     with pytest.raises(InputError, match="damaged"):
         read(b"a,y\n1,2\n3\0\0\0\0,6\n7,8\n")
 

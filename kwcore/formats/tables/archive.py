@@ -8,7 +8,9 @@ import zlib
 from kwcore.errors import InputError, listed
 from kwcore.formats.source import Source, check_size, load
 
-_BESIDE_THE_DATA = re.compile(r"(?i)(^|/)(__MACOSX|\.|readme|licen[cs]e)|\.(md|pdf|docx?|html?|names)$|/$")
+_BESIDE_THE_DATA = re.compile(
+    r"(?i)(^|/)(__MACOSX|\.|readme|licen[cs]e|index$)|\.(md|pdf|docx?|html?|names)$|/$"
+)
 
 
 def unzipped(source: Source) -> Source:

@@ -108,7 +108,11 @@ def test_neighbouring_years_are_names_over_values_that_step_evenly_too():
 
 @pytest.mark.parametrize(
     ("values", "code"),
-    [(NEAR_50[:, 0], -999), (NEAR_50[:, 0] ** 3, -99), (np.arange(ROWS) % 5 + 1, 99), (NEAR_50[:, 0], -200)],
+    [
+        *((NEAR_50[:, 0], code) for code in (-999, -200, -1, 0)),
+        (NEAR_50[:, 0] ** 3, -99),
+        (np.arange(ROWS) % 5 + 1, 99),
+    ],
 )
 def test_a_code_for_a_gap_is_warned_of_and_can_be_treated_as_one(values, code):
     text = with_a(np.where(np.arange(ROWS) % 8, values, code))

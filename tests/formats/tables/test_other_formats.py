@@ -29,6 +29,7 @@ def zipped(members):
 SAME_TABLE = {
     "zip": zipped({"table.csv": CSV}),
     "zip from a Mac": zipped({"d/": "", "d/README.txt": "x", "d/t.csv": CSV, "__MACOSX/d/._t.csv": "x"}),
+    "zip from UCI": zipped({"t.data": CSV, "t.names": "x", "Index": "x"}),
     "zip of a workbook": zipped(
         {"t.xlsx": workbook({"S": [list(CELLS), *zip(*CELLS.values(), strict=True)]})}
     ),
