@@ -98,11 +98,23 @@ def may_hold(texts: Texts, marks: bytes) -> bool:
     return any(mark in content for content in contents for mark in marks)
 
 
+def as_numbers(values: pd.Series) -> pd.Series:
+    """NaN where there is none. True is 1, since scikit-learn takes the columns of pandas.get_dummies so."""
+    if pd.api.types.is_float_dtype(values):
+        return values
+    numbers = pd.to_numeric(
+        values if pd.api.types.is_numeric_dtype(values) else values.astype(object), "coerce"
+    )
+    if (unread := numbers.isna() & values.notna()).any():
+        return numbers.mask(unread, values.astype(str).str.lower().map({"false": 0.0, "true": 1.0}))
+    return numbers
+
+
 def numbers_in(values: pd.Series) -> Floats:
     """A column that is given to a model as numbers."""
-    if not pd.api.types.is_numeric_dtype(values):
-        values = values.astype(object)
-    numbers = pd.to_numeric(values, errors="coerce")
+    if values.dtype == np.float64:
+        return np.asarray(values)
+    numbers = as_numbers(values)
     unread = values[numbers.isna() & values.notna()].astype(str).str.strip()
     if len(unread := unread[unread != ""]):
         raise InputError(

@@ -14,6 +14,8 @@ from kwcore.space.arrays import Ints
 GAP, UNKNOWN = -1, -2
 # The first level of a category whose gaps are a level of their own.
 GAP_LEVEL = "(missing)"
+# The last level of a category in which all that the model does not know count as one.
+OTHER_LEVEL = "(any other)"
 
 
 def label_codes(labels: Sequence[Label], values: pd.Series) -> Ints:
@@ -29,7 +31,8 @@ def label_codes(labels: Sequence[Label], values: pd.Series) -> Ints:
     loose = dict.fromkeys(map(_loosely, GAPS), gap) | loose
     exact = {str(label): position for position, label in enumerate(labels)}
     codes, distinct = pd.factorize(values)
-    found = [exact.get(str(as_label(value)), loose.get(_loosely(value), UNKNOWN)) for value in distinct]
+    other = len(labels) - 1 if labels and labels[-1] == OTHER_LEVEL else UNKNOWN
+    found = [exact.get(str(as_label(value)), loose.get(_loosely(value), other)) for value in distinct]
     return np.asarray(np.array([*found, gap])[codes])
 
 

@@ -50,6 +50,10 @@ class Schema:
     """The text columns, each with what separates its answers, or "" if it holds words."""
     words: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """The words of each text column, in the order of their features."""
+    indicated: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """The levels that have an indicator, where an imported encoder chose them."""
+    given_names: tuple[str, ...] = ()
+    """What an imported pipeline calls the features."""
     steps: tuple[Step, ...] = ()
     """They make the inputs that rows lack from the file's own columns."""
 
@@ -128,7 +132,19 @@ class Schema:
 
     def indicator_levels(self, column: str) -> tuple[str, ...]:
         levels = self.levels[column]
-        return levels[1:] if len(levels) == 2 else levels
+        return self.indicated.get(column, levels[1:] if len(levels) == 2 else levels)
+
+    def level_rows(self, column: str) -> Floats:
+        """levels × indicators: the features of each level."""
+        return np.equal.outer(self.levels[column], self.indicator_levels(column)).astype(np.float64)
+
+    def as_one_column(self, column: str, raw: Floats) -> Floats:
+        """A column's features as one number a row: its value, or the position of its level. NaN is a gap."""
+        if column not in self.levels:
+            return raw[:, 0]
+        rows = self.level_rows(column)
+        plain = rows.sum(axis=1).argmin()  # the level of a row without an indicator
+        return np.asarray(np.rint(plain + raw @ (rows.argmax(axis=0) - plain)))
 
     @cached_property
     def names(self) -> tuple[str, ...]:
@@ -174,7 +190,7 @@ class Schema:
             return rows
         if is_sparse(rows):
             values = sparse.csr_array(rows if rows.ndim == 2 else rows.reshape((1, -1)), dtype=np.float64)
-            if values.shape[1] == len(self.inputs):
+            if values.shape[1] == len(self.inputs) and not self.given_names:
                 return SparseRows(values, self.index_names)
             return SparseRows(values, self._names_by_position(values.shape[1], may_be_short=True))
         if len(self.inputs) == 1 and self.texts and _is_flat(rows, self.inputs[0]):
@@ -226,8 +242,8 @@ class Schema:
             raise InputError(
                 f"{width:,} columns may be the file's own or those that the steps make. Give them by name."
             )
-        if width == len(self.inputs):
-            return self.inputs
+        if width == len(self.inputs):  # a pipeline may have put the file's columns in another order
+            return self.file_order if set(self.file_order) == set(self.inputs) else self.inputs
         if self.indexed:
             first = self.first_index
             if may_be_short or first + width > max((int(name[1:]) for name in self.index_names), default=0):
@@ -282,9 +298,7 @@ class Schema:
             warnings.warn(
                 f"The model does not know {unknown} in '{column}', and takes it as a gap.", stacklevel=2
             )
-        count = len(self.levels[column])
-        indicators = np.vstack([np.eye(count), np.full((2, count), np.nan)])[codes]
-        return indicators[:, 1:] if count == 2 else indicators
+        return np.asarray(np.pad(self.level_rows(column), ((0, 2), (0, 0)), constant_values=np.nan)[codes])
 
 
 def schema_of(data: Dataset, gap_levels: bool = True) -> Schema:

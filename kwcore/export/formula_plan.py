@@ -66,6 +66,10 @@ class Plan:
     """One for each of the model's class pairs."""
 
     @property
+    def made(self) -> list[Made]:
+        return [value for value in self.values if isinstance(value, Made)]
+
+    @property
     def has_envelope(self) -> bool:
         return self.model.kernel.is_radial
 
@@ -92,13 +96,12 @@ class Plan:
             )
         return ["".join(char if char.isprintable() else " " for char in note) for note in notes]
 
-    def fill_level(self, column: str) -> str:
-        """The level that fills a gap. Of two levels, the first has no indicator."""
+    def fill_level(self, column: str) -> str | None:
+        """The level that fills a gap, if any does."""
         schema = self.model.schema
         fills = self.model.scaler.fill[schema.owners == schema.inputs.index(column)]
-        return (
-            schema.indicator_levels(column)[int(fills.argmax())] if fills.any() else schema.levels[column][0]
-        )
+        place = schema.as_one_column(column, fills[None])[0]
+        return None if math.isnan(place) else schema.levels[column][int(place)]
 
 
 def plan_of(model: Model, tables: Sequence[TermTable]) -> Plan:

@@ -98,6 +98,9 @@ def _decisions(plan: Plan, spellings: Spellings) -> Iterator[str]:
             yield f"{value.symbol} = {_cell(plan, value, spellings.get(value.column, Spelling()))}"
         else:
             yield f"{value.symbol} = {_made(value)}"
+    for made in plan.made:
+        if made.levels:
+            yield f"{made.symbol} = {made.symbol} if {made.symbol} in {made.levels!r} else None"
     yield from (f"{variable.symbol} = {_variable(plan, variable)}" for variable in plan.variables)
     if plan.has_envelope:
         yield from ("", "distance = 0.0")

@@ -11,7 +11,7 @@ from kwcore.export.formula_dialects import KEPT_LINE_END, Dialect
 from kwcore.export.formula_plan import Plan, Sum, Variable, product, signed
 from kwcore.export.formula_spelling import Spelling, Spellings
 from kwcore.export.formula_sql_cells import cell_sql, made_sql
-from kwcore.export.formula_values import Cell, Made
+from kwcore.export.formula_values import Cell
 from kwcore.svm.calibration import Calibration
 
 # Expressions by name. Each layer sees only the names of the layer before it.
@@ -50,9 +50,8 @@ def sql_source(plan: Plan, summary: str, sql: Dialect, table: str, spellings: Sp
         for cell in cells
     }
     layers = [read]
-    made = [value for value in plan.values if isinstance(value, Made)]
-    for depth in sorted({value.depth for value in made}):
-        new = {value.symbol: made_sql(sql, value) for value in made if value.depth == depth}
+    for depth in sorted({value.depth for value in plan.made}):
+        new = {value.symbol: made_sql(sql, value) for value in plan.made if value.depth == depth}
         layers.append({symbol: symbol for symbol in layers[-1]} | new)
     layers.append({variable.symbol: _variable(sql, plan, variable) for variable in plan.variables})
     if plan.has_envelope:
@@ -135,8 +134,10 @@ def _nested(text: str) -> str:
 def _variable(sql: Dialect, plan: Plan, variable: Variable) -> str:
     value = plan.columns[variable.column]
     if variable.level is not None:
+        if known := next((each.levels for each in plan.made if each.symbol == value), ()):
+            value = f"CASE WHEN {value} IN ({', '.join(map(sql.value, known))}) THEN {value} END"
         level = f"COALESCE({value}, {sql.value(plan.fill_level(variable.column))})"
-        value = f"CAST(CASE WHEN {level} = {sql.value(variable.level)} THEN 1 ELSE 0 END AS DOUBLE PRECISION)"
+        value = f"CAST(CAST({level} = {sql.value(variable.level)} AS INTEGER) AS DOUBLE PRECISION)"
     elif variable.fill is not None:
         value = f"COALESCE({value}, {sql.number(variable.fill)})"
     if variable.logarithm:

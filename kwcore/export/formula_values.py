@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
-from kwcore.data.labels import GAP_LEVEL
+from kwcore.data.cells import GAPS
+from kwcore.data.labels import GAP_LEVEL, OTHER_LEVEL
 from kwcore.data.schema import Schema
 from kwcore.data.step_values import MERGED_CLASSES
 from kwcore.data.steps import DATE_PARTS, Step, first_name, is_made, last_name
@@ -36,6 +37,8 @@ class Made:
     symbol: str
     step: Step
     operands: tuple["Cell | Made", ...]
+    levels: tuple[str, ...] = ()
+    """For a category of the model, the levels that it knows. Any other, such as a new month, is a gap."""
 
     @property
     def depth(self) -> int:
@@ -74,13 +77,15 @@ def values_for(schema: Schema, columns: Iterable[str]) -> tuple[list[Cell | Made
         else:
             kind = "date" if step.kind in DATE_PARTS else "number"
             operands = tuple(value(Cell("", own, kind, day_first=step.day_first)) for own in step.of)
-            found[key] = Made(symbol(name), step, operands)
+            found[key] = Made(symbol(name), step, operands, tuple(cell.levels))
         return found[key]
 
     def wanted(name: str) -> Cell:
         if name in schema.texts:
             return Cell("", name, "words", separator=schema.texts[name])
-        levels = {level: level for level in schema.levels.get(name, ())}
+        levels: dict[str, str | None] = {level: level for level in schema.levels.get(name, ())}
+        if OTHER_LEVEL in levels:
+            return Cell("", name, "level", (), dict.fromkeys(sorted(GAPS)) | levels, OTHER_LEVEL)
         return Cell("", name, "level" if levels else "number", levels=levels)
 
     own = {name: value(wanted(name)).symbol for name in columns}

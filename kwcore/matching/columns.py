@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from kwcore.data.cells import as_numbers
 from kwcore.data.dataset import Column, Dataset, SparseRows
 from kwcore.data.labels import GAP, UNKNOWN, label_codes
 from kwcore.data.raw_table import counted
@@ -162,7 +163,8 @@ def _with_checked_cells(model: Signature, data: Dataset) -> tuple[Dataset, list[
                 table[name] = values.mask(unknown)
             empty = codes == GAP
         else:
-            empty = np.isnan(_numbers(data, name))
+            table[name] = _numbers(data, name)
+            empty = np.isnan(table[name].to_numpy())
         if empty.any() and name not in model.fillable:
             raise InputError(
                 f"{_place(data, empty)}: '{name}' is empty, and this model has no value "
@@ -184,12 +186,7 @@ def _place(data: Dataset, rows: Mask) -> str:
 
 def _numbers(data: Dataset, name: str) -> Floats:
     values = data.table[name]
-    numbers = (
-        values
-        if pd.api.types.is_float_dtype(values)
-        else pd.to_numeric(values.astype(object), errors="coerce")
-    )
-    array = np.asarray(numbers, dtype=np.float64)
+    array = np.asarray(as_numbers(values), dtype=np.float64)
     if (bad := ~np.isfinite(array) & values.notna().to_numpy()).any():
         row = int(bad.argmax())
         raise InputError(

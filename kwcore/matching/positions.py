@@ -153,21 +153,26 @@ def _notice(sources: Mapping[str, str]) -> str:
     return f"The names differ from the model's, so columns were matched by position: {', '.join(pairs)}."
 
 
-def _with_levels(schema: Schema, features: Floats, data: Dataset) -> pd.DataFrame:
-    """Encoded features as a table, with each column's indicators turned back into its levels."""
+def table_of(schema: Schema, raw: Floats) -> pd.DataFrame:
+    """Features in raw units as a table, with each column's indicators turned back into its levels."""
     table = {}
-    for owner, name in enumerate(schema.inputs):
-        own = features[:, schema.owners == owner]
-        if name not in schema.levels:
-            table[name] = own[:, 0]
-            continue
-        own = np.column_stack([1 - own, own]) if len(schema.levels[name]) == 2 else own
+    for name, own in zip(
+        schema.inputs, np.hsplit(raw, np.flatnonzero(np.diff(schema.owners)) + 1), strict=True
+    ):
+        table[name] = schema.as_one_column(name, own)
+        if name in schema.levels:
+            codes = table[name].astype(np.int64)
+            is_level = np.isclose(schema.level_rows(name)[codes], own).all(axis=1)
+            table[name] = pd.Categorical.from_codes(np.where(is_level, codes, -1), schema.levels[name])
+    return pd.DataFrame(table)
+
+
+def _with_levels(schema: Schema, features: Floats, data: Dataset) -> pd.DataFrame:
+    for name in schema.levels:
+        own = features[:, schema.owners == schema.inputs.index(name)]
         if (bad := ~np.isin(own, (0, 1)).all(axis=1) | (own.sum(axis=1) > 1)).any():
             raise InputError(
                 f"{data.name}, row {int(bad.argmax()) + 1}: the indices that stand for the levels of "
                 f"'{name}' must be 0, or 1 for the row's level. Give a table with the model's columns."
             )
-        table[name] = pd.Categorical.from_codes(
-            np.where(own.any(axis=1), own.argmax(axis=1), -1), schema.levels[name]
-        )
-    return pd.DataFrame(table, index=data.table.index)
+    return table_of(schema, features).set_axis(data.table.index)

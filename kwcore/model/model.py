@@ -102,7 +102,7 @@ class Model:
     @cached_property
     def features(self) -> tuple[str, ...]:
         """The names of the prepared features, in order."""
-        names = list(self.schema.names)
+        names = list(self.schema.given_names or self.schema.names)
         for place in np.flatnonzero(self.scaler.logged):
             name = f"log {names[place]}"
             while name in names:

@@ -58,6 +58,7 @@ READING = Layout(
 SCHEMA = _SchemaLayout(
     Schema, inputs="inputs", levels="levels", file_order="file_order", indexed="indexed", sparse="sparse",
     indices="indices", gap_codes="gap_codes", steps="steps", texts="texts", words="words",
+    indicated="indicated", given_names="given_names",
 )  # fmt: skip
 SCALER = Layout(
     Scaler,

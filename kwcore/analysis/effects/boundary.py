@@ -35,8 +35,8 @@ def boundary(model: Model, data: Dataset, classes: ClassPair = None) -> Boundary
     low, high = np.nanmin(points, axis=0), np.nanmax(points, axis=0)
     margin = np.where(high > low, 0.15 * (high - low), 1)
     x, y = np.linspace(low - margin, high + margin, GRID_POINTS).T
-    plane = np.column_stack([axis.ravel() for axis in np.meshgrid(x, y)])
+    plane = pd.DataFrame(np.reshape(np.meshgrid(x, y), (2, -1)).T, columns=list(model.schema.inputs))
     values = model.decision_values(plane, classes).reshape(GRID_POINTS, GRID_POINTS)
     targets = None if data.target is None or model.task == "one-class" else data.table[data.target].iloc[rows]
     support = np.arange(0) if model.support is None else model.support[model.decision(classes).members]
-    return Boundary(model.features, x, y, values, points, targets, np.isin(rows, support))
+    return Boundary(model.schema.inputs, x, y, values, points, targets, np.isin(rows, support))

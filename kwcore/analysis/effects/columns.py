@@ -117,7 +117,7 @@ def column_grid(model: Model, column: str, features: Ints, raw: Floats) -> tuple
     grid: Grid
     if column in model.schema.levels:
         grid = model.schema.levels[column]
-        points = np.eye(len(grid))[:, -len(features) :]
+        points = model.schema.level_rows(column)
     else:
         distinct = np.unique(raw)
         grid = (
@@ -133,4 +133,4 @@ def column_values(model: Model, column: str, features: Ints, scaled: Floats) -> 
     if column not in model.schema.levels:
         return raw[:, 0]
     levels = np.array(model.schema.levels[column], dtype=object)
-    return levels[(raw[:, 0] > 0.5).astype(np.int64) if len(levels) == 2 else raw.argmax(axis=1)]
+    return levels[model.schema.as_one_column(column, raw).astype(np.int64)]

@@ -83,11 +83,6 @@ def observed_effects(model: Model, data: Dataset, classes: ClassPair, columns: S
     return _effects(model, data, classes, columns, targets, MAX_MOVED_ROWS)
 
 
-def as_one_column(features: Floats) -> Floats:
-    """A column's features as one number a row: its value, or the position of its level. NaN is a gap."""
-    return features @ np.arange(features.shape[1]) if features.shape[1] > 1 else features[:, 0]
-
-
 def with_features(rows: Matrix, own: slice, values: Matrix) -> Matrix:
     parts = [rows[:, : own.start], values, rows[:, own.stop :]]
     return side_by_side(parts) if is_sparse(rows) else np.hstack(parts)
@@ -118,7 +113,7 @@ def _effects(
         report(place, len(chosen), "Moving rows along each column")
         features = chosen.features[chosen.own(place)]
         own, levels = slice(features[0], features[-1] + 1), schema.levels.get(name)
-        values = as_one_column(dense(raw[:, own]))
+        values = schema.as_one_column(name, dense(raw[:, own]))
         known = np.flatnonzero(~np.isnan(values))
         if not len(known):
             continue
@@ -132,7 +127,7 @@ def _effects(
             crossing = [known[bins == step] for step in path[1:]]
         else:
             path = _by_likeness(model.scaler.apply(raw[known]), own, places)
-            points = np.eye(len(levels))[edges.astype(np.int64), -len(features) :]
+            points = schema.level_rows(name)[edges.astype(np.int64)]
             crossing = [known[np.isin(places, path[step : step + 2])] for step in range(len(path) - 1)]
         if max_moved is not None:
             crossing = [some[seeded_subset(len(some), max_moved // len(crossing))] for some in crossing]

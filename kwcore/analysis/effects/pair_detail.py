@@ -17,7 +17,6 @@ from kwcore.analysis.effects.columns import (
     require_work,
 )
 from kwcore.analysis.effects.dependence import shares, steps_each
-from kwcore.analysis.effects.local_effects import as_one_column
 from kwcore.analysis.effects.strengths import MAX_STEPS
 from kwcore.data.schema import Rows
 from kwcore.errors import require_whole
@@ -87,7 +86,10 @@ def pair_surface(
     strength = float((of_both[:count] - of_x[:count] - of_y[:count]).std())
     if model.kernel.last_degree == 1:
         interaction, strength = np.zeros_like(interaction), 0.0  # a colour scale would magnify the rounding
-    near_x, near_y = (_nearness(grid, raw[:, pair.own(place)]) for place, grid in enumerate((x, y)))
+    near_x, near_y = (
+        _nearness(grid, model.schema.as_one_column(pair.names[place], raw[:, pair.own(place)]))
+        for place, grid in enumerate((x, y))
+    )
     nearby = near_y @ near_x.T
     joint = np.divide(
         (near_y * values) @ near_x.T, nearby, out=np.full_like(nearby, np.nan), where=nearby >= 1
@@ -96,9 +98,8 @@ def pair_surface(
     return Surface(first, second, x, y, joint, float(values.mean()), len(values), interaction, strength)
 
 
-def _nearness(grid: Grid, raw: Floats) -> Floats:
+def _nearness(grid: Grid, values: Floats) -> Floats:
     """grid × rows: 1 at a row's own value; along a column of many values, fading with the distance."""
-    values = as_one_column(raw)
     if isinstance(grid, tuple) or len(grid) <= _FEW_VALUES:
         points = np.arange(len(grid)) if isinstance(grid, tuple) else grid
         return np.asarray(points[:, None] == values, dtype=np.float64)

@@ -8,13 +8,14 @@ import pandas as pd
 from scipy import sparse
 
 from kwcore.analysis.effects.columns import choose_columns, require_finite
-from kwcore.data.dataset import Column, Dataset, SparseRows
+from kwcore.data.dataset import Column, ColumnType, Dataset, SparseRows
 from kwcore.data.schema import Rows, Schema
 from kwcore.data.step_values import recalculated
 from kwcore.data.steps import operands
 from kwcore.data.words import texts_of
+from kwcore.matching.positions import table_of
 from kwcore.model.model import ClassPair, Model
-from kwcore.space.arrays import Floats, Ints, dense, is_sparse, seeded_subset
+from kwcore.space.arrays import Floats, Ints, Matrix, dense, is_sparse, seeded_subset
 
 BACKGROUND_ROWS = 100
 _SHOWN_COLUMNS = 30
@@ -30,13 +31,13 @@ class Span:
 
 def vectors_as_data(model: Model) -> Dataset:
     """The support vectors in raw units, to stand in for the data of a model that came without."""
-    names, scaler = model.schema.inputs, model.scaler
-    columns = tuple(Column(name, "numeric", used=True) for name in names)
+    schema, scaler = model.schema, model.scaler
+    kinds: dict[bool, ColumnType] = {True: "categorical", False: "numeric"}
+    columns = tuple(Column(name, kinds[name in schema.levels], used=True) for name in schema.inputs)
     if is_sparse(model.vectors):
-        rows = SparseRows(sparse.csr_array(model.vectors.multiply(scaler.scale)), names)
+        rows = SparseRows(sparse.csr_array(model.vectors.multiply(scaler.scale)), schema.inputs)
         return Dataset("support vectors", pd.DataFrame(index=range(len(rows))), columns, None, rows)
-    table = pd.DataFrame(scaler.raw(model.vectors), columns=list(names))
-    return Dataset("support vectors", table, columns, None)
+    return Dataset("support vectors", table_of(schema, scaler.raw(model.vectors)), columns, None)
 
 
 def background_of(data: Dataset, size: int, seed: int) -> Dataset:
@@ -59,7 +60,7 @@ def row_values(model: Model, data: Dataset, row: int | None, edits: Mapping[str,
     """
     schema = model.schema
     if row is None:
-        raw = dense(schema.matrix(background_of(data, 200, 0)).mean(axis=0)).ravel()
+        raw = _usual(schema, schema.matrix(background_of(data, 200, 0)))
         raw = np.where(np.isnan(model.scaler.fill), raw, model.scaler.fill)
     else:
         raw = dense(model.scaler.filled(schema.matrix(data.take(np.array([row])))))[0]
@@ -68,12 +69,23 @@ def row_values(model: Model, data: Dataset, row: int | None, edits: Mapping[str,
     values: dict[str, object] = dict(zip(schema.inputs, raw[firsts].tolist(), strict=True))
     for name, levels in schema.levels.items():
         own = raw[schema.owners == schema.inputs.index(name)]
-        values[name] = levels[int(own[0]) if len(levels) == 2 else int(own.argmax())]
+        values[name] = levels[int(schema.as_one_column(name, own[None])[0])]
     for name in schema.texts:
         values[name] = "" if row is None else texts_of(data.table[name].iloc[[row]])[0]
     for name, value in calculation(model, data, row, edits).items():
         values[name] = _typical(model, data, name) if np.isnan(value) else value
     return pd.Series(values | dict(edits), dtype=object if schema.levels or schema.texts else np.float64)
+
+
+def _usual(schema: Schema, raw: Matrix) -> Floats:
+    """The mean of each number, and the commonest level of each category."""
+    usual = dense(raw.mean(axis=0)).ravel()
+    for name in schema.levels:
+        own = schema.owners == schema.inputs.index(name)
+        places = schema.as_one_column(name, dense(raw[:, own]))
+        counts = np.bincount(places[~np.isnan(places)].astype(np.int64), minlength=1)
+        usual[own] = schema.level_rows(name)[counts.argmax()]
+    return usual
 
 
 def calculation(

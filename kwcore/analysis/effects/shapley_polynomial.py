@@ -84,8 +84,7 @@ def _moves(vectors: Matrix, row: Matrix, background: Matrix, chosen: Columns) ->
     # A categorical column moves in one of a few ways: one for each level in the background.
     for column in np.flatnonzero(widths > 1):
         own = np.flatnonzero(owners == column)
-        levels = dense(background[:, own]).argmax(axis=1)
-        _, firsts, way = np.unique(levels, return_index=True, return_inverse=True)
+        _, firsts, way = np.unique(dense(background[:, own]), axis=0, return_index=True, return_inverse=True)
         slopes = vectors[:, own] @ steps[firsts][:, own].T
         moves.append((np.eye(len(firsts))[way], slopes, np.full(len(firsts), column)))
     all_steps, all_slopes, all_owners = zip(*moves, strict=True)

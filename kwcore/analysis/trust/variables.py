@@ -6,7 +6,6 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse, special
 
-from kwcore.analysis.effects.local_effects import as_one_column
 from kwcore.data.examples import Examples
 from kwcore.space.arrays import Floats, Ints, Mask, dense, is_sparse
 
@@ -99,7 +98,8 @@ def variables_of(examples: Examples) -> list[Variable]:
         places = np.argsort(-filled, kind="stable")
     variables = []
     for place in np.sort(places[:MAX_VARIABLES]):
-        name, values = schema.inputs[place], as_one_column(dense(raw[:, edges[place] : edges[place + 1]]))
+        name = schema.inputs[place]
+        values = schema.as_one_column(name, dense(raw[:, edges[place] : edges[place + 1]]))
         variables.append(Variable(name, values, schema.levels.get(name, ())))
     return [variable for variable in variables if variable.unusual.sum() >= MIN_TOGETHER]
 

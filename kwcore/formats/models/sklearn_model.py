@@ -112,7 +112,7 @@ def _one_against_the_rest(estimator: Any, steps: list[Any], names: Iterable[str]
         raise InputError("Each class has a model that decides alone. Give one, such as estimators_[0].")
     names = names if names is None or isinstance(names, str) else list(names)
     parts = [_model(each, steps, names) for each in estimator.estimators_]
-    first, spaces = parts[0], {(part.kernel, *part.scaler.center, *part.scaler.scale) for part in parts}
+    first, spaces = parts[0], set(map(_space_of, parts))
     if len(spaces) > 1 or len(getattr(first.schema, "transformers", ())) > len(steps):
         raise InputError(
             "Each class has a kernel or a preparation of its own, so they share no features. Put the steps "
@@ -124,6 +124,11 @@ def _one_against_the_rest(estimator: Any, steps: list[Any], names: Iterable[str]
     classes, dual = _by_highest_score(_labels(estimator), coefficients, intercepts)
     vectors = stack([part.vectors for part in parts[::-1]])
     return replace(first, vectors=vectors, dual=dual, classes=classes, calibration=None)
+
+
+def _space_of(model: Model) -> tuple[Any, ...]:
+    scaler = model.scaler
+    return model.kernel, model.features, np.array([scaler.fill, scaler.center, scaler.scale]).tobytes()
 
 
 def _by_highest_score(

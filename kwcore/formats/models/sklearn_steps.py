@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from kwcore.data.raw_table import distinct_names
 from kwcore.data.scaler import Scaler
 from kwcore.data.schema import MAX_DENSE_COLUMNS, Rows, Schema
 from kwcore.errors import InputError, listed
+from kwcore.formats.models.sklearn_columns import own_preparation, scaling_of
 from kwcore.space.arrays import dense, is_sparse
 
 # What scikit-learn and pandas raise for input that does not fit.
@@ -104,7 +105,7 @@ def _sentences(rows: Any) -> Any:
 def preparation(
     steps: Sequence[Any], svm: Any, names: Iterable[str] | None, sparse_vectors: bool
 ) -> tuple[Schema, Scaler]:
-    """The scalers just before the SVM become the model's own scaling. Earlier steps are kept as they are."""
+    """Our own preparation if it can do the same. Else the steps are kept, but for any last scalers."""
     width, first = int(svm.n_features_in_), [*steps, svm][0]
     kept, scaler = split_scalers(steps, width)
     given = None if names is None else [names] if isinstance(names, str) else list(map(str, names))
@@ -116,28 +117,22 @@ def preparation(
     inputs = _distinct(_names_through(kept, columns, width) if given is None else given, width)
     if not kept:
         return Schema(inputs, sparse=stays_sparse), scaler
-    # A copy, so that fitting the pipeline again does not change this model.
-    own, columns = deepcopy(tuple(kept)), distinct_names(columns)[0]
+    columns = distinct_names(columns)[0]
+    if width <= MAX_DENSE_COLUMNS and (ours := own_preparation(steps, columns)):
+        return replace(ours[0], given_names=inputs), ours[1]
+    own = deepcopy(tuple(kept))  # so that fitting the pipeline again does not change this model
     return PipelineSchema(inputs, sparse=stays_sparse, transformers=own, raw_columns=tuple(columns)), scaler
 
 
 def split_scalers(steps: Sequence[Any], width: int) -> tuple[list[Any], Scaler]:
     """The steps without the scalers at their end, and those as one centre and scale a column."""
-    from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, RobustScaler, StandardScaler
-
-    scalers = (StandardScaler, MinMaxScaler, RobustScaler, MaxAbsScaler)
     rest, center, scale = list(steps), np.zeros(width), np.ones(width)
-    while rest and type(rest[-1]) in scalers and not getattr(rest[-1], "clip", False):
-        if getattr(step := rest.pop(), "n_features_in_", None) != width:
+    while rest and (scaling := scaling_of(rest[-1])):
+        if (step := rest.pop()).n_features_in_ != width:
             raise InputError(
                 f"The {_title(step)} is not fitted on the SVM's {width} features. Fit both again."
             )
-        divisor = np.ones(width) if step.scale_ is None else step.scale_.astype(np.float64)
-        if isinstance(step, MinMaxScaler):
-            shift, divisor = -step.min_ / divisor, 1 / divisor
-        else:
-            shift = step.mean_ if getattr(step, "with_mean", False) else getattr(step, "center_", None)
-        center, scale = center * divisor + (0 if shift is None else shift), scale * divisor
+        center, scale = center * scaling[1] + scaling[0], scale * scaling[1]
     return rest, Scaler(np.full(width, np.nan), center, scale)
 
 

@@ -172,17 +172,17 @@ def test_a_class_without_weight_is_refused():
         from_sklearn(SVC().fit(NUMBERS, FOUR, sample_weight=1.0 * (FOUR != "9")))
 
 
-def test_rows_come_in_any_form_and_a_later_fit_changes_nothing():
-    pipeline = make_pipeline(by_column(IMPUTED), svc()).fit(MIXED, TWO)
+@pytest.mark.parametrize("step", ["passthrough", PCA(3)])
+def test_rows_come_in_any_form_and_a_later_fit_changes_nothing(step):
+    pipeline = make_pipeline(by_column(IMPUTED), step, svc()).fit(MIXED, TWO)
     model, expected = from_sklearn(pipeline), pipeline.decision_function(MIXED)
     pipeline.fit(MIXED[:20], TWO[:20])
     others = MIXED.iloc[:, -2::-1].assign(y=TWO)
     for rows in (others, read_data(others, "y"), MIXED.to_numpy(), MIXED.iloc[0], dict(MIXED.iloc[0])):
         values = model.decision_values(rows)
         np.testing.assert_allclose(values, expected[: len(values)], **ROUNDING)
-    for rows, said in [(MIXED.drop(columns="pay"), "pay"), (MIXED.assign(town="Rome"), "Rome")]:
-        with pytest.raises(InputError, match=said):
-            model.predict(rows)
+    with pytest.raises(InputError, match="pay"):
+        model.predict(MIXED.drop(columns="pay"))
 
 
 def test_names_are_for_the_columns_of_an_array():
@@ -191,18 +191,18 @@ def test_names_are_for_the_columns_of_an_array():
     assert model.predict(NUMBERS.iloc[:, ::-1]).tolist() == model.predict(NUMBERS.to_numpy()).tolist()
 
 
-def test_results_are_those_of_the_prepared_features():
-    pipeline = make_pipeline(IMPUTED, SVC()).fit(GAPPY, TWO)
-    model, alone = from_sklearn(pipeline), from_sklearn(pipeline[-1], names=OWN)
-    prepared = pd.DataFrame(pipeline[:-1].transform(GAPPY), columns=OWN)
+def test_where_a_step_mixes_columns_results_are_those_of_the_prepared_features():
+    pipeline = make_pipeline(IMPUTED, PCA(), SVC()).fit(GAPPY, TWO)
+    model = from_sklearn(pipeline)
+    alone = from_sklearn(pipeline[-1], names=model.features)
+    prepared = pd.DataFrame(pipeline[:-1].transform(GAPPY), columns=model.features)
     pd.testing.assert_frame_equal(pair_strengths(model, GAPPY), pair_strengths(alone, prepared))
     pd.testing.assert_series_equal(
         shapley(model, GAPPY[:1], GAPPY).values, shapley(alone, prepared[:1], prepared).values
     )
-    filled = GAPPY.fillna(GAPPY.mean())
     for line in reasons(model, GAPPY, GAPPY[:5], count=1).itertuples():
-        assert line.value == pytest.approx(filled[line.column][line.row])
-    assert effects(model, GAPPY).query("column == 'pay'").value.max() == pytest.approx(GAPPY.pay.max())
+        assert line.value == pytest.approx(prepared[line.column][line.row])
+    assert effects(model, GAPPY).query("column == 'pca1'").value.max() == pytest.approx(prepared.pca1.max())
 
 
 @pytest.mark.parametrize("write", [pack_model, formula, libsvm_files])
