@@ -106,7 +106,7 @@ def _leave_out(grid: Grid, body: Ints, rows: Ints, kind: str, notes: list[str]) 
 
 def _footer(grid: Grid, body: Ints, even: bool) -> Ints:
     """The last rows, if they are totals or remarks rather than data."""
-    if len(body) < 3:
+    if len(body) < 3 or all(map(is_value, grid.rows(body[-1:])[0].cells)):
         return body[:0]
     last = grid.rows(body[-min(_MAX_FOOTER_ROWS, _sample_size(grid), len(body) - 2) :])[::-1]
     usual = Body.of(grid.rows(body[: min(_sample_size(grid), max(2, len(body) * 2 // 3))]))
