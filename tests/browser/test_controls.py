@@ -32,3 +32,14 @@ def test_a_control_shows_the_present_label_of_its_choice(server, visit):
     tab.switch("Weight paths")
     tab.press("Earlier sweep")
     expect(tab.page.get_by_test_id("stSliderThumbValue")).to_have_text("0.1")
+
+
+def test_a_click_on_a_pair_of_words_shows_its_sentences(server, visit):
+    tab = visit(server.url)
+    tab.press("Generated reviews")
+    tab.sees("Solid pairs were found")
+    tab.settle()
+    assert set(tab.chart("word-pairs")["labels"][:2]) == {"bad × not", "good × not"}
+    tab.click_cell("word-pairs", 0.1, tab.chart("word-pairs")["labels"].index("bad × not"))
+    tab.sees("was not bad")
+    assert tab.params["word"] == "bad × not"

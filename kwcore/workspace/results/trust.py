@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from kwcore.analysis.effects.local_effects import leading_inputs
+from kwcore.analysis.terms.text import require_some
 from kwcore.analysis.trust.differences import Difference, differences
 from kwcore.analysis.trust.findings import MAX_FINDINGS, candidates
 from kwcore.analysis.trust.importance import Importance, importance
@@ -72,7 +73,9 @@ class TrustResults(BaseResults):
 
 
 def _importance(model: Model, data: Dataset, recipe: Recipe) -> Importance:
-    return importance(data, recipe.kernel, recipe.settings, recipe.folding, leading_inputs(model, None))
+    return importance(
+        data, recipe.kernel, recipe.settings, recipe.folding, require_some(leading_inputs(model, None))
+    )
 
 
 def _importance_record(found: Importance) -> dict[str, Any]:

@@ -1,0 +1,174 @@
+"""A run with a text column, on every page."""
+
+import json
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import kwcore
+from kwcore.analysis.search.sweep_plan import preset_values
+from kwcore.data.suspicions import text_offers
+from kwcore.figures.section import Beside, Html, Plot, Waiting
+from kwcore.formats.source import Source
+from kwcore.sentences.words import unmarked
+from kwcore.workspace import exports, sharing, view
+from kwcore.workspace.results import Results
+from kwcore.workspace.runs import Runs
+from kwcore.workspace.sections import explain, weights
+from tests.drawing import drawer
+from tests.worded import mixed, sentences
+from tests.workspace.steps import table_file, trained
+
+SECRET = "<img src=x> **Zebedee** quarrelled; not good"
+TABLE = mixed(400, fillers=30)
+TABLE.loc[0, ["review", "mood"]] = SECRET, "pleased"
+
+
+@pytest.fixture(scope="module")
+def owner(services):
+    return Runs(services, "owner of the reviews")
+
+
+@pytest.fixture(scope="module")
+def run(owner):
+    options = {"target": "mood", "types": {"review": "text"}}
+    return trained(owner, owner.from_files([table_file(TABLE)], options))
+
+
+def parts(part):
+    if isinstance(part, Waiting):
+        part.job.result()
+    elif isinstance(part, Beside):
+        yield from parts([part.left, part.right])
+    elif hasattr(part, "__iter__") and not isinstance(part, str):
+        for each in part:
+            yield from parts(each)
+    elif part is not None:
+        yield part
+
+
+def tables(section):
+    return {part.key: part.chart.table for part in parts(section) if isinstance(part, Plot)}
+
+
+def holding(*words):
+    return np.all([TABLE.review.fillna("").str.contains(rf"\b{word}\b") for word in words], axis=0)
+
+
+def test_free_text_and_ticked_answers_are_offered_in_one_click(ann, monkeypatch):
+    table = TABLE.assign(travel=np.resize(["bus;car", "bus", "car;foot", "foot", "bus;foot"], len(TABLE)))
+    plain = ann.from_files([table_file(table)], {"target": "mood"})
+    assert text_offers(plain.data) == {"review": "", "travel": ";"}
+    app = drawer(ann, monkeypatch)("data", run=plain.id)
+    for _ in range(2):
+        app.button("as-text-0").click().run()
+    taken = trained(ann, ann.open("".join(app.query_params["run"])))
+    assert {"age", "review:good", "travel:bus"} < set(taken.model.features)
+    assert taken.recipe.kernel.gamma == "scale"
+
+
+def test_a_sparse_file_gets_gamma_scale_and_a_sweep_around_it(ann):
+    lines = "".join(f"{k % 2} {k % 2 + 1}:1 {10 + 50 * k}:1\n" for k in range(40))
+    lines += "1 " + " ".join(f"{j}:1" for j in range(1, 1151)) + "\n"
+    wide = trained(ann, ann.from_files([Source("wide.svm", lines.encode())]))
+    assert wide.model.kernel.gamma == pytest.approx(41 / (80 + 1150))
+    assert preset_values("gamma", wide.recipe.kernel, wide.model.reference)[3] == 0.033
+
+
+def test_words_and_pairs_come_with_their_rows(owner, run):
+    results = Results(owner, run, {})
+    results.pair_tests().result()
+    shown = tables(weights.leading_words(results))
+    assert view.weights_view(run.model, {}).default == "words"
+    assert set(shown["word-pairs"].query("found").term) == {
+        "review:good × review:not",
+        "review:bad × review:not",
+    }
+    for line in pd.concat(each.head(10) for each in shown.values()).itertuples():
+        assert line.rows == holding(*re.findall(r"review:(\w+)", line.term)).sum()
+
+
+def test_a_search_shows_partners_and_sentences(owner, run):
+    results = Results(owner, run, {"word": "Not GOOD"})
+    shown = list(parts(weights.leading_words(results)))
+    rows = holding("not", "good")
+    assert unmarked(shown[0]).startswith(f"{rows.sum()} rows hold review:not and review:good")
+    assert f"{(TABLE.mood[rows] == 'cross').mean():.0%} are cross" in unmarked(shown[0])
+    assert all(">not<" in part.markup for part in shown if isinstance(part, Html))
+    assert tables(shown)["word-pairs"].term.str.contains("review:not").all()
+    assert list(tables(weights.heatmap(results))["heatmap"].iloc[:, 0]) == ["review:good", "review:not"]
+
+
+@pytest.mark.parametrize("typed", [None, "Good, wba <b>NOT</b>", "unheard of"])
+def test_a_sentence_is_coloured_by_its_shapley_values(owner, run, typed):
+    edits = {} if typed is None else {"edits": view.edits_token(run.model, {"review": typed})}
+    results = Results(owner, run, {"row": "1", **edits})
+    (markup,) = (part.markup for part in parts(explain.one_row(results)) if isinstance(part, Html))
+    row = TABLE[:1].assign(review=typed or SECRET)
+    expected = kwcore.shapley(run.model, row, results.background, results.for_row().classes).values
+    pushes = dict(re.findall(r'title="(\w+): (\S+)"', markup))
+    assert ("not" in pushes) == (typed != "unheard of")
+    assert pushes == {word: f"{expected[f'review:{word}']:+.3g}" for word in pushes}
+    assert "<img" not in markup and "<b>" not in markup
+
+
+def test_what_if_takes_a_typed_sentence(owner, run, monkeypatch):
+    app = drawer(owner, monkeypatch)("explain", run=run.id, explain="row", row="typed")
+    for typed, mood in (("so bad", "cross"), ("not so bad", "pleased")):
+        app.text_area[0].set_value(typed).run()
+        assert any(f"predicts ` {mood} `" in each.value for each in app.markdown)
+
+
+def test_findings_count_the_rows_with_a_word(ann):
+    table = sentences(200, fillers=10)
+    results = Results(ann, trained(ann, ann.from_files([table_file(table)])), {})
+    said = " ".join(map(unmarked, parts(weights.findings(results))))
+    found = re.findall(r"(\w+) is more common where review has (\w+) \((\d+%)\) than .*? \((\d+%)\)", said)
+    assert found
+    for mood, word, *shares in found:
+        has = table.review.str.contains(rf"\b{word}\b")
+        assert shares == [f"{(table.mood[rows] == mood).mean():.0%}" for rows in (has, ~has)]
+
+
+def test_a_second_file_is_ranked_with_words_as_reasons(owner, run):
+    second = owner.rows_to_score(table_file(mixed(30, seed=1, fillers=30)), run)
+    results = Results(owner, run, {"rows": second.id, "among": "file"})
+    (listed,) = (part.frame for part in parts(explain.ranked_list(results)) if hasattr(part, "frame"))
+    named = listed["reason 1"].str.extract(r"review (has|lacks) “(\w+)”").assign(text=listed.review).dropna()
+    assert len(named) > 20
+    assert all((word in text.split()) == (verb == "has") for verb, word, text in named.to_numpy())
+
+
+VIEWS = {
+    "weights": ["words", "terms"],
+    "interactions": ["pair", "stability"],
+}
+
+
+def test_a_results_only_link_gives_no_sentence_away(owner, run, bob, monkeypatch):
+    sharing.make_results_link(owner, run)
+    shared = sharing.results_link(owner, run, "weights", {})[1]["run"]
+    draw, rare = drawer(bob, monkeypatch), run.model.features.index("review:zebedee")
+    for page, views in VIEWS.items():
+        for name in views:
+            app = draw(page, run=shared, measure="weight", **{page: name})
+            assert not app.error, (page, name)
+            assert not re.search("zebedee|RARE WORD|row-text", everything_in(app)), (page, name)
+    asked = [{"word": "quarrelled"}, {"word": "good"}, {"weights": "terms", "feature": str(rare)}]
+    assert not any(
+        re.search("zebedee|row-text", everything_in(draw("weights", run=shared, **a))) for a in asked
+    )
+    results = Results(owner, run, {"row": "1"})
+    full, stripped = (
+        exports.report_of(results, each).decode().rpartition("</head>")[2] for each in (True, False)
+    )
+    assert ">Zebedee<" in full and "<img" not in full
+    assert "zebedee" not in stripped.lower() and "Words for each class" in stripped
+    assert "left out. " not in full + stripped.replace("rows hold are left out", "")
+
+
+def everything_in(app):
+    shown = [str(element.proto) for element in app.main if hasattr(element, "proto")]
+    return json.dumps([*shown, *(frame.value.to_csv() for frame in app.dataframe)])
