@@ -4,10 +4,16 @@ import re
 from dataclasses import replace
 
 import pytest
+from sklearn.compose import make_column_transformer
+from sklearn.impute import SimpleImputer
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder, RobustScaler
+from sklearn.svm import SVC
 
-from kwcore import RBF, Linear, Polynomial, Sigmoid
+from kwcore import RBF, Linear, Polynomial, Sigmoid, from_sklearn
 from kwcore.export.libsvm_files import libsvm_files
 from kwcore.formats.source import Source
+from kwcore.notebook.show import store_run
 from kwcore.sentences import words
 from kwcore.sentences.glossary import MEANINGS, meanings_in
 from kwcore.sentences.pairs import found_sentence
@@ -103,6 +109,15 @@ def test_every_view_of_an_imported_model_draws(kind, names, ann, draw):
     files = libsvm_files(run.model, run.data)
     imported = ann.from_files([Source(name, files[name]) for name in names])
     assert faults_in_all_views(draw, run=imported.id, other=imported.id) == []
+
+
+@pytest.mark.parametrize("rows", [GAPPY, None], ids=["with rows", "alone"])
+def test_every_view_of_a_pipeline_draws(rows, ann, draw):
+    encoder = OneHotEncoder(drop="first", handle_unknown="ignore")
+    steps = make_column_transformer((encoder, ["colour"]), (SimpleImputer(), ["size", "age"]))
+    pipeline = make_pipeline(steps, RobustScaler(), SVC(kernel="poly")).fit(GAPPY.drop(columns="y"), TABLE.y)
+    run = store_run(ann.services.store, from_sklearn(pipeline), rows)
+    assert faults_in_all_views(draw, run=run.id, other=run.id) == []
 
 
 def test_pages_without_a_model_say_what_to_do(ann, draw):
