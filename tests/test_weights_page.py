@@ -8,10 +8,12 @@ import pandas as pd
 import pytest
 
 from kwcore.export.libsvm_files import libsvm_files
+from kwcore.export.report import report_html
 from kwcore.formats.source import Source
 from kwcore.jobs.job import Job, JobError
 from kwcore.workspace import exports
 from kwcore.workspace.results import Results
+from kwcore.workspace.sections import interactions
 from tests.drawing import drawer
 from tests.workspace.conftest import ann, services
 from tests.workspace.steps import table_file, trained
@@ -58,6 +60,22 @@ def test_a_pair_is_named_and_outlined_only_if_it_is_found(ann, draw):
     app = draw("weights", run=run_on(ann, curved + 3 * TABLE.load * TABLE.speed).id)
     assert all(name in stated(app)[2] for name in ("effect of", "load", "speed"))
     assert figure(app)["data"][-1]["name"] == "found"
+
+
+def test_no_pair_is_called_unfound_until_the_tests_are_in(ann, monkeypatch):
+    results = Results(ann, run_on(ann, TABLE.heat + NOISE), {})
+
+    def says_unfound():
+        chapters = {"Pairs": interactions.all_pairs(results)}
+        page = report_html("", "", chapters, lambda job: job.wait()).decode().rpartition("</head>")[2]
+        assert "Strongest pairs in the model" in page
+        return [words in page for words in ("none found in the data", "Grey ones")]
+
+    assert all(says_unfound())
+    failed = Job()
+    failed.fail(JobError("The worker ended."))
+    monkeypatch.setattr(Results, "pair_tests", lambda _: failed)
+    assert not any(says_unfound())
 
 
 def test_the_score_is_that_of_the_model_shown_and_the_report_says_the_same(ann, draw):

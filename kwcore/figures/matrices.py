@@ -19,6 +19,7 @@ _UNMEASURED = {"automargin": False, "ticklabeloverflow": "allow"}
 # Up to this many lines every cell has room for its number; up to the second, the large ones have.
 _ALL_PRINTED, _SOME_PRINTED = 12, 22
 _LARGE = 0.35
+_NONE_FOUND = ": none found in the data"
 _OUTLINED = " Green outline: found in the data."
 
 
@@ -61,7 +62,7 @@ def term_heatmap(
         reading += _OUTLINED
     of = {"pairs": "each pair", "slice": f"each pair{suffix}", "gathered": "all terms with each pair"}
     heading = title or f"{measure.capitalize()} of {of[heatmap.kind]}"
-    heading += ": none found in the data" * (found is not None and not found.any() and signed)
+    heading += _NONE_FOUND * (found is not None and not found.any() and signed)
     return style.chart(
         heading, reading, traces, heatmap.frame(), _height(names), wide=title is None, **layout
     )
@@ -228,9 +229,11 @@ def _side_axes(heatmap: Heatmap, layout: Spec, cells: Floats) -> Spec:
     }
 
 
-def strength_matrix(strengths: pd.DataFrame, found: Sequence[tuple[str, str]] = ()) -> Chart:
+def strength_matrix(strengths: pd.DataFrame, found: Sequence[tuple[str, str]] | None = None) -> Chart:
+    """`found` is None until the pairs are tested."""
+    title = "Strength of each pair" + _NONE_FOUND * (found is not None and not found)
     reading = "How far the two together move the model's value beyond their separate effects, in any shape."
-    return column_matrix(strengths, "Strength of each pair", reading, "strength", False, found)
+    return column_matrix(strengths, title, reading, "strength", False, found or ())
 
 
 def shapley_matrix(pairs: pd.DataFrame, sides: Sides) -> Chart:

@@ -58,13 +58,22 @@ def all_pairs(results: Results) -> Section:
     """The pairs that hold in the data, then all that the model has learned."""
     yield _found_pairs(results) if results.can_refit else None
     yield _strengths(results)
+    if (tests := _finished_tests(results)) is not None:
+        table = pd.DataFrame({"term": map(term_name, tests.table.features)}).join(tests.table[["p", "found"]])
+        method = map(Note, pairs.method_sentences(tests, results.model))
+        yield Folded([method, Table(table, "pair-tests", of_terms=True)], "How the pairs were tested")
+
+
+def _finished_tests(results: Results) -> PairTests | None:
+    """None until the tests are in, and if no pair could be tested."""
+    if not results.can_refit or not (job := results.pair_tests()).succeeded:
+        return None
+    return None if job.result().table.empty else job.result()
 
 
 def _found_pairs(results: Results) -> Section:
     tests = yield from wait(results.pair_tests(), "Testing the pairs")
     yield _answer(results, pairs.found_sentence(tests, results.model, results.classes))
-    if tests.table.empty:
-        return
     for number, found in enumerate(tests.found):
         if number == _DRAWN_PAIRS:
             others = [_said(results, tests, later) for later in tests.found[number:]]
@@ -77,9 +86,6 @@ def _found_pairs(results: Results) -> Section:
                 contrast_chart(found.contrast, f"The {what}", bool(results.classes)), f"shape-{number}"
             )
         yield Beside(f"found-{number}", _said(results, tests, found), shape)
-    table = pd.DataFrame({"term": map(term_name, tests.table.features)}).join(tests.table[["p", "found"]])
-    method = map(Note, pairs.method_sentences(tests, results.model))
-    yield Folded([method, Table(table, "pair-tests", of_terms=True)], "How the pairs were tested")
 
 
 def _said(results: Results, tests: PairTests, found: FoundPair) -> Section:
@@ -112,10 +118,10 @@ def _strengths(results: Results) -> Section:
     if results.model.kernel.last_degree == 1:
         return
     places = [results.model.schema.inputs.index(name) for name in shown.columns]
-    found = [pair.features for pair in results.known_pairs()]
+    found = None if (tests := _finished_tests(results)) is None else [pair.features for pair in tests.found]
     chart = matrices.strength_matrix(shown, found)
     cells = Plot(chart, "strengths", opens=lambda x, y: pair_link(places[x], places[y]))
-    ranking = bars.strength_bars(strongest, [*map(term_name, found)] if results.can_refit else None)
+    ranking = bars.strength_bars(strongest, None if found is None else [*map(term_name, found)])
     yield Beside("strengths", cells, Plot(ranking, "strongest-pairs"), (3, 2))
     yield columns_note(results, len(shown))
 
