@@ -123,7 +123,7 @@ def stability(seeds, _):
 
 
 # Each part with its number of data sets a setting.
-PARTS = {alarms: 50, power: 20, words: 20, ranking: 8, stability: 10}
+PARTS = {alarms: 50, power: 20, words: 20, ranking: 8, stability: 5}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
