@@ -8,6 +8,7 @@ from kwcore.analysis.effects.local_effects import MAX_COUNTED_ROWS, MAX_MOVED_RO
 from kwcore.analysis.effects.rows import background_of, column_values
 from kwcore.analysis.terms.heatmaps import ranked_pairs, strongest_part
 from kwcore.analysis.terms.ranking import Selection, interactions
+from kwcore.analysis.terms.text import require_some
 from kwcore.analysis.trust.pair_tests import FoundPair, PairTests
 from kwcore.analysis.trust.stability import stability_table
 from kwcore.figures import bars, effects, matrices
@@ -38,7 +39,7 @@ _DRAWN_PAIRS = 3
 
 
 def chosen_columns(results: Results) -> Generator[Part, None, tuple[str, ...]]:
-    return (yield from wait(results.columns(), "Finding the strongest columns"))
+    return require_some((yield from wait(results.columns(), "Finding the strongest columns")))
 
 
 def columns_note(results: Results, shown: int) -> Part:
