@@ -22,8 +22,10 @@ def pair_view(results: Results) -> Section:
 
     with st.container(horizontal=True):
         for which, name in zip(("first", "second"), pair, strict=True):
-            key = link.hold(f"pair-{which}", name)
-            st.selectbox(f"{which.capitalize()} column", offered, key=key, on_change=chosen, width=300)
+            label = f"{which.capitalize()} column"
+            link.hold(
+                st.selectbox, label, f"pair-{which}", name, options=offered, on_change=chosen, width=300
+            )
     yield interactions.pair(results)
 
 

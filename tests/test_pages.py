@@ -142,6 +142,14 @@ def test_a_table_shows_both_factors_of_a_pair_with_long_names(page, view, ann, d
     assert table.set_index("term")["term in full"]["size… × age…"] == " × ".join(names.values())
 
 
+def test_a_browser_that_missed_the_first_values_falls_back_on_the_same_ones(ann, draw):
+    run = run_of(ann, "three classes, no pair terms")
+    app = draw("weights", run=run.id, classes="1-2", weights="terms", search="age")
+    assert [(box.value, box.proto.default) for box in app.sidebar.number_input] == [(3, 3), (0, 0), (1, 1)]
+    assert all(box.index == box.proto.default for box in app.selectbox) and len(app.selectbox) > 2
+    assert [box.proto.default for box in app.main.text_input] == ["age"]
+
+
 def test_a_linear_model_opens_on_bars(ann, draw):
     charts = draw("weights", run=run_of(ann, "linear on one feature").id).get("plotly_chart")
     assert "Largest terms by weight" in charts[0].proto.spec

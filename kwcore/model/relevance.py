@@ -9,7 +9,7 @@ import numpy as np
 from kwcore.space.arrays import Floats, Ints
 from kwcore.space.kernels import RBF
 
-RELEVANCE_ROWS = 800
+RELEVANCE_ROWS = 1000
 # The standard deviation of the normal prior on the logarithm of each factor.
 PRIOR = 1.5
 _STEPS = 30

@@ -37,20 +37,24 @@ def target_and_task(run: Run, data: Dataset) -> None:
         }
         reread(run, {**run.options, **others, "target": target})
 
-    st.selectbox(
+    link.hold(
+        st.selectbox,
         "Target",
-        [*data.table, ""],
+        "target",
+        data.target or "",
+        options=[*data.table, ""],
         format_func=lambda name: name or "(none)",
-        key=link.hold("target", data.target or ""),
         on_change=link.acting(new_target),
         width=280,
         help="The column to predict.",
     )
-    st.selectbox(
+    link.hold(
+        st.selectbox,
         "Predict",
-        list(_TASKS) if data.target else ["one-class"],
+        "task",
+        run.recipe.settings.task,
+        options=list(_TASKS) if data.target else ["one-class"],
         format_func=_TASKS.__getitem__,
-        key=link.hold("task", run.recipe.settings.task),
         on_change=link.acting(lambda: revise(run, for_task(run.recipe, data, st.session_state["task"]))),
         width=200,
     )

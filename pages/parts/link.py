@@ -70,11 +70,19 @@ def show_refusal() -> None:
         text.refuse(message)
 
 
-def hold(key: str, value: object) -> str:
-    """Make the widget with this key show `value`. Setting it needlessly would undo what is being typed."""
-    if key not in st.session_state or st.session_state[key] != value:
+def hold(widget: Callable[..., Any], label: str, key: str, value: object, **options: Any) -> None:
+    """Draw a widget that shows `value`.
+
+    A set value is sent once, and a browser that is still loading misses it. It would then report the widget's
+    default as the user's choice, so the value is the default too. Only a box that may be emptied has its own.
+    """
+    if key not in st.session_state or st.session_state[key] != value:  # or it would undo what is being typed
         st.session_state[key] = value
-    return key
+    name, options = getattr(widget, "func", widget).__name__, getattr(widget, "keywords", {}) | options
+    start = {"default" if name == "segmented_control" else "value": value}
+    if name == "selectbox":
+        start = {"index": next((at for at, each in enumerate(options["options"]) if each == value), None)}
+    widget(label, key=key, **(start | options))
 
 
 def select(label: str, choice: Choice[T], *, clears: tuple[str, ...] = (), **options: Any) -> T:
@@ -100,7 +108,7 @@ def entry(
     **options: Any,
 ) -> None:
     """A widget whose value is written to the link as it is."""
-    key = hold(options.pop("key", f"link-{name}"), value)
+    key = options.pop("key", f"link-{name}")
     if label_of := options.get("format_func"):
         _relabel(key, value, label_of(value))
 
@@ -108,7 +116,7 @@ def entry(
         entered = st.session_state[key]
         update(**dict.fromkeys(clears), **{name: None if entered == "" else entered})
 
-    widget(label, key=key, on_change=write, **options)
+    hold(widget, label, key, value, on_change=write, **options)
 
 
 def _relabel(key: str, value: object, shown: str | None) -> None:

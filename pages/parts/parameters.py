@@ -129,13 +129,17 @@ class _Form:
             labels = ({"": option.unset} if option.unset else {}) | dict(option.choices)
             self._select(name, option.label, value or "", labels, lambda word: revise(word or None), about)
         elif option.kind is bool:
-            st.checkbox(option.label, help=about, **self._bound(name, value, revise))
+            self._widget(st.checkbox, name, option.label, value, revise, help=about)
         elif option.choices:
             typed = "" if value is None else value if isinstance(value, str) else f"{value:g}"
-            bound = self._bound(
-                name, typed, lambda new: revise(option.parse(new.strip()) if new.strip() else None)
+            box = partial(st.text_input, placeholder=option.unset, help=about)
+            self._widget(
+                box,
+                name,
+                option.label,
+                typed,
+                lambda new: revise(option.parse(new.strip()) if new.strip() else None),
             )
-            st.text_input(option.label, placeholder=option.unset, help=about, **bound)
         else:
             style: dict[str, Any] = {
                 "step": option.kind(option.step),
@@ -143,7 +147,7 @@ class _Form:
             }
             # Only a box with a placeholder may be emptied.
             style |= {"value": None, "placeholder": option.unset} if option.unset else {}
-            st.number_input(option.label, help=about, **style, **self._bound(name, value, revise))
+            self._widget(partial(st.number_input, **style), name, option.label, value, revise, help=about)
         if option.tunable:
             st.caption(option.help)
 
@@ -151,15 +155,16 @@ class _Form:
         self, name: str, label: str, value: object, labels: Mapping[str, str],
         revise: Callable[[Any], Recipe], about: str | None = None,
     ) -> None:  # fmt: skip
-        bound = self._bound(name, value, revise)
-        st.selectbox(label, list(labels), format_func=labels.__getitem__, help=about, **bound)
+        box = partial(st.selectbox, format_func=labels.__getitem__, help=about)
+        self._widget(box, name, label, value, revise, options=list(labels))
 
-    def _bound(self, name: str, value: object, revise: Callable[[Any], Recipe]) -> dict[str, Any]:
-        key = link.hold(f"form-{name}", value)
-        return {
-            "key": key,
-            "on_change": link.acting(lambda: current.train(self._run, revise(st.session_state[key]))),
-        }
+    def _widget(
+        self, widget: Callable[..., Any], name: str, label: str, value: object,
+        revise: Callable[[Any], Recipe], **options: Any,
+    ) -> None:  # fmt: skip
+        key = f"form-{name}"
+        retrain = link.acting(lambda: current.train(self._run, revise(st.session_state[key])))
+        link.hold(widget, label, key, value, on_change=retrain, **options)
 
 
 def _imported(run: Run) -> None:

@@ -81,9 +81,9 @@ def form(name: str, options: Mapping[str, Any], reading: Reading | None, read: C
         if reading is None or reading.format != "libsvm":
             fields.draw(st.checkbox, "Each column is a sample (transpose)", "transpose", default=False)
         if reading is None:
-            key = link.hold(f"reading-{name}-drop", next(iter(options.get("drop", [])), ""))
+            key, dropped = f"reading-{name}-drop", next(iter(options.get("drop", [])), "")
             leave_out = link.acting(lambda: read({"drop": list(filter(None, [st.session_state[key]]))}))
-            st.text_input("Leave out the column", key=key, on_change=leave_out, width=170)
+            link.hold(st.text_input, "Leave out the column", key, dropped, on_change=leave_out, width=170)
 
 
 class _Fields:
@@ -94,13 +94,9 @@ class _Fields:
         self, widget: Callable[..., Any], label: str, option: str, default: Any = None, **more: Any
     ) -> None:
         if (value := self.values.get(option, default)) is not None or self.every:
-            key = link.hold(f"reading-{self.name}-{option}", value)
-            widget(
-                label,
-                key=key,
-                on_change=link.acting(lambda: self.read({option: st.session_state[key]})),
-                **more,
-            )
+            key = f"reading-{self.name}-{option}"
+            reread = link.acting(lambda: self.read({option: st.session_state[key]}))
+            link.hold(partial(widget, **more), label, key, value, on_change=reread)
 
     def select(
         self, label: str, option: str, labels: Mapping[str, str], width: int = 170, **more: Any

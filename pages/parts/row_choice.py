@@ -65,9 +65,9 @@ def what_if(results: Results) -> None:
         if edits:
             st.button("Undo changes", type="tertiary", on_click=link.update, kwargs={"edits": None})
     for place, name in enumerate(model.schema.texts):
-        key, label = link.hold(f"text-{place}", values[name]), text.plain(name) + " ✎" * (name in edits)
+        key, label = f"text-{place}", text.plain(name) + " ✎" * (name in edits)
         about: dict[str, Any] = {"placeholder": "Type a sentence", "on_change": partial(edited, name, key)}
-        st.text_area(label, key=key, **about)
+        link.hold(st.text_area, label, key, values[name], **about)
     behind = model.schema.changeable[len(model.schema.by_column.inputs) :]
     offered = dict.fromkeys([*columns, *behind, *edits])
     if not (names := [name for name in offered if name not in model.schema.texts]):
@@ -79,12 +79,19 @@ def what_if(results: Results) -> None:
         vertical_alignment="bottom",
     ):
         for name in names:
-            key = link.hold(f"value-{model.schema.changeable.index(name)}", values[name])
+            key = f"value-{model.schema.changeable.index(name)}"
             label = text.plain(name) + " ✎" * (name in edits) + " (filled in)" * (name in filled)
-            options: dict[str, Any] = {"key": key, "on_change": partial(edited, name, key), "width": 145}
+            draw = partial(
+                link.hold,
+                label=label,
+                key=key,
+                value=values[name],
+                on_change=partial(edited, name, key),
+                width=145,
+            )
             if name in model.schema.levels:
-                st.selectbox(label, model.schema.levels[name], **options)
+                draw(st.selectbox, options=model.schema.levels[name])
             elif (span := spans.get(name)) and span.is_binary and values[name] in (span.low, span.high):
-                st.selectbox(label, [span.low, span.high], format_func="{:g}".format, **options)
+                draw(st.selectbox, options=[span.low, span.high], format_func="{:g}".format)
             else:
-                st.number_input(label, step=natural_step(original[name]), format="%g", **options)
+                draw(st.number_input, step=natural_step(original[name]), format="%g")
