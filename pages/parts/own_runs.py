@@ -32,7 +32,7 @@ def listing() -> None:
         hint = "Search titles, notes, files, targets, models"
         wanted = st.text_input("Search your runs", placeholder=hint, label_visibility="collapsed", width=320)
     found, shown = run_list.search(entries, wanted), st.session_state.get("runs shown", _AT_FIRST)
-    with st.container(key="own-runs", gap="xxsmall"):
+    with st.container(key="own-runs", gap="xsmall"):
         for entry in found[:shown]:
             # In one wrapping row, Delete would slip beside the next run on a narrow page.
             about, action = st.columns((7, 1))

@@ -1,6 +1,6 @@
 """A team on one server, memory over 200 runs, and growth with rows, columns and stored runs.
 
-With two numbers, as in `bench_load 6 2`, only the team is run: that many visitors, and that many at work.
+With numbers, as in `bench_load 6 2 500`, only the team is run: its visitors, those at work, and their rows.
 """
 
 import os
@@ -48,14 +48,14 @@ def cpu_seconds(processes):
     return sum(sum(each.cpu_times()[:2]) for each in processes if each.is_running())
 
 
-def team(folder, visitors=25, at_work=5):
+def team(folder, visitors=25, at_work=5, rows=4000):
     """Of those at work, every other one tunes, and the rest keep changing C. The others read their links."""
     with sync_playwright() as playwright, Server(folder / "team") as server:
         crowds_browser = launch(playwright.chromium)
         makers = [Tab(crowds_browser, server.url) for _ in range(at_work)]
         names = []
         for number, tab in enumerate(makers):
-            names.append(own_table(folder / f"{number}.csv", number, rows=4000, columns=12))
+            names.append(own_table(folder / f"{number}.csv", number, rows, columns=12))
             tab.train_on(folder / f"{number}.csv")
             tab.settle()
         links, served = [tab.link for tab in makers], psutil.Process(server.process.pid)
