@@ -6,7 +6,6 @@ from functools import partial
 import streamlit as st
 
 from kwcore.export.libsvm_files import libsvm_zip
-from kwcore.export.tables import weights_csv
 from kwcore.model.expansion import Expansion
 from kwcore.store.model_file import file_of
 from kwcore.store.run import MAX_NOTE, MAX_TITLE
@@ -99,7 +98,8 @@ def files_without_rows(results: Results, expansion: Expansion) -> None:
     offer("Workbook (xlsx)", partial(workbook_of, results), "results.xlsx", "Summary, terms, pairs, scores.")
     if expansion.term_count <= MAX_DOWNLOADED_TERMS:
         about = "Every term." if expansion.exact else f"Every term to degree {expansion.max_degree}."
-        offer("All weights (CSV)", lambda: b"".join(weights_csv(expansion)), "weights.csv", about)
+        about += " Your copy names rare words too." * bool(results.with_rows and results.model.schema.words)
+        offer("All weights (CSV)", partial(exports.weights_of, results, expansion), "weights.csv", about)
     else:
         text.note(f"Up to {expansion.term_count:,} terms are too many for a browser. This streams them:")
         st.code("kernel-weights weights svm.model --all --format csv > weights.csv", language=None)

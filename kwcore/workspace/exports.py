@@ -1,10 +1,14 @@
 """A run's report and its snippet, gathered from the same results that the pages show."""
 
+from dataclasses import replace
+
 import pandas as pd
 
 from kwcore.export.report import report_html
 from kwcore.export.snippet import import_snippet, snippet
+from kwcore.export.tables import weights_csv
 from kwcore.figures.section import Folded, Note, Part, Table
+from kwcore.model.expansion import Expansion
 from kwcore.sentences import words
 from kwcore.store.bundle import export_bundle
 from kwcore.workspace import view
@@ -78,6 +82,12 @@ def report_of(results: Results, with_rows: bool = False) -> bytes:
     }
     title = entry.title or f"Kernel Weights: {entry.file}"
     return report_html(title, [entry.note, HOLDS[shown.with_rows]], chapters, runs.services.board.wait_for)
+
+
+def weights_of(results: Results, expansion: Expansion) -> bytes:
+    """Every term, under the names that this reader may see: a results-only link keeps back rare words."""
+    model = replace(expansion.model, schema=results.model.schema)
+    return b"".join(weights_csv(replace(expansion, model=model)))
 
 
 def bundle_of(results: Results) -> bytes:
