@@ -11,7 +11,7 @@ test: .venv/test.ready
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
-	$(BIN)/pytest -n 2 --dist loadfile
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile
 
 # The peers bring numba, which slows libsvm's import, so they get an environment of their own.
 bench: .venv/bench/ready
@@ -31,7 +31,7 @@ $(BIN)/python:
 	touch $@
 
 .venv/test.ready: requirements.txt pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable '.[test]'
+	$(BIN)/python -m pip install --quiet --no-compile --editable '.[test]'
 	touch $@ .venv/run.ready
 
 .venv/bench/ready: requirements.txt pyproject.toml

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from streamlit.components.v2.component_manager import BidiComponentManager
 from streamlit.testing.v1 import AppTest
 
 from pages.parts import visitor, waiting
@@ -9,6 +10,8 @@ from pages.parts import visitor, waiting
 
 def drawer(runs, monkeypatch):
     monkeypatch.setattr(visitor, "runs", lambda: runs)
+    # Every AppTest would search all installed packages for components, which takes longer than most pages.
+    monkeypatch.setattr(BidiComponentManager, "discover_and_register_components", lambda *_, **__: None)
     succeeded = waiting.succeeded
     monkeypatch.setattr(waiting, "succeeded", lambda job, doing, *_, **__: succeeded(job, doing, patience=60))
 

@@ -168,6 +168,8 @@ class Entry:
     has_model: bool
     imported: bool
     target: str | None
+    which_rows: str = ""
+    """The rows that its steps keep, if not all."""
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from typing import Any
 from weakref import WeakValueDictionary
 
 from kwcore.data.dataset import Dataset
+from kwcore.data.steps import read_steps, which_rows
 from kwcore.formats.source import Source
 from kwcore.model.model import Model
 from kwcore.store import codec
@@ -177,8 +178,10 @@ class Store:
 def _entry(row: tuple[Any, ...]) -> Entry:
     run_id, owner, created, title, note, record, trained, target = row
     run = Run.from_record(run_id, owner, json.loads(record))
-    file = run.main_file.name
-    return Entry(run_id, owner, created, title, note, file, run.recipe, bool(trained), run.imported, target)
+    file, rows = run.main_file.name, which_rows(read_steps(run.options.get("steps", ())))
+    return Entry(
+        run_id, owner, created, title, note, file, run.recipe, bool(trained), run.imported, target, rows
+    )
 
 
 def insert_run(

@@ -26,6 +26,7 @@ def line(runs: Runs, entry: Entry, zone: str | None) -> str:
         if math.isfinite(means.get(name, math.nan))
     ]
     target = [words.mark(entry.target)] if entry.target else []
+    target += [words.mark(f"only where {entry.which_rows}")] if entry.which_rows else []
     return " · ".join([*target, _model(entry), *scores[:1], time_in(entry.created, zone)])
 
 

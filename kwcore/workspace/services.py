@@ -30,7 +30,7 @@ class Services:
         self.quick = Pool(config.workers, config.memory_cap, niceness=5, preload=_PRELOAD)
         self.slow = Pool(config.workers, config.memory_cap, niceness=15, preload=_PRELOAD)
         # These also hold the server's BLAS to one thread, which would else spin against the workers.
-        self.threads = Threads(config.workers)
+        self.threads = Threads(2)
         self._cluster: Cluster | None = None
         self._connecting = threading.Lock()
 

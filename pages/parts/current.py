@@ -82,7 +82,8 @@ def _heading(run: Run) -> None:
     entry = visitor.runs().entry(run)
     title = f"**{text.plain(entry.title)}** · " if entry.title else ""
     recipe = words.recipe_line(run.recipe, run.imported)
-    st.caption(title + text.plain(f"{run.main_file.name} · {recipe}"), help=text.explained(recipe))
+    rows = f", only where {entry.which_rows}" * bool(entry.which_rows)
+    st.caption(title + text.plain(f"{run.main_file.name}{rows} · {recipe}"), help=text.explained(recipe))
     if entry.note:
         st.text(entry.note)
 

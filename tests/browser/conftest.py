@@ -2,18 +2,21 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.browser.harness import Server, Tab, chromium
+from tests.browser.harness import ONE_VISITOR, Server, Tab, chromium
+
+# A test's tab closes before optimised code could repay its compiling.
+SHORT_LIVED = "--js-flags=--no-turbofan --no-maglev"
 
 
 @pytest.fixture(scope="module")
 def browser():
-    with chromium() as browser:
+    with chromium(SHORT_LIVED) as browser:
         yield browser
 
 
 @pytest.fixture(scope="module")
 def server(browser, tmp_path_factory):
-    with Server(tmp_path_factory.mktemp("home")) as server:
+    with Server(tmp_path_factory.mktemp("home"), **ONE_VISITOR) as server:
         yield server
     assert "Traceback" not in server.log.read_text()
 

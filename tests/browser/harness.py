@@ -34,16 +34,16 @@ CENTRE = """async element => {
 expect.set_options(timeout=PATIENCE_MS)
 
 
-def launch(browser_type):
+def launch(browser_type, *flags):
     path = program(
         os.environ.get("KERNEL_WEIGHTS_TEST_BROWSER", "chromium"), "chromium-browser", "google-chrome"
     )
-    return browser_type.launch(executable_path=path, args=QUIET_FLAGS)
+    return browser_type.launch(executable_path=path, args=[*QUIET_FLAGS, *flags])
 
 
 @contextmanager
-def chromium():
-    with sync_playwright() as playwright, launch(playwright.chromium) as browser:
+def chromium(*flags):
+    with sync_playwright() as playwright, launch(playwright.chromium, *flags) as browser:
         yield browser
 
 

@@ -22,6 +22,13 @@ def test_lines_tell_runs_apart_and_a_search_finds_them(ann):
         assert [entry.id for entry in run_list.search(ann.mine(), wanted)] == [run.id for run in found]
 
 
+def test_a_segment_is_named_in_its_line_and_its_caption(ann, monkeypatch):
+    steps = [{"step": "keep", "of": ["colour"], "levels": ["red"]}]
+    run = trained(ann, ann.from_files([FILE], {"steps": steps}))
+    assert "only where colour is red" in run_list.line(ann, ann.entry(run), "UTC")
+    assert "only where colour is red" in drawer(ann, monkeypatch)("train", run=run.id).main.caption[0].value
+
+
 @pytest.mark.parametrize(
     ("zone", "shown"), [("Asia/Tokyo", "09:00:00"), ("../x", "00:00:00 UTC"), (None, " UTC")]
 )
