@@ -59,7 +59,7 @@ def boundary_chart(boundary: Boundary, sides: Sides, classes: ClassPair, regress
         for axis, name, grid in zip("xy", boundary.names, (boundary.x, boundary.y), strict=True)
     }
     title = "The prediction over both features" if regression else "The decision boundary"
-    reading = f"{sides.colours} Larger points are support vectors."
+    reading = sides.colours + " Larger points are support vectors." * bool(boundary.is_support.any())
     return style.chart(title, reading, traces, table, 400, coloraxis=colours, **axes, **style.legend_below())
 
 

@@ -124,5 +124,7 @@ def facts_of(run: Run) -> dict[str, str]:
     facts |= settings_of(replace(run.recipe, kernel=run.model.kernel), run.imported)
     return facts | {
         "Number of features": f"{len(run.model.features):,}",
-        "Support vectors": f"{run.model.vectors.shape[0]:,}",
+        "Landmarks"
+        if run.recipe.settings.solver == "landmarks"
+        else "Support vectors": f"{run.model.vectors.shape[0]:,}",
     }

@@ -1,7 +1,9 @@
 """Remakes the pictures in docs/images."""
 
 import tempfile
+from pathlib import Path
 
+from kwcore.data.samples import planted
 from tests.browser.harness import ROOT, Server, Tab, chromium
 
 
@@ -16,22 +18,26 @@ def main():
             tab.page.wait_for_timeout(1000)
             tab.page.screenshot(path=ROOT / "docs" / "images" / f"{name}.png")
 
-        tab.sample("Planted interactions")
-        take("weights", 880)
-        tab.go("Data")
-        take("data", 720)
+        planted().to_csv(path := Path(home, "planted.csv"), index=False)
+        tab.upload(path)
+        tab.sees("Find the best model")
+        take("data", 640)
+        tab.press("Find the best model")
+        tab.page.get_by_text("See every model that was tried").wait_for(timeout=600_000)
+        take("train", 640)
+        tab.go("Weights")
+        take("weights", 780)
         tab.go("Interactions")
-        tab.switch("Stability")
-        take("stability", 780)
         tab.switch("One pair")
-        take("pair", 840)
+        take("pair", 780)
+        tab.go("Explain")
+        tab.switch("Ranked list")
+        take("list", 700)
         tab.go("Explore")
+        tab.switch("Grid")
         tab.press("Run the sweep")
         tab.plot("grid")
-        take("grid", 790)
-        tab.go("Explain")
-        tab.choose("List", "Mistakes first")
-        take("explain", 850)
+        take("grid", 720)
 
 
 if __name__ == "__main__":

@@ -77,7 +77,7 @@ def test_names_are_shown_as_typed_on_every_page_and_in_the_report(server, visit,
     pd.DataFrame(values, columns=AWKWARD).assign(label=label).to_csv(tmp_path / "_a_.csv", index=False)
     names, tab = [*AWKWARD[:-1], "2 (2)"], visit(server.url)
     assert tab.train_on(tmp_path / "_a_.csv")["labels"] == names
-    tab.sees("the share of **yes** goes")
+    tab.sees("the share of <i>no is")
     assert all(name in tab.page.locator(".st-key-findings").inner_text() for name in ("a*b*c", "<b>"))
     assert "_a_.csv" in tab.text()
     tab.go("Train")

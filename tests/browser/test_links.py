@@ -59,7 +59,7 @@ def test_two_visitors_cannot_see_or_delete_each_others_work(server, visit, plant
     guest = visit(link)
     guest.sees("Mine *alone*")
     guest.go("Share")
-    guest.sees("made in another browser")
+    guest.sees("This run is someone else's")
     assert "Your runs" not in guest.text()
     assert guest.page.get_by_role("button", name="Delete").count() == 0
     guest.go("Weights")

@@ -26,7 +26,8 @@ def test_a_segment_is_named_in_its_line_and_its_caption(ann, monkeypatch):
     steps = [{"step": "keep", "of": ["colour"], "levels": ["red"]}]
     run = trained(ann, ann.from_files([FILE], {"steps": steps}))
     assert "only where colour is red" in run_list.line(ann, ann.entry(run), "UTC")
-    assert "only where colour is red" in drawer(ann, monkeypatch)("train", run=run.id).main.caption[0].value
+    captions = drawer(ann, monkeypatch)("train", run=run.id).main.caption
+    assert any("only where colour is red" in caption.value for caption in captions)
 
 
 @pytest.mark.parametrize(

@@ -38,5 +38,7 @@ def boundary(model: Model, data: Dataset, classes: ClassPair = None) -> Boundary
     plane = pd.DataFrame(np.reshape(np.meshgrid(x, y), (2, -1)).T, columns=list(model.schema.inputs))
     values = model.decision_values(plane, classes).reshape(GRID_POINTS, GRID_POINTS)
     targets = None if data.target is None or model.task == "one-class" else data.table[data.target].iloc[rows]
-    support = np.arange(0) if model.support is None else model.support[model.decision(classes).members]
+    support = np.arange(0)
+    if model.support is not None and model.settings and model.settings.solver == "libsvm":
+        support = model.support[model.decision(classes).members]
     return Boundary(model.schema.inputs, x, y, values, points, targets, np.isin(rows, support))

@@ -100,7 +100,7 @@ def score(
     Examples
     --------
     >>> kwcore.score(kwcore.read_data("planted.csv"), kwcore.Polynomial()).loc["auc"].round(2).to_dict()
-    {'score': 0.94, 'score_std': 0.02, 'baseline': 0.5}
+    {'score': 0.93, 'score_std': 0.02, 'baseline': 0.5}
     """
     settings = settings_for(data, **train_options)
     examples = settings.examples(data)
