@@ -25,7 +25,10 @@ def crowd(browser, server, folder, count):
         tab.page.locator(".st-key-train button").click()
     for visitor, tab in enumerate(tabs):
         assert tab.chart("heatmap")["labels"] == names[visitor]
-        tab.sees(f"{names[visitor][0]} and {names[visitor][1 + visitor % 3]} on the same side")
+        tab.sees("is reversed where")
+        assert all(
+            names[visitor][at] in tab.page.inner_text(".st-key-findings") for at in (0, 1 + visitor % 3)
+        )
         tab.page.locator(".st-key-header").get_by_role("link", name="Explore").click()
     for tab in tabs:
         tab.press("Run the sweep")

@@ -15,7 +15,8 @@ from playwright.sync_api import expect, sync_playwright
 from tests.processes import free_port, program, wait_until
 
 ROOT = Path(__file__).parents[2]
-PATIENCE_MS = 60_000
+# Workers run at a low priority, so beside another test they can be slow.
+PATIENCE_MS = 120_000
 # Starting workers is most of the cost of a short-lived server.
 ONE_VISITOR = {"KERNEL_WEIGHTS_WORKERS": "1"}
 QUIET_FLAGS = [
