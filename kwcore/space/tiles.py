@@ -8,6 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from kwcore.space.arrays import Floats, Ints, Mask, Matrix, batches, dense, is_sparse, scale_rows
+from kwcore.space.cores import blas_threads, spread
 from kwcore.space.terms import multiplicity
 
 _SPARSE_ROW_CELLS = 400
@@ -119,12 +120,20 @@ def _sandwich(heads: Matrix, grid: Matrix, tails: Matrix) -> Floats:
 def _symmetric_product(rows: Floats, row_weights: Floats) -> Floats:
     """rowsᵀ diag(row_weights) rows. BLAS does half the work for a matrix times its own transpose."""
     order = np.argsort(row_weights < 0, kind="stable")
-    rooted = rows[order]
-    rooted *= np.sqrt(np.abs(row_weights[order]))[:, None]
-    positive, negative = np.split(rooted, [np.count_nonzero(row_weights >= 0)])
-    product = positive.T @ positive
-    product -= negative.T @ negative
-    return np.asarray(product)
+
+    def summed(share: Ints) -> Floats:
+        rooted = rows[share]
+        rooted *= np.sqrt(np.abs(row_weights[share]))[:, None]
+        positive, negative = np.split(rooted, [np.count_nonzero(row_weights[share] >= 0)])
+        product = positive.T @ positive
+        if len(negative):
+            product -= negative.T @ negative
+        return np.asarray(product)
+
+    first, *others = spread(summed, np.array_split(order, min(blas_threads(), 2)))
+    for other in others:
+        first += other
+    return first
 
 
 def products(rows: Matrix, terms: Ints) -> Matrix:

@@ -43,7 +43,7 @@ def held_out_by_scikit_learn(table):
 
 def click_in_list(tab, x, y):
     """The table is a canvas, so its cells can only be reached by position."""
-    grid = tab.page.locator(".st-key-rows-to-pick canvas").first
+    grid = tab.page.locator("[data-testid=stDataFrame] canvas").first
     grid.evaluate(CENTRE)
     box = grid.bounding_box()
     tab.page.mouse.move(box["x"] + x - 2, box["y"] + y)

@@ -71,7 +71,7 @@ def test_water_over_cement_becomes_a_column_that_follows_new_rows_and_what_if(se
 
     tab.go("Explain")
     tab.enter("water", 200)
-    ratio = tab.page.get_by_label("water / cement", exact=True)
+    ratio = tab.page.get_by_role("spinbutton", name="/ cement")
     expect(ratio).to_have_value(f"{200 / mixes.cement[0]:g}")
     tab.switch("Ranked list")
     tab.upload(saved(mixes[200:], tmp_path / "planned.csv"))
@@ -100,7 +100,7 @@ def test_many_grades_open_on_all_classes_and_merge_into_seven_or_more(server, vi
     tab.sees("training balances them")
     assert numbers_of(tab, "target").rows.tolist() == sizes.tolist()
     tab.page.locator(".st-key-train button").click()
-    overview = numbers_of(tab, "overview").set_index("term")
+    overview = numbers_of(tab, "overview").set_index("(term)")
     for place, grade in enumerate(sizes.index):
         contests = [
             (

@@ -7,7 +7,7 @@ searches. Varma and Simon (2006), Bias in error estimation when using cross-vali
 
 import math
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import combinations
@@ -34,11 +34,12 @@ from kwcore.analysis.validation.scores import (
 )
 from kwcore.data.dataset import Dataset
 from kwcore.data.examples import Examples
+from kwcore.data.scaler import Scaler
 from kwcore.data.skew import find_logarithms
 from kwcore.errors import InputError
 from kwcore.jobs.dispatch import Dispatcher
 from kwcore.jobs.job import JobError
-from kwcore.model.fitting import fit, prepare
+from kwcore.model.fitting import Shared, fit, preparation_of, prepare
 from kwcore.model.settings import Settings
 from kwcore.progress import report
 from kwcore.space.arrays import Floats, dense
@@ -46,8 +47,8 @@ from kwcore.space.kernels import RBF
 
 SEARCHED_ROWS = 2000
 _MIN_FOLDS = 3
-_MAX_ROUNDS = 14
-_USUAL_ROUNDS = 9
+_MAX_ROUNDS = 18
+_USUAL_ROUNDS = 11
 # Below this, a fold's own search is scored on all other folds, not only on two.
 _FEW_ROWS = 600
 # The rest of a time limit is for scoring and for the last fit.
@@ -150,7 +151,15 @@ def search(
             splits = [(np.intersect1d(train, sampled), test) for train, test in splits]
             reason = f"For want of time, the models behind this score learned from {len(sample):,} rows only."
     report(_USUAL_ROUNDS, _USUAL_ROUNDS + 2, "Scoring the choice on rows that had no part in it")
-    scores = _scores(examples, splits, contenders, chosen[0].settings, state.metric, dispatcher)
+    scalers = trials.scalers if len(sample) == len(examples) else {}
+    tasks = {
+        who: [
+            partial(_score_fold, examples, split, each, scalers.get((preparation_of(each.settings), (fold,))))
+            for fold, (split, each) in enumerate(zip(splits, candidates, strict=True))
+        ]
+        for who, candidates in contenders.items()
+    }
+    scores = _scores(examples, splits, tasks, chosen[0].settings, state.metric, dispatcher)
     return replace(state, complete=complete, chosen=chosen[0], exact=exact[0]), replace(scores, reason=reason)
 
 
@@ -225,18 +234,11 @@ def _for_long_table(candidate: Candidate, examples: Examples) -> Candidate:
 def _scores(
     examples: Examples,
     splits: list[Split],
-    contenders: dict[str, list[Candidate]],
+    tasks: Mapping[str, Sequence[Callable[[], HeldOut]]],
     settings: Settings,
     metric: str,
     dispatcher: Dispatcher,
 ) -> Scores:
-    tasks = {
-        who: [
-            partial(_score_fold, examples, split, each)
-            for split, each in zip(splits, candidates, strict=True)
-        ]
-        for who, candidates in contenders.items()
-    }
     jobs = {who: [dispatcher.submit(task) for task in folds] for who, folds in tasks.items()}
     others = {LINEAR_MODEL: yardsticks.linear_model, BOOSTING: yardsticks.boosting}
     measured = {
@@ -251,5 +253,7 @@ def _scores(
     return replace(scores_of(found, metric), held_out=None)
 
 
-def _score_fold(examples: Examples, split: Split, candidate: Candidate) -> HeldOut:
-    return predict_fold(fit(examples.take(split[0]), *candidate), examples.take(split[1]))
+def _score_fold(examples: Examples, split: Split, candidate: Candidate, scaler: Scaler | None) -> HeldOut:
+    """`scaler` is what the search has already learned from the same training rows."""
+    model = fit(examples.take(split[0]), *candidate, Shared(None, scaler))
+    return predict_fold(model, examples.take(split[1]))

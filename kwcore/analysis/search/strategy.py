@@ -66,18 +66,22 @@ class Strategy:
             if mean > means[leaders.setdefault(candidate.kernel.name, candidate)] + MIN_GAIN:
                 leaders[candidate.kernel.name] = candidate
         for leader in leaders.values():
-            # In a polynomial, a step in gamma is raised to the degree, and a large one makes the fit crawl.
-            steps = [
-                *self._steps(leader, 4, ("cost", "nu")),
-                *self._steps(leader, 4 if leader.kernel.is_radial else 2, ("gamma",)),
-            ]
-            if leader.kernel.is_radial:  # along the ridge of the scores
-                steps += [
-                    far for near in self._steps(leader, 4, ("cost",)) for far in self._across(leader, near)
-                ]
+            steps = [*self._steps(leader, 4, ("nu",)), *self._neighbours(leader, means)]
             if all(step in tried for step in steps):
                 steps = list(self._variants(leader, means[leader] > max(means.values()) - _WORTH_REFINING))
             yield from steps
+
+    def _neighbours(self, leader: Candidate, means: Mapping[Candidate, float]) -> Iterator[Candidate]:
+        if leader.kernel.is_radial:
+            yield from self._steps(leader, 4, ("cost", "gamma"))
+            for near in self._steps(leader, 4, ("cost",)):  # along the ridge of the scores
+                yield from self._across(leader, near)
+            return
+        # In a polynomial a step up can make the fit crawl, and seldom gains more than the step down loses.
+        for name, factor in (("cost", 4), ("gamma", 2)):
+            *up, down = [*self._steps(leader, factor, (name,))] or [leader]
+            yield down
+            yield from up if means[leader] - means.get(down, np.inf) > MAX_NOISE else ()
 
     def _variants(self, leader: Candidate, is_contender: bool) -> Iterator[Candidate]:
         kernel, settings = leader

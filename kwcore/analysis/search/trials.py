@@ -28,7 +28,7 @@ Outcome: TypeAlias = tuple[float, ...] | str
 
 TOO_SLOW = "too slow to matter"
 # A fit is too slow at this many times the first fits' time, and never below the floor.
-_SLOW_FACTOR, _SLOW_FLOOR_SECONDS, _FIRST_FIT_SECONDS = 20, 8.0, 60.0
+_SLOW_FACTOR, _SLOW_FLOOR_SECONDS, _FIRST_FIT_SECONDS = 20, 5.0, 60.0
 
 
 class Trials:
@@ -43,7 +43,7 @@ class Trials:
         self.known, self._dispatcher = known, dispatcher
         self._try = partial(_try_each, examples, folds, metric)
         # Learning relevance costs many fits, so later tasks are given what the first one learned.
-        self._scalers: dict[tuple[Settings, LeftOut], Scaler | None] = {}
+        self.scalers: dict[tuple[Settings, LeftOut], Scaler | None] = {}
         self.seconds: dict[Candidate, float] = {}
         self._slow_seconds: float | None = None
 
@@ -79,7 +79,7 @@ class Trials:
         tasks, limit = [], CpuSeconds(self._slow_seconds or _FIRST_FIT_SECONDS)
         for key, candidates in groups.items():
             candidates.sort(key=lambda each: (each.kernel.is_radial, repr(each.kernel), each.settings.cost))
-            task = partial(self._try, key[1], candidates, self._scalers.get(key))
+            task = partial(self._try, key[1], candidates, self.scalers.get(key))
             tasks.append((self._dispatcher.submit(task, limit), key, candidates))
         return tasks
 
@@ -92,7 +92,7 @@ class Trials:
             culprit = candidates[min(error.progress.done if error.progress else 0, len(candidates) - 1)]
             self.known[culprit, key[1]] = TOO_SLOW if "time limit" in str(error) else str(error)
             return False
-        self._scalers[key], outcomes = job.result()
+        self.scalers[key], outcomes = job.result()
         for candidate, (outcome, seconds) in zip(candidates, outcomes, strict=True):
             self.known[candidate, key[1]] = outcome
             self.seconds[candidate] = max(seconds, self.seconds.get(candidate, 0))

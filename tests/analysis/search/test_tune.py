@@ -65,7 +65,8 @@ def test_the_score_of_a_fold_owes_nothing_to_its_own_targets(monkeypatch):
     assert [old == new for old, new in zip(before, choices, strict=False)] == [True] + [False] * 4
 
 
-def test_on_shuffled_labels_the_score_is_chance_though_the_best_candidate_looks_better():
+def test_on_shuffled_labels_the_score_is_chance_though_the_best_candidate_looks_better(monkeypatch):
+    monkeypatch.setattr(nested.yardsticks, "boosting", nested.yardsticks.linear_model)  # only to save time
     found = []
     for seed in range(4):
         rows, targets = random_problem(seed, rows=60, features=6)
