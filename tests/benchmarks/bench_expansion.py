@@ -75,7 +75,7 @@ def main():
         model, name = dense_model(2000, width, degree), f"2,000 × {width:,}, degree {degree}"
         seconds, rate = time_and_rate(model)
         share = 2 * 2000 * expand(model).term_count / seconds / rate
-        show(f"{name}: share of the matrix-product rate", share, 0.5, detail=f"{rate / 1e9:.0f} GFLOPS")
+        show(f"{name}: share of the matrix-product rate", share, 0.75, detail=f"{rate / 1e9:.0f} GFLOPS")
         show(
             f"{name}: times PolynomialFeatures",
             polynomial_features_time(model, rows) / seconds,

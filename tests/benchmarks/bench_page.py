@@ -53,7 +53,7 @@ def main():
             times = [[redraw_time(tab, cost) for tab in tabs] for cost in range(2, 23)]
     own, peer = (statistics.median(column) for column in zip(*times, strict=True))
     detail = f"{own:.0f} ms against {peer:.0f} ms"
-    show("changing C to the redrawn heatmap: times a bare page", own / peer, at_most=2, detail=detail)
+    show("changing C to the redrawn heatmap: times a bare page", own / peer, at_most=1.3, detail=detail)
 
 
 if __name__ == "__main__":

@@ -3,7 +3,8 @@
     python -m tests.benchmarks.bench_tune [--splits 3] [--shuffled] [--grid] [FILE[:TARGET[:number]] ...]
 
 Without files it takes the samples. --shuffled shuffles the target. --grid also times nested GridSearchCV
-over the grid of LIBSVM's guide, and stops it at ten times the time of `tune`.
+over the grid of LIBSVM's guide: one of its 25 splits, scaled to all on all cores, and stopped
+once the result is clear.
 """
 
 import argparse
@@ -11,7 +12,6 @@ import multiprocessing
 import time
 from dataclasses import replace
 
-import joblib
 import numpy as np
 from sklearn import ensemble, metrics, model_selection, pipeline, preprocessing, svm
 from sklearn.compose import TransformedTargetRegressor
@@ -19,6 +19,7 @@ from sklearn.impute import SimpleImputer
 
 import kwcore
 from kwcore.data.samples import SAMPLES
+from kwcore.jobs.pool import usable_cores
 from kwcore.model.settings import settings_for
 
 
@@ -43,7 +44,8 @@ def one_split(data, options, seed):
     return [*(score(truth, each, classified) for each in (*values, boosted)), best.score, seconds]
 
 
-def nested_grid_search(rows, targets, classified):
+def one_grid(rows, targets, classified):
+    """One of the 25 inner splits of a nested search."""
     model = (
         svm.SVC()
         if classified
@@ -54,23 +56,21 @@ def nested_grid_search(rows, targets, classified):
     )
     prefix = "svm__" if classified else "svm__regressor__"
     grid = {f"{prefix}C": 2.0 ** np.arange(-5, 16, 2), f"{prefix}gamma": 2.0 ** np.arange(-15, 4, 2)}
-    folds = model_selection.KFold(5, shuffle=True, random_state=0)
-    with joblib.parallel_config("threading"):
-        model_selection.cross_val_score(
-            model_selection.GridSearchCV(steps, grid, cv=folds, n_jobs=2), rows, targets, cv=folds
-        )
+    split = model_selection.ShuffleSplit(1, test_size=0.16, train_size=0.64, random_state=0)
+    model_selection.GridSearchCV(steps, grid, cv=split, refit=False).fit(rows, targets)
 
 
 def race(data, options):
     began = time.perf_counter()
     kwcore.tune(data, **options)
     ours, examples = time.perf_counter() - began, settings_for(data, **options).examples(data)
-    arguments = examples.raw, examples.targets, bool(examples.classes)
-    peer = multiprocessing.get_context("spawn").Process(target=nested_grid_search, args=arguments)
+    peer = multiprocessing.get_context("fork").Process(
+        target=one_grid, args=(examples.raw, examples.targets, bool(examples.classes))
+    )
     peer.start()
-    began = time.perf_counter()
-    peer.join(10.5 * ours)
-    ratio, stopped = (time.perf_counter() - began) / ours, peer.is_alive()
+    began, scale = time.perf_counter(), 25 / usable_cores()
+    peer.join(12 * ours / scale)
+    ratio, stopped = (time.perf_counter() - began) * scale / ours, peer.is_alive()
     peer.kill()
     print(f"  all rows: {ours:.1f} s; nested GridSearchCV takes {'over ' * stopped}{ratio:.1f} times as long")
 
