@@ -28,6 +28,7 @@ with st.container():
     sections.show(train.scores(results), train.training(results), search.exact_alternative(results))
     if results.search():
         with st.container(horizontal=True, vertical_alignment="center"):
+            navigation.link_to("weights", link.params(), "Next: what it found")
             best_model.offer_exact(results)
             navigation.link_to("explore", link.changed(explore="search"), "See every model that was tried")
 chances.show(results)

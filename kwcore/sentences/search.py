@@ -27,7 +27,7 @@ def choice_sentence(search: Search) -> str:
     assert chosen is not None and best is not None
     why = "No simpler kind of model comes within noise of it"
     if chosen.kernel.last_degree != best.kernel.last_degree:
-        why = f"One of {SHAPES[best.kernel.last_degree]} scores higher only by noise, so the simpler is taken"
+        why = f"A model of {SHAPES[best.kernel.last_degree]} is ahead only by noise, so the simpler is taken"
     elif chosen.kernel.last_degree == 1:
         why = "It is the simplest kind, and no other does better"
     stopped = "" if search.complete else " The search stopped at its time limit, so a better one may exist."
@@ -39,7 +39,7 @@ def exact_sentence(search: Search, scores: Scores) -> str:
     own, exact = (scores.metrics[who][search.metric][0] for who in (THIS_MODEL, EXACT_MODEL))
     style = score_style(search.metric)
     return (
-        f"The best model that can be written out exactly is {_described(search.exact)}: "
+        f"The best that can be written out exactly is {_described(search.exact)}: "
         f"{METRIC_NAMES[search.metric]} {exact:{style}}, against {own:{style}} for this one."
     )
 
@@ -66,4 +66,4 @@ def _described(candidate: Candidate) -> str:
     }
     *first, last = [step for step, taken in steps.items() if taken] or [""]
     listing = f"{', '.join(first)} and {last}" if first else last
-    return f"one of {shape_of(candidate.kernel)}" + f", with {listing}" * bool(listing)
+    return f"a model of {shape_of(candidate.kernel)}" + f", with {listing}" * bool(listing)

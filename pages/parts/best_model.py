@@ -12,7 +12,7 @@ from kwcore.workspace.results import Results
 from kwcore.workspace.sections import search
 from pages.parts import link, navigation, sections, text, visitor, waiting
 
-_HELP = "Tries some fifty models and takes the simplest of the best. It takes about a minute."
+_HELP = "Tries dozens of models and takes the simplest of the best. It takes about a minute."
 
 
 def button(run: Run, then: str | None = None, **style: str) -> None:

@@ -48,7 +48,8 @@ from kwcore.space.kernels import RBF
 SEARCHED_ROWS = 2000
 _MIN_FOLDS = 3
 _MAX_ROUNDS = 18
-_USUAL_ROUNDS = 11
+# For the progress bar. The second round learns every preparation, and counts as several.
+_USUAL_ROUNDS, _PREPARING_ROUNDS = 13, 4
 # Below this, a fold's own search is scored on all other folds, not only on two.
 _FEW_ROWS = 600
 # The rest of a time limit is for scoring and for the last fit.
@@ -198,7 +199,8 @@ def _run_searches(
             for each in new
             for left_out, _ in view
         ]
-        report(min(number, _USUAL_ROUNDS - 1), _USUAL_ROUNDS + 2, _best_so_far(tried[0], state.metric))
+        done = number + _PREPARING_ROUNDS * (number > 1)
+        report(min(done, _USUAL_ROUNDS - 1), _USUAL_ROUNDS + 2, _best_so_far(tried[0], state.metric))
         finished = trials.run(needed, deadline if number else None)
         for new, view, scores in zip(wanted, views, tried, strict=True):
             for candidate in new:
