@@ -84,9 +84,9 @@ def test_the_200_customers_to_call_first(server, visit, customers):
     tab.sees("but the model has seen only 1 to 71")
     tab.settle()
     before = tab.params
-    for _ in range(2):
-        click_in_list(tab, 100, 17)  # sorts by row number, up and then down
-        tab.settle()
+    click_in_list(tab, 104, 17)  # the menu of the rows' numbers
+    tab.page.get_by_text("Sort descending").click()
+    tab.settle()
     assert tab.params == before
     click_in_list(tab, 35, 52)
     wait_until(lambda: tab.params["row"] == "500")

@@ -6,11 +6,12 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 import pytest
-from playwright.sync_api import expect
 from sklearn.compose import TransformedTargetRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC, SVR
+
+from tests.processes import wait_until
 
 KERNEL = {"kernel": "poly", "degree": 2, "gamma": "auto", "coef0": 1}
 # Both solvers stop at a tolerance of 0.001 on the scaled problem.
@@ -72,7 +73,7 @@ def test_water_over_cement_becomes_a_column_that_follows_new_rows_and_what_if(se
     tab.go("Explain")
     tab.enter("water", 200)
     ratio = tab.page.get_by_role("spinbutton", name="/ cement")
-    expect(ratio).to_have_value(f"{200 / mixes.cement[0]:g}")
+    wait_until(lambda: float(ratio.input_value()) == pytest.approx(200 / mixes.cement[0]))
     tab.switch("Ranked list")
     tab.upload(saved(mixes[200:], tmp_path / "planned.csv"))
     tab.sees("all 20 rows")

@@ -54,10 +54,10 @@ def levels_to_narrow_by(values: pd.Series) -> list[str] | None:
 
 
 def usual_goal(model: Model, data: Dataset) -> int:
-    """The rarer of two classes, the last of more, an outlier, or a high value."""
+    """The clearly rarer of two classes, or else the last; an outlier, or a high value."""
     if len(model.classes) == 2 and data.target is not None:
         codes = label_codes(model.classes, data.table[data.target])
-        return int(np.count_nonzero(codes == 1) <= np.count_nonzero(codes == 0))
+        return int(np.count_nonzero(codes == 0) > 0.8 * np.count_nonzero(codes == 1))
     return len(model.classes) - 1 if model.classes else int(model.task == "regression")
 
 
