@@ -93,7 +93,7 @@ class PredictionResults(ValidationResults):
             return Job.finished(data.table)
         file = self._remembered(("file", run.id), partial(self._services.store.file, run.files["data"]))
         task = partial(cells_as_typed, file, data)
-        return self._job(("cells", run.id), task, len(file.content) * _OPERATIONS_A_BYTE)
+        return self._job(("cells", run.id), task, len(file.content) * _OPERATIONS_A_BYTE, self._for_all_rows)
 
     @shareable
     def chance_scores(self) -> Job[ChanceScores | None]:
