@@ -128,7 +128,7 @@ def stand_in_sentences(importance: Importance) -> list[str]:
 def stability_sentence(stable: pd.DataFrame) -> str:
     products = stable[stable.stable & (stable.features.map(lambda features: len(set(features))) > 1)]
     if products.empty:
-        return "No product of two columns has a stable weight in this model. A pair can be real all the same."
+        return "No product of two columns keeps its weight over refits. A pair can be real all the same."
     twinned = next((term for term in products.head(MAX_NAMED).itertuples() if term.twins), None)
     twins = f" Correlated twins of {mark(twinned.term)}: {named(twinned.twins)}." if twinned else ""
     return f"Stable over refits on halves of the rows: {named(list(products.term))}.{twins}"
