@@ -58,17 +58,16 @@ class Board:
         result: T = job.result()
         return result
 
-    def forget(self, unwanted: Callable[[Any], bool], unfinished_of: str | None = None) -> None:
-        """Drop the entries whose key is unwanted, and cancel their work; or only one visitor's open ones."""
+    def forget(self, unwanted: Callable[[Any], bool]) -> None:
+        """Drop the entries whose key is unwanted, and cancel their work."""
         with self._lock:
-            keys = [
-                key
-                for key, entry in self._entries.items()
-                if unfinished_of is None or (not entry.job.done and entry.job.queue.startswith(unfinished_of))
-            ]
-            dropped = [self._entries.pop(key) for key in keys if unwanted(key)]
+            dropped = [self._entries.pop(key) for key in list(self._entries) if unwanted(key)]
         for entry in dropped:
             entry.job.cancel()
+
+    def unfinished(self) -> dict[Any, Job[Any]]:
+        with self._lock:
+            return {key: entry.job for key, entry in self._entries.items() if not entry.job.done}
 
     def touch(self, job: Job[Any]) -> None:
         """Someone still waits for this job."""

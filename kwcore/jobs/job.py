@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, Protocol, TypeVar, cast
 
@@ -17,6 +17,14 @@ class JobError(Exception):
     def __init__(self, message: str, progress: Progress | None = None) -> None:
         super().__init__(message)
         self.progress = progress
+
+    def culprit(self, steps: Sequence[T]) -> T:
+        """The one under way, in a task that reports how many of `steps` it has done."""
+        return steps[min(self.progress.done if self.progress else 0, len(steps) - 1)]
+
+
+class TimedOut(JobError):
+    """Stopped at its time limit."""
 
 
 class Cancelled(JobError):

@@ -1,7 +1,6 @@
 """A fixed number of warm child processes. LIBSVM cannot be interrupted, but a process can be ended."""
 
 import contextlib
-import math
 import os
 import pickle
 import subprocess
@@ -15,7 +14,7 @@ from typing import Any, TypeVar
 
 import psutil
 
-from kwcore.jobs.job import CpuSeconds, Job, JobError
+from kwcore.jobs.job import CpuSeconds, Job, JobError, TimedOut
 from kwcore.jobs.queues import FairQueue
 from kwcore.jobs.worker import receive, send
 
@@ -90,6 +89,8 @@ class _Slot:
     def __init__(self, command: list[str], memory_cap: int) -> None:
         self._command, self._memory_cap = command, memory_cap
         self._closed = False
+        # By the present order's clock. None while the worker starts, which counts against no time limit.
+        self._step_began: float | None = None
         self._lock = threading.Lock()
         self._start()
 
@@ -133,7 +134,7 @@ class _Slot:
         self._tasks, self._replies = self.process.stdin, self.process.stdout
         # In a virtual environment on Windows this is only a launcher; the worker then names itself.
         self._worker = psutil.Process(self.process.pid)
-        self._step_began: float | None = None  # start-up does not count against a time limit
+        self._is_up = False
 
     def _replace(self) -> None:
         with self._lock:
@@ -142,9 +143,7 @@ class _Slot:
                 self._start()
 
     def _attempt(self, order: _Order) -> tuple[str, Any]:
-        answered = threading.Event()
-        if self._step_began is not None:
-            self._step_began = math.inf  # until the task is sent; the last one may have had another clock
+        answered, self._step_began = threading.Event(), None
         watcher = threading.Thread(target=self._watch, args=(order, answered), daemon=True)
         watcher.start()
         kind, value = self._exchange(order)
@@ -157,7 +156,7 @@ class _Slot:
     def _exchange(self, order: _Order) -> tuple[str, Any]:
         taken = False
         try:
-            if self._step_began is not None:
+            if self._is_up:
                 self._step_began = self._clock(order)
             send(self._tasks, order.task)
             while True:
@@ -166,7 +165,7 @@ class _Slot:
                     self._worker = psutil.Process(value)
                     continue
                 if kind != "progress" or value.new_step:
-                    self._step_began = self._clock(order)
+                    self._step_began, self._is_up = self._clock(order), True
                 if kind == "progress":
                     order.job.progress = value
                 elif kind == "taken":
@@ -183,10 +182,11 @@ class _Slot:
     def _watch(self, order: _Order, answered: threading.Event) -> None:
         start_by = time.monotonic() + START_SECONDS
         while not answered.wait(_WATCH_SECONDS):
-            if order.job.done or (reason := self._overstep(order, start_by)):
+            if (error := self._overstep(order, start_by)) or order.job.done:
                 self._kill()
-                if not order.job.done:
-                    order.job.fail(JobError(reason, order.job.progress))
+                if error:
+                    error.progress = order.job.progress
+                    order.job.fail(error)
                 return
 
     def _clock(self, order: _Order) -> float:
@@ -196,17 +196,19 @@ class _Slot:
             else time.monotonic()
         )
 
-    def _overstep(self, order: _Order, start_by: float) -> str:
+    def _overstep(self, order: _Order, start_by: float) -> JobError | None:
+        if not self._is_up and time.monotonic() > start_by:
+            return JobError(
+                f"No worker process started within {START_SECONDS:g} s. Try again, or see the server log."
+            )
         began = self._step_began
-        if began is None and time.monotonic() > start_by:
-            return f"No worker process started within {START_SECONDS:g} s. Try again, or see the server log."
         with contextlib.suppress(psutil.Error):
             if order.time_limit and began is not None and self._clock(order) - began > order.time_limit:
-                return (
+                return TimedOut(
                     f"Stopped at the time limit of {order.time_limit:g} s without converging. "
                     "Scaling the features would help, as would a lower C or gamma, or fewer rows."
                 )
             if self._worker.memory_info().rss > self._memory_cap:
                 cap = f"{self._memory_cap / 2**20:,.0f} MB"
-                return f"Stopped at the memory cap of {cap}. Use fewer rows or features."
-        return ""
+                return JobError(f"Stopped at the memory cap of {cap}. Use fewer rows or features.")
+        return None

@@ -159,7 +159,9 @@ class Runs:
                 revised, files={"data": run.files["data"]}, data=data, data_id=None, earlier=None
             )
         # Work on the replaced run would hold up the new one's. A sweep is wanted for its own sake.
-        self._board.forget(lambda key: key[0] == run.id and key[1] != "sweep", unfinished_of=self.owner)
+        for key, job in self._board.unfinished().items():
+            if key[0] == run.id and key[1] != "sweep" and self.started(job):
+                self._board.drop(job)
         return self._store.save(revised)
 
     def is_long(self, run: Run) -> bool:

@@ -15,6 +15,7 @@ from itertools import combinations
 import numpy as np
 
 from kwcore.analysis.search.strategy import Candidate, Merits, Strategy, best_of, choose
+from kwcore.analysis.search.sweep_plan import round_gammas
 from kwcore.analysis.search.trials import LeftOut, Outcome, Trial, Trials
 from kwcore.analysis.validation import yardsticks
 from kwcore.analysis.validation.estimate import LONG_TABLE, can_use_landmarks
@@ -43,7 +44,6 @@ from kwcore.model.fitting import Shared, fit, preparation_of, prepare
 from kwcore.model.settings import Settings
 from kwcore.progress import report
 from kwcore.space.arrays import Floats, dense
-from kwcore.space.kernels import RBF
 
 SEARCHED_ROWS = 2000
 _MIN_FOLDS = 3
@@ -171,9 +171,9 @@ def _strategy(sample: Examples, settings: Settings, fixed: Collection[str]) -> S
         "relevance": is_dense and len(sample.schema.inputs) > 1,
         "class_weights": settings.svm_type == "c-svc" and sample.is_uneven and "balanced",
     }
-    gamma = RBF("scale").resolved(prepare(sample, settings.changed(relevance=False)).scaled).gamma_value
+    (gamma,) = round_gammas("scale", prepare(sample, settings.changed(relevance=False)).scaled, [1])
     useful = {name: on for name, on in switches.items() if on and name not in fixed}
-    return Strategy(settings, float(f"{gamma:.2g}"), useful, fixed)
+    return Strategy(settings, gamma, useful, fixed)
 
 
 def _run_searches(

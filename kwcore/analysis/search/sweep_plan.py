@@ -73,12 +73,17 @@ def checked_grid(
     return checked
 
 
+def round_gammas(rule: str | None, scaled: Matrix, factors: Iterable[float]) -> tuple[float, ...]:
+    """Multiples of the gamma that `rule` gives for these rows, to two digits."""
+    gamma = RBF(rule).resolved(scaled).gamma_value
+    return tuple(float(f"{factor * gamma:.2g}") for factor in factors)
+
+
 def preset_values(name: str, kernel: Kernel, scaled: Matrix) -> tuple[float, ...]:
     """A range that usually runs from too simple to too flexible, for these prepared rows."""
     if name == "gamma":
         by_scale = is_sparse(scaled) or kernel.parameters.get("gamma") == "scale"
-        middle = RBF("scale" if by_scale else None).resolved(scaled).gamma_value
-        return tuple(float(f"{factor * middle:.2g}") for factor in (0.03, 0.1, 0.3, 1, 3))
+        return round_gammas("scale" if by_scale else None, scaled, (0.03, 0.1, 0.3, 1, 3))
     return {
         "cost": (0.01, 0.1, 1.0, 10.0, 100.0),
         "degree": (1, 2, 3, 4),

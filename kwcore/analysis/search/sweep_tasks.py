@@ -97,7 +97,7 @@ class SweepJob(Job[None]):
         if isinstance(error, Cancelled) and task.started is None:
             self._run(fold, cells)
         elif isinstance(error, JobError) and not isinstance(error, RunnerLost | Cancelled):
-            culprit = cells[min(error.progress.done if error.progress else 0, len(cells) - 1)]
+            culprit = error.culprit(cells)
             self._close(culprit, Cell(failure=str(error)))
             # Tasks still waiting would run into the same time limit; they queue again without this cell.
             for other, (_, others) in list(self._tasks.items()):

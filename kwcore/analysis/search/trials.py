@@ -14,7 +14,7 @@ from kwcore.data.examples import Examples
 from kwcore.data.scaler import Scaler
 from kwcore.errors import InputError
 from kwcore.jobs.dispatch import Dispatcher
-from kwcore.jobs.job import Cancelled, CpuSeconds, Job, JobError, RunnerLost
+from kwcore.jobs.job import Cancelled, CpuSeconds, Job, JobError, RunnerLost, TimedOut
 from kwcore.model.fitting import Shared, fit, preparation_of
 from kwcore.model.settings import Settings
 from kwcore.progress import report
@@ -89,8 +89,8 @@ class Trials:
         if isinstance(error, Cancelled) and not self._dispatcher.cancelled:
             return True
         if isinstance(error, JobError) and not isinstance(error, Cancelled | RunnerLost):
-            culprit = candidates[min(error.progress.done if error.progress else 0, len(candidates) - 1)]
-            self.known[culprit, key[1]] = TOO_SLOW if "time limit" in str(error) else str(error)
+            reason = TOO_SLOW if isinstance(error, TimedOut) else str(error)
+            self.known[error.culprit(candidates), key[1]] = reason
             return False
         self.scalers[key], outcomes = job.result()
         for candidate, (outcome, seconds) in zip(candidates, outcomes, strict=True):

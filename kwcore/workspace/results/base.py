@@ -12,6 +12,7 @@ from kwcore.data.dataset import Dataset
 from kwcore.errors import InputError
 from kwcore.jobs.job import Job, Runner
 from kwcore.model.cut import MAX_CHECKED_ROWS
+from kwcore.model.fitting import preparation_of
 from kwcore.model.model import Model
 from kwcore.sentences.words import sides_of
 from kwcore.space.arrays import Ints, seeded_subset
@@ -65,7 +66,9 @@ class BaseResults:
                 chosen = self.run.recipe.settings.examples(self.data).sample(SCORED_ROWS).positions
             return self.data.take(chosen), chosen
 
-        return self._services.board.value((self.run.id, "sample"), draw)
+        # A change of C or of the kernel draws the same rows, and drawing them encodes the whole table.
+        source = self.run.id if self.run.imported else self.run.data_id
+        return self._services.board.value((source, "sample", preparation_of(self.run.recipe.settings)), draw)
 
     @property
     def _for_all_rows(self) -> Runner:
