@@ -17,6 +17,7 @@ from kwcore.notebook.show import store_run
 from kwcore.sentences import words
 from kwcore.sentences.glossary import MEANINGS, meanings_in
 from kwcore.sentences.pairs import found_sentence
+from kwcore.workspace import exports
 from kwcore.workspace.results import Results
 from kwcore.workspace.sweeps import start_sweep
 from pages.parts import text
@@ -172,3 +173,20 @@ def test_with_many_classes_each_page_says_which_two_it_speaks_of(ann, draw):
 
     said = found_sentence(Results(ann, run, {"classes": "3-4"}).pair_tests().result(), run.model, (3, 4))
     assert words.unmarked(said).startswith("No pair was found for 4 against 3:")
+
+
+def test_a_partial_sweep_says_so_wherever_it_is_summed_up(ann, draw):
+    run = trained(ann, ann.from_files([table_file(TABLE)], {"target": "y"}))
+    whole = start_sweep(ann, run, {"cost": [1e-4, 1, 10]})
+    whole.job().result()
+    partial = start_sweep(ann, run, whole.record.grid)
+    for number in (0, 1):
+        ann.services.sweeps.save_cell(partial.record.id, number, whole.so_far().cells[number])
+    partial.set_cancelled(True)
+    link, said = {"run": run.id, "sweep": partial.record.id}, "1 of the 3 models were never tried"
+    assert said in exports.report_of(Results(ann, run, link)).decode()
+    for view in ("paths", "persists", "grid"):
+        app = draw("explore", **link, explore=view)
+        assert any(said in each.value for each in app.markdown)
+    assert app.selectbox("link-cell").value == "1"  # the better of the two
+    assert re.fullmatch(r"Earlier sweep: C 0.0001 to 10, .*\d\d:\d\d.*", app.button(whole.record.id).label)

@@ -46,7 +46,10 @@ def exact_sentence(search: Search, scores: Scores) -> str:
 
 def series_sentence(check: Check, cut: int) -> str:
     share = f"{np.floor(100 * check.r2) / 100:.0%}" if check.r2 > 0 else "none"
-    return f"This model's own terms never end; those up to degree {cut} account for {share} of what it does."
+    return (
+        f"Smooth curves cannot be written out in full. The terms on Weights, up to degree {cut}, "
+        f"account for {share} of what this model does."
+    )
 
 
 def method_sentence(search: Search) -> str:

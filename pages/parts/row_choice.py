@@ -94,4 +94,5 @@ def what_if(results: Results) -> None:
             elif (span := spans.get(name)) and span.is_binary and values[name] in (span.low, span.high):
                 draw(st.selectbox, options=[span.low, span.high], format_func="{:g}".format)
             else:
-                draw(st.number_input, step=natural_step(original[name]), format="%g")
+                is_made = any(step.name == name for step in model.schema.steps)  # a ratio has 16 digits
+                draw(st.number_input, step=natural_step(original[name]), format="%.6g" if is_made else "%g")

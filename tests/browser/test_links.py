@@ -109,9 +109,13 @@ def test_a_sweep_goes_on_after_a_restart_and_a_click_opens_a_cell(browser, visit
         tab.sees("that score is optimistic")
         assert len(sweeps.cells(sweep)) == 15
         tab.settle()
+        before = tab.link
         tab.click_cell("grid", 1, 3)
         tab.plot("heatmap")
         tab.sees("gamma 0.12, coef0 1, C 0.3")
+        tab.page.go_back()
+        tab.plot("grid")
+        assert tab.link == before
 
 
 def test_the_documented_nginx_serves_it_under_a_path_with_sign_in(browser, visit, planted, tmp_path):

@@ -8,9 +8,10 @@ from sklearn.impute import SimpleImputer
 from sklearn.metrics import confusion_matrix, roc_auc_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from sklearn.svm import SVC, SVR
+from sklearn.svm import SVC, SVR, LinearSVC
 
 from kwcore import RBF, Linear, Polynomial, read_data, train
+from kwcore.analysis.validation import yardsticks
 from kwcore.analysis.validation.folds import Folding, make_splits
 from kwcore.analysis.validation.metrics import class_metrics
 from kwcore.analysis.validation.predictions import score_model
@@ -21,6 +22,7 @@ from kwcore.analysis.validation.scores import (
     cross_validate,
 )
 from kwcore.data.samples import SAMPLES
+from kwcore.model import fitting
 from kwcore.model.settings import Settings, settings_for
 from tests.reference import from_arrays, random_problem
 
@@ -122,3 +124,15 @@ def test_pairs_help_on_the_regression_sample():
     assert (metrics[LINEAR_MODEL]["r2"][0], metrics[THIS_MODEL]["r2"][0]) == pytest.approx(
         (0.79, 0.82), abs=0.012
     )
+
+
+def test_on_a_longer_table_the_linear_yardstick_does_without_libsvm(monkeypatch):
+    x = np.random.default_rng(0).normal(size=(2500, 5))
+    y = x[:, 0] + x[:, 1] * x[:, 2] > 0
+    data, settings = from_arrays(x, y), Settings()
+    splits = splits_of(data, Folding())
+    monkeypatch.setattr(fitting, "solve", None)
+    ours = yardsticks.linear_model(settings.examples(data), splits, settings)
+    peer = make_pipeline(StandardScaler(), LinearSVC())
+    theirs = model_selection.cross_val_predict(peer, x, y, cv=splits)
+    assert np.mean(ours.predicted == theirs[ours.positions]) > 0.995
