@@ -3,27 +3,24 @@
 import contextlib
 import os
 import pickle
-import subprocess
-import sys
 import threading
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
+from functools import partial
 from typing import Any, TypeVar
 
 import psutil
 
 from kwcore.jobs.job import CpuSeconds, Job, JobError, TimedOut
+from kwcore.jobs.processes import WorkerProcess
 from kwcore.jobs.queues import FairQueue
-from kwcore.jobs.worker import receive, send
+from kwcore.jobs.worker import START_SECONDS, receive, send
 
 T = TypeVar("T")
 
 DEFAULT_MEMORY_CAP = 4 * 2**30
-START_SECONDS = 120
 _WATCH_SECONDS = 0.05
-_ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 
 
 def usable_cores() -> int:
@@ -42,17 +39,12 @@ class Pool:
         self, size: int, memory_cap: int = DEFAULT_MEMORY_CAP, niceness: int = 0, preload: Sequence[str] = ()
     ) -> None:
         self._waiting: FairQueue[_Order] = FairQueue()
-        command = [sys.executable, "-P", "-m", "kwcore.jobs.worker", str(niceness), *preload]
-        self._slots = [_Slot(command, memory_cap) for _ in range(size)]
+        self._slots = [_Slot(partial(WorkerProcess, niceness, preload), memory_cap) for _ in range(size)]
         self._threads = [
             threading.Thread(target=self._serve, args=(slot,), daemon=True) for slot in self._slots
         ]
         for thread in self._threads:
             thread.start()
-
-    @property
-    def process_ids(self) -> list[int]:
-        return [slot.process.pid for slot in self._slots]
 
     def submit(self, task: Callable[[], T], queue: str = "", time_limit: float | None = None) -> Job[T]:
         job: Job[T] = Job()
@@ -80,19 +72,19 @@ class Pool:
             if not order.job.done:
                 slot.run(order)
             del order
-        slot.reap()
+        slot.worker.close()
 
 
 class _Slot:
     """One worker, replaced whenever it dies."""
 
-    def __init__(self, command: list[str], memory_cap: int) -> None:
-        self._command, self._memory_cap = command, memory_cap
+    def __init__(self, start: Callable[[], WorkerProcess], memory_cap: int) -> None:
+        self._start, self._memory_cap = start, memory_cap
         self._closed = False
         # By the present order's clock. None while the worker starts, which counts against no time limit.
         self._step_began: float | None = None
         self._lock = threading.Lock()
-        self._start()
+        self.worker, self._is_up = start(), False
 
     def run(self, order: _Order) -> None:
         job = order.job
@@ -110,37 +102,13 @@ class _Slot:
     def close(self) -> None:
         with self._lock:
             self._closed = True
-            self._kill()
-
-    def reap(self) -> None:
-        self._kill()
-        for pipe in (self._tasks, self._replies):
-            with contextlib.suppress(OSError):
-                pipe.close()
-
-    def _kill(self) -> None:
-        with contextlib.suppress(psutil.Error):
-            self._worker.kill()
-        self.process.kill()
-        self.process.wait()
-
-    def _start(self) -> None:
-        paths = [str(Path(__file__).parents[2]), os.environ.get("PYTHONPATH", "")]
-        environment = os.environ | _ONE_THREAD | {"PYTHONPATH": os.pathsep.join(filter(None, paths))}
-        self.process = subprocess.Popen(
-            self._command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment
-        )
-        assert self.process.stdin and self.process.stdout
-        self._tasks, self._replies = self.process.stdin, self.process.stdout
-        # In a virtual environment on Windows this is only a launcher; the worker then names itself.
-        self._worker = psutil.Process(self.process.pid)
-        self._is_up = False
+            self.worker.kill()
 
     def _replace(self) -> None:
         with self._lock:
-            self.reap()
+            self.worker.close()
             if not self._closed:
-                self._start()
+                self.worker, self._is_up = self._start(), False
 
     def _attempt(self, order: _Order) -> tuple[str, Any]:
         answered, self._step_began = threading.Event(), None
@@ -158,11 +126,11 @@ class _Slot:
         try:
             if self._is_up:
                 self._step_began = self._clock(order)
-            send(self._tasks, order.task)
+            send(self.worker.tasks, order.task)
             while True:
-                kind, value = pickle.loads(receive(self._replies))
+                kind, value = pickle.loads(receive(self.worker.replies))
                 if kind == "started":
-                    self._worker = psutil.Process(value)
+                    self.worker.process = psutil.Process(value)
                     continue
                 if kind != "progress" or value.new_step:
                     self._step_began, self._is_up = self._clock(order), True
@@ -183,18 +151,16 @@ class _Slot:
         start_by = time.monotonic() + START_SECONDS
         while not answered.wait(_WATCH_SECONDS):
             if (error := self._overstep(order, start_by)) or order.job.done:
-                self._kill()
+                self.worker.kill()
                 if error:
                     error.progress = order.job.progress
                     order.job.fail(error)
                 return
 
     def _clock(self, order: _Order) -> float:
-        return (
-            sum(self._worker.cpu_times()[:2])
-            if isinstance(order.time_limit, CpuSeconds)
-            else time.monotonic()
-        )
+        if isinstance(order.time_limit, CpuSeconds) and self.worker.process:
+            return sum(self.worker.process.cpu_times()[:2])
+        return time.monotonic()
 
     def _overstep(self, order: _Order, start_by: float) -> JobError | None:
         if not self._is_up and time.monotonic() > start_by:
@@ -208,7 +174,7 @@ class _Slot:
                     f"Stopped at the time limit of {order.time_limit:g} s without converging. "
                     "Scaling the features would help, as would a lower C or gamma, or fewer rows."
                 )
-            if self._worker.memory_info().rss > self._memory_cap:
+            if self.worker.process and self.worker.process.memory_info().rss > self._memory_cap:
                 cap = f"{self._memory_cap / 2**20:,.0f} MB"
                 return JobError(f"Stopped at the memory cap of {cap}. Use fewer rows or features.")
         return None

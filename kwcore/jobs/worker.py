@@ -3,13 +3,16 @@
 Messages are pickles. They pass only between the two processes; nothing uploaded is unpickled.
 """
 
+import gc
 import os
 import pickle
 import queue
 import signal
+import socket
 import sys
 import threading
 import traceback
+from collections.abc import Sequence
 from importlib import import_module
 from typing import IO, Any
 
@@ -18,6 +21,8 @@ import psutil
 from kwcore.errors import InputError
 from kwcore.jobs.job import JobError
 from kwcore.progress import listening
+
+START_SECONDS = 120
 
 
 def send(pipe: IO[bytes], message: object) -> None:
@@ -58,19 +63,13 @@ def _outcome(payload: bytes, replies: IO[bytes]) -> tuple[str, Any]:
         )
 
 
-def main(niceness: str, *preloads: str) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    replies = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # stray prints must not reach the pipe
-    # On Windows, loading a library hangs while another thread waits on standard input.
-    orders = os.fdopen(os.dup(0), "rb")
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+def _serve(orders: IO[bytes], replies: IO[bytes], niceness: int, preloads: Sequence[str] = ()) -> None:
     tasks: queue.SimpleQueue[bytes] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(orders, tasks), daemon=True).start()
     if sys.platform != "win32":
-        os.nice(int(niceness))
-    elif int(niceness):
-        is_lowest = int(niceness) > 10
+        os.nice(niceness)
+    elif niceness:
+        is_lowest = niceness > 10
         psutil.Process().nice(psutil.IDLE_PRIORITY_CLASS if is_lowest else psutil.BELOW_NORMAL_PRIORITY_CLASS)
     send(replies, ("started", os.getpid()))
     for module in preloads:
@@ -81,6 +80,39 @@ def main(niceness: str, *preloads: str) -> None:
         send(replies, ("taken", None))
         send(replies, _outcome(payload, replies))
         del payload
+
+
+def _fork_on_request(requests: socket.socket, preloads: Sequence[str]) -> None:
+    """A request is the niceness of a new worker, with its end of a socket."""
+    signal.alarm(START_SECONDS)  # were it to hang here, so would every later worker
+    for module in preloads:
+        import_module(module)
+    signal.alarm(0)
+    gc.freeze()  # or each worker's first collection would copy the pages that they share
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    while (request := socket.recv_fds(requests, 1, 1))[0]:
+        with socket.socket(fileno=request[1][0]) as channel:
+            if os.fork() == 0:
+                try:
+                    requests.close()
+                    _serve(channel.makefile("rb"), channel.makefile("wb"), request[0][0])
+                finally:
+                    os._exit(0)
+    os._exit(0)
+
+
+def main(role: str, *preloads: str) -> None:
+    """`role` is a worker's niceness, or "fork" for the process that forks them."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # Stray prints must not reach the pipe. And on Windows, loading a library hangs while another thread
+    # waits on standard input.
+    orders, replies = os.dup(0), os.dup(1)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    if role == "fork":
+        _fork_on_request(socket.socket(fileno=orders), preloads)
+    else:
+        _serve(os.fdopen(orders, "rb"), os.fdopen(replies, "wb"), int(role), preloads)
 
 
 if __name__ == "__main__":

@@ -23,7 +23,7 @@ def test_a_link_is_the_first_request_to_a_new_server_in_a_new_browser(browser, v
         tab.press("Copy link")
         tab.sees(link)
         tab.close()
-        workers = psutil.Process(server.process.pid).children()
+        workers = psutil.Process(server.process.pid).children(recursive=True)
         server.kill()
         wait_until(lambda: workers and all(map(has_ended, workers)))
         runs = len(Store(server.home).all_entries())

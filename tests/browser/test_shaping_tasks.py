@@ -77,6 +77,7 @@ def test_water_over_cement_becomes_a_column_that_follows_new_rows_and_what_if(se
     tab.switch("Ranked list")
     tab.upload(saved(mixes[200:], tmp_path / "planned.csv"))
     tab.sees("all 20 rows")
+    tab.settle()  # until then, the box that took the last file may still stand there
     tab.upload(saved(mixes[["age"]], tmp_path / "wrong.csv"))
     tab.sees("wrong.csv lacks")
     predicted = pd.read_csv(io.BytesIO(tab.download("All 20 rows with their predictions")))

@@ -9,6 +9,7 @@ import psutil
 import pytest
 
 from kwcore.errors import InputError
+from kwcore.jobs import processes
 from kwcore.jobs.board import Board
 from kwcore.jobs.job import Cancelled, Job, JobError
 from kwcore.jobs.pool import Pool
@@ -16,10 +17,12 @@ from tests.jobs import tasks
 from tests.processes import has_ended, wait_until
 
 
-@pytest.fixture(scope="module")
-def pool():
-    with closing(Pool(1, memory_cap=300 * 2**20, preload=["tests.jobs.tasks"])) as pool:
-        yield pool
+@pytest.fixture(scope="module", params=sorted({False, processes.CAN_FORK}))
+def pool(request):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(processes, "CAN_FORK", request.param)
+        with closing(Pool(1, memory_cap=300 * 2**20, preload=["tests.jobs.tasks"])) as pool:
+            yield pool
 
 
 def test_a_worker_stays_warm_also_after_a_refusal(pool):
@@ -86,9 +89,9 @@ def test_no_worker_outlives_a_killed_parent():
     )
     with psutil.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as parent:
         parent.stdout.readline()
-        workers = parent.children()
+        workers = parent.children(recursive=True)
         parent.kill()
-    assert len(workers) == 2
+    assert len(workers) >= 2
     wait_until(lambda: all(map(has_ended, workers)))
 
 
@@ -96,7 +99,21 @@ def test_the_pipe_is_not_a_workers_standard_input(pool):
     assert pool.submit(partial(os.read, 0, 1), time_limit=20).result() == b""
 
 
-def test_a_worker_that_never_gets_ready_fails_its_job(tmp_path, monkeypatch):
+@pytest.mark.skipif(not processes.CAN_FORK, reason="workers are forked on Linux only")
+def test_workers_go_on_after_the_process_that_forks_them_is_killed(monkeypatch):
+    monkeypatch.setattr(processes, "CAN_FORK", True)
+    with closing(Pool(1, niceness=3, preload=["json"])) as pool:
+        first = psutil.Process(pool.submit(os.getppid).result())
+        first.kill()
+        assert pool.submit(partial(os.nice, 0)).result() == os.nice(0) + 3
+        with pytest.raises(JobError, match="crashed"):
+            pool.submit(tasks.crash).result()
+        assert pool.submit(os.getppid).result() not in (first.pid, os.getpid())
+
+
+@pytest.mark.parametrize("forked", sorted({False, processes.CAN_FORK}))
+def test_a_worker_that_never_gets_ready_fails_its_job(forked, tmp_path, monkeypatch):
+    monkeypatch.setattr(processes, "CAN_FORK", forked)
     (tmp_path / "stuck.py").write_text("import time; time.sleep(120)")
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     monkeypatch.setattr("kwcore.jobs.pool.START_SECONDS", 0.3)
@@ -110,9 +127,10 @@ def test_the_memory_cap_holds_for_a_worker_behind_a_launcher(tmp_path, monkeypat
     launcher.write_text(f'#!/bin/sh\n"{sys.executable}" "$@"\nexit\n')
     launcher.chmod(0o700)
     monkeypatch.setattr(sys, "executable", str(launcher))
+    monkeypatch.setattr(processes, "CAN_FORK", False)
     with closing(Pool(1, memory_cap=300 * 2**20)) as pool:
         worker = psutil.Process(pool.submit(os.getpid).result())
-        assert worker.pid not in pool.process_ids
+        assert worker.ppid() != os.getpid()
         with pytest.raises(JobError, match="memory cap"):
             pool.submit(tasks.hoard).result()
         wait_until(lambda: has_ended(worker))
