@@ -5,11 +5,14 @@ import io
 import re
 import struct
 import zipfile
+from functools import cache
 
 import numpy as np
 import pandas as pd
+from plotly.offline import get_plotlyjs
 
 WORD = "XMARKEDX"
+_PLOTLY = get_plotlyjs().encode()
 
 
 def marked_table(rows=90):
@@ -42,11 +45,14 @@ def marks_in(sent):
     if sent.startswith(b"PK\x03\x04"):
         with zipfile.ZipFile(io.BytesIO(sent)) as archive:
             return [mark for name in archive.namelist() for mark in marks_in(archive.read(name))]
+    sent = sent.replace(_PLOTLY, b"")  # most of a report
     packed = re.findall(rb'"bdata": ?"([^"]+)"', sent)
     sent += b"".join(base64.b64decode(part.replace(rb"\u002f", b"/")) for part in packed)
+    return [form for form in _forms() if form in sent]
+
+
+@cache
+def _forms():
     numbers = marked_table()[["heat", "load", "amount"]].to_numpy().ravel().tolist()
-    forms = [
-        (repr(number).encode(), struct.pack("<d", number), struct.pack("<f", number)) for number in numbers
-    ]
-    words = (WORD.encode(), WORD.lower().encode())
-    return [form for form in (*words, *(form for each in forms for form in each)) if form in sent]
+    ways = (lambda number: repr(number).encode(), struct.Struct("<d").pack, struct.Struct("<f").pack)
+    return [WORD.encode(), WORD.lower().encode(), *(way(number) for number in numbers for way in ways)]

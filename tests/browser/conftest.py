@@ -2,37 +2,52 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.browser.harness import ONE_VISITOR, Server, Tab, chromium
+from tests.browser.harness import Server, Tab, chromium
 
 # A test's tab closes before optimised code could repay its compiling.
 SHORT_LIVED = "--js-flags=--no-turbofan --no-maglev"
+# Nobody looks at the pixels.
+COARSE = {"device_scale_factor": 0.25}
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def browser():
     with chromium(SHORT_LIVED) as browser:
         yield browser
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def server(browser, tmp_path_factory):
-    with Server(tmp_path_factory.mktemp("home"), **ONE_VISITOR) as server:
+    with Server(tmp_path_factory.mktemp("home")) as server:
         yield server
     assert "Traceback" not in server.log.read_text()
 
 
+@pytest.fixture(scope="package")
+def spare_tabs():
+    """A used tab has Streamlit's scripts compiled, which saves seconds."""
+    return []
+
+
 @pytest.fixture
-def visit(browser):
+def visit(browser, spare_tabs):
     """Opens a link as a new visitor."""
     tabs = []
 
-    def visit(url, **options):
-        tabs.append(Tab(browser, url, **options))
-        return tabs[-1]
+    def visit(url=None, **options):
+        tab = spare_tabs.pop() if spare_tabs and not options else Tab(browser, **COARSE, **options)
+        tabs.append((tab, options))
+        if url:
+            tab.open(url)
+        return tab
 
     yield visit
-    for tab in tabs:
-        tab.close()
+    for tab, options in reversed(tabs):
+        if options or tab.page.is_closed():
+            tab.close()
+        else:
+            tab.forget()
+            spare_tabs.append(tab)
 
 
 @pytest.fixture

@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 
-from tests.browser.harness import Tab
 from tests.processes import wait_until
 
 
@@ -15,9 +14,9 @@ def own_table(path, visitor, rows=400, columns=4):
     return names
 
 
-def crowd(browser, server, folder, count):
+def crowd(visit, server, folder, count):
     """Everyone trains, then sweeps, at the same time. Each must get their own planted pair, and no error."""
-    tabs = [Tab(browser, server.url) for _ in range(count)]
+    tabs = [visit(server.url) for _ in range(count)]
     names = [own_table(folder / f"{visitor}.csv", visitor) for visitor in range(count)]
     for visitor, tab in enumerate(tabs):
         tab.upload(folder / f"{visitor}.csv")
@@ -40,6 +39,4 @@ def crowd(browser, server, folder, count):
         assert not [name for name in others if name in tab.text()]
         assert not tab.faults()
     assert len({wait_until(lambda tab=tab: tab.params.get("sweep")) for tab in tabs}) == count
-    for tab in tabs:
-        tab.close()
     assert "Traceback" not in server.log.read_text()

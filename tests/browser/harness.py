@@ -17,8 +17,7 @@ from tests.processes import free_port, program, wait_until
 ROOT = Path(__file__).parents[2]
 # Workers run at a low priority, so beside another test they can be slow.
 PATIENCE_MS = 120_000
-# Starting workers is most of the cost of a short-lived server.
-ONE_VISITOR = {"KERNEL_WEIGHTS_WORKERS": "1"}
+POLL_MS = 50
 QUIET_FLAGS = [
     "--disable-background-networking",
     "--disable-component-update",
@@ -36,9 +35,8 @@ expect.set_options(timeout=PATIENCE_MS)
 
 
 def launch(browser_type, *flags):
-    path = program(
-        os.environ.get("KERNEL_WEIGHTS_TEST_BROWSER", "chromium"), "chromium-browser", "google-chrome"
-    )
+    first = os.environ.get("KERNEL_WEIGHTS_TEST_BROWSER", "chromium-headless-shell")
+    path = program(first, "chromium", "chromium-browser", "google-chrome")
     return browser_type.launch(executable_path=path, args=[*QUIET_FLAGS, *flags])
 
 
@@ -125,7 +123,7 @@ class Tab:
             )"""
         for _ in range(2):
             self.page.wait_for_timeout(150)
-            self.page.wait_for_function(quiet)
+            self.page.wait_for_function(quiet, polling=POLL_MS)
 
     def sees(self, text):
         expect(self.page.get_by_text(text).locator("visible=true").first).to_be_visible()
@@ -195,7 +193,7 @@ class Tab:
                 z: plot._fullData[0].z && [...plot._fullData[0].z].map(row => [...row]),
             };
         }"""
-        return self.page.wait_for_function(read, arg=key).json_value()
+        return self.page.wait_for_function(read, arg=key, polling=POLL_MS).json_value()
 
     def click_cell(self, key, column, row):
         plot = self.plot(key)
@@ -223,6 +221,13 @@ class Tab:
             "[data-testid=stAlertContentError], [data-testid=stException]"
         ).all_inner_texts()
         return [re.sub(r"^error\s+", "", text.replace("\u2060", "")) for text in found]
+
+    def forget(self):
+        """Become a new visitor."""
+        self.page.goto("about:blank")
+        self.context.clear_cookies()
+        self.context.set_offline(False)
+        self.requested.clear()
 
     def close(self):
         self.context.close()

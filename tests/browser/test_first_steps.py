@@ -124,8 +124,8 @@ def test_what_if_moves_the_result_and_a_file_is_scored(server, visit, planted):
     assert tab.download("All 240 rows").count(b"\n") == 241
 
 
-def test_visitors_at_once_each_get_their_own_results(browser, server, tmp_path):
-    crowd(browser, server, tmp_path, 2)
+def test_visitors_at_once_each_get_their_own_results(visit, server, tmp_path):
+    crowd(visit, server, tmp_path, 2)
 
 
 def test_folded_settings_apply_and_survive_a_change_of_c(server, visit):

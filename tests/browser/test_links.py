@@ -1,16 +1,15 @@
 import subprocess
 
 import psutil
-import pytest
 
 from kwcore.store.store import Store
 from kwcore.store.sweeps import SweepStore
-from tests.browser.harness import ONE_VISITOR, ROOT, Server, Tab, launch, responds
+from tests.browser.harness import ROOT, Server, Tab, launch, responds
 from tests.processes import free_port, has_ended, program, wait_until
 
 
 def test_a_link_is_the_first_request_to_a_new_server_in_a_new_browser(browser, visit, planted, tmp_path):
-    with Server(tmp_path / "home", **ONE_VISITOR) as server:
+    with Server(tmp_path / "home") as server:
         tab = visit(server.url)
         tab.train_on(planted)
         tab.choose("Kernel", "RBF")
@@ -80,13 +79,13 @@ def test_two_visitors_cannot_see_or_delete_each_others_work(server, visit, plant
     guest.sees("This link leads to no run")
 
 
-@pytest.mark.parametrize("mangle", [lambda link: link[:-1], lambda link: link + "&measure=efect"])
-def test_a_mangled_link_shows_a_message_and_no_analysis(server, visit, mangle):
+def test_a_mangled_link_shows_a_message_and_no_analysis(server, visit):
     tab = visit(server.url)
     tab.sample("Three points")
-    tab.open(mangle(tab.link))
-    tab.sees("Ask for the link again")
-    assert tab.page.locator(".js-plotly-plot").count() == 0
+    for mangled in (tab.link[:-1], tab.link + "&measure=efect"):
+        tab.open(mangled)
+        tab.sees("Ask for the link again")
+        assert tab.page.locator(".js-plotly-plot").count() == 0
 
 
 def test_a_sweep_goes_on_after_a_restart_and_a_click_opens_a_cell(browser, visit, tmp_path):
@@ -121,7 +120,7 @@ def test_a_sweep_goes_on_after_a_restart_and_a_click_opens_a_cell(browser, visit
 def test_the_documented_nginx_serves_it_under_a_path_with_sign_in(browser, visit, planted, tmp_path):
     nginx, port = program("nginx"), free_port()
     public = f"http://127.0.0.1:{port}/kernel-weights"
-    with Server(tmp_path / "home", "--public-url", public, **ONE_VISITOR) as server:
+    with Server(tmp_path / "home", "--public-url", public) as server:
         block = (
             (ROOT / "docs" / "sharing.md").read_text(encoding="utf-8").split("```nginx")[1].split("```")[0]
         )

@@ -3,12 +3,12 @@ import webbrowser
 import kwcore
 from kwcore.cli.main import main
 from kwcore.data.samples import planted
-from tests.browser.harness import ONE_VISITOR, ROOT
+from tests.browser.harness import ROOT
 from tests.processes import free_port
 
 
 def test_the_manuals_example_goes_from_a_dataframe_to_a_link(visit, tmp_path, monkeypatch):
-    settings = ONE_VISITOR | {"PYTHONPATH": str(ROOT), "STREAMLIT_SERVER_PORT": str(free_port())}
+    settings = {"PYTHONPATH": str(ROOT), "STREAMLIT_SERVER_PORT": str(free_port())}
     for name, value in settings.items():
         monkeypatch.setenv(name, value)
     monkeypatch.chdir(tmp_path)

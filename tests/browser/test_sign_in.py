@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from kwcore.workspace.config import Config
 from kwcore.workspace.runs import Runs
 from kwcore.workspace.services import Services
-from tests.browser.harness import ONE_VISITOR, ROOT, Server, Tab, responds
+from tests.browser.harness import ROOT, Server, Tab, responds
 from tests.processes import free_port
 from tests.workspace.steps import trained
 
@@ -34,7 +34,7 @@ def guarded(tmp_path, monkeypatch):
         settings = settings.replace("https://weights.example.com", f"http://127.0.0.1:{port}")
         settings = settings.replace("https://login.example.com", f"http://localhost:{provider.server_port}")
         (tmp_path / "sign-in.toml").write_text(settings)
-        with Server(tmp_path, "--sign-in", "sign-in.toml", port=port, **ONE_VISITOR) as server:
+        with Server(tmp_path, "--sign-in", "sign-in.toml", port=port) as server:
             yield server, f"{server.url}/weights?run={run.id}&measure=effect"
 
 
