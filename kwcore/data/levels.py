@@ -44,7 +44,7 @@ def clean_levels(texts: Sequence[str], counts: Ints) -> tuple[list[str | None], 
 
 
 def _folded(text: str) -> str:
-    return text.translate(_FROM_FULL_WIDTH).lower().removesuffix(".")
+    return (text if text.isascii() else text.translate(_FROM_FULL_WIDTH)).lower().removesuffix(".")
 
 
 def _gaps(texts: set[str]) -> set[str]:

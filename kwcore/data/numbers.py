@@ -30,6 +30,7 @@ _RESPELLINGS = (
 _COMMON_GAPS = pa.array(sorted(GAPS))
 _MARK_BIT = ord(".") ^ ord(",")  # the one bit in which they differ
 _SAMPLED_CELLS = 20_000
+_MAX_NUMBER_LENGTH = 60
 
 
 @dataclass(frozen=True, eq=False)
@@ -181,7 +182,7 @@ def _evidence(columns: Sequence[Texts]) -> tuple[str | None, str]:
         return None, ""
     distinct = [pc.unique(column).drop_null() for column in columns]
     texts = pc.utf8_trim_whitespace(pa.concat_arrays(distinct))
-    digits = _split(texts)[0]
+    digits = _split(pc.if_else(pc.less(pc.utf8_length(texts), _MAX_NUMBER_LENGTH), texts, "prose"))[0]
     point, comma = matches(digits, _number_pattern(".")), matches(digits, _number_pattern(","))
     # A column of words or addresses has no say.
     owner = np.repeat(np.arange(len(distinct)), [len(column) for column in distinct])

@@ -93,7 +93,7 @@ def guess_separator(texts: Sequence[str]) -> str:
     for separator in ";|,":
         if not any(separator in cell for cell in cells):
             continue
-        answers = set(re.findall(token_pattern(separator), separator.join(cells)))
+        answers = set(map(str.strip, separator.join(cells).split(separator))) - {""}
         # Commas also part the clauses of sentences.
         short = separator != "," or np.mean([answer.count(" ") for answer in answers or [""]]) < 3
         if short and len(answers) <= min(len(cells), _MAX_ANSWERS):

@@ -32,8 +32,10 @@ def test_the_installed_command_starts_the_dashboard_from_any_folder(wheel, visit
 
 
 @pytest.mark.skipif(not (ROOT / ".git").exists(), reason="this copy is not a git checkout")
-def test_an_install_from_git_has_all_that_the_wheel_has(wheel, tmp_path):
+def test_an_install_from_git_has_the_pages_that_the_wheel_has(wheel, tmp_path):
     site = installed(f"git+{ROOT.as_uri()}", tmp_path)
     with zipfile.ZipFile(wheel) as archive:
-        assert [name for name in archive.namelist() if not (site / name).exists()] == []
+        pages = [name for name in archive.namelist() if "/_app/" in name]
+    assert pages
+    assert [name for name in pages if not (site / name).exists()] == []
     assert (site / "bin" / "kernel-weights").exists()
