@@ -18,6 +18,7 @@ _PARTS = (
     r"(?P<digits>[-+]?[.,]?\d(?:[\d.,' ]*\d)?\.?(?:[eE][-+]?\d+)?)"
     rf"(?P<after> ?(?:{_UNIT})| [\pL°][\pL\d/]{{0,9}})?$"
 )
+_MAY_BE_DRESSED = rf"^[-+]? ?(?:{_CURRENCY})? ?[-+]?[.,]?\d"
 _RESPELLINGS = (
     (r'^="(.*)"$', r"\1"),
     (r"^'([^']*)'?$", r"\1"),
@@ -30,7 +31,6 @@ _RESPELLINGS = (
 _COMMON_GAPS = pa.array(sorted(GAPS))
 _MARK_BIT = ord(".") ^ ord(",")  # the one bit in which they differ
 _SAMPLED_CELLS = 20_000
-_MAX_NUMBER_LENGTH = 60
 
 
 @dataclass(frozen=True, eq=False)
@@ -138,15 +138,16 @@ def _split(texts: Texts) -> tuple[Texts, Texts, np.ndarray]:
     if matches(texts, r"[='−–’(dD]|-$").any():
         for pattern, replacement in _RESPELLINGS:
             texts = pc.replace_substring_regex(texts, pattern, replacement)
-    # Capturing is slow, so only the cells that need it go that way.
-    dressed = ~matches(texts, r"^[-+]?[\d.,' ]*(?:[eE][-+]?\d+)?$")
+    # Capturing is slow, and so is compiling its pattern, so only the cells that need it go that way.
+    dressed = ~matches(texts, r"^[-+]?[\d.,' ]*(?:[eE][-+]?\d+)?$") & matches(texts, _MAY_BE_DRESSED)
+    negative, blank = np.zeros(len(texts), dtype=bool), pa.repeat("", len(texts))
+    if not dressed.any():
+        return texts, blank, negative
     parts = pc.extract_regex(texts.filter(dressed), _PARTS)
     sign, before, digits, after = (part.fill_null("") for part in parts.flatten())
     units = pc.utf8_trim_whitespace(pc.binary_join_element_wise(before, after, ""))
-    negative = np.zeros(len(texts), dtype=bool)
     negative[dressed] = as_mask(pc.equal(sign, "-"))
     where = pa.array(dressed)
-    blank = pa.repeat("", len(texts))
     return pc.replace_with_mask(texts, where, digits), pc.replace_with_mask(blank, where, units), negative
 
 
@@ -182,7 +183,7 @@ def _evidence(columns: Sequence[Texts]) -> tuple[str | None, str]:
         return None, ""
     distinct = [pc.unique(column).drop_null() for column in columns]
     texts = pc.utf8_trim_whitespace(pa.concat_arrays(distinct))
-    digits = _split(pc.if_else(pc.less(pc.utf8_length(texts), _MAX_NUMBER_LENGTH), texts, "prose"))[0]
+    digits = _split(texts)[0]
     point, comma = matches(digits, _number_pattern(".")), matches(digits, _number_pattern(","))
     # A column of words or addresses has no say.
     owner = np.repeat(np.arange(len(distinct)), [len(column) for column in distinct])

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from itertools import chain, repeat
 
 import numpy as np
 import pandas as pd
@@ -63,7 +63,7 @@ def vocabulary(rows: Iterable[set[str]], min_rows: int) -> tuple[str, ...]:
 def presence(rows: Sequence[set[str]], words: Sequence[str]) -> Sparse:
     """rows × words, with 1 where a row holds the word. Other words are ignored."""
     place_of = {word: place for place, word in enumerate(words)}
-    places = np.array([place_of.get(word, -1) for word in chain.from_iterable(rows)], dtype=np.int64)
+    places = np.fromiter(map(place_of.get, chain.from_iterable(rows), repeat(-1)), np.int64)
     owners, known = np.repeat(np.arange(len(rows)), list(map(len, rows))), places >= 0
     return sparse.csr_array((np.ones(known.sum()), (owners[known], places[known])), (len(rows), len(words)))
 

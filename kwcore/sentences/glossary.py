@@ -49,4 +49,5 @@ _PATTERNS = {word: re.compile(rf"(?<![\w-]){re.escape(word)}s?(?![\w-])", re.I) 
 def meanings_in(sentences: Iterable[str]) -> dict[str, str]:
     """The technical words of the sentences. A marked name is the user's, and never one of them."""
     ours = "\n".join(text for sentence in sentences for text, marked in pieces(sentence) if not marked)
-    return {word: MEANINGS[word] for word, pattern in _PATTERNS.items() if pattern.search(ours)}
+    present = [word for word in MEANINGS if word.lower() in ours.lower()]  # far quicker than the patterns
+    return {word: MEANINGS[word] for word in present if _PATTERNS[word].search(ours)}

@@ -50,7 +50,8 @@ class Tile:
         else:
             head, tail = self.pattern[0][places], self.pattern[1][places]
         shared = np.tile(np.array(self.shared, dtype=np.int64), (len(places), 1))
-        return np.sort(np.hstack([self.heads[head], shared, self.tails[tail]]), axis=1)
+        terms = np.hstack([self.heads[head], shared, self.tails[tail]])
+        return terms if (terms[:, 1:] >= terms[:, :-1]).all() else np.sort(terms, axis=1)
 
     def multiplicities(self) -> Floats:
         shared = [np.array(column) for column in self.shared]

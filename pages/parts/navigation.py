@@ -8,11 +8,13 @@ import streamlit as st
 
 # In the order of the work. A page's name is its file and its path in a link.
 PAGES = ("data", "train", "weights", "interactions", "explain", "explore", "share")
+_FOLDER = Path(__file__).parents[1]
 _ENTERED = "entered through app.py"
+_DECLARED = "declared pages"
 
 
 def page(name: str) -> Any:
-    return st.Page(Path(__file__).parents[1] / f"{name}.py", title=name.capitalize(), default=name == "data")
+    return st.session_state[_DECLARED][name]
 
 
 def enter() -> Any:
@@ -37,5 +39,9 @@ def link_to(name: str, params: Mapping[str, str], label: str | None = None) -> N
 
 
 def _declare() -> Any:
+    pages = st.session_state[_DECLARED] = {
+        name: st.Page(_FOLDER / f"{name}.py", title=name.capitalize(), default=name == "data")
+        for name in PAGES
+    }
     # Streamlit's own menu drops the query, and with it the run.
-    return st.navigation([page(name) for name in PAGES], position="hidden")
+    return st.navigation(list(pages.values()), position="hidden")
