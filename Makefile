@@ -2,15 +2,20 @@ PYTHON ?= python3
 BIN := .venv/bin
 BENCHMARKS := expansion training sweep tune long reading interactions text decisions page load
 
-.PHONY: run test bench study screenshots
+.PHONY: run test lint pytest bench study screenshots
 
 run: .venv/run.ready
 	$(BIN)/kernel-weights $(ARGS)
 
 test: .venv/test.ready
+	$(MAKE) --jobs 2 lint pytest
+
+lint: .venv/test.ready
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+
+pytest: .venv/test.ready
 	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder
 
 # The peers bring numba, which slows libsvm's import, so they get an environment of their own.

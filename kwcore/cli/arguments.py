@@ -1,12 +1,11 @@
 """The commands and their flags."""
 
 import argparse
+from collections.abc import Sequence
 from importlib.metadata import PackageNotFoundError, version
 from typing import NoReturn
 
 from kwcore.errors import InputError
-from kwcore.model.settings import OPTIONS
-from kwcore.space.kernels import KERNEL_OPTIONS, KERNELS
 
 
 class _Parser(argparse.ArgumentParser):
@@ -14,9 +13,16 @@ class _Parser(argparse.ArgumentParser):
         raise InputError(f"{message}. See '{self.prog} --help'.")
 
 
-def parser() -> argparse.ArgumentParser:
+def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
+    """The commands' flags take a second to import, which starting the dashboard need not wait for."""
+    options, others = _dashboard(add_help=False).parse_known_args(arguments)
+    return _with_commands().parse_args(arguments) if others else options
+
+
+def _dashboard(add_help: bool) -> argparse.ArgumentParser:
     about = "See which features and products a kernel SVM relies on. Without a command, starts the dashboard."
-    top = _Parser(prog="kernel-weights", description=about, allow_abbrev=False)
+    top = _Parser(prog="kernel-weights", description=about, allow_abbrev=False, add_help=add_help)
+    top.set_defaults(command=None)
     top.add_argument("--version", action="version", version=_version())
     top.add_argument(
         "--host", default="127.0.0.1", help="the address to listen on (default: this computer only)"
@@ -25,6 +31,11 @@ def parser() -> argparse.ArgumentParser:
     top.add_argument("--no-browser", action="store_true", help="do not open a browser")
     top.add_argument("--public-url", metavar="URL", help="the address that colleagues use, for links")
     top.add_argument("--sign-in", metavar="FILE", help="require sign-in, as this TOML file sets it up")
+    return top
+
+
+def _with_commands() -> argparse.ArgumentParser:
+    top = _dashboard(add_help=True)
     commands = top.add_subparsers(dest="command", metavar="COMMAND")
 
     def command(name: str, purpose: str, *formats: str) -> argparse.ArgumentParser:
@@ -79,6 +90,9 @@ def _reading(sub: argparse.ArgumentParser) -> None:
 
 
 def _training(sub: argparse.ArgumentParser, with_kernel: bool = True) -> None:
+    from kwcore.model.settings import OPTIONS
+    from kwcore.space.kernels import KERNEL_OPTIONS, KERNELS
+
     group = sub.add_argument_group("training" if with_kernel else "training (what is given is not varied)")
     if with_kernel:
         group.add_argument("--kernel", choices=list(KERNELS), help="default: polynomial")

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from kwcore.cli.arguments import parser
+from kwcore.cli.arguments import parse
 from kwcore.errors import InputError
 from kwcore.jobs.job import JobError
 
@@ -16,7 +16,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if arguments is None:
         signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python's own handler would wait for LIBSVM
     try:
-        options = parser().parse_args(arguments)
+        options = parse(arguments)
         if isinstance(sys.stdout, io.TextIOWrapper):
             as_table = getattr(options, "format", "table") == "table"
             sys.stdout.reconfigure(encoding=None if as_table else "utf-8", errors="backslashreplace")

@@ -37,6 +37,8 @@ def label_codes(labels: Sequence[Label], values: pd.Series) -> Ints:
 
 
 def class_position(classes: Sequence[Label], label: object) -> int:
+    if isinstance(label, str) and label in classes:
+        return classes.index(label)
     if (position := int(label_codes(classes, pd.Series([as_label(label)]))[0])) < 0:
         raise InputError(f"There is no class '{label}'; choose from {listed(list(map(str, classes)))}.")
     return position

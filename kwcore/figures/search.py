@@ -6,7 +6,7 @@ import pandas as pd
 from kwcore.analysis.validation.metrics import LOWER_IS_BETTER, METRIC_NAMES
 from kwcore.figures import style
 from kwcore.figures.style import Chart, Spec
-from kwcore.sentences.search import SHAPES
+from kwcore.sentences.words import SHAPES
 
 _PREPARATIONS = {
     (False, False): ("as they are", style.NEUTRAL, "circle"),

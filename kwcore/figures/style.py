@@ -90,6 +90,8 @@ def escaped(text: object) -> str:
 def shortened(text: object, width: int = LABEL_WIDTH) -> str:
     """Drop closing remarks in brackets, then cut from the middle. Wide characters count twice."""
     text = " ".join(str(text).split())
+    if text.isascii() and len(text) <= width:
+        return text
     widths = np.array([1 + (unicodedata.east_asian_width(letter) in "WF") for letter in text])
     if widths.sum() <= width:
         return text

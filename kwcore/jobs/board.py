@@ -121,6 +121,6 @@ def size_of(value: object) -> int:
     if isinstance(held, Mapping):
         held = list(held.values())
     if isinstance(held, list | tuple):
-        some = held[:100]
+        some = held[:: len(held) // 10 + 1]
         return sum(map(size_of, some)) * len(held) // max(len(some), 1)
     return sys.getsizeof(held)

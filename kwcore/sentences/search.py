@@ -8,18 +8,7 @@ from kwcore.analysis.validation.metrics import METRIC_NAMES
 from kwcore.analysis.validation.scores import EXACT_MODEL, THIS_MODEL, Scores
 from kwcore.model.check import Check
 from kwcore.sentences.phrases import score_style
-from kwcore.space.kernels import Kernel
-
-SHAPES = {
-    1: "single columns",
-    2: "columns and their pairs",
-    3: "columns, pairs and triples",
-    None: "smooth curves",
-}
-
-
-def shape_of(kernel: Kernel) -> str:
-    return f"{SHAPES[kernel.last_degree]} ({kernel.label if kernel.is_radial else kernel.name})"
+from kwcore.sentences.words import SHAPES, shape_of
 
 
 def choice_sentence(search: Search) -> str:

@@ -1,6 +1,6 @@
 """The names that things go by everywhere, and the marks that let each medium quote users' text safely."""
 
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,10 +9,17 @@ from kwcore.data.steps import as_list
 from kwcore.model.model import ClassPair, Direction, Model
 from kwcore.model.settings import OPTIONS
 from kwcore.options import Option
+from kwcore.space.kernels import Kernel
 from kwcore.store.run import Recipe, Run
 from kwcore.svm.objective import SVM_NAMES
 
 _MARK = "\x1f"
+SHAPES = {
+    1: "single columns",
+    2: "columns and their pairs",
+    3: "columns, pairs and triples",
+    None: "smooth curves",
+}
 MEASURE_HELP = {
     "weight": "Weight is how much the model leans on a term: its coordinate in the kernel's feature space.",
     "coefficient": "Coefficient is the number in front of the term, as a product of scaled features.",
@@ -78,17 +85,37 @@ def settings_of(recipe: Recipe, imported: bool = False) -> dict[str, str]:
     }
 
 
-def recipe_line(recipe: Recipe, imported: bool = False, without: Container[str] = ()) -> str:
+def recipe_line(recipe: Recipe, imported: bool = False, without: Iterable[str] = ()) -> str:
     """The kernel, its parameters, and every other setting that is not at its default."""
-    parts = [SVM_NAMES[recipe.settings.svm_type], recipe.kernel.label]
-    for option, value in _values(recipe, imported).items():
-        if option.name == "svm_type" or option.name in without:
-            continue
-        if option.tunable:
-            parts.append(f"{option.label} {option.shown(value)}")
-        elif value != option.default:
-            parts.append(option.label.lower() + f": {option.shown(value)}" * (option.kind is not bool))
-    return ", ".join(parts)
+    settings = [
+        _setting(option, value)
+        for option, value in _values(recipe, imported).items()
+        if option.name not in ("svm_type", *without) and (option.tunable or value != option.default)
+    ]
+    return ", ".join([SVM_NAMES[recipe.settings.svm_type], recipe.kernel.label, *settings])
+
+
+def plain_recipe_line(recipe: Recipe) -> str:
+    """The model's shape in plain words, and only those settings that are not at their defaults."""
+    kernel, svm_type = recipe.kernel, recipe.settings.svm_type
+    settings = [
+        _setting(option, value)
+        for option, value in _values(recipe, imported=False).items()
+        if option.name not in ("svm_type", "degree") and value != option.default
+    ]
+    unusual = [SVM_NAMES[svm_type]] * (svm_type not in ("c-svc", "epsilon-svr"))
+    return ", ".join([f"a model of {shape_of(kernel)}", *unusual, *settings])
+
+
+def shape_of(kernel: Kernel) -> str:
+    shape = SHAPES.get(kernel.last_degree, f"products of up to {kernel.last_degree} columns")
+    return f"{shape} ({kernel.label if kernel.is_radial else kernel.name})"
+
+
+def _setting(option: Option, value: object) -> str:
+    if option.tunable:
+        return f"{option.label} {option.shown(value)}"
+    return option.label.lower() + f": {option.shown(value)}" * (option.kind is not bool)
 
 
 def _values(recipe: Recipe, imported: bool) -> dict[Option, object]:

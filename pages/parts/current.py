@@ -62,7 +62,7 @@ def results(run: Run) -> Results:
                 )
             if earlier is None or searching:
                 st.stop()
-            st.info(text.plain(f"Shown below is the earlier model: {words.recipe_line(earlier.recipe)}."))
+            st.info(text.plain(f"Shown below is the earlier model: {_described(earlier)}."))
             run = earlier
         _heading(run)
     return Results(runs, run, link.params())
@@ -78,10 +78,14 @@ def class_choice(results: Results) -> None:
     )
 
 
+def _described(run: Run) -> str:
+    return words.recipe_line(run.recipe, True) if run.imported else words.plain_recipe_line(run.recipe)
+
+
 def _heading(run: Run) -> None:
     entry = visitor.runs().entry(run)
     title = f"**{text.plain(entry.title)}** · " if entry.title else ""
-    recipe = words.recipe_line(run.recipe, run.imported)
+    recipe = _described(run)
     rows = f", only where {entry.which_rows}" * bool(entry.which_rows)
     st.caption(title + text.plain(f"{run.main_file.name}{rows} · {recipe}"), help=text.explained(recipe))
     if entry.note:

@@ -1,8 +1,9 @@
-"""From changing C to the redrawn heatmap, beside a bare Streamlit page, in one browser."""
+"""From start-up to the first page, and from changing C to the heatmap, beside a bare Streamlit page."""
 
 import statistics
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 from tests.benchmarks.timing import show
@@ -38,12 +39,39 @@ def redraw_time(tab, cost):
     return milliseconds
 
 
+def start_time(tab, home, ready, **options):
+    began = time.perf_counter()
+    with Server(home, **options) as server:
+        tab.page.goto(server.url)
+        tab.page.wait_for_selector(ready)
+        seconds = time.perf_counter() - began
+        tab.page.goto("about:blank")
+    return seconds
+
+
+def first_page(tab, folder, command):
+    times = [
+        (
+            start_time(tab, folder / "ours", "[data-testid=stFileUploader]"),
+            start_time(tab, folder / "bare", "[data-testid=stNumberInput]", command=command),
+        )
+        for _ in range(3)
+    ]
+    own, peer = map(min, zip(*times, strict=True))
+    show(
+        "start-up to the first page: times a bare page",
+        own / peer,
+        detail=f"{own:.1f} s against {peer:.1f} s",
+    )
+
+
 def main():
     with tempfile.TemporaryDirectory() as folder, chromium() as browser:
         script = Path(folder, "bare.py")
         script.write_text(BARE_PAGE)
         flags = ["--server.address=127.0.0.1", "--server.headless=true", "--browser.gatherUsageStats=false"]
         command = [sys.executable, "-m", "streamlit", "run", str(script), "--server.port={port}", *flags]
+        first_page(Tab(browser), Path(folder), command)
         with Server(Path(folder, "ours")) as ours, Server(Path(folder, "bare"), command=command) as bare:
             tabs = Tab(browser, ours.url), Tab(browser)
             tabs[0].sample("Breast cancer")

@@ -8,6 +8,12 @@ from tests.browser.harness import Server, Tab, chromium
 SHORT_LIVED = "--js-flags=--no-turbofan --no-maglev"
 # Nobody looks at the pixels.
 COARSE = {"device_scale_factor": 0.25}
+# Spinners and fades would keep a core painting.
+STILL = """
+const still = new CSSStyleSheet();
+still.replaceSync("*, ::before, ::after { animation: none !important; transition: none !important }");
+document.adoptedStyleSheets.push(still);
+"""
 
 
 @pytest.fixture(scope="package")
@@ -35,7 +41,11 @@ def visit(browser, spare_tabs):
     tabs = []
 
     def visit(url=None, **options):
-        tab = spare_tabs.pop() if spare_tabs and not options else Tab(browser, **COARSE, **options)
+        if spare_tabs and not options:
+            tab = spare_tabs.pop()
+        else:
+            tab = Tab(browser, **COARSE, **options)
+            tab.context.add_init_script(STILL)
         tabs.append((tab, options))
         if url:
             tab.open(url)

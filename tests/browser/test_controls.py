@@ -12,7 +12,7 @@ def sweep_over_cost(tab, values):
     tab.settle()
 
 
-def test_a_control_shows_the_present_label_of_its_choice(server, visit):
+def test_a_cell_opens_on_a_click_and_a_control_shows_the_present_label_of_its_choice(server, visit):
     tab = visit(server.url)
     tab.sample("Life expectancy")
     tab.go("Explore")
@@ -20,6 +20,14 @@ def test_a_control_shows_the_present_label_of_its_choice(server, visit):
     sweep_over_cost(tab, "0.001, 0.1")
     cell, colour = (tab.page.get_by_role("combobox", name=name) for name in ("Click a cell", "Colour by"))
     expect(cell).to_have_value("C 0.1")
+
+    before = tab.link
+    tab.click_cell("grid", 0, 0)
+    tab.plot("heatmap")
+    tab.sees("C 0.001")
+    tab.page.go_back()
+    tab.plot("grid")
+    assert tab.link == before
 
     tab.choose("Score", "Mean absolute error")
     expect(colour).to_have_value("Mean absolute error")

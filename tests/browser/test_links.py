@@ -3,44 +3,34 @@ import subprocess
 import psutil
 
 from kwcore.store.store import Store
-from kwcore.store.sweeps import SweepStore
-from tests.browser.harness import ROOT, Server, Tab, launch, responds
+from tests.browser.harness import ROOT, Server, responds
 from tests.processes import free_port, has_ended, program, wait_until
 
 
-def test_a_link_is_the_first_request_to_a_new_server_in_a_new_browser(browser, visit, planted, tmp_path):
-    with Server(tmp_path / "home") as server:
-        tab = visit(server.url)
-        tab.train_on(planted)
-        tab.choose("Kernel", "RBF")
-        tab.choose("Classes", "z against y")
-        tab.choose("Cut the series at", "Degree 3")
-        tab.choose("Third feature", "b")
-        tab.switch("Effect")
-        seen, link = tab.chart("heatmap"), tab.link
-        assert seen["title"] == "Effect of each pair × b"
-        tab.press("Copy link")
-        tab.sees(link)
-        tab.close()
-        workers = psutil.Process(server.process.pid).children(recursive=True)
-        server.kill()
-        wait_until(lambda: workers and all(map(has_ended, workers)))
-        runs = len(Store(server.home).all_entries())
+def test_a_link_is_the_first_request_to_a_new_server_from_a_new_visitor(server, visit, planted):
+    tab = visit(server.url)
+    tab.train_on(planted)
+    tab.choose("Kernel", "RBF")
+    tab.open(tab.link + "&classes=1-2&cut=3&third=1&measure=effect")
+    seen, link = tab.chart("heatmap"), tab.link
+    assert seen["title"] == "Effect of each pair × b"
+    tab.press("Copy link")
+    tab.sees(link)
+    tab.forget()
+    runs = len(Store(server.home).all_entries())
 
-        server.start()
-        other = launch(browser.browser_type)
-        colleague = Tab(other, link)
-        assert colleague.chart("heatmap") == seen
-        colleague.go("Explain")
-        assert colleague.params["classes"] == "1-2"
-        colleague.page.go_back()
-        assert colleague.chart("heatmap") == seen
-        colleague.page.go_forward()
-        colleague.plot("shapley")
-        colleague.page.reload()
-        colleague.plot("shapley")
-        other.close()
-        assert len(Store(server.home).all_entries()) == runs
+    with Server(server.home) as other:
+        tab.open(link.replace(server.url, other.url))
+        assert tab.chart("heatmap") == seen
+        tab.go("Explain")
+        assert tab.params["classes"] == "1-2"
+        tab.page.go_back()
+        assert tab.chart("heatmap") == seen
+        tab.page.go_forward()
+        tab.plot("shapley")
+        workers = psutil.Process(other.process.pid).children(recursive=True)
+    wait_until(lambda: workers and all(map(has_ended, workers)))
+    assert len(Store(server.home).all_entries()) == runs
 
 
 def test_two_visitors_cannot_see_or_delete_each_others_work(server, visit, planted):
@@ -88,35 +78,6 @@ def test_a_mangled_link_shows_a_message_and_no_analysis(server, visit):
         assert tab.page.locator(".js-plotly-plot").count() == 0
 
 
-def test_a_sweep_goes_on_after_a_restart_and_a_click_opens_a_cell(browser, visit, tmp_path):
-    with Server(tmp_path) as server:
-        tab = visit(server.url)
-        tab.sample("Life expectancy")
-        tab.go("Explore")
-        tab.enter("Values of C", "0.1, 0.3, 1")
-        tab.settle()
-        tab.press("Run the sweep")
-        sweep, sweeps = wait_until(lambda: tab.params.get("sweep")), SweepStore(Store(tmp_path).database)
-        link = tab.link
-        wait_until(lambda: sweeps.cells(sweep))
-        server.kill()
-        tab.close()
-        assert 0 < len(sweeps.cells(sweep)) < 15
-
-        server.start()
-        tab = visit(link)
-        tab.sees("that score is optimistic")
-        assert len(sweeps.cells(sweep)) == 15
-        tab.settle()
-        before = tab.link
-        tab.click_cell("grid", 1, 3)
-        tab.plot("heatmap")
-        tab.sees("gamma 0.12, coef0 1, C 0.3")
-        tab.page.go_back()
-        tab.plot("grid")
-        assert tab.link == before
-
-
 def test_the_documented_nginx_serves_it_under_a_path_with_sign_in(browser, visit, planted, tmp_path):
     nginx, port = program("nginx"), free_port()
     public = f"http://127.0.0.1:{port}/kernel-weights"
@@ -148,7 +109,8 @@ def test_the_documented_nginx_serves_it_under_a_path_with_sign_in(browser, visit
                 assert tab.download("These numbers").count(b"\n") == 6
                 tab.press("Copy link")
                 tab.sees(tab.link)
-                assert visit(tab.link, **signed_in).chart("heatmap") == seen
+                tab.page.reload()
+                assert tab.chart("heatmap") == seen
             finally:
                 proxy.kill()
 

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from kwcore import expand, read_data, train
-from kwcore.cli.arguments import parser
+from kwcore.cli.arguments import parse
 from kwcore.cli.dashboard import streamlit_command
 from kwcore.cli.main import main
 from kwcore.store.store import Store
@@ -124,7 +124,7 @@ def test_the_operator_lists_deletes_prunes_and_caps(run, home, monkeypatch):
 
 
 def test_the_dashboard_listens_on_this_computer_only_by_default(home):
-    command = streamlit_command(parser().parse_args([]), Config(home))
+    command = streamlit_command(parse([]), Config(home))
     assert {"--server.address=127.0.0.1", "--server.allowedHosts=localhost"} <= set(command)
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import pytest
 
 from kwcore import RBF, InputError, Polynomial, read_data, train
-from kwcore.cli.arguments import parser
+from kwcore.cli.arguments import parse
 from kwcore.data.samples import planted
 from kwcore.export.snippet import snippet
 from kwcore.model.settings import OPTIONS, Settings
@@ -27,7 +27,7 @@ def test_every_option_has_a_flag_a_stored_form_a_snippet_and_a_caption(option):
     value, base = another_value(option), Settings(*option.only[:1])
     settings = base.changed(**{option.name: value})
     flag = [f"--{option.name.replace('_', '-')}"] + [str(value)] * (option.kind is not bool)
-    assert getattr(parser().parse_args(["weights", "file", *flag]), option.name) == value
+    assert getattr(parse(["weights", "file", *flag]), option.name) == value
     recipe = Recipe(RBF(), settings)
     assert Recipe.from_json(recipe.to_json()) == recipe
     assert f"{option.name}={value!r}" in snippet("file", {}, RBF(), settings)

@@ -1,3 +1,4 @@
+from contextlib import closing
 from dataclasses import replace
 from functools import partial
 
@@ -13,7 +14,9 @@ from kwcore.formats.source import Source
 from kwcore.model import expansion
 from kwcore.store.database import NotFound
 from kwcore.workspace import exports, runs, view
+from kwcore.workspace.config import Config
 from kwcore.workspace.results import Results
+from kwcore.workspace.services import Services
 from kwcore.workspace.sweeps import Sweeping, start_sweep
 from tests.jobs import tasks
 from tests.reference import mixed_table
@@ -109,6 +112,26 @@ def test_a_cancelled_sweep_resumes_for_its_owner_only_and_its_cells_open_untrain
     assert bob.training(opened) is None
     expected = train(run.data, cost=10).decision_values(run.data)
     assert opened.model.decision_values(run.data) == pytest.approx(expected, abs=0.01)
+
+
+def test_a_sweep_goes_on_after_a_restart_without_repeating_a_cell(tmp_path):
+    with closing(Services(Config(tmp_path, workers=1))) as services:
+        ann = runs.Runs(services, "visitor")
+        run = trained(ann, ann.from_files([FILE]))
+        sweeping = start_sweep(ann, run, {"cost": [0.1, 1], "gamma": [0.1, 1]})
+        sweeping.job().result()
+        finished = sweeping.so_far().cells
+        sweep_id = start_sweep(ann, run, sweeping.record.grid).record.id
+        services.sweeps.save_cell(sweep_id, 0, replace(finished[0], solution=None, failure="as it was left"))
+
+    with closing(Services(Config(tmp_path, workers=1))) as services:
+        ann = runs.Runs(services, "visitor")
+        sweeping = Sweeping(ann, ann.open(run.id), sweep_id)
+        sweeping.job().result()
+        assert [cell.failure for _, cell in sorted(sweeping.so_far().cells.items())] == [
+            "as it was left",
+            *(finished[number].failure for number in (1, 2, 3)),
+        ]
 
 
 def test_an_imported_model_takes_its_range_file_and_data_in_any_order(ann):
