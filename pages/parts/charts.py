@@ -39,12 +39,12 @@ def download(
 
 
 def clicked(key: str, chart: Chart) -> tuple[int, int] | None:
-    """The column and row of the cell that was just clicked. Bars are in column 0."""
+    """The column and row of the cell that was just clicked. An axis without names has only place 0."""
     cell, layout = st.session_state.get("clicked cell"), chart.figure.layout
     if not isinstance(cell, dict) or cell.get("chart") != key:
         return None
     st.session_state["clicked cell"] = None
-    is_inside = cell["x"] in (layout.xaxis.tickvals or (0,)) and cell["y"] in layout.yaxis.tickvals
+    is_inside = all(cell[axis] in (layout[f"{axis}axis"].tickvals or (0,)) for axis in "xy")
     return (int(cell["x"]), int(cell["y"])) if is_inside else None
 
 

@@ -11,7 +11,7 @@ def test_a_link_is_the_first_request_to_a_new_server_from_a_new_visitor(server, 
     tab = visit(server.url)
     tab.train_on(planted)
     tab.choose("Kernel", "RBF")
-    tab.open(tab.link + "&classes=1-2&cut=3&third=1&measure=effect")
+    tab.open(f"{server.url}/weights?run={tab.params['run']}&classes=1-2&cut=3&third=1&measure=effect")
     seen, link = tab.chart("heatmap"), tab.link
     assert seen["title"] == "Effect of each pair × b"
     tab.press("Copy link")
