@@ -87,7 +87,8 @@ class Model:
     """For a regression: added to a prediction, these enclose nine in ten of the true values."""
 
     def __repr__(self) -> str:
-        sizes = f"{len(self.features)} features, {self.vectors.shape[0]} support vectors"
+        kind = "landmarks" if self.settings and self.settings.solver == "landmarks" else "support vectors"
+        sizes = f"{len(self.features)} features, {self.vectors.shape[0]} {kind}"
         return f"<Model {self.svm_type}, {self.kernel}, {sizes}>"
 
     def _repr_html_(self) -> str:

@@ -44,6 +44,7 @@ from kwcore.model.fitting import Shared, fit, preparation_of, prepare
 from kwcore.model.settings import Settings
 from kwcore.progress import report
 from kwcore.space.arrays import Floats, dense
+from kwcore.svm.landmarks import MAX_LANDMARKS
 
 SEARCHED_ROWS = 2000
 _MIN_FOLDS = 3
@@ -137,8 +138,8 @@ def search(
         if None in chosen:
             why = next((why for why in state.trials.values() if isinstance(why, str)), "No fold has a score.")
             raise InputError(f"No model could be scored on these rows. {why}")
-        long = len(everything) > LONG_TABLE and "solver" not in fixed
-        return [_for_long_table(each, everything) if long else each for each in chosen if each]
+        as_tried = len(sample) == len(everything) or "solver" in fixed
+        return [each if as_tried else _for_all_rows(each, everything) for each in chosen if each]
 
     chosen, exact = picks(exact=False), picks(exact=True)
     contenders = {THIS_MODEL: chosen[1:]} | ({} if chosen[0] == exact[0] else {EXACT_MODEL: exact[1:]})
@@ -227,8 +228,10 @@ def _best_so_far(scores: dict[Candidate, Floats], metric: str) -> str:
     return f"{len(scores)} models tried, the best so far has {score} ({best.kernel.label})"
 
 
-def _for_long_table(candidate: Candidate, examples: Examples) -> Candidate:
-    if not can_use_landmarks(examples.schema, *candidate):
+def _for_all_rows(candidate: Candidate, examples: Examples) -> Candidate:
+    """On many rows LIBSVM's loss can rest a linear model on one category alone, which a sample hides."""
+    is_spanned = candidate.kernel.last_degree == 1 and len(examples.schema.names) < MAX_LANDMARKS // 2
+    if not ((is_spanned or len(examples) > LONG_TABLE) and can_use_landmarks(examples.schema, *candidate)):
         return candidate
     return Candidate(candidate.kernel, candidate.settings.changed(solver="landmarks"))
 

@@ -46,7 +46,7 @@ def training_notes(model: Model, data: Dataset) -> list[str]:
     used = model.reference.shape[0]
     if model.settings.solver == "landmarks":
         notes.append(
-            f"Fitted on landmarks, as tables are on which LIBSVM would take over a minute. Every row counts, "
+            "Fitted on landmarks, which suit a table with many rows. Every row counts, "
             f"through its likeness to {model.vectors.shape[0]:,} landmark rows, "
             "which are not support vectors. "
             "Errors are squared, so scores and weights differ a little from LIBSVM's."

@@ -12,6 +12,7 @@ from kwcore import InputError, Polynomial
 from kwcore.analysis.search import nested, trials
 from kwcore.analysis.search.strategy import Candidate
 from kwcore.analysis.search.tune import new_search
+from kwcore.analysis.training import train_with
 from kwcore.analysis.validation.folds import Folding, make_splits
 from kwcore.analysis.validation.scores import BOOSTING, THIS_MODEL
 from kwcore.cli.main import main
@@ -74,6 +75,27 @@ def test_on_shuffled_labels_the_score_is_chance_though_the_best_candidate_looks_
         found.append((scores.metrics[THIS_MODEL]["auc"][0], max(map(np.mean, state.merits().values()))))
     honest, picked = np.mean(found, axis=0)
     assert abs(honest - 0.5) < 0.08 < picked - 0.5
+
+
+def test_a_linear_choice_made_on_a_sample_does_not_rest_on_one_category(monkeypatch):
+    monkeypatch.setattr(nested, "SEARCHED_ROWS", 300)
+    monkeypatch.setattr(nested, "_MAX_ROUNDS", 1)
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(
+        {"plan": random.choice(["monthly", "yearly"], 1200), "x": random.uniform(-1, 1, 1200)}
+    )
+    odds = np.exp(np.where(table.plan == "monthly", 2, -2) + table.x)
+    data = kwcore.read_data(table.assign(y=random.random(1200) < odds / (1 + odds)), "y")
+
+    def share_of_x(model):
+        values = model.decision_values(
+            pd.DataFrame({"plan": ["yearly", "yearly", "monthly"], "x": [0, 1, 0]})
+        )
+        return (values[1] - values[0]) / (values[2] - values[0])
+
+    kernel, settings = search(data)[0].chosen
+    assert share_of_x(train_with(data, kernel, settings)) == pytest.approx(1 / 4, abs=0.1)
+    assert abs(share_of_x(train_with(data, kernel, settings.changed(solver="libsvm")))) < 0.01
 
 
 def test_candidates_and_boosting_score_as_in_scikit_learn(product):
