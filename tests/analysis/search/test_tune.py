@@ -80,6 +80,7 @@ def test_on_shuffled_labels_the_score_is_chance_though_the_best_candidate_looks_
 def test_a_linear_choice_made_on_a_sample_does_not_rest_on_one_category(monkeypatch):
     monkeypatch.setattr(nested, "SEARCHED_ROWS", 300)
     monkeypatch.setattr(nested, "_MAX_ROUNDS", 1)
+    monkeypatch.setattr(nested, "choose", lambda tried, _: next(iter(tried)))  # the first is linear
     random = np.random.default_rng(0)
     table = pd.DataFrame(
         {"plan": random.choice(["monthly", "yearly"], 1200), "x": random.uniform(-1, 1, 1200)}
