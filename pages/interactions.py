@@ -34,7 +34,8 @@ results = current.results(current.run())
 heading = st.container()
 with st.container(horizontal=True, vertical_alignment="bottom"):
     views = {"strengths": "Pairs", "pair": "One pair", "own": "What matters", "stability": "Stability"}
-    shown = link.tabs(view.labelled("interactions", views))
+    has_no_pairs = results.model.kernel.last_degree == 1
+    shown = link.tabs(view.labelled("interactions", views, "own" * has_no_pairs))
     st.space("stretch")
     current.class_choice(results)
 

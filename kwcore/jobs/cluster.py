@@ -1,5 +1,6 @@
 """The same tasks on a Dask cluster."""
 
+import pickle
 import threading
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -8,6 +9,7 @@ from weakref import WeakSet
 from kwcore.errors import InputError
 from kwcore.jobs.job import Job, JobError, RunnerLost
 from kwcore.jobs.pool import Pool
+from kwcore.jobs.worker import pickled
 
 T = TypeVar("T")
 
@@ -55,7 +57,7 @@ class Cluster:
         job.start()
         self._jobs.add(job)
         try:
-            future = self._client.submit(_run_in_child, task, time_limit, pure=False)
+            future = self._client.submit(_run_in_child, pickled(task), time_limit, pure=False)
         except Exception:
             job.fail(self._lost())
             return job
@@ -94,13 +96,13 @@ class Cluster:
         )
 
 
-def _run_in_child(task: Callable[[], T], time_limit: float | None) -> tuple[T | None, Exception | None]:
+def _run_in_child(task: bytes, time_limit: float | None) -> tuple[Any, Exception | None]:
     """A Dask worker cannot stop a fit either, so each of its threads keeps a child process."""
     from distributed import get_worker
 
     if not hasattr(_on_worker, "pool"):
         _on_worker.pool = Pool(1)
-    worker, job = get_worker(), _on_worker.pool.submit(task, time_limit=time_limit)
+    worker, job = get_worker(), _on_worker.pool.submit(pickle.loads(task), time_limit=time_limit)
     on_dask = worker.state.tasks[worker.get_current_task()]
     while not job.wait(0.2):
         if on_dask.state == "cancelled":

@@ -13,6 +13,7 @@ import sys
 import threading
 import traceback
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
 from typing import IO, Any
 
@@ -23,10 +24,19 @@ from kwcore.jobs.job import JobError
 from kwcore.progress import listening
 
 START_SECONDS = 120
+_PICKLING_TRIES = 10
+
+
+def pickled(message: object) -> bytes:
+    # Pickling stops if another thread meanwhile fills a cache in one of the objects. Each is filled once.
+    for _ in range(_PICKLING_TRIES - 1):
+        with suppress(RuntimeError):
+            return pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
+    return pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
 
 
 def send(pipe: IO[bytes], message: object) -> None:
-    payload = pickle.dumps(message, protocol=pickle.HIGHEST_PROTOCOL)
+    payload = pickled(message)
     pipe.write(len(payload).to_bytes(8, "little"))
     pipe.write(payload)
     pipe.flush()

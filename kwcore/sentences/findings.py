@@ -78,7 +78,8 @@ def _difference(found: Difference, model: Model) -> str:
 
 
 def _of_a_word(found: Difference, model: Model) -> str:
-    column, word = map(mark, model.schema.word_inputs[found.column])
+    name, token = model.schema.word_inputs[found.column]
+    column, word = mark(name), mark(f"“{token}”")
     means = np.array([found.high.mean, found.low.mean])
     if found.by != found.column:
         there, elsewhere = (f"{_rows(group)} ({percent(group.mean)})" for group in (found.high, found.low))

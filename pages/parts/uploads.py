@@ -51,7 +51,7 @@ def unread() -> None:
 def samples() -> None:
     with st.container(horizontal=True):
         for key, sample in SAMPLES.items():
-            with st.container(border=True, width=230, height="stretch", gap="xsmall"):
+            with st.container(border=True, width=380, height="stretch", gap="xsmall"):
                 pressed = st.button(sample.title, key=f"sample-{key}", width="stretch")
                 text.say(sample.look_for)
                 text.note(sample.credit)

@@ -3,6 +3,7 @@ import subprocess
 import sys
 from contextlib import closing
 from functools import partial
+from types import SimpleNamespace
 
 import numpy as np
 import psutil
@@ -47,6 +48,16 @@ def test_a_failing_worker_is_replaced_and_the_next_job_runs(pool, task, limit, c
     with pytest.raises(JobError, match=cause):
         failing.result()
     assert following.result() != before
+
+
+def test_a_cache_that_is_filled_while_its_object_is_sent_does_not_fail_the_task(pool):
+    class FillsTheCache:
+        def __reduce__(self):
+            shared.cached = 1  # as a page does from its own thread
+            return int, ()
+
+    shared = SimpleNamespace(first=FillsTheCache(), second=2)
+    assert pool.submit(partial(vars, shared)).result() == {"first": 0, "second": 2, "cached": 1}
 
 
 @pytest.mark.parametrize("still_dying", [False, True])

@@ -125,7 +125,7 @@ def test_findings_count_the_rows_with_a_word(ann):
     table = sentences(200, fillers=10)
     results = Results(ann, trained(ann, ann.from_files([table_file(table)])), {})
     said = " ".join(map(unmarked, parts(weights.findings(results))))
-    found = re.findall(r"(\w+) is more common where review has (\w+) \((\d+%)\) than .*? \((\d+%)\)", said)
+    found = re.findall(r"(\w+) is more common where review has “(\w+)” \((\d+%)\) than .*? \((\d+%)\)", said)
     assert found
     for mood, word, *shares in found:
         has = table.review.str.contains(rf"\b{word}\b")

@@ -129,7 +129,7 @@ def search(
     trials = Trials(sample, folds[sampled], state.metric, dispatcher, state.trials)
     deadline = None if time_limit is None else began + _SEARCH_SHARE * time_limit
     tried, complete = _run_searches(
-        _strategy(sample, settings, fixed), trials, state, len(sample), deadline, on_round
+        _strategy(sample, examples, settings, fixed), trials, state, len(sample), deadline, on_round
     )
 
     def picks(exact: bool) -> list[Candidate]:
@@ -165,10 +165,10 @@ def search(
     return replace(state, complete=complete, chosen=chosen[0], exact=exact[0]), replace(scores, reason=reason)
 
 
-def _strategy(sample: Examples, settings: Settings, fixed: Collection[str]) -> Strategy:
+def _strategy(sample: Examples, examples: Examples, settings: Settings, fixed: Collection[str]) -> Strategy:
     is_dense = not sample.schema.sparse
     switches = {
-        "unskew": is_dense and find_logarithms(dense(sample.raw)) is not None,
+        "unskew": is_dense and find_logarithms(dense(examples.raw)) is not None,
         "relevance": is_dense and len(sample.schema.inputs) > 1,
         "class_weights": settings.svm_type == "c-svc" and sample.is_uneven and "balanced",
     }

@@ -98,7 +98,7 @@ def row_list(results: Results, order: str) -> Section:
     table = _row_table(results, scored, rows, cells)
     yield replace(table, frame=table.frame.iloc[:, :_PICKER_COLUMNS], height=250)
     held = scored.held_out[rows]
-    source = "with held-out values" if held.all() else f"{held.sum():,} with held-out values"
+    source = f"{'each' if held.all() else f'{held.sum():,}'} scored by a model that had not seen it"
     source = source if held.any() else "as the final model predicts them"
     yield Note(f"{len(rows):,} of {len(cells):,} rows are listed, {source}.")
 
