@@ -1,9 +1,10 @@
 """From a reader's raw table to a Dataset: types, roles, the target, and what to tell the user."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -73,9 +74,9 @@ def _as_in_file(raw: RawTable, choices: Choices, reading: Reading) -> Dataset:
         if is_guessed and reason in (IDENTIFIER, FREE_TEXT):
             texts = column.values.astype("str")
             typed[place] = column = replace(column, type="other", values=texts, changes=())
-        if reason in ("", TARGET):
-            _check_usable(raw, column, reason == TARGET)
         columns.append(_summary(column, reason))
+        if reason in ("", TARGET) and columns[-1].mean is None:
+            _check_usable(raw, column, reason == TARGET)
 
     notes += _grouped((change, column.name) for column in typed for change in column.changes)
     warnings = [*raw.warnings, *_capped([warning for column in typed for warning in column.warnings])]
@@ -114,7 +115,7 @@ def assemble_sparse(labels: RawTable, rows: SparseRows, choices: Choices, readin
         name for name, kind in choices.types.items() if kind not in allowed.get(name, ("numeric", "other"))
     ]:
         raise InputError(f"The features of LIBSVM data are numbers. Leave {listed(wrong)} numeric.")
-    if any(choices.missing_in(name) for name in rows.names):
+    if any(codes for name, codes in cast(Mapping[str, Any], choices.missing).items() if name != "label"):
         raise InputError("The features of LIBSVM data cannot be missing. Save the data as CSV to mark gaps.")
     label = type_column(labels, labels.columns[0], ".", replace(choices, target="label"))
     unlabelled = choices.target == "" or (choices.target is None and pd.isna(label.values).all())

@@ -93,7 +93,7 @@ def chunks_of(texts: Texts) -> list[Texts]:
 
 
 def may_hold(texts: Texts, marks: bytes) -> bool:
-    """False only if no cell holds any of these ASCII marks. Far quicker than a search by cell."""
+    """False only if no cell holds any of these bytes. Far quicker than a search by cell."""
     contents = map(bytes, filter(None, (chunk.buffers()[2] for chunk in chunks_of(texts))))
     return any(mark in content for content in contents for mark in marks)
 

@@ -111,10 +111,12 @@ class Dataset:
         """Whether the target looks like classes: text, two values, or a few whole numbers."""
         if self.target is None:
             return False
-        values = self.table[self.target].dropna()
+        values = self.table[self.target]
         if not pd.api.types.is_float_dtype(values):
             return True
-        distinct = values.unique()
+        if values.iloc[:1000].nunique() > MAX_INTEGER_CLASSES:
+            return False
+        distinct = values.dropna().unique()
         return len(distinct) <= 2 or (len(distinct) <= MAX_INTEGER_CLASSES and not np.any(distinct % 1))
 
     def take(self, rows: Ints) -> "Dataset":
@@ -136,12 +138,14 @@ class Dataset:
 
 def column_statistics(values: Any, kind: ColumnType) -> tuple[int, float | None]:
     """The number of gaps, and the mean if there is one."""
-    gaps = pd.isna(values)
-    known, mean = values[~gaps] if gaps.any() else values, None
-    if kind == "numeric" and len(known) and np.isfinite(known := np.asarray(known)).all():
-        with np.errstate(over="ignore", invalid="ignore"):
-            mean = float(plain if np.isfinite(plain := known.mean()) else np.sum(known / len(known)))
-    return int(np.count_nonzero(gaps)), mean
+    with np.errstate(over="ignore", invalid="ignore"):
+        if kind == "numeric" and len(values) and np.isfinite(mean := np.asarray(values).mean()):
+            return 0, float(mean)
+        gaps = pd.isna(values)
+        if kind != "numeric" or gaps.all() or not np.isfinite(known := np.asarray(values)[~gaps]).all():
+            return int(np.count_nonzero(gaps)), None
+        mean = plain if np.isfinite(plain := known.mean()) else np.sum(known / len(known))
+    return len(values) - len(known), float(mean)
 
 
 def as_label(value: object) -> Label:

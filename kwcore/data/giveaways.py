@@ -25,7 +25,7 @@ def giveaways(data: Dataset) -> list[str]:
     if len(rows) < _MIN_ROWS or len(distinct) < 2:
         return []
     has_classes = data.has_classes
-    ranks = pd.Series(classes if has_classes else target.to_numpy()).rank()
+    ranks = _ranks(classes if has_classes else target.to_numpy())
     return [
         name
         for name, values in _features(data, rows).items()
@@ -67,8 +67,14 @@ def _decides(values: Floats | Ints, classes: Ints) -> bool:
     )
 
 
-def _tracks(values: Floats | Ints, target_ranks: pd.Series) -> bool:
-    if values.dtype.kind != "f" or np.isfinite(values).sum() < max(_MIN_ROWS, len(values) / 2):
+def _tracks(values: Floats | Ints, target_ranks: Floats) -> bool:
+    if values.dtype.kind != "f" or (known := np.isfinite(values)).sum() < max(_MIN_ROWS, len(values) / 2):
         return False
     with np.errstate(invalid="ignore", divide="ignore"):
-        return bool(abs(pd.Series(values).rank().corr(target_ranks)) >= _MIN_CORRELATION)
+        return bool(abs(np.corrcoef(_ranks(values[known]), target_ranks[known])[0, 1]) >= _MIN_CORRELATION)
+
+
+def _ranks(values: Floats | Ints) -> Floats:
+    """Ties share the middle of their places."""
+    _, places, counts = np.unique(values, return_inverse=True, return_counts=True)
+    return np.asarray((counts.cumsum() - counts / 2)[places])

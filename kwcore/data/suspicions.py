@@ -96,7 +96,7 @@ def sideways_warning(data: Dataset) -> str | None:
     with np.errstate(all="ignore"):
         means, spreads, ranks = head.mean(), head.std(), head.rank()
         are_alike = spreads.max() < 3 * spreads.min() and means.max() - means.min() < spreads.max()
-        rise_together = ranks.corrwith(ranks.iloc[:, 0]).min() > _MIN_CORRELATION
+        rise_together = ranks.corr().iloc[0].min() > _MIN_CORRELATION
     has_names = not first.used and (first.type != "numeric" or first.reason == IDENTIFIER)
     if head.nunique().min() <= FEW_VALUES or not (rise_together or (are_alike and has_names)):
         return None

@@ -124,7 +124,7 @@ def _is_utf8(content: bytes) -> bool:
 def as_utf8(source: Source, encoding: str | None = None) -> tuple[bytes, str]:
     """Like `decode`, but as UTF-8 for `text_of`. Most files are that already, and are not copied."""
     content, head = source.content, source.content[:1_000_000].rstrip(b"\r")
-    is_plain = head.count(b"\r") == head.count(b"\r\n") and b"\0" not in content and b"\x1a" not in content
+    is_plain = head.count(b"\r") == head.count(b"\r\n") and b"\0" not in content and content[-1:] != b"\x1a"
     has_seams = content.find(b"\xef", 1) > 0 and content.find(b"\xef\xbb\xbf", 1) > 0
     if encoding in (None, "utf-8") and is_plain and not has_seams and _is_utf8(content):
         return content, "utf-8"

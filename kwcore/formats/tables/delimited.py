@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
+from itertools import filterfalse, islice
 
 import numpy as np
 import pyarrow as pa
@@ -53,7 +54,7 @@ def guess_separator(text: str, skip_rows: int | None) -> str:
 def _sample(text: str) -> list[str]:
     head = text.split("\n", 5000)[:5000]
     lines = [line for line in head if line.strip()] or head
-    plain = [line for line in lines if not re.match(COMMENT, line)]
+    plain = list(islice(filterfalse(re.compile(COMMENT).match, lines), _SAMPLED_LINES))
     lines = (plain if len(plain) > 1 else lines)[:_SAMPLED_LINES]
     return lines[: max(10, 200_000 // max(1, *map(len, lines)))]
 

@@ -8,12 +8,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from kwcore.data.cells import Texts, as_mask, tidy
+from kwcore.data.cells import Texts, as_mask, may_hold, tidy
 from kwcore.formats.limits import check_shape
 from kwcore.space.arrays import Floats, Ints
 
 COMMENT = r"^\s*(#|%|//)"
 _ROWS_AT_ONCE = 20_000
+# The first bytes, in UTF-8, of all that counts as white space.
+_STARTS_OF_SPACES = b" \t\n\v\f\r\x1c\x1d\x1e\x1f\xc2\xe1\xe2\xe3"
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,8 @@ class Grid:
         for column, text in zip_longest(self.columns, texts, fillvalue=""):
             if not len(positions):
                 break
-            cells = pc.utf8_trim_whitespace(_picked(column, positions))
+            cells = _picked(column, positions)
+            cells = pc.utf8_trim_whitespace(cells) if may_hold(cells, _STARTS_OF_SPACES) else cells
             positions = positions[as_mask(pc.equal(cells, text))]
         return positions
 
