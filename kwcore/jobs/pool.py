@@ -46,7 +46,9 @@ class Pool:
         for thread in self._threads:
             thread.start()
 
-    def submit(self, task: Callable[[], T], queue: str = "", time_limit: float | None = None) -> Job[T]:
+    def submit(
+        self, task: Callable[[], T], queue: str = "", time_limit: float | None = None, delay: float = 0
+    ) -> Job[T]:
         job: Job[T] = Job()
         job.queue, order = queue, _Order(job, task, time_limit)
 
@@ -56,7 +58,10 @@ class Pool:
 
         job.place = lambda: self._waiting.place(queue, order)
         job.when_done(leave)
-        self._waiting.put(queue, order)
+        if delay > 0:
+            threading.Timer(delay, self._waiting.put, (queue, order)).start()
+        else:
+            self._waiting.put(queue, order)
         return job
 
     def close(self) -> None:

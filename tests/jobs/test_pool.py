@@ -50,6 +50,12 @@ def test_a_failing_worker_is_replaced_and_the_next_job_runs(pool, task, limit, c
     assert following.result() != before
 
 
+def test_a_delayed_task_gives_way_to_later_ones_and_then_runs(pool):
+    pool.submit(os.getpid).result()
+    delayed, prompt = pool.submit(os.getpid, delay=1), pool.submit(os.getpid)
+    assert delayed.result() == prompt.result() and delayed.started > prompt.started
+
+
 def test_a_cache_that_is_filled_while_its_object_is_sent_does_not_fail_the_task(pool):
     class FillsTheCache:
         def __reduce__(self):

@@ -83,7 +83,9 @@ def test_a_long_table_is_scored_on_a_sample_and_never_sent_to_a_worker(ann, monk
         monkeypatch.setattr(
             pool,
             "submit",
-            lambda task, *more, submit=submit: sizes.extend(map(rows_in, task.args)) or submit(task, *more),
+            lambda task, *more, submit=submit, **_: (
+                sizes.extend(map(rows_in, task.args)) or submit(task, *more)
+            ),
         )
     scores = results.scores().result()
     assert scores.reason == "Scored on a sample of 100 rows."

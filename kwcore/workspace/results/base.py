@@ -29,6 +29,8 @@ R = TypeVar("R", bound="BaseResults")
 
 # Work of about a tenth of a second is done in place, so that a link opens however busy the workers are.
 IN_PLACE_OPERATIONS = 2e9
+# Refits wait until a new run is this old, since they would take the cores from its first picture.
+_PICTURE_SECONDS = 0.3
 
 
 class BaseResults:
@@ -94,7 +96,9 @@ class BaseResults:
     ) -> Job[T]:
         board, whole_key = self._services.board, (self.run.id, self.classes, *key)
         if cost > IN_PLACE_OPERATIONS:
-            return board.job(whole_key, partial(self._submit, pool or self._services.quick, "view", task))
+            return board.job(
+                whole_key, partial(self._submit, (pool or self._services.quick).submit, "view", task)
+            )
         job: Job[T] = Job()
         try:
             job.finish(board.value(whole_key, task))
@@ -116,10 +120,13 @@ class BaseResults:
             return job
         if (record := store.result(run_id, name)) is not None:
             return board.job((run_id, name), lambda: Job.finished(from_json(record)))
-        return board.job((run_id, name), lambda: self._submit(self._services.slow, name, task).then(keep))
+        training = self.runs.training(self.run)
+        delay = 0 if training is None else _PICTURE_SECONDS - training.status().elapsed
+        submit = partial(self._services.slow.submit, delay=delay)
+        return board.job((run_id, name), lambda: self._submit(submit, name, task).then(keep))
 
-    def _submit(self, pool: Runner, kind: str, task: Callable[[], T]) -> Job[T]:
-        return pool.submit(task, f"{self.runs.owner} {kind}", self._services.config.time_limit)
+    def _submit(self, submit: Callable[..., Job[T]], kind: str, task: Callable[[], T]) -> Job[T]:
+        return submit(task, f"{self.runs.owner} {kind}", self._services.config.time_limit)
 
 
 def shareable(method: Callable[Concatenate[R, P], T]) -> Callable[Concatenate[R, P], T]:

@@ -30,7 +30,7 @@ class TrustResults(BaseResults):
         svm_type = "c-svc" if self.model.classes else "epsilon-svr"
         plain, folding = Settings(svm_type, gaps=settings.gaps), replace(self.run.recipe.folding, count=2)
         task = partial(find_pairs, self._sample[0], plain, self.classes, folding)
-        start = partial(self._submit, self._services.quick, "pair tests", task)
+        start = partial(self._submit, self._services.quick.submit, "pair tests", task)
         return self._services.board.job((self.run.data_id, "pair tests", plain, folding, self.classes), start)
 
     @shareable
