@@ -37,7 +37,7 @@ def test_imports_go_one_way():
         layer = path.relative_to(ROOT / "kwcore").parts[0].removesuffix(".py")
         for name in imports(path):
             top, part, *_ = f"{name}.".split(".")
-            assert top not in ("streamlit", "pages", "pickle") or path.stem in ("pool", "worker"), (
+            assert top not in ("streamlit", "pages", "pickle") or path.stem == "worker", (
                 path,
                 name,
             )

@@ -1,6 +1,5 @@
 """The same tasks on a Dask cluster."""
 
-import pickle
 import threading
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -9,7 +8,7 @@ from weakref import WeakSet
 from kwcore.errors import InputError
 from kwcore.jobs.job import Job, JobError, RunnerLost
 from kwcore.jobs.pool import Pool
-from kwcore.jobs.worker import pickled
+from kwcore.jobs.worker import pickled, unpickled
 
 T = TypeVar("T")
 
@@ -102,7 +101,7 @@ def _run_in_child(task: bytes, time_limit: float | None) -> tuple[Any, Exception
 
     if not hasattr(_on_worker, "pool"):
         _on_worker.pool = Pool(1)
-    worker, job = get_worker(), _on_worker.pool.submit(pickle.loads(task), time_limit=time_limit)
+    worker, job = get_worker(), _on_worker.pool.submit(unpickled(task), time_limit=time_limit)
     on_dask = worker.state.tasks[worker.get_current_task()]
     while not job.wait(0.2):
         if on_dask.state == "cancelled":

@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import pickle
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -15,7 +14,7 @@ import psutil
 from kwcore.jobs.job import CpuSeconds, Job, JobError, TimedOut
 from kwcore.jobs.processes import WorkerProcess
 from kwcore.jobs.queues import FairQueue
-from kwcore.jobs.worker import START_SECONDS, receive, send
+from kwcore.jobs.worker import START_SECONDS, receive, send, unpickled
 
 T = TypeVar("T")
 
@@ -133,7 +132,7 @@ class _Slot:
                 self._step_began = self._clock(order)
             send(self.worker.tasks, order.task)
             while True:
-                kind, value = pickle.loads(receive(self.worker.replies))
+                kind, value = unpickled(receive(self.worker.replies))
                 if kind == "started":
                     self.worker.process = psutil.Process(value)
                     continue

@@ -35,6 +35,11 @@ def pickled(message: object) -> bytes:
     return pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
 
 
+def unpickled(payload: bytes) -> Any:
+    """Only for what `pickled` gave in one of our own processes."""
+    return pickle.loads(payload)
+
+
 def send(pipe: IO[bytes], message: object) -> None:
     payload = pickled(message)
     pipe.write(len(payload).to_bytes(8, "little"))
