@@ -10,12 +10,12 @@ import plotly.offline
 
 from kwcore.errors import InputError, RowsWithheld
 from kwcore.figures import style
-from kwcore.figures.section import Beside, Caution, Folded, Html, Part, Plot, Table, Waiting
+from kwcore.figures.section import Beside, Caution, Folded, Hint, Html, Part, Plot, Table, Waiting
 from kwcore.jobs.job import Job, JobError
 from kwcore.sentences.glossary import meanings_in
 from kwcore.sentences.words import pieces
 
-_TABLE_ROWS = 50
+_TABLE_ROWS, _UNFOLDED_ROWS = 50, 15
 _POLICY = (
     "default-src 'none'; script-src 'unsafe-inline' 'unsafe-eval'; style-src 'unsafe-inline'; "
     "img-src data: blob:"
@@ -25,7 +25,8 @@ body { font: 16px/1.5 system-ui, sans-serif; color: #23262d; background: #fff; }
 body { max-width: 860px; margin: 2rem auto; padding: 0 1rem; }
 h2 { margin-top: 2.5rem; border-bottom: 1px solid #ddd; }
 h1, p, td, th { overflow-wrap: anywhere; }
-/* Room for a whole word, which a wide neighbour would otherwise squeeze in two. */
+/* Room for a whole word or number, which a wide neighbour would otherwise squeeze in two. */
+td, th { min-width: 6em; }
 tbody th { min-width: 8em; }
 p { white-space: pre-line; }
 code { font: inherit; font-weight: 600; color: #4b2a85; }
@@ -78,6 +79,8 @@ def _cautions_first(drawn: list[tuple[str, str]]) -> list[tuple[str, str]]:
 def _drawn(part: Part, wait: Callable[[Job[Any]], object]) -> Iterator[tuple[str, str]]:
     """Pieces of HTML, each with its wording for the glossary."""
     match part:
+        case Hint():
+            return
         case str():
             yield f'<p class="{type(part).__name__.lower()}">{_marked(part)}</p>', part
         case Plot(chart):
@@ -97,7 +100,10 @@ def _drawn(part: Part, wait: Callable[[Job[Any]], object]) -> Iterator[tuple[str
             more = f'<p class="note">The first {len(shown)} of {len(frame):,}.</p>' * (
                 len(shown) < len(frame)
             )
-            yield _table(shown) + more, shown.to_csv()
+            table = _table(shown) + more
+            if len(shown) > _UNFOLDED_ROWS:
+                table = f"<details><summary>As a table</summary>{table}</details>"
+            yield table, shown.to_csv()
         case Beside():
             yield from _drawn([part.left, part.right], wait)
         case Folded():

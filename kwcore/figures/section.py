@@ -39,6 +39,10 @@ class Note(str):
     """Small print."""
 
 
+class Hint(Note):
+    """What a click does. A report leaves it out, since nothing opens there."""
+
+
 @dataclass(frozen=True)
 class Html:
     """Markup that `figures` has made, with users' text escaped."""

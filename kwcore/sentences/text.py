@@ -9,7 +9,7 @@ from kwcore.model.model import Model
 from kwcore.sentences.digits import digits_for
 from kwcore.sentences.words import class_text, mark
 
-CLICK = "The number beside a bar counts the rows that hold it. Click a bar to look into it."
+BAR_COUNTS = "The number beside a bar counts the rows that hold it."
 UNTESTED_PAIRS = "These pairs are not tested. Common words meet often, so heavy pairs of them may be noise."
 NO_PAIR_FOUND = "None of these was found in the data: common words meet often, and weigh much by chance."
 SOME_PAIRS_FOUND = "Solid pairs were found in the data. Faded ones may be noise, however much they weigh."

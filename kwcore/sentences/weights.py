@@ -64,13 +64,13 @@ def check_sentence(check: Check, cut: int) -> str:
     return f"{'A close' if check.quality == 'good' else 'Only a rough'} approximation: {figures}."
 
 
-def terms_note(found: int, listed: int, has_levels: bool) -> str:
+def terms_note(found: int, listed: int, has_grey: bool) -> str:
     note = f"{counted(found, 'term')}."
     if found > LISTED_TERMS:
         note += f" The download holds the largest {LISTED_TERMS:,}; Share has them all."
     if listed == LISTED_TERMS:
         note += f" Search covers the largest {listed:,} that pass the filters, which cover all terms."
-    return note + " Grey terms multiply levels of one column, and are no interactions." * has_levels
+    return note + " Grey terms multiply levels of one column, and are no interactions." * has_grey
 
 
 def heatmap_notes(heatmap: Heatmap, expansion: Expansion) -> list[str]:

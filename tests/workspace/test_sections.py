@@ -1,12 +1,13 @@
 import html
 import re
 
+import pandas as pd
 from streamlit.testing.v1 import AppTest
 
 from kwcore import expand
 from kwcore.errors import InputError
 from kwcore.export.report import report_html
-from kwcore.figures.section import Beside, Caution, Folded, wait
+from kwcore.figures.section import Beside, Caution, Folded, Hint, Table, wait
 from kwcore.jobs.job import Job
 from kwcore.workspace import view
 from kwcore.workspace.results import Results
@@ -50,6 +51,15 @@ def test_a_caution_in_the_report_is_never_folded_away():
     chapters = {"One": ["answer", Folded(["method", Caution("beware")])]}
     body = report_html("", "", chapters, Job.result).decode().rpartition("</head>")[2]
     assert re.findall("answer|beware|<details|method", body) == ["answer", "beware", "<details", "method"]
+
+
+def test_the_report_folds_long_tables_and_asks_for_no_click():
+    short, long = (
+        Table(pd.DataFrame({name: range(rows)}), None) for name, rows in (("few", 3), ("many", 40))
+    )
+    chapters = {"One": [Hint("Click here"), short, long]}
+    body = report_html("", "", chapters, Job.result).decode().rpartition("</head>")[2]
+    assert re.findall("Click|few|many|</?details", body) == ["few", "<details", "many", "</details"]
 
 
 def test_a_new_link_names_the_two_largest_classes_and_an_old_one_the_first_two(ann):

@@ -11,7 +11,7 @@ from kwcore.analysis.terms.heatmaps import ranked_pairs
 from kwcore.analysis.terms.text import find_words, short_names
 from kwcore.data.raw_table import counted
 from kwcore.figures import bars, style
-from kwcore.figures.section import Beside, Download, Link, Note, Notice, Part, Plot, Section, wait
+from kwcore.figures.section import Beside, Download, Hint, Link, Note, Notice, Part, Plot, Section, wait
 from kwcore.figures.text import coloured_text, counted_bars
 from kwcore.model.expansion import Expansion
 from kwcore.model.term_table import NO_FACTOR
@@ -52,7 +52,8 @@ def words(results: Results, expansion: Expansion) -> Section:
     else:
         yield Beside("words", _rows(results, expansion, chosen), _pairs(results, expansion, chosen[0]))
         yield Link("weights", {"word": None}, "Back to all words")
-    yield Note(f"{said.CLICK} {said.FULL_SHOWS_MORE * (not results.with_rows)}")
+    yield Hint("Click a bar to look into it.")
+    yield Note(f"{said.BAR_COUNTS} {said.FULL_SHOWS_MORE * (not results.with_rows)}")
 
 
 def heatmap_words(results: Results, expansion: Expansion, limit: int) -> Generator[Part, None, Ints | None]:

@@ -17,6 +17,7 @@ from kwcore.figures.section import (
     Beside,
     Caution,
     Folded,
+    Hint,
     Link,
     Note,
     Notice,
@@ -98,16 +99,10 @@ def heatmap(results: Results) -> Section:
         found = cells.cells_of([pair.features for pair in results.known_pairs()], model.schema)
     chart = matrices.term_heatmap(cells, results.sides, found, faded=flawed)
     yield Plot(chart, "heatmap", opens=opens)
-    yield Note(
-        " ".join(
-            [
-                "Click a cell to see the rows that hold its words."
-                if model.schema.words
-                else "Click a cell to open that pair; the diagonal is a column's own curve.",
-                *heatmap_notes(cells, expansion),
-            ]
-        )
-    )
+    opened = "see the rows that hold its words" if model.schema.words else "open that pair"
+    yield Hint(f"Click a cell to {opened}.")
+    notes = ["The diagonal is a column's own curve."] * (not model.schema.words)
+    yield Note(" ".join([*notes, *heatmap_notes(cells, expansion)])) or None
 
 
 def leading_words(results: Results) -> Section:
@@ -125,10 +120,9 @@ def all_classes(results: Results) -> Section:
         return Link("weights", {"weights": shown, "classes": view.pair_token(*found.rival(row, column))})
 
     yield Plot(matrices.overview_chart(found, model, is_flawed(results)), "overview", opens=opens)
-    some = f" Shown are {len(found.classes)} of {len(model.classes)} classes." * (
-        len(found.classes) < len(model.classes)
-    )
-    yield Note(f"Click a cell to open that class against the one that differs most from it.{some}")
+    yield Hint("Click a cell to open that class against the one that differs most from it.")
+    if len(found.classes) < len(model.classes):
+        yield Note(f"Shown are {len(found.classes)} of {len(model.classes)} classes.")
 
 
 def pair_link(first: int, second: int) -> Link:
@@ -150,7 +144,7 @@ def largest_terms(results: Results) -> Section:
     yield Beside(
         "terms", Plot(replace(chart, table=table.frame), "terms", opens=opens), replace(table, key=None)
     )
-    yield Note(terms_note(len(found), len(listed), bool(model.schema.levels)))
+    yield Note(terms_note(len(found), len(listed), table.greyed is not None and table.greyed.any()))
 
 
 def term_table(terms: TermTable, results: Results) -> Table:
