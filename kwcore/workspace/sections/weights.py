@@ -144,7 +144,8 @@ def largest_terms(results: Results) -> Section:
     yield Beside(
         "terms", Plot(replace(chart, table=table.frame), "terms", opens=opens), replace(table, key=None)
     )
-    yield Note(terms_note(len(found), len(listed), table.greyed is not None and table.greyed.any()))
+    has_grey = table.greyed is not None and bool(table.greyed.any())
+    yield Note(terms_note(len(found), len(listed), has_grey))
 
 
 def term_table(terms: TermTable, results: Results) -> Table:
