@@ -5,29 +5,15 @@ from functools import partial
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from kwcore.data.raw_table import counted
+from kwcore.data.cells.raw_table import counted
 from kwcore.data.samples import SAMPLES
 from kwcore.formats.source import Source
-from kwcore.sentences import words
 from kwcore.store.run import Run
-from kwcore.workspace import view
+from kwcore.views.parts import wording
+from kwcore.workspace import link_choices
 from kwcore.workspace.sections.data import overview
-from pages.parts import (
-    as_number,
-    best_model,
-    charts,
-    columns,
-    current,
-    link,
-    navigation,
-    own_runs,
-    reading,
-    sections,
-    shaping,
-    text,
-    uploads,
-    visitor,
-)
+from pages.controls import as_number, best_model, columns, own_runs, reading, shaping, uploads
+from pages.parts import charts, current, link, navigation, sections, text, visitor
 
 ADDITIONS = {
     "ranges": ("Range file", "From svm-scale, so that rows can be given in their own units."),
@@ -43,7 +29,9 @@ def table_run(run: Run, top: DeltaGenerator) -> None:
         columns.target_and_task(run, run.data)
         if st.button("Train" if run.model is None else "See the weights", type="primary", key="train"):
             uploads.forget_unread()
-            navigation.go("weights", link.params() if run.model else view.new_link(visitor.runs().train(run)))
+            navigation.go(
+                "weights", link.params() if run.model else link_choices.new_link(visitor.runs().train(run))
+            )
         best_model.button(run, then="train")
         as_number.offer(run, columns.revise)
     reading.warnings(run, run.data)
@@ -65,15 +53,15 @@ def model_run(run: Run, top: DeltaGenerator) -> None:
         f"{counted(len(run.model.features), 'feature')}"
     )
     with top:
-        recipe = words.recipe_line(run.recipe, True)
-        text.answer(f"{words.mark(run.main_file.name)} is a model ({recipe}) with {size}.")
+        recipe = wording.recipe_line(run.recipe, True)
+        text.answer(f"{wording.mark(run.main_file.name)} is a model ({recipe}) with {size}.")
     if top.button("See the weights", type="primary", key="train"):
-        navigation.go("weights", view.new_link(run) | link.params())
+        navigation.go("weights", link_choices.new_link(run) | link.params())
     st.caption("The model alone is enough for the weights. Each of these adds to it:")
     for column, (role, (label, purpose)) in zip(st.columns(3), ADDITIONS.items(), strict=True):
         with column:
             uploads.box(label, role, partial(add, run, role))
-            text.notes([f"Now: {words.mark(run.files[role].name)}" if role in run.files else purpose])
+            text.notes([f"Now: {wording.mark(run.files[role].name)}" if role in run.files else purpose])
     if run.data is not None:
         reading.warnings(run, run.data)
         columns.details(run, run.data)

@@ -4,7 +4,8 @@ import streamlit as st
 
 from kwcore.workspace import row_view
 from kwcore.workspace.sections import chances, explain
-from pages.parts import background, charts, current, link, navigation, row_choice, scores, sections
+from pages.controls import background, row_choice, scores
+from pages.parts import charts, current, link, navigation, sections
 
 navigation.guard()
 results = current.results(current.run())

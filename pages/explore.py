@@ -4,38 +4,27 @@ from functools import partial
 
 import streamlit as st
 
-from kwcore.sentences import words
 from kwcore.sentences.exploring import sweep_sentence
-from kwcore.workspace import view
+from kwcore.views.parts import wording
+from kwcore.workspace import link_choices
 from kwcore.workspace.results import Results
 from kwcore.workspace.sections import explore, search
 from kwcore.workspace.sweeps import Sweeping
-from pages.parts import (
-    best_model,
-    charts,
-    comparison,
-    current,
-    link,
-    navigation,
-    sections,
-    sweep_setup,
-    sweep_views,
-    text,
-    waiting,
-)
+from pages.controls import best_model, comparison, sweep_setup, sweep_views
+from pages.parts import charts, current, link, navigation, sections, text, waiting
 
 
 def sweep_view(results: Results, sweeping: Sweeping, shown: str) -> None:
     job = sweeping.job()
     with controls:
-        metrics = view.sweep_metric(results.model)
+        metrics = link_choices.sweep_metric(results.model)
         metric = link.select("Score", metrics, width=190, help=text.explained(*metrics.labels))
         sweep = sweeping.so_far(metric)
         if shown == "grid":
-            colours = view.sweep_colour(sweep)
+            colours = link_choices.sweep_colour(sweep)
             link.select("Colour by", colours, width=270, help=text.explained(*colours.labels))
     if job is not None and not job.done:
-        cancel = link.acting(partial(sweeping.set_cancelled, True)) if sweeping.is_own else None
+        cancel = link.catching_errors(partial(sweeping.set_cancelled, True)) if sweeping.is_own else None
         waiting.follow(
             job,
             "Sweeping",
@@ -49,7 +38,7 @@ def sweep_view(results: Results, sweeping: Sweeping, shown: str) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.info(f"Cancelled after {len(sweep.cells)} of {len(sweep.plan.cells)} models.")
             if sweeping.is_own:
-                st.button("Resume", on_click=link.acting(partial(sweeping.set_cancelled, False)))
+                st.button("Resume", on_click=link.catching_errors(partial(sweeping.set_cancelled, False)))
     with heading:
         text.answer(sweep_sentence(sweep))
     weights = waiting.ready(sweeping.weights(sweep, results.classes), "Following the weights")
@@ -65,7 +54,7 @@ def sweep_view(results: Results, sweeping: Sweeping, shown: str) -> None:
     elif weights is not None:
         sections.show(explore.persistence(sweep, weights))
         sweep_views.suggestion(sweeping, sweep)
-    fixed = words.recipe_line(sweeping.base.recipe, without=sweep.plan.grid)
+    fixed = wording.recipe_line(sweeping.base.recipe, without=sweep.plan.grid)
     text.notes([f"The same in every cell: {fixed}."])
 
 
@@ -75,7 +64,9 @@ heading, controls = st.container(), st.container(horizontal=True, vertical_align
 with controls:
     views = {"grid": "Grid", "paths": "Weight paths", "persists": "What persists", "compare": "Compare"}
     views = ({"search": "The search"} if results.search() else {}) | views
-    shown = link.tabs(view.labelled("explore", views, "grid" if "sweep" in link.params() else "search"))
+    shown = link.tabs(
+        link_choices.labelled("explore", views, "grid" if "sweep" in link.params() else "search")
+    )
     st.space("stretch")
     current.class_choice(results)
 

@@ -2,11 +2,12 @@
 
 import streamlit as st
 
-from kwcore.figures.section import Section
-from kwcore.workspace import view
+from kwcore.views.parts.section import Section
+from kwcore.workspace import link_choices
 from kwcore.workspace.results import Results
 from kwcore.workspace.sections import findings, interactions
-from pages.parts import background, current, link, navigation, sections
+from pages.controls import background
+from pages.parts import current, link, navigation, sections
 
 
 def pair_view(results: Results) -> Section:
@@ -23,7 +24,7 @@ def pair_view(results: Results) -> Section:
     with st.container(horizontal=True):
         for which, name in zip(("first", "second"), pair, strict=True):
             label = f"{which.capitalize()} column"
-            link.hold(
+            link.controlled_widget(
                 st.selectbox, label, f"pair-{which}", name, options=offered, on_change=chosen, width=300
             )
     yield interactions.pair(results)
@@ -35,7 +36,7 @@ heading = st.container()
 with st.container(horizontal=True, vertical_alignment="bottom"):
     views = {"strengths": "Pairs", "pair": "One pair", "own": "What matters", "stability": "Stability"}
     has_no_pairs = results.model.kernel.last_degree == 1
-    shown = link.tabs(view.labelled("interactions", views, "own" * has_no_pairs))
+    shown = link.tabs(link_choices.labelled("interactions", views, "own" * has_no_pairs))
     st.space("stretch")
     current.class_choice(results)
 

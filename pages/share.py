@@ -12,7 +12,8 @@ from kwcore.store.run import MAX_NOTE, MAX_TITLE
 from kwcore.workspace import exports, reach, sharing
 from kwcore.workspace.results import Results
 from kwcore.workspace.workbook import workbook_of
-from pages.parts import charts, current, formula, frame, link, navigation, own_runs, text
+from pages.controls import formula, own_runs
+from pages.parts import charts, current, frame, link, navigation, text
 
 # Streamlit holds a download in memory; the command line streams any number.
 MAX_DOWNLOADED_TERMS = 2_000_000
@@ -35,14 +36,14 @@ def results_link(results: Results) -> str | None:
     text.note(sharing.RESULTS_SHOW)
     if (found := sharing.results_link(runs, run, frame.last_view(), link.params())) is None:
         if runs.owns(run):
-            make = link.acting(partial(sharing.make_results_link, runs, run))
+            make = link.catching_errors(partial(sharing.make_results_link, runs, run))
             st.button("Make a results-only link", type="primary", on_click=make)
         else:
             st.caption("Only the run's owner can make this link.")
         return None
     address = frame.show_link(*found, on_page="share")
     if runs.owns(run):
-        withdraw = link.acting(partial(sharing.withdraw_results_link, runs, run))
+        withdraw = link.catching_errors(partial(sharing.withdraw_results_link, runs, run))
         st.button("Withdraw this link", on_click=withdraw, help="It stops working for everyone who has it.")
     return address
 
@@ -78,7 +79,9 @@ def title_and_note(results: Results) -> None:
         st.caption("This run is someone else's. Change any parameter to get a copy of your own.")
         return
     title, note = f"title-{entry.id}", f"note-{entry.id}"
-    save = link.acting(lambda: runs.annotate(results.run, st.session_state[title], st.session_state[note]))
+    save = link.catching_errors(
+        lambda: runs.annotate(results.run, st.session_state[title], st.session_state[note])
+    )
     with st.form("about", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
         st.text_input("Title", entry.title, key=title, max_chars=MAX_TITLE, width=280)
         st.text_area("Note", entry.note, key=note, max_chars=MAX_NOTE, height="content")

@@ -5,18 +5,8 @@ import streamlit as st
 from kwcore.analysis.effects.boundary import has_plane
 from kwcore.figures import fit
 from kwcore.workspace.sections import search, train
-from pages.parts import (
-    best_model,
-    chances,
-    charts,
-    current,
-    link,
-    navigation,
-    parameters,
-    scores,
-    sections,
-    waiting,
-)
+from pages.controls import best_model, chances, parameters, scores
+from pages.parts import charts, current, link, navigation, sections, waiting
 
 navigation.guard()
 run = current.run()

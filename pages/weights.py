@@ -6,11 +6,12 @@ import streamlit as st
 
 from kwcore.analysis.terms.heatmaps import SHOWN_FEATURES, line_count
 from kwcore.analysis.terms.ranking import Selection, offered_features
-from kwcore.figures.section import Section
-from kwcore.workspace import view
+from kwcore.views.parts.section import Section
+from kwcore.workspace import link_choices
 from kwcore.workspace.results import Results
 from kwcore.workspace.sections import weights
-from pages.parts import as_number, current, link, navigation, parameters, sections
+from pages.controls import as_number, parameters
+from pages.parts import current, link, navigation, sections
 
 # The options say what they are, so labels would only push the picture down.
 UNLABELLED: dict[str, Any] = {"label_visibility": "collapsed"}
@@ -21,13 +22,13 @@ def heatmap_view(results: Results) -> Section:
     expansion, terms = yield from weights.ranked(results, Selection(measure))
     with controls:
         by_column = weights.shows_columns(results, expansion) and link.switch(
-            "Lines", view.BY_COLUMN, **UNLABELLED
+            "Lines", link_choices.BY_COLUMN, **UNLABELLED
         )
         if line_count(model.schema, by_column) > SHOWN_FEATURES:
-            link.select("Features", view.shown_features(), width=135, **UNLABELLED)
+            link.select("Features", link_choices.shown_features(), width=135, **UNLABELLED)
         if 3 in expansion.degrees:
             offered = offered_features(terms, model.schema)
-            choice = view.feature("third", "No third feature", model.features, offered, params)
+            choice = link_choices.feature("third", "No third feature", model.features, offered, params)
             link.select("Third feature", choice, width=160, **UNLABELLED)
     yield weights.heatmap(results)
 
@@ -35,7 +36,7 @@ def heatmap_view(results: Results) -> Section:
 def terms_view(results: Results) -> Section:
     model, params = results.model, results.params
     expansion, terms = yield from weights.ranked(results, Selection(measure))
-    features = view.feature(
+    features = link_choices.feature(
         "feature", "All features", model.features, offered_features(terms, model.schema), params
     )
     with st.container(horizontal=True):
@@ -44,7 +45,7 @@ def terms_view(results: Results) -> Section:
             "icon": ":material/search:",
         }
         link.entry(st.text_input, "Search", "search", params.get("search", ""), width=260, **options)
-        link.select("Degree", view.degree(expansion.degrees, params), width=160, **UNLABELLED)
+        link.select("Degree", link_choices.degree(expansion.degrees, params), width=160, **UNLABELLED)
         link.select("Holding", features, width=260, **UNLABELLED)
     yield weights.largest_terms(results)
 
@@ -58,7 +59,7 @@ with findings:
     sections.show(weights.findings(results))
 controls = st.container(key="controls", horizontal=True, vertical_alignment="center", gap="xsmall")
 with controls:
-    shown = link.tabs(view.weights_view(results.model, results.params))
+    shown = link.tabs(link_choices.weights_view(results.model, results.params))
     st.space("stretch")
     if shown in ("words", "heatmap") and results.model.schema.words:
         search: dict[str, Any] = UNLABELLED | {
@@ -68,12 +69,16 @@ with controls:
         }
         link.entry(st.text_input, "Find a word", "word", results.params.get("word", ""), **search)
     if shown != "overview":
-        link.select("Classes", view.classes(results.model), width=190, **UNLABELLED)
+        link.select("Classes", link_choices.classes(results.model), width=190, **UNLABELLED)
     elif results.with_rows:
         as_number.offer(results.run)
-    measure = link.switch("Measure", view.measure(results.model), **UNLABELLED)
+    measure = link.switch("Measure", link_choices.measure(results.model), **UNLABELLED)
     link.select(
-        "Cut the series at", view.cut(results.model), clears=("third", "degree"), width=150, **UNLABELLED
+        "Cut the series at",
+        link_choices.cut(results.model),
+        clears=("third", "degree"),
+        width=150,
+        **UNLABELLED,
     )
 
 views = {

@@ -13,7 +13,7 @@ def drawer(runs, monkeypatch):
     # Every AppTest would search all installed packages for components, which takes longer than most pages.
     monkeypatch.setattr(BidiComponentManager, "discover_and_register_components", lambda *_, **__: None)
     succeeded = waiting.succeeded
-    monkeypatch.setattr(waiting, "succeeded", lambda job, doing, *_, **__: succeeded(job, doing, patience=60))
+    monkeypatch.setattr(waiting, "succeeded", lambda job, doing, *_, **__: succeeded(job, doing, wait_s=60))
 
     def draw(page, **params):
         app = AppTest.from_file(Path(__file__).parents[1] / "app.py", default_timeout=90)

@@ -7,20 +7,8 @@ import kwcore
 
 ROOT = Path(__file__).parents[1]
 LAYERS = [
-    *(
-        "errors",
-        "progress",
-        "display",
-        "options",
-        "space",
-        "data",
-        "svm",
-        "matching",
-        "model",
-        "formats",
-        "jobs",
-    ),
-    *("jobs", "analysis", "store", "sentences", "figures", "export", "workspace", "cli", "notebook"),
+    *("errors", "progress", "display", "options", "space", "data", "svm", "model", "formats", "jobs"),
+    *("analysis", "store", "views", "sentences", "figures", "export", "workspace", "cli", "notebook"),
 ]
 
 

@@ -14,9 +14,9 @@ from kwcore import RBF, Linear, Polynomial, Sigmoid, from_sklearn
 from kwcore.export.libsvm_files import libsvm_files
 from kwcore.formats.source import Source
 from kwcore.notebook.show import store_run
-from kwcore.sentences import words
-from kwcore.sentences.glossary import MEANINGS, meanings_in
 from kwcore.sentences.pairs import found_sentence
+from kwcore.views.parts import wording
+from kwcore.views.parts.glossary import MEANINGS, meanings_in
 from kwcore.workspace import exports
 from kwcore.workspace.results import Results
 from kwcore.workspace.sweeps import start_sweep
@@ -172,7 +172,7 @@ def test_with_many_classes_each_page_says_which_two_it_speaks_of(ann, draw):
     assert re.findall(r"stars = (\d)", answer) == ["4", "3"]
 
     said = found_sentence(Results(ann, run, {"classes": "3-4"}).pair_tests().result(), run.model, (3, 4))
-    assert words.unmarked(said).startswith("No pair was found for 4 against 3:")
+    assert wording.unmarked(said).startswith("No pair was found for 4 against 3:")
 
 
 def test_a_partial_sweep_says_so_wherever_it_is_summed_up(ann, draw):

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from kwcore.analysis.validation.chances import calibrated
 from kwcore.analysis.validation.folds import Folding, NoScore, make_splits
 from kwcore.analysis.validation.held_out import held_out
+from kwcore.analysis.validation.probabilities import calibrated
 from kwcore.analysis.validation.scores import SCORED_ROWS
 from kwcore.data.dataset import Dataset
 from kwcore.display import shows_progress

@@ -11,8 +11,8 @@ from kwcore.data.dataset import Dataset
 from kwcore.errors import InputError
 from kwcore.formats.source import Loadable
 from kwcore.formats.tables.data_file import read_data
-from kwcore.sentences.words import unmarked
 from kwcore.space.kernels import KERNEL_OPTIONS, Kernel, make_kernel
+from kwcore.views.parts.wording import unmarked
 
 _READING_FLAGS = (
     "target",

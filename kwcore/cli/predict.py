@@ -9,18 +9,18 @@ import pandas as pd
 
 from kwcore.analysis.effects import shortlist
 from kwcore.analysis.effects.rows import BACKGROUND_ROWS, background_of
-from kwcore.analysis.validation.chances import calibrated
 from kwcore.analysis.validation.held_out import HeldOut
 from kwcore.analysis.validation.predictions import Scored, score_matched, score_own_rows, scored_table
+from kwcore.analysis.validation.probabilities import calibrated
 from kwcore.analysis.validation.scores import cross_validate
 from kwcore.cli import options as flags
 from kwcore.cli.output import print_csv, print_json, print_table
+from kwcore.data.cells.labels import class_position
 from kwcore.data.dataset import Dataset
-from kwcore.data.labels import class_position
 from kwcore.errors import InputError, require_choice, require_whole
 from kwcore.formats.source import load
-from kwcore.matching.columns import match_rows
-from kwcore.matching.shaped import kept_rows
+from kwcore.model.matching.columns import match_rows
+from kwcore.model.matching.shaped import kept_rows
 from kwcore.model.model import Model
 from kwcore.sentences import rows as said
 from kwcore.sentences.predictions import score_sentence
@@ -98,13 +98,13 @@ def _ranked_list(
     elif options.goal is not None:
         require_choice("--goal", options.goal, ["low", "high"])
         goal = int(options.goal == "high")
-    narrowing = None if options.where is None else _narrowing(options.where, as_read)
+    row_filter = None if options.where is None else _row_filter(options.where, as_read)
     among = shortlist.ranked(
-        model, scored, goal, None if narrowing is None else narrowing.mask(as_read.table)
+        model, scored, goal, None if row_filter is None else row_filter.mask(as_read.table)
     )
     if not len(rows := among[: require_whole("--top", options.top, 1, 10**9)]):
         raise InputError(f"No row has {options.where}. Check the value's spelling.")
-    flags.remark([said.list_sentence(model, scored, rows, among, goal, narrowing)])
+    flags.remark([said.list_sentence(model, scored, rows, among, goal, row_filter)])
     flags.remark(said.list_notes(model, scored, rows, goal))
     words = None
     if model.kernel.is_separable:
@@ -113,7 +113,7 @@ def _ranked_list(
     return shortlist.row_table(model, scored, rows, goal, cells, shortlist.identifiers(*files), words)
 
 
-def _narrowing(text: str, data: Dataset) -> shortlist.Narrowing:
+def _row_filter(text: str, data: Dataset) -> shortlist.RowFilter:
     # A name and a value may both hold "=".
     column = max((name for name in data.table if text.startswith(f"{name}=")), key=len, default=None)
     column = column or next(iter(flags.assignments("--where", [text])))
@@ -121,5 +121,5 @@ def _narrowing(text: str, data: Dataset) -> shortlist.Narrowing:
     try:
         low, high = (float(end) if end else None for end in value.split(".."))
     except ValueError:
-        return shortlist.Narrowing(column, value)
-    return shortlist.Narrowing(column, None, low, high)
+        return shortlist.RowFilter(column, value)
+    return shortlist.RowFilter(column, None, low, high)

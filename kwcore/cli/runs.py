@@ -10,15 +10,15 @@ import pandas as pd
 
 from kwcore.cli import running
 from kwcore.cli.output import print_table
-from kwcore.data.raw_table import counted
+from kwcore.data.cells.raw_table import counted
 from kwcore.errors import InputError, require_number
 from kwcore.formats.source import load
-from kwcore.sentences import words
 from kwcore.store import archive
 from kwcore.store.bundle import export_bundle, import_bundle
 from kwcore.store.database import Damaged, NotFound, default_home
 from kwcore.store.run import Entry, unclaimed
 from kwcore.store.store import Store
+from kwcore.views.parts import wording
 from kwcore.workspace import reach
 from kwcore.workspace.config import Config
 
@@ -83,7 +83,7 @@ def _list(entries: list[Entry]) -> None:
             "owner": entry.owner[:8],
             "file": entry.file,
             "target": entry.target or "",
-            "model": words.recipe_line(entry.recipe, entry.imported) if entry.has_model else "not trained",
+            "model": wording.recipe_line(entry.recipe, entry.imported) if entry.has_model else "not trained",
             "title": entry.title,
         }
         for entry in entries

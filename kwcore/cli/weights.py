@@ -17,9 +17,9 @@ from kwcore.model.check import Check, check
 from kwcore.model.expansion import Expansion, expand
 from kwcore.model.model import Model
 from kwcore.model.settings import OPTIONS
-from kwcore.sentences import words
 from kwcore.sentences.weights import check_sentence
 from kwcore.space.kernels import KERNEL_OPTIONS
+from kwcore.views.parts import wording
 
 
 def run(options: Namespace) -> None:
@@ -71,9 +71,9 @@ def _sides(expansion: Expansion) -> dict[str, str | None]:
 
 
 def _heading(expansion: Expansion) -> str:
-    sides = words.sides_of(expansion.model, expansion.classes)
+    sides = wording.sides_of(expansion.model, expansion.classes)
     return printable(
-        words.unmarked(
+        wording.unmarked(
             f"Positive is {sides.toward(1)}, negative {sides.toward(-1)}. "
             f"Intercept {expansion.intercept:.6g}."
         )

@@ -10,12 +10,14 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from kwcore.data.cells.column_types import FREE_TEXT, TypedColumn, type_column
+from kwcore.data.cells.labels import GAP_LEVEL
+from kwcore.data.cells.raw_table import RawColumn, RawTable, counted
+from kwcore.data.checks.giveaways import giveaways
+from kwcore.data.checks.suspicions import encoding_note, gap_codes, sideways_warning
+from kwcore.data.checks.totals import total_warnings
 from kwcore.data.choices import Choices
-from kwcore.data.column_types import FREE_TEXT, TypedColumn, type_column
 from kwcore.data.dataset import Column, Dataset, Reading, SparseRows, column_statistics
-from kwcore.data.giveaways import giveaways
-from kwcore.data.labels import GAP_LEVEL
-from kwcore.data.raw_table import RawColumn, RawTable, counted
 from kwcore.data.roles import (
     BY_CHOICE,
     CONSTANT,
@@ -25,11 +27,9 @@ from kwcore.data.roles import (
     TARGET,
     reason_to_leave_out,
 )
-from kwcore.data.shaping import before_shaping, shaped
-from kwcore.data.steps import Step
-from kwcore.data.suspicions import encoding_note, gap_codes, sideways_warning
+from kwcore.data.shaping.reshape import before_shaping, shaped
+from kwcore.data.shaping.steps import Step
 from kwcore.data.target_guess import guess_target
-from kwcore.data.totals import total_warnings
 from kwcore.errors import InputError, listed
 
 _MAX_REMARKS = 12

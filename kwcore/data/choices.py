@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias, cast, get_args
 
-from kwcore.data.cells import cell_text, tidy
+from kwcore.data.cells.text import cell_text, tidy
 from kwcore.data.dataset import ColumnType, Dataset, Label
-from kwcore.data.steps import as_list, first_name, read_steps
+from kwcore.data.shaping.steps import as_list, first_name, read_steps
 from kwcore.errors import InputError, listed
 
 # Values that count as missing, in every column or by column.

@@ -7,7 +7,7 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 import pandas as pd
 
-from kwcore.data.steps import Step
+from kwcore.data.shaping.steps import Step
 from kwcore.display import card
 from kwcore.space.arrays import Ints, Sparse
 

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from kwcore.data.balance import is_uneven
+from kwcore.data.columns.schema import Schema, schema_of
 from kwcore.data.dataset import Dataset, Label, as_label, sorted_labels
-from kwcore.data.schema import Schema, schema_of
 from kwcore.errors import InputError, listed
 from kwcore.space.arrays import Floats, Ints, Matrix, seeded_subset, side_by_side
 

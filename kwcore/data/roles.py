@@ -5,8 +5,8 @@ import re
 import numpy as np
 import pandas as pd
 
-from kwcore.data.column_types import DATES, FEW_VALUES, FREE_TEXT, TypedColumn
-from kwcore.data.words import is_prose
+from kwcore.data.cells.column_types import DATES, FEW_VALUES, FREE_TEXT, TypedColumn
+from kwcore.data.columns.words import is_prose
 from kwcore.space.arrays import Floats
 
 TARGET = "the target"

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from kwcore.data.column_types import DATES, FEW_VALUES, FREE_TEXT, TypedColumn
+from kwcore.data.cells.column_types import DATES, FEW_VALUES, FREE_TEXT, TypedColumn
 from kwcore.data.roles import CONSTANT, EMPTY, ROW_NUMBERS, are_whole, name_words
 
 # The surer names come first.

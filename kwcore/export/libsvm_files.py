@@ -6,15 +6,15 @@ from dataclasses import replace
 
 import numpy as np
 
+from kwcore.data.columns.scaler import Scaler
 from kwcore.data.dataset import Dataset
-from kwcore.data.scaler import Scaler
-from kwcore.data.steps import needed
-from kwcore.export.formula_plan import logarithms_of
+from kwcore.data.shaping.steps import needed
+from kwcore.export.formula.plan import logarithms_of
 from kwcore.formats.models.libsvm_model import ModelFile, write_model_file
 from kwcore.formats.models.model_lines import digits
 from kwcore.formats.models.ranges import Ranges, write_ranges
 from kwcore.formats.tables.libsvm_data import write_libsvm_data
-from kwcore.matching.columns import Matched, match_rows
+from kwcore.model.matching.columns import Matched, match_rows
 from kwcore.model.model import Model
 from kwcore.space.arrays import Ints, dense, is_sparse
 

@@ -9,11 +9,11 @@ import plotly.io
 import plotly.offline
 
 from kwcore.errors import InputError, RowsWithheld
-from kwcore.figures import style
-from kwcore.figures.section import Beside, Caution, Folded, Hint, Html, Part, Plot, Table, Waiting
 from kwcore.jobs.job import Job, JobError
-from kwcore.sentences.glossary import meanings_in
-from kwcore.sentences.words import pieces
+from kwcore.views.parts import style
+from kwcore.views.parts.glossary import meanings_in
+from kwcore.views.parts.section import Beside, Caution, Folded, Hint, Html, Part, Plot, Table, Waiting
+from kwcore.views.parts.wording import pieces
 
 _TABLE_ROWS, _UNFOLDED_ROWS = 50, 15
 _POLICY = (

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from kwcore.errors import InputError
-from kwcore.figures.style import NEGATIVE, POSITIVE
+from kwcore.views.parts.style import NEGATIVE, POSITIVE
 
 # Excel's own limits.
 MAX_SHEET_ROWS, MAX_SHEET_COLUMNS, MAX_CELL_TEXT = 1_048_575, 16_384, 32_767

@@ -9,11 +9,11 @@ from kwcore.analysis.trust.importance import Importance
 from kwcore.analysis.trust.stability import NOT_FOUND, NOT_TESTED, STABLE, outcomes
 from kwcore.analysis.validation.metrics import LOWER_IS_BETTER, METRIC_NAMES
 from kwcore.analysis.validation.scores import CONSTANT_GUESS, THIS_MODEL
-from kwcore.figures import style
-from kwcore.figures.style import Chart, Spec
 from kwcore.model.term_table import TermTable
-from kwcore.sentences.words import Sides
 from kwcore.space.arrays import Floats
+from kwcore.views.parts import style
+from kwcore.views.parts.style import Chart, Spec
+from kwcore.views.parts.wording import Sides
 
 MAX_BARS = 15
 
@@ -64,7 +64,7 @@ def strength_bars(strengths: pd.Series, found: Collection[str] | None = None) ->
 
 
 def importance_chart(importance: Importance) -> Chart:
-    table = importance.table.assign(stand_ins=importance.table.stand_ins.map(", ".join))
+    table = importance.table.assign(correlated_with=importance.table.correlated_with.map(", ".join))
     top, what = table.head(MAX_BARS), f"{METRIC_NAMES[importance.metric]} lost"
     drop, spread = top["drop"].to_numpy(), top.drop_std.to_numpy()
     colours = np.where(top.matters, style.SIZE, style.GREYED).tolist()

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from kwcore.analysis.validation.chances import ChanceScores
-from kwcore.figures import style
-from kwcore.figures.style import Chart, Spec
+from kwcore.analysis.validation.probabilities import ChanceScores
+from kwcore.views.parts import style
+from kwcore.views.parts.style import Chart, Spec
 
 
 def calibration_chart(scores: ChanceScores) -> Chart:

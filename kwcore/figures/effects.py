@@ -6,10 +6,10 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from kwcore.figures import style
 from kwcore.figures.bars import MAX_BARS
-from kwcore.figures.style import Chart, Spec
-from kwcore.sentences.words import Sides, unmarked
+from kwcore.views.parts import style
+from kwcore.views.parts.style import Chart, Spec
+from kwcore.views.parts.wording import Sides, unmarked
 
 MAX_CURVES = 12
 _CURVES_ACROSS = 3

@@ -7,13 +7,13 @@ import pandas as pd
 
 from kwcore.analysis.effects.boundary import Boundary
 from kwcore.analysis.validation.scores import Scores
-from kwcore.figures import style
 from kwcore.figures.points import row_traces
-from kwcore.figures.style import Chart, Spec
 from kwcore.model.check import Check
 from kwcore.model.model import ClassPair, Model
-from kwcore.sentences.words import Sides
 from kwcore.space.arrays import Floats, Ints
+from kwcore.views.parts import style
+from kwcore.views.parts.style import Chart, Spec
+from kwcore.views.parts.wording import Sides
 
 _BINS = 24
 

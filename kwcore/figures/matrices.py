@@ -8,11 +8,11 @@ import pandas as pd
 from kwcore.analysis.terms.compare import Comparison
 from kwcore.analysis.terms.heatmaps import Heatmap
 from kwcore.analysis.terms.overview import Overview
-from kwcore.figures import style
-from kwcore.figures.style import Chart, Spec
 from kwcore.model.model import Model
-from kwcore.sentences.words import Sides, class_text, unmarked
 from kwcore.space.arrays import Floats, Mask
+from kwcore.views.parts import style
+from kwcore.views.parts.style import Chart, Spec
+from kwcore.views.parts.wording import Sides, class_text, unmarked
 
 _FADED = 0.3
 _UNMEASURED = {"automargin": False, "ticklabeloverflow": "allow"}

@@ -6,13 +6,13 @@ import pandas as pd
 from kwcore.analysis.effects.columns import Grid
 from kwcore.analysis.effects.pair_detail import Surface
 from kwcore.analysis.trust.contrasts import Contrast
-from kwcore.figures import style
 from kwcore.figures.points import row_traces
-from kwcore.figures.style import Chart, Spec
 from kwcore.model.model import ClassPair
 from kwcore.sentences.pairs import split_labels
-from kwcore.sentences.words import Sides
 from kwcore.space.arrays import Floats
+from kwcore.views.parts import style
+from kwcore.views.parts.style import Chart, Spec
+from kwcore.views.parts.wording import Sides
 
 _FADED = 0.15
 

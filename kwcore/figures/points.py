@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from kwcore.data.labels import label_codes
-from kwcore.figures import style
-from kwcore.figures.style import Spec
+from kwcore.data.cells.labels import label_codes
 from kwcore.model.model import ClassPair
 from kwcore.space.arrays import Floats
+from kwcore.views.parts import style
+from kwcore.views.parts.style import Spec
 
 
 def row_traces(

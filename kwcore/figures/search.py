@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 
 from kwcore.analysis.validation.metrics import LOWER_IS_BETTER, METRIC_NAMES
-from kwcore.figures import style
-from kwcore.figures.style import Chart, Spec
-from kwcore.sentences.words import SHAPES
+from kwcore.views.parts import style
+from kwcore.views.parts.style import Chart, Spec
+from kwcore.views.parts.wording import SHAPES
 
 _PREPARATIONS = {
     (False, False): ("as they are", style.NEUTRAL, "circle"),

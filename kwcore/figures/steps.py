@@ -9,12 +9,12 @@ from scipy.special import expit, logit
 
 from kwcore.analysis.effects.shapley import Shapley
 from kwcore.analysis.effects.waterfall import Waterfall
-from kwcore.figures import style
 from kwcore.figures.bars import bar_trace, ranking_chart
-from kwcore.figures.style import Chart, Spec
-from kwcore.sentences.digits import digits_for
-from kwcore.sentences.phrases import percent
-from kwcore.sentences.words import Sides, unmarked
+from kwcore.views.parts import style
+from kwcore.views.parts.digits import digits_for
+from kwcore.views.parts.phrases import percent
+from kwcore.views.parts.style import Chart, Spec
+from kwcore.views.parts.wording import Sides, unmarked
 
 # A term this much smaller than the largest is zero but for rounding.
 _ROUNDING = 1e-12

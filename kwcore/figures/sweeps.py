@@ -16,9 +16,9 @@ from kwcore.analysis.search.sweep_views import (
 )
 from kwcore.analysis.search.sweep_weights import SweepWeights, sign_changes
 from kwcore.analysis.validation.metrics import LOWER_IS_BETTER, METRIC_NAMES
-from kwcore.figures import style
-from kwcore.figures.style import Chart, Spec
-from kwcore.sentences.phrases import score_style
+from kwcore.views.parts import style
+from kwcore.views.parts.phrases import score_style
+from kwcore.views.parts.style import Chart, Spec
 
 _MAX_LABELLED = 120
 

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from kwcore.data.dataset import as_label
-from kwcore.figures import style
-from kwcore.figures.style import Chart
+from kwcore.views.parts import style
+from kwcore.views.parts.style import Chart
 
 _MAX_BARS = 12
 _BINS = 20

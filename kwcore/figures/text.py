@@ -5,11 +5,11 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from kwcore.data.words import pieces
-from kwcore.figures import style
+from kwcore.data.columns.words import pieces
 from kwcore.figures.bars import bar_trace, ranking_chart
-from kwcore.figures.section import Html
-from kwcore.figures.style import Chart
+from kwcore.views.parts import style
+from kwcore.views.parts.section import Html
+from kwcore.views.parts.style import Chart
 
 MAX_SHOWN_CHARACTERS = 5000
 _STRONGEST_TINT = 0.6

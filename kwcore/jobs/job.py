@@ -62,7 +62,7 @@ class Job(Generic[T]):
         self.queue = ""
         self.place: Callable[[], int | None] = lambda: None
         self.source: Job[Any] | None = None
-        """The job on the board that this one only passes on."""
+        """The job on the cache that this one only passes on."""
         self._value: T | None = None
         self._ended = threading.Event()
         self._lock = threading.Lock()

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from kwcore.data.columns.schema import Rows
 from kwcore.data.dataset import Label
-from kwcore.data.schema import Rows
 from kwcore.display import card, shows_progress
 from kwcore.errors import InputError, listed, require_choice, require_whole
 from kwcore.model.cut import default_cut, degrees_with_terms, require_affordable

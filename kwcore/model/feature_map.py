@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from kwcore.data.schema import Rows
+from kwcore.data.columns.schema import Rows
 from kwcore.errors import InputError, require_whole
 from kwcore.space.arrays import dense
 from kwcore.space.kernels import MAX_DEGREE, Kernel, require_kernel

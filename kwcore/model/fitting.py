@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from kwcore.data.columns.scaler import Scaler, fit_scaler
+from kwcore.data.columns.schema import Schema
 from kwcore.data.examples import Examples
-from kwcore.data.scaler import Scaler, fit_scaler
-from kwcore.data.schema import Schema
 from kwcore.model.model import Model
 from kwcore.model.relevance import RELEVANCE_ROWS, relevance_factors
 from kwcore.model.settings import Settings
@@ -31,7 +31,7 @@ def fit(
     examples: Examples,
     kernel: Kernel,
     settings: Settings,
-    shared: "Shared | None" = None,
+    shared: "FitCache | None" = None,
     announce: bool = False,
     run: RunTasks = in_turn,
 ) -> Model:
@@ -39,7 +39,7 @@ def fit(
 
     `announce` reports the solver's progress, and `run` takes the parts of a fit on landmarks.
     """
-    shared = shared or Shared(matrix=None)
+    shared = shared or FitCache(matrix=None)
     problem = shared.problem(examples, settings)
     kernel = problem.resolved(kernel)
     check_size(kernel, problem.scaled)
@@ -125,7 +125,7 @@ def _learn_scaler(examples: Examples, settings: Settings) -> Scaler:
     return replace(scaler, scale=scaler.scale / factors)
 
 
-class Shared:
+class FitCache:
     """What fits on the very same examples have in common, so that it is worked out once.
 
     With `matrix`, all kernels of a kind share the rows' dot products or distances. None leaves it to

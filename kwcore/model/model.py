@@ -11,13 +11,13 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
+from kwcore.data.columns.scaler import Scaler
+from kwcore.data.columns.schema import Rows, Schema
 from kwcore.data.dataset import Label, SparseRows
 from kwcore.data.examples import Task
-from kwcore.data.scaler import Scaler
-from kwcore.data.schema import Rows, Schema
 from kwcore.display import card
 from kwcore.errors import InputError, listed
-from kwcore.matching.signature import Signature
+from kwcore.model.matching.signature import Signature
 from kwcore.model.settings import Settings, pair_positions
 from kwcore.space.arrays import Floats, Ints, Matrix, batches, dense, squared_norms
 from kwcore.space.kernels import Kernel

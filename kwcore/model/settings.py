@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from kwcore.data.cells.labels import class_position, label_codes
 from kwcore.data.dataset import Dataset, Label, as_label
 from kwcore.data.examples import Examples, Task, examples_of
-from kwcore.data.labels import class_position, label_codes
 from kwcore.errors import InputError, require_number
 from kwcore.options import HasOptions, Option
 from kwcore.space.arrays import Floats

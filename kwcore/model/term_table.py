@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from kwcore.data.schema import Schema
+from kwcore.data.columns.schema import Schema
 from kwcore.space.arrays import Floats, Ints, Mask
 from kwcore.space.terms import term_name
 

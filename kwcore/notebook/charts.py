@@ -21,13 +21,14 @@ from kwcore.analysis.terms.heatmaps import (
 from kwcore.analysis.terms.ranking import Selection, informative, rank_streamed
 from kwcore.analysis.validation.metrics import METRIC_NAMES
 from kwcore.errors import InputError
-from kwcore.figures import bars, effects, matrices, search, steps, style, sweeps
-from kwcore.figures.style import Chart
+from kwcore.figures import bars, effects, matrices, search, steps, sweeps
 from kwcore.model.expansion import Expansion, expand
 from kwcore.model.model import Direction, Model
 from kwcore.model.term_table import NO_FACTOR, TermTable
-from kwcore.sentences.words import Sides, sides_of
 from kwcore.space.terms import term_name
+from kwcore.views.parts import style
+from kwcore.views.parts.style import Chart
+from kwcore.views.parts.wording import Sides, sides_of
 
 _UNKNOWN_SIDES = Sides("a lower decision value", "a higher decision value")
 

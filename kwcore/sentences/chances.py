@@ -1,7 +1,7 @@
 """How far chances can be relied on, and what a threshold picks."""
 
-from kwcore.analysis.validation.chances import ChanceScores
-from kwcore.data.raw_table import counted
+from kwcore.analysis.validation.probabilities import ChanceScores
+from kwcore.data.cells.raw_table import counted
 
 
 def gains_sentence(scores: ChanceScores, goal: str) -> str:

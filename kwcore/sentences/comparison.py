@@ -5,10 +5,10 @@ from kwcore.analysis.terms.segments import TargetSummary
 from kwcore.analysis.validation.metrics import METRIC_NAMES
 from kwcore.analysis.validation.scores import THIS_MODEL, Scores
 from kwcore.model.model import Model
-from kwcore.sentences.digits import percent
-from kwcore.sentences.phrases import score_style
 from kwcore.sentences.weights import check_sentence
-from kwcore.sentences.words import class_text, mark
+from kwcore.views.parts.digits import percent
+from kwcore.views.parts.phrases import score_style
+from kwcore.views.parts.wording import class_text, mark
 
 
 def scores_compared(one: Scores, other: Scores) -> str | None:

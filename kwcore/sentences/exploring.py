@@ -9,8 +9,8 @@ from kwcore.analysis.validation.metrics import METRIC_NAMES
 from kwcore.model.check import POOR_FIT
 from kwcore.model.cut import GOOD_FIT
 from kwcore.model.settings import OPTIONS
-from kwcore.sentences.phrases import named, score_style
 from kwcore.space.kernels import KERNEL_OPTIONS
+from kwcore.views.parts.phrases import named, score_style
 
 
 def sweep_sentence(sweep: Sweep) -> str:

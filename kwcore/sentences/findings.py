@@ -6,10 +6,10 @@ import pandas as pd
 from kwcore.analysis.trust.differences import Difference, Group
 from kwcore.analysis.trust.findings import Findings
 from kwcore.model.model import ClassPair, Model
-from kwcore.sentences.digits import digits_for, percent, plain_number
 from kwcore.sentences.pairs import pair_sentence
-from kwcore.sentences.phrases import MAX_NAMED, contest, with_short_names
-from kwcore.sentences.words import class_text, mark
+from kwcore.views.parts.digits import digits_for, percent, plain_number
+from kwcore.views.parts.phrases import MAX_NAMED, contest, with_short_names
+from kwcore.views.parts.wording import class_text, mark
 
 NOTHING_STANDS_OUT = "No single column or pair makes a clear difference by itself."
 UNTESTED = "That describes the model, and is not tested on unseen rows."
@@ -33,7 +33,7 @@ def finding_sentences(findings: Findings, model: Model, classes: ClassPair) -> l
 
 def flaw_sentence(findings: Findings, model: Model, who: str, searched: bool) -> str:
     """`searched` is whether Find the best model chose it."""
-    if findings.standing == "no better":
+    if findings.verdict == "no better":
         remedy = "Other settings were tried, so" if searched else "Try Find the best model; failing that,"
         return (
             f"{who} is not clearly better than a constant guess on unseen rows, so its weights may be "

@@ -7,13 +7,13 @@ import pandas as pd
 from kwcore.analysis.trust.contrasts import Split, is_reversal
 from kwcore.analysis.trust.importance import Importance
 from kwcore.analysis.trust.pair_tests import MAX_FOUND, FoundPair, PairTests
+from kwcore.data.cells.raw_table import counted
 from kwcore.data.dataset import Dataset
-from kwcore.data.raw_table import counted
 from kwcore.model.model import ClassPair, Model
-from kwcore.sentences.digits import digits_for, percent, plain_number
-from kwcore.sentences.phrases import MAX_NAMED, contest, named
-from kwcore.sentences.words import class_text, mark
 from kwcore.space.terms import term_name
+from kwcore.views.parts.digits import digits_for, percent, plain_number
+from kwcore.views.parts.phrases import MAX_NAMED, contest, named
+from kwcore.views.parts.wording import class_text, mark
 
 
 def found_sentence(tests: PairTests, model: Model, classes: ClassPair) -> str:
@@ -95,7 +95,7 @@ def twin_sentences(pair: FoundPair) -> list[str]:
     return [f"The data can hardly tell it from {twins}, which may be the true pair."] * bool(twins)
 
 
-def standing_sentence(tests: PairTests, first: str, second: str) -> str:
+def verdict_sentence(tests: PairTests, first: str, second: str) -> str:
     """What the tests say of one pair."""
     for pair in tests.found:
         if any({first, second} == set(twin) for twin in pair.twins):
@@ -117,10 +117,12 @@ def importance_sentence(importance: Importance) -> str:
 
 def stand_in_sentences(importance: Importance) -> list[str]:
     covered, groups = set(), []
-    for column, stand_ins in zip(importance.table.column, importance.table.stand_ins, strict=True):
-        if stand_ins and column not in covered:
-            covered |= set(stand_ins)
-            groups.append(f"{mark(column)} with {named(stand_ins)}")
+    for column, correlated_with in zip(
+        importance.table.column, importance.table.correlated_with, strict=True
+    ):
+        if correlated_with and column not in covered:
+            covered |= set(correlated_with)
+            groups.append(f"{mark(column)} with {named(correlated_with)}")
     lead = "Columns that stand in for one another share their credit in ways that the data cannot settle"
     return [f"{lead}: {'; '.join(groups[:MAX_NAMED])}."] if groups else []
 

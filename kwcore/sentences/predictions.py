@@ -4,8 +4,8 @@ import pandas as pd
 
 from kwcore.analysis.validation.metrics import METRIC_NAMES
 from kwcore.analysis.validation.scores import BOOSTING, CONSTANT_GUESS, LINEAR_MODEL, THIS_MODEL, Scores
-from kwcore.sentences.phrases import score_style
-from kwcore.sentences.words import mark
+from kwcore.views.parts.phrases import score_style
+from kwcore.views.parts.wording import mark
 
 NO_SIGMOID_SHAPLEY = (
     "A sigmoid kernel does not factor over the columns, so it has no exact Shapley values short of trying "

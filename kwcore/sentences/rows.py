@@ -6,19 +6,19 @@ import numpy as np
 import pandas as pd
 
 from kwcore.analysis.effects.rows import Span
-from kwcore.analysis.effects.shortlist import Narrowing, goal_reasons
+from kwcore.analysis.effects.shortlist import RowFilter, goal_reasons
 from kwcore.analysis.validation.predictions import Scored
+from kwcore.data.cells.labels import class_position
+from kwcore.data.cells.raw_table import counted
+from kwcore.data.columns.schema import Schema
 from kwcore.data.dataset import Dataset, as_label
-from kwcore.data.labels import class_position
-from kwcore.data.raw_table import counted
-from kwcore.data.schema import Schema
 from kwcore.model.model import ClassPair, Model
 from kwcore.model.settings import pair_positions
-from kwcore.sentences.digits import digits_for
-from kwcore.sentences.phrases import named, percent
 from kwcore.sentences.text import word_fact
-from kwcore.sentences.words import class_text, mark, sides_of
 from kwcore.space.arrays import Floats, Ints
+from kwcore.views.parts.digits import digits_for
+from kwcore.views.parts.phrases import named, percent
+from kwcore.views.parts.wording import class_text, mark, sides_of
 
 CENTRED_TERMS = (
     "A term is about the difference from an average row, so a level that the row does not have counts too."
@@ -117,10 +117,10 @@ def reason_words(reasons: pd.DataFrame, schema: Schema) -> pd.DataFrame:
 
 
 def list_sentence(
-    model: Model, scored: Scored, rows: Ints, among: Ints, goal: int, narrowing: Narrowing | None
+    model: Model, scored: Scored, rows: Ints, among: Ints, goal: int, row_filter: RowFilter | None
 ) -> str:
     """`rows` are the first of `among`."""
-    scope = counted(len(among), "row") + ("" if narrowing is None else f" {_where(narrowing)}")
+    scope = counted(len(among), "row") + ("" if row_filter is None else f" {_where(row_filter)}")
     start = (
         f"Here are all {scope}, from" if len(rows) == len(among) else f"Of {scope}, these {len(rows):,} are"
     )
@@ -163,12 +163,11 @@ def list_notes(model: Model, scored: Scored, rows: Ints, goal: int) -> list[str]
     ]
 
 
-def _where(narrowing: Narrowing) -> str:
-    limits = {"at least": narrowing.low, "at most": narrowing.high}
+def _where(row_filter: RowFilter) -> str:
+    limits = {"at least": row_filter.low, "at most": row_filter.high}
     between = " and ".join(f"{word} {_value(limit)}" for word, limit in limits.items() if limit is not None)
-    return (
-        f"where {mark(narrowing.column)} is {between if narrowing.level is None else mark(narrowing.level)}"
-    )
+    condition = between if row_filter.level is None else mark(row_filter.level)
+    return f"where {mark(row_filter.column)} is {condition}"
 
 
 def _decision_value(model: Model, pair: ClassPair, decisions: Floats) -> float:

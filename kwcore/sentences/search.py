@@ -7,12 +7,12 @@ from kwcore.analysis.search.strategy import Candidate, best_of
 from kwcore.analysis.validation.metrics import METRIC_NAMES
 from kwcore.analysis.validation.scores import EXACT_MODEL, THIS_MODEL, Scores
 from kwcore.model.check import Check
-from kwcore.sentences.phrases import score_style
-from kwcore.sentences.words import SHAPES, shape_of
+from kwcore.views.parts.phrases import score_style
+from kwcore.views.parts.wording import SHAPES, shape_of
 
 
 def choice_sentence(search: Search) -> str:
-    chosen, best = search.chosen, best_of(search.merits())
+    chosen, best = search.chosen, best_of(search.fold_scores())
     assert chosen is not None and best is not None
     why = "No simpler kind of model comes within noise of it"
     if chosen.kernel.last_degree != best.kernel.last_degree:

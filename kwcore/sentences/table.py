@@ -5,12 +5,12 @@ from typing import Any
 import pandas as pd
 
 from kwcore.data.balance import is_uneven
+from kwcore.data.cells.raw_table import counted
 from kwcore.data.dataset import Dataset, as_label
-from kwcore.data.raw_table import counted
-from kwcore.data.steps import which_rows
+from kwcore.data.shaping.steps import which_rows
 from kwcore.model.settings import OPTIONS, Settings
-from kwcore.sentences.digits import digits_for
-from kwcore.sentences.words import mark
+from kwcore.views.parts.digits import digits_for
+from kwcore.views.parts.wording import mark
 
 
 def size_sentence(data: Dataset) -> str:

@@ -3,11 +3,11 @@
 from collections.abc import Collection, Iterable, Sequence
 
 from kwcore.analysis.terms.text import Holders
-from kwcore.data.raw_table import counted
-from kwcore.data.schema import Schema
+from kwcore.data.cells.raw_table import counted
+from kwcore.data.columns.schema import Schema
 from kwcore.model.model import Model
-from kwcore.sentences.digits import digits_for
-from kwcore.sentences.words import class_text, mark
+from kwcore.views.parts.digits import digits_for
+from kwcore.views.parts.wording import class_text, mark
 
 BAR_COUNTS = "The number beside a bar counts the rows that hold it."
 UNTESTED_PAIRS = "These pairs are not tested. Common words meet often, so heavy pairs of them may be noise."

@@ -3,11 +3,11 @@
 from kwcore.analysis.terms.heatmaps import Heatmap
 from kwcore.analysis.terms.ranking import LISTED_TERMS, informative, interactions
 from kwcore.analysis.trust.cautions import is_centred
-from kwcore.data.raw_table import counted
+from kwcore.data.cells.raw_table import counted
 from kwcore.model.check import Check
 from kwcore.model.expansion import Expansion
 from kwcore.model.term_table import TermTable
-from kwcore.sentences.words import mark, sides_of
+from kwcore.views.parts.wording import mark, sides_of
 
 # Below this share of the largest term, a product may be no more than the solver's own error.
 _WORTH_A_MENTION = 0.05

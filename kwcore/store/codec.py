@@ -13,7 +13,7 @@ from scipy import sparse
 from kwcore.analysis.search.sweep_tasks import Cell
 from kwcore.analysis.validation.scores import Scores
 from kwcore.data.dataset import Dataset, SparseRows
-from kwcore.data.steps import read_steps
+from kwcore.data.shaping.steps import read_steps
 from kwcore.errors import InputError
 from kwcore.formats.limits import check_shape
 from kwcore.formats.source import check_size

@@ -10,10 +10,10 @@ from typing import Any, Generic, TypeVar
 from kwcore.analysis.validation.folds import Folding
 from kwcore.analysis.validation.held_out import HeldOut
 from kwcore.analysis.validation.scores import Scores
+from kwcore.data.columns.scaler import Scaler
+from kwcore.data.columns.schema import Schema
 from kwcore.data.dataset import Column, Reading
-from kwcore.data.scaler import Scaler
-from kwcore.data.schema import Schema
-from kwcore.data.steps import read_steps
+from kwcore.data.shaping.steps import read_steps
 
 T = TypeVar("T")
 

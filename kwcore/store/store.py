@@ -11,7 +11,7 @@ from typing import Any
 from weakref import WeakValueDictionary
 
 from kwcore.data.dataset import Dataset
-from kwcore.data.steps import read_steps, which_rows
+from kwcore.data.shaping.steps import read_steps, which_rows
 from kwcore.formats.source import Source
 from kwcore.model.model import Model
 from kwcore.store import codec

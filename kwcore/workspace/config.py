@@ -22,7 +22,7 @@ class Config:
     time_limit: float = 300
     memory_cap: int = 4000 * 2**20
     cache: int = 200 * 2**20
-    patience: float = 180
+    abandon_after_s: float = 180
     """Browsers slow a hidden tab's timers to one a minute, so this must be well above that."""
     scheduler: str | None = None
     public_url: str | None = None

@@ -7,11 +7,11 @@ import pandas as pd
 from kwcore.export.report import report_html
 from kwcore.export.snippet import import_snippet, snippet
 from kwcore.export.tables import weights_csv
-from kwcore.figures.section import Folded, Note, Part, Table
 from kwcore.model.expansion import Expansion
-from kwcore.sentences import words
 from kwcore.store.bundle import export_bundle
-from kwcore.workspace import view
+from kwcore.views.parts import wording
+from kwcore.views.parts.section import Folded, Note, Part, Table
+from kwcore.workspace import link_choices
 from kwcore.workspace.results import Results
 from kwcore.workspace.results_only import without_rows
 from kwcore.workspace.sections import (
@@ -32,7 +32,7 @@ HOLDS = {
 
 
 def snippet_of(results: Results) -> str:
-    run, cut = results.run, view.cut(results.model).read(results.params)
+    run, cut = results.run, link_choices.cut(results.model).read(results.params)
     run.require_rows()
     if not run.imported:
         options = {**run.options, "target": results.data.target or ""}
@@ -75,13 +75,13 @@ def report_of(results: Results, with_rows: bool = False) -> bytes:
             train.scores(shown),
             chances.reliability(shown),
             train.second_file(shown),
-            Table(pd.DataFrame({"": words.facts_of(results.run)})),
+            Table(pd.DataFrame({"": wording.facts_of(results.run)})),
         ],
         "Explore": [search.whole_search(shown), explore.whole_sweep(shown)],
         "Compare": [comparison.comparison(shown)],
     }
     title = entry.title or f"Kernel Weights: {entry.file}"
-    return report_html(title, [entry.note, HOLDS[shown.with_rows]], chapters, runs.services.board.wait_for)
+    return report_html(title, [entry.note, HOLDS[shown.with_rows]], chapters, runs.services.cache.wait_for)
 
 
 def weights_of(results: Results, expansion: Expansion) -> bytes:

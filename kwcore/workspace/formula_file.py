@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from kwcore.export.formula import Formula
-from kwcore.export.formula_spelling import Spellings, spellings_of
+from kwcore.export.formula.spelling import Spellings, spellings_of
+from kwcore.export.formula.writing import Formula
 from kwcore.workspace.results import Results
 
 

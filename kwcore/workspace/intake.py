@@ -6,15 +6,15 @@ from typing import Any
 
 import pandas as pd
 
+from kwcore.data.checks.suspicions import encoding_note
 from kwcore.data.choices import carried_over
 from kwcore.data.dataset import Dataset
-from kwcore.data.steps import first_name, is_made, sources
-from kwcore.data.suspicions import encoding_note
+from kwcore.data.shaping.steps import first_name, is_made, sources
 from kwcore.errors import InputError
 from kwcore.formats.models.model_import import kind_of_file, read_model
 from kwcore.formats.source import Source
 from kwcore.formats.tables.data_file import read_cells, read_data
-from kwcore.matching.columns import match_rows
+from kwcore.model.matching.columns import match_rows
 from kwcore.model.model import Model
 from kwcore.model.settings import Settings
 from kwcore.store import archive, model_file

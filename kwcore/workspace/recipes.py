@@ -4,10 +4,10 @@ from dataclasses import replace
 
 from kwcore.analysis.training import DEFAULT_KERNEL
 from kwcore.data.balance import class_sizes, is_uneven
+from kwcore.data.columns.schema import schema_of
 from kwcore.data.dataset import Dataset
 from kwcore.data.examples import Task
-from kwcore.data.schema import schema_of
-from kwcore.data.steps import first_name, is_made, last_name
+from kwcore.data.shaping.steps import first_name, is_made, last_name
 from kwcore.model.settings import OPTIONS, Settings, settings_for
 from kwcore.space.kernels import Kernel
 from kwcore.store.run import Recipe, Run

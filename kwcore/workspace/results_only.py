@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from typing import Any, NoReturn
 
 from kwcore.analysis.terms.text import with_common_names
+from kwcore.data.cells.raw_table import counted
 from kwcore.data.dataset import Dataset
-from kwcore.data.raw_table import counted
 from kwcore.errors import RowsWithheld
 from kwcore.store.run import Run, StoredFile
 from kwcore.workspace.row_view import NARROWING

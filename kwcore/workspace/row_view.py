@@ -2,9 +2,9 @@
 
 import math
 
-from kwcore.analysis.effects.shortlist import Narrowing
+from kwcore.analysis.effects.shortlist import RowFilter
 from kwcore.model.model import Model
-from kwcore.workspace.view import BadLink, Choice, Params, labelled, number
+from kwcore.workspace.link_choices import BadLink, Choice, Params, labelled, number
 
 MAX_LISTED = 1_000_000
 NARROWING = ("where", "is", "from", "to")
@@ -44,11 +44,11 @@ def threshold(params: Params) -> int:
     return number(params, "threshold", 1, 99) or 50
 
 
-def narrowing(params: Params) -> Narrowing | None:
+def row_filter(params: Params) -> RowFilter | None:
     """None until a column and a value or limit are chosen."""
     if "where" not in params or not params.keys() & {"is", "from", "to"}:
         return None
-    return Narrowing(params["where"], params.get("is"), limit(params, "from"), limit(params, "to"))
+    return RowFilter(params["where"], params.get("is"), limit(params, "from"), limit(params, "to"))
 
 
 def limit(params: Params, name: str) -> float | None:

@@ -7,8 +7,8 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from kwcore.analysis.validation.metrics import METRIC_NAMES
 from kwcore.analysis.validation.scores import THIS_MODEL
-from kwcore.sentences import words
 from kwcore.store.run import Entry
+from kwcore.views.parts import wording
 from kwcore.workspace.runs import Runs
 
 # The first that a run has is shown. A constant guess wins none of them.
@@ -25,8 +25,8 @@ def line(runs: Runs, entry: Entry, zone: str | None) -> str:
         for name in _METRICS
         if math.isfinite(means.get(name, math.nan))
     ]
-    target = [words.mark(entry.target)] if entry.target else []
-    target += [words.mark(f"only where {entry.which_rows}")] if entry.which_rows else []
+    target = [wording.mark(entry.target)] if entry.target else []
+    target += [wording.mark(f"only where {entry.which_rows}")] if entry.which_rows else []
     return " · ".join([*target, _model(entry), *scores[:1], time_in(entry.created, zone)])
 
 
@@ -50,4 +50,4 @@ def time_in(moment: float, zone: str | None) -> str:
 
 
 def _model(entry: Entry) -> str:
-    return words.recipe_line(entry.recipe, entry.imported) if entry.has_model else "not trained"
+    return wording.recipe_line(entry.recipe, entry.imported) if entry.has_model else "not trained"

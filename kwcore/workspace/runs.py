@@ -14,7 +14,7 @@ from kwcore.errors import InputError
 from kwcore.formats.source import Source
 from kwcore.formats.tables.data_file import column_names, read_data
 from kwcore.jobs.job import Job
-from kwcore.matching.columns import match_rows
+from kwcore.model.matching.columns import match_rows
 from kwcore.model.model import Model
 from kwcore.model.settings import settings_for
 from kwcore.store.bundle import import_bundle
@@ -33,7 +33,7 @@ _NAMED_RUNS = {"other": "the run to compare with", "rows": "the second file"}
 class Runs:
     def __init__(self, services: Services, token: str) -> None:
         self.services, self.owner = services, owner_of(token)
-        self._store, self._board = services.store, services.board
+        self._store, self._cache = services.store, services.cache
 
     def open(self, run_id: str) -> Run:
         """The id of a results-only link gives its run without the rows."""
@@ -43,7 +43,7 @@ class Runs:
         if entry.owner.startswith(UNCLAIMED) and behind is None:
             self.take_over(entry.owner)
             entry = self._store.entry(run_id)
-        run = self._board.value((entry.id, "run", entry.has_model), partial(self._load, entry.id))
+        run = self._cache.value((entry.id, "run", entry.has_model), partial(self._load, entry.id))
         return without_rows(run, run_id) if behind else replace(run, owner=entry.owner)
 
     def is_results_link(self, run_id: str) -> bool:
@@ -159,9 +159,9 @@ class Runs:
                 revised, files={"data": run.files["data"]}, data=data, data_id=None, earlier=None
             )
         # Work on the replaced run would hold up the new one's. A sweep is wanted for its own sake.
-        for key, job in self._board.unfinished().items():
+        for key, job in self._cache.unfinished().items():
             if key[0] == run.id and key[1] != "sweep" and self.started(job):
-                self._board.drop(job)
+                self._cache.drop(job)
         return self._store.save(revised)
 
     def is_long(self, run: Run) -> bool:
@@ -173,7 +173,7 @@ class Runs:
         assert run.data is not None
         task = partial(estimate_seconds, run.data, run.recipe.kernel, run.recipe.settings)
         start = partial(self.services.quick.submit, task, self.owner, self.services.config.time_limit)
-        return self._board.job((run.id, "estimate"), start)
+        return self._cache.job((run.id, "estimate"), start)
 
     def train(self, run: Run, recipe: Recipe | None = None, however_long: bool = False) -> Run:
         """Start training a revision of `run`. A long table waits for `however_long`."""
@@ -182,7 +182,7 @@ class Runs:
             # Going back from landmarks to LIBSVM is a choice, and is not undone.
             may_switch = not however_long and run.recipe.settings.solver == "libsvm"
             start = partial(training.start_training, self.services, revised, may_switch)
-            self._board.job((revised.id, "training"), start)
+            self._cache.job((revised.id, "training"), start)
         return revised
 
     def search(self, run: Run) -> Run:
@@ -201,11 +201,11 @@ class Runs:
     def resume_search(self, run: Run) -> None:
         self.require_own(run)
         if (state := self.search_of(run)) is not None and self.open(run.id).model is None:
-            self._board.forget(lambda key: key == (run.id, "training"))
-            self._board.job((run.id, "training"), partial(training.start_search, self.services, run, state))
+            self._cache.forget(lambda key: key == (run.id, "training"))
+            self._cache.job((run.id, "training"), partial(training.start_search, self.services, run, state))
 
     def training(self, run: Run) -> Job[Model] | None:
-        return self._board.find((run.id, "training"))
+        return self._cache.find((run.id, "training"))
 
     def annotate(self, run: Run, title: str, note: str) -> None:
         self.require_own(run)
@@ -217,7 +217,7 @@ class Runs:
         for run_id in run_ids:
             self.require_own(self._store.entry(run_id))
         self._store.delete(run_ids, with_drafts=True)
-        self._board.forget(lambda key: key[0] in run_ids)
+        self._cache.forget(lambda key: key[0] in run_ids)
 
     def require_own(self, run: Run | Entry) -> None:
         if not self.owns(run):
@@ -244,5 +244,5 @@ class Runs:
         run = self._store.run(run_id)
         if run.data_id is None:
             return run
-        data = self._board.value((run.data_id, "data"), partial(self._store.data, run.data_id))
+        data = self._cache.value((run.data_id, "data"), partial(self._store.data, run.data_id))
         return replace(run, data=data).with_reference()

@@ -2,7 +2,7 @@
 
 import threading
 
-from kwcore.jobs.board import Board
+from kwcore.jobs.cache import JobCache
 from kwcore.jobs.cluster import Cluster
 from kwcore.jobs.job import Runner
 from kwcore.jobs.pool import Pool
@@ -26,7 +26,7 @@ class Services:
         self.store = Store(config.home)
         self.sweeps = SweepStore(self.store.database)
         self.links = ResultsLinks(self.store.database)
-        self.board = Board(config.cache, config.patience)
+        self.cache = JobCache(config.cache, config.abandon_after_s)
         self.quick = Pool(config.workers, config.memory_cap, niceness=5, preload=_PRELOAD)
         self.slow = Pool(config.workers, config.memory_cap, niceness=15, preload=_PRELOAD)
         # These also hold the server's BLAS to one thread, which would else spin against the workers.
@@ -43,7 +43,7 @@ class Services:
             return self._cluster
 
     def close(self) -> None:
-        self.board.close()
+        self.cache.close()
         for runner in (self.quick, self.slow, self.threads, self._cluster):
             if runner is not None:
                 runner.close()

@@ -7,12 +7,12 @@ from typing import Any, TypeAlias
 
 import pandas as pd
 
+from kwcore.data.cells.column_types import DATES
+from kwcore.data.cells.dates import is_day_first
+from kwcore.data.cells.labels import GAP_LEVEL
 from kwcore.data.choices import carried_over, with_missing
-from kwcore.data.column_types import DATES
 from kwcore.data.dataset import Dataset, as_label
-from kwcore.data.dates import is_day_first
-from kwcore.data.labels import GAP_LEVEL
-from kwcore.data.steps import NEW_COLUMNS, first_name, is_made, read_steps
+from kwcore.data.shaping.steps import NEW_COLUMNS, first_name, is_made, read_steps
 from kwcore.errors import InputError
 from kwcore.store.run import Run
 

@@ -1,9 +1,9 @@
 """A run's two links."""
 
 from kwcore.store.run import Run
+from kwcore.workspace.link_choices import Params
 from kwcore.workspace.results_only import choices_without_rows
 from kwcore.workspace.runs import Runs
-from kwcore.workspace.view import Params
 
 PAGES_OF_RESULTS = ("train", "weights", "interactions", "explore")
 FULL_SHOWS = "Its holder sees the data too, and can train copies, but cannot change or delete your run."

@@ -13,9 +13,9 @@ from kwcore.errors import InputError
 from kwcore.jobs.job import Job
 from kwcore.model.model import ClassPair
 from kwcore.store.run import Run, SweepRecord, new_id
+from kwcore.workspace.link_choices import BadLink
 from kwcore.workspace.results_only import whole, without_rows
 from kwcore.workspace.runs import Runs
-from kwcore.workspace.view import BadLink
 
 
 def start_sweep(runs: Runs, run: Run, grid: Mapping[str, Sequence[float]]) -> "Sweeping":
@@ -39,7 +39,7 @@ class Sweeping:
             raise BadLink("sweep", sweep_id)
         self.base = without_rows(base, run.id) if run.results_only else base
         self._key = (base.id, "sweep", sweep_id)
-        self.plan = self._services.board.value((*self._key, "plan"), partial(_plan, base, self.record.grid))
+        self.plan = self._services.cache.value((*self._key, "plan"), partial(_plan, base, self.record.grid))
 
     @property
     def is_own(self) -> bool:
@@ -53,7 +53,7 @@ class Sweeping:
 
     def so_far(self, metric: str | None = None) -> Sweep:
         store, sweep_id = self._services.sweeps, self.record.id
-        cells = self._services.board.value(
+        cells = self._services.cache.value(
             (*self._key, store.count(sweep_id)), partial(store.cells, sweep_id)
         )
         return Sweep(self.plan, cells, metric or next(iter(METRICS[self.plan.settings.task]), ""))
@@ -72,7 +72,7 @@ class Sweeping:
             queue=f"{self.record.owner} sweep",
             time_limit=self._services.config.time_limit,
         )
-        return self._services.board.job((*self._key, "job"), start)
+        return self._services.cache.job((*self._key, "job"), start)
 
     def set_cancelled(self, cancelled: bool) -> None:
         if not self.is_own:
@@ -80,14 +80,14 @@ class Sweeping:
                 "Only the browser that started this sweep can cancel or resume it. Start your own."
             )
         self._services.sweeps.set_cancelled(self.record.id, cancelled)
-        self._services.board.forget(lambda key: key == (*self._key, "job"))
+        self._services.cache.forget(lambda key: key == (*self._key, "job"))
 
     def weights(self, sweep: Sweep, classes: ClassPair) -> Job[SweepWeights]:
         task = partial(sweep_weights, sweep, classes)
         start = partial(
             self._services.slow.submit, task, f"{self._runs.owner} view", self._services.config.time_limit
         )
-        return self._services.board.job((*self._key, "weights", len(sweep.cells), classes), start)
+        return self._services.cache.job((*self._key, "weights", len(sweep.cells), classes), start)
 
     def open_cell(self, number: int) -> Run:
         """That cell's model as a run of its own, with no retraining."""

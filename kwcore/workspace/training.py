@@ -6,7 +6,7 @@ from functools import partial
 from kwcore.analysis.search.nested import Search, search
 from kwcore.analysis.training import train_with
 from kwcore.analysis.validation.estimate import can_use_landmarks, estimate_seconds
-from kwcore.data.schema import schema_of
+from kwcore.data.columns.schema import schema_of
 from kwcore.jobs.dispatch import Dispatcher
 from kwcore.jobs.job import Job
 from kwcore.model.model import Model
@@ -90,5 +90,5 @@ def _train(services: Services, run: Run, recipe: Recipe, dispatcher: Dispatcher)
 
 def _keep(services: Services, run: Run, recipe: Recipe, model: Model) -> Model:
     services.store.save_model(run.id, model, recipe)
-    services.board.value((run.id, "run", True), lambda: replace(run, recipe=recipe, model=model))
+    services.cache.value((run.id, "run", True), lambda: replace(run, recipe=recipe, model=model))
     return model

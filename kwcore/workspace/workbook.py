@@ -8,10 +8,10 @@ from kwcore.analysis.validation.metrics import METRIC_NAMES
 from kwcore.analysis.validation.scores import Scores
 from kwcore.export.tables import INTERCEPT_NAME
 from kwcore.export.xlsx import xlsx
-from kwcore.sentences import words
 from kwcore.sentences.predictions import score_sentence
 from kwcore.sentences.weights import check_sentence, heatmap_notes
-from kwcore.workspace import view
+from kwcore.views.parts import wording
+from kwcore.workspace import link_choices
 from kwcore.workspace.results import Results
 from kwcore.workspace.results_only import without_rows
 
@@ -20,16 +20,19 @@ MAX_MATRIX_FEATURES = 60
 
 def workbook_of(results: Results) -> bytes:
     """Summary, terms, pairs and scores, for the link's class pair and measure. It waits for each."""
-    entry, done = results.runs.entry(results.run), results.runs.services.board.wait_for
+    entry, done = results.runs.entry(results.run), results.runs.services.cache.wait_for
     results = Results(results.runs, without_rows(results.run, results.run.id), results.params)
     model = results.model
-    measure, expansion = view.measure(model).read(results.params), results.expansion(done(results.cut()))
+    measure, expansion = (
+        link_choices.measure(model).read(results.params),
+        results.expansion(done(results.cut())),
+    )
     terms = done(results.ranked(expansion, Selection(measure)))
-    summary = {"Title": entry.title, "Note": entry.note} | words.facts_of(results.run)
+    summary = {"Title": entry.title, "Note": entry.note} | wording.facts_of(results.run)
     summary |= {
         "A positive number pushes": results.sides.toward(1),
         "A negative number pushes": results.sides.toward(-1),
-        "Terms": f"The largest {len(terms):,} by {measure}. {words.MEASURE_HELP[measure]}",
+        "Terms": f"The largest {len(terms):,} by {measure}. {wording.MEASURE_HELP[measure]}",
         "Check": check_sentence(done(results.check(expansion)), expansion.max_degree),
         "Cautions": " ".join([*results.cautions(), *results.data.warnings]),
     }
@@ -46,7 +49,7 @@ def workbook_of(results: Results) -> bytes:
         scores = done(results.scores())
         summary["Score"] = score_sentence(scores)
         sheets |= {"Scores": _score_table(scores)} if scores.metrics else {}
-    lines = [(name, words.unmarked(text)) for name, text in summary.items() if text]
+    lines = [(name, wording.unmarked(text)) for name, text in summary.items() if text]
     return xlsx(
         {"Summary": pd.DataFrame(lines, columns=["Kernel Weights", ""]), **sheets}, coloured=["Pairs"]
     )

@@ -8,7 +8,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from kwcore.export.tables import frame_csv
 from kwcore.export.xlsx import xlsx
-from kwcore.figures.style import TOOLBAR, Chart
+from kwcore.views.parts.style import TOOLBAR, Chart
 
 
 def show(chart: Chart, key: str, clickable: bool = False, width: int | None = None) -> None:

@@ -8,11 +8,12 @@ import streamlit as st
 from kwcore.analysis.validation.estimate import OFFERED_SAMPLE
 from kwcore.jobs.job import Cancelled
 from kwcore.model.expansion import Expansion
-from kwcore.sentences import words
 from kwcore.store.run import Recipe, Run
-from kwcore.workspace import view
+from kwcore.views.parts import wording
+from kwcore.workspace import link_choices
 from kwcore.workspace.results import Results
-from pages.parts import best_model, link, navigation, text, visitor, waiting
+from pages.controls import best_model
+from pages.parts import link, navigation, text, visitor, waiting
 
 _FIT_PATIENCE = 1.0
 
@@ -35,7 +36,7 @@ def train(run: Run, recipe: Recipe | None = None, however_long: bool = False) ->
     """Train a revision of `run`, and make it the link's run."""
     runs = visitor.runs()
     revised = runs.train(run, recipe, however_long)
-    link.replace(view.carried_over(link.params(), runs.earlier(revised) or run, revised))
+    link.replace(link_choices.carried_over(link.params(), runs.earlier(revised) or run, revised))
 
 
 def results(run: Run) -> Results:
@@ -52,7 +53,7 @@ def results(run: Run) -> Results:
             else:
                 _untrained(run)
             if earlier is not None:
-                back = view.carried_over(link.params(), run, earlier)
+                back = link_choices.carried_over(link.params(), run, earlier)
                 st.button(
                     "Back to the last model",
                     type="tertiary",
@@ -74,12 +75,15 @@ def expansion(results: Results) -> Expansion:
 
 def class_choice(results: Results) -> None:
     link.select(
-        "Classes", view.classes(results.model), width=230, help="Each pair of classes has its own weights."
+        "Classes",
+        link_choices.classes(results.model),
+        width=230,
+        help="Each pair of classes has its own weights.",
     )
 
 
 def _described(run: Run) -> str:
-    return words.recipe_line(run.recipe, True) if run.imported else words.plain_recipe_line(run.recipe)
+    return wording.recipe_line(run.recipe, True) if run.imported else wording.plain_recipe_line(run.recipe)
 
 
 def _heading(run: Run) -> None:
@@ -108,7 +112,9 @@ def _untrained(run: Run) -> None:
     if job is None:
         st.info("These settings are not trained yet.")
     st.button(
-        "Train" if job is None else "Train again", type="primary", on_click=link.acting(partial(train, run))
+        "Train" if job is None else "Train again",
+        type="primary",
+        on_click=link.catching_errors(partial(train, run)),
     )
 
 
@@ -118,14 +124,16 @@ def _offer_sample(run: Run) -> None:
     if (seconds := waiting.ready(runs.estimate(run), "Estimating the time")) is not None:
         limit = runs.services.config.time_limit
         text.say(
-            f"All rows would take roughly {words.duration(seconds)}; "
-            f"the time limit is {words.duration(limit)}."
+            f"All rows would take roughly {wording.duration(seconds)}; "
+            f"the time limit is {wording.duration(limit)}."
         )
     sampled = replace(run.recipe, settings=run.recipe.settings.changed(sample=OFFERED_SAMPLE))
     kind = "stratified" if run.recipe.settings.task == "classification" else "random"
     with st.container(horizontal=True):
         on_sample, on_all = partial(train, run, sampled), partial(train, run, however_long=True)
         st.button(
-            f"Train on a {kind} sample of {OFFERED_SAMPLE:,}", type="primary", on_click=link.acting(on_sample)
+            f"Train on a {kind} sample of {OFFERED_SAMPLE:,}",
+            type="primary",
+            on_click=link.catching_errors(on_sample),
         )
-        st.button("Train on all rows", on_click=link.acting(on_all))
+        st.button("Train on all rows", on_click=link.catching_errors(on_all))

@@ -10,7 +10,7 @@ import streamlit as st
 from kwcore.errors import InputError, RowsWithheld
 from kwcore.store.database import NotFound
 from kwcore.workspace import reach, sharing
-from kwcore.workspace.view import BadLink
+from kwcore.workspace.link_choices import BadLink
 from pages.parts import link, navigation, text, visitor, waiting
 
 _STYLE = Path(__file__).with_name("style.css").read_text(encoding="utf-8")

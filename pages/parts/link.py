@@ -7,7 +7,7 @@ import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from kwcore.errors import InputError
-from kwcore.workspace.view import Choice
+from kwcore.workspace.link_choices import Choice
 from pages.parts import text
 
 T = TypeVar("T")
@@ -53,7 +53,7 @@ def replace(new: Mapping[str, str]) -> None:
         st.query_params.from_dict(dict(new))  # in one step, so that Back undoes it in one
 
 
-def acting(action: Callable[[], object]) -> Callable[[], None]:
+def catching_errors(action: Callable[[], object]) -> Callable[[], None]:
     """A widget callback whose refusal is shown on the page that follows."""
 
     def act() -> None:
@@ -70,7 +70,9 @@ def show_refusal() -> None:
         text.refuse(message)
 
 
-def hold(widget: Callable[..., Any], label: str, key: str, value: object, **options: Any) -> None:
+def controlled_widget(
+    widget: Callable[..., Any], label: str, key: str, value: object, **options: Any
+) -> None:
     """Draw a widget that shows `value`.
 
     A set value is sent once, and a browser that is still loading misses it. It would then report the widget's
@@ -116,7 +118,7 @@ def entry(
         entered = st.session_state[key]
         update(**dict.fromkeys(clears), **{name: None if entered == "" else entered})
 
-    hold(widget, label, key, value, on_change=write, **options)
+    controlled_widget(widget, label, key, value, on_change=write, **options)
 
 
 def _relabel(key: str, value: object, shown: str | None) -> None:

@@ -8,12 +8,12 @@ import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from kwcore.data.raw_table import counted
+from kwcore.data.cells.raw_table import counted
 from kwcore.errors import RowsWithheld
-from kwcore.figures import section
-from kwcore.figures.style import with_short_terms
-from kwcore.sentences.digits import digits_for
 from kwcore.space.arrays import Mask
+from kwcore.views.parts import section
+from kwcore.views.parts.digits import digits_for
+from kwcore.views.parts.style import with_short_terms
 from pages.parts import charts, link, navigation, text, waiting
 
 _TABLE_ROWS = 1000

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 import streamlit as st
 
-from kwcore.sentences.glossary import meanings_in
-from kwcore.sentences.words import pieces
+from kwcore.views.parts.glossary import meanings_in
+from kwcore.views.parts.wording import pieces
 
 _JOINER = "\u2060"
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")

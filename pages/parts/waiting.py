@@ -8,7 +8,7 @@ import streamlit as st
 
 from kwcore.errors import InputError
 from kwcore.jobs.job import Cancelled, Job
-from kwcore.sentences.words import duration
+from kwcore.views.parts.wording import duration
 from pages.parts import text, visitor
 
 T = TypeVar("T")
@@ -22,9 +22,9 @@ def begin_page() -> None:
     st.session_state[_KEYS] = Counter()
 
 
-def succeeded(job: Job[Any], doing: str, quietly: bool = False, patience: float = 0.6) -> bool:
+def succeeded(job: Job[Any], doing: str, quietly: bool = False, wait_s: float = 0.6) -> bool:
     """Whether the job has a result. If not, its progress or failure is drawn here."""
-    if job.wait(0 if quietly else patience):
+    if job.wait(0 if quietly else wait_s):
         if job.error is not None:
             show_failure(job, doing)
         return job.error is None
@@ -35,13 +35,13 @@ def succeeded(job: Job[Any], doing: str, quietly: bool = False, patience: float 
     return False
 
 
-def ready(job: Job[T], doing: str, patience: float = 0.6) -> T | None:
-    return job.result() if succeeded(job, doing, patience=patience) else None
+def ready(job: Job[T], doing: str, wait_s: float = 0.6) -> T | None:
+    return job.result() if succeeded(job, doing, wait_s=wait_s) else None
 
 
 def needed(job: Job[T], doing: str) -> T:
     """Like `ready`, where the rest of the page cannot be drawn without it."""
-    if (result := ready(job, doing, patience=1.0)) is None:
+    if (result := ready(job, doing, wait_s=1.0)) is None:
         st.stop()
     return result
 
@@ -55,7 +55,7 @@ def show_failure(job: Job[Any], doing: str) -> None:
         st.button(
             "Try again",
             key=_new_key(f"retry-{doing}"),
-            on_click=visitor.runs().services.board.drop,
+            on_click=visitor.runs().services.cache.drop,
             args=(job,),
         )
 
@@ -93,7 +93,7 @@ def _new_key(name: str) -> str:
 def _keep_or_redraw(job: Job[Any]) -> None:
     if job.done:
         st.rerun()
-    visitor.runs().services.board.touch(job)
+    visitor.runs().services.cache.touch(job)
 
 
 def _draw(job: Job[Any], doing: str, cancel: Callable[[], None] | None, key: str) -> None:
@@ -112,5 +112,5 @@ def _draw(job: Job[Any], doing: str, cancel: Callable[[], None] | None, key: str
         if cancel is not None:
             st.button("Cancel", key=key, on_click=cancel)
     if status.elapsed > _LONG_WORK_SECONDS:
-        patience = duration(visitor.runs().services.config.patience)
-        st.caption(f"Keep a page of this run open: work stops when nobody has looked at it for {patience}.")
+        limit = duration(visitor.runs().services.config.abandon_after_s)
+        st.caption(f"Keep a page of this run open: work stops when nobody has looked at it for {limit}.")

@@ -118,7 +118,7 @@ def memory(folder):
 
 def open_link(runs, run_id):
     """What the server does for the Weights page, with nothing cached."""
-    runs.services.board.forget(lambda _: True)
+    runs.services.cache.forget(lambda _: True)
     results = Results(runs, runs.open(run_id), {})
     expansion = results.expansion(2)
     features = strongest_features(results.ranked(expansion, Selection()).result(), results.model.schema)

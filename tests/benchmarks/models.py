@@ -4,8 +4,8 @@ import numpy as np
 from scipy import sparse
 
 from kwcore import Polynomial
-from kwcore.data.scaler import Scaler
-from kwcore.data.schema import Schema
+from kwcore.data.columns.scaler import Scaler
+from kwcore.data.columns.schema import Schema
 from kwcore.model.model import Model
 from kwcore.svm.dual import Dual, Layout
 

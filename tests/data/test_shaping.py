@@ -6,9 +6,9 @@ import pandas as pd
 import pytest
 
 import kwcore
-from kwcore.data.dates import date_part, is_day_first
+from kwcore.data.cells.dates import date_part, is_day_first
 from kwcore.errors import InputError
-from kwcore.matching.columns import match_rows
+from kwcore.model.matching.columns import match_rows
 from kwcore.store.codec import pack_model, unpack_model
 
 RNG = np.random.default_rng(0)

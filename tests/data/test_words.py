@@ -9,8 +9,8 @@ from sklearn.svm import SVC
 import kwcore
 from kwcore.analysis.validation.folds import Folding, make_splits
 from kwcore.analysis.validation.held_out import fold_models
-from kwcore.data.words import pieces, words_of
-from kwcore.matching.columns import match_rows
+from kwcore.data.columns.words import pieces, words_of
+from kwcore.model.matching.columns import match_rows
 from kwcore.model.settings import Settings
 from kwcore.store.codec import pack_model, unpack_model
 from tests.worded import mixed, read_mixed, sentences

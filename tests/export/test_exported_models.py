@@ -10,7 +10,7 @@ import pytest
 from sklearn.metrics import r2_score
 
 from kwcore import RBF, InputError, Linear, Polynomial, Sigmoid, expand, read_data, read_model, train
-from kwcore.export.formula import formula
+from kwcore.export.formula.writing import formula
 from kwcore.export.libsvm_files import libsvm_files, libsvm_zip
 from kwcore.formats.source import Source
 from kwcore.formats.tables.libsvm_data import write_libsvm_data

@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 from kwcore import RBF, InputError, Linear, Polynomial, expand, read_data, train
-from kwcore.export.formula import formula
-from kwcore.export.formula_spelling import spellings_of
+from kwcore.export.formula.spelling import spellings_of
+from kwcore.export.formula.writing import formula
 from kwcore.export.libsvm_files import libsvm_files
 from kwcore.formats.source import load
 from tests.export.formulas import run_python, run_readme, run_sql

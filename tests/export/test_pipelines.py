@@ -14,9 +14,9 @@ from sklearn.svm import SVC
 
 import kwcore
 from kwcore.analysis.effects.rows import vectors_as_data
-from kwcore.export.formula import formula
+from kwcore.export.formula.writing import formula
 from kwcore.export.libsvm_files import libsvm_files
-from kwcore.matching.columns import match_rows
+from kwcore.model.matching.columns import match_rows
 from tests.export.formulas import run_python, run_readme, run_sql
 
 rng = np.random.default_rng(0)

@@ -22,11 +22,11 @@ from kwcore.analysis.validation.folds import Folding
 from kwcore.analysis.validation.metrics import METRIC_NAMES
 from kwcore.analysis.validation.scores import cross_validate
 from kwcore.export.tables import frame_csv
-from kwcore.figures import bars, effects, fit, matrices, pairs, style, sweeps
+from kwcore.figures import bars, effects, fit, matrices, pairs, sweeps
 from kwcore.figures.steps import shapley_chart, waterfall_chart
 from kwcore.model.check import check
-from kwcore.sentences import words
 from kwcore.sentences.rows import row_sentence
+from kwcore.views.parts import style, wording
 from tests.reference import from_arrays, mixed_table
 
 NAMES = ["<u>%{z}", "$x$", "10", "2", "<u>y"]
@@ -37,7 +37,7 @@ def charts():
     table = mixed_table().replace({"red": "<u>red", "yes": "<u>yes"}).set_axis(NAMES, axis=1)
     data, flat = read_data(table, NAMES[-1]), read_data(table[NAMES[:2] + NAMES[-1:]], NAMES[-1])
     model, row_weights = train(data), train(read_data(table, NAMES[0]))
-    expansion, sides, row = expand(model), words.sides_of(model, model.classes), table.iloc[0]
+    expansion, sides, row = expand(model), wording.sides_of(model, model.classes), table.iloc[0]
     stable, strengths = stability(data, model.kernel), pair_strengths(model, data)
     surface, explained = pair_surface(model, data, NAMES[0], "10", rows=data), shapley(model, row, data)
     summary, swept = (
@@ -107,7 +107,7 @@ def test_a_waterfall_starts_and_ends_at_its_values_and_never_cuts_a_bar_short(le
     table = mixed_table()
     model = train(read_data(table.assign(size=table["size"] - table["size"].mean() + level), "size"))
     steps = waterfall(expand(model), table.iloc[0])
-    figure = waterfall_chart(steps, words.sides_of(model, None)).figure
+    figure = waterfall_chart(steps, wording.sides_of(model, None)).figure
     starts, lengths = (np.array(figure.data[0][part])[[0, -1]] for part in ("base", "x"))
     assert starts + lengths == pytest.approx([steps.intercept, model.decision_values(table[:1])[0]])
     assert not (lengths if level else starts).any()
@@ -167,5 +167,5 @@ def test_the_side_bars_do_not_magnify_features_that_weigh_nothing_alone():
     xor = from_arrays(np.array([[1, 1], [-1, -1], [1, -1], [-1, 1.01]]), np.array([1, 1, 0, 0]))
     model = train(xor, cost=100)
     found = heatmap(expand(model), np.arange(2), "weight")
-    figure = matrices.term_heatmap(found, words.sides_of(model, model.classes)).figure
+    figure = matrices.term_heatmap(found, wording.sides_of(model, model.classes)).figure
     assert np.abs(found.alone).max() < 0.02 * figure.layout.xaxis2.range[1]

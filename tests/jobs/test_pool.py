@@ -11,7 +11,7 @@ import pytest
 
 from kwcore.errors import InputError
 from kwcore.jobs import processes
-from kwcore.jobs.board import Board
+from kwcore.jobs.cache import JobCache
 from kwcore.jobs.job import Cancelled, Job, JobError
 from kwcore.jobs.pool import Pool
 from tests.jobs import tasks
@@ -154,14 +154,14 @@ def test_the_memory_cap_holds_for_a_worker_behind_a_launcher(tmp_path, monkeypat
 
 
 def test_the_board_ends_abandoned_jobs_only():
-    with closing(Board(budget=10**6, patience=1)) as board:
-        abandoned, wanted = board.job("a", Job), board.job("b", Job)
-        wait_until(lambda: board.find("b") and abandoned.done)
+    with closing(JobCache(budget=10**6, abandon_after_s=1)) as cache:
+        abandoned, wanted = cache.job("a", Job), cache.job("b", Job)
+        wait_until(lambda: cache.find("b") and abandoned.done)
         assert not wanted.done
 
 
 def test_the_board_keeps_to_its_budget():
-    with closing(Board(budget=30 * 8000, patience=60)) as board:
+    with closing(JobCache(budget=30 * 8000, abandon_after_s=60)) as cache:
         for key in range(200):
-            board.value(key, lambda: np.zeros(1000))
-        assert [key for key in range(200) if board.find(key)] == list(range(170, 200))
+            cache.value(key, lambda: np.zeros(1000))
+        assert [key for key in range(200) if cache.find(key)] == list(range(170, 200))

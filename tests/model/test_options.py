@@ -10,8 +10,8 @@ from kwcore.data.samples import planted
 from kwcore.export.snippet import snippet
 from kwcore.model.settings import OPTIONS, Settings
 from kwcore.options import HasOptions, Option
-from kwcore.sentences.words import recipe_line
 from kwcore.store.run import Recipe
+from kwcore.views.parts.wording import recipe_line
 
 
 def another_value(option):

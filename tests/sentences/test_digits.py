@@ -5,7 +5,7 @@ from kwcore import Linear, sweep
 from kwcore.analysis.search.sweep_views import SCORE
 from kwcore.analysis.validation.scores import THIS_MODEL, Scores
 from kwcore.figures.sweeps import grid_chart
-from kwcore.sentences.digits import digits_for
+from kwcore.views.parts.digits import digits_for
 from tests.reference import from_arrays
 
 

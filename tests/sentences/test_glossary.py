@@ -1,7 +1,7 @@
 import pytest
 
-from kwcore.sentences.glossary import meanings_in
-from kwcore.sentences.words import mark
+from kwcore.views.parts.glossary import meanings_in
+from kwcore.views.parts.wording import mark
 
 
 @pytest.mark.parametrize(

@@ -11,8 +11,8 @@ from sklearn.model_selection import StratifiedKFold
 
 import kwcore
 from kwcore.cli.main import main
-from kwcore.figures.section import Answer, Caution, Folded, Notice, Plot, Table, Waiting
-from kwcore.sentences.words import unmarked
+from kwcore.views.parts.section import Answer, Caution, Folded, Notice, Plot, Table, Waiting
+from kwcore.views.parts.wording import unmarked
 from kwcore.workspace.results import Results
 from kwcore.workspace.runs import Runs
 from kwcore.workspace.sections import explain

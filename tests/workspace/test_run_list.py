@@ -1,6 +1,6 @@
 import pytest
 
-from kwcore.sentences.words import unmarked
+from kwcore.views.parts.wording import unmarked
 from kwcore.workspace import run_list
 from kwcore.workspace.results import Results
 from kwcore.workspace.sweeps import start_sweep

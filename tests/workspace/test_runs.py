@@ -13,7 +13,7 @@ from kwcore.export.libsvm_files import libsvm_files
 from kwcore.formats.source import Source
 from kwcore.model import expansion
 from kwcore.store.database import NotFound
-from kwcore.workspace import exports, runs, view
+from kwcore.workspace import exports, link_choices, runs
 from kwcore.workspace.config import Config
 from kwcore.workspace.results import Results
 from kwcore.workspace.services import Services
@@ -32,7 +32,7 @@ def with_settings(run, **changes):
 def test_a_change_makes_a_new_run_and_leaves_the_old_one(ann):
     first = trained(ann, ann.from_files([FILE]))
     second = trained(ann, first, with_settings(first, cost=10))
-    ann.services.board.forget(lambda _: True)
+    ann.services.cache.forget(lambda _: True)
     for run, cost in ((first, 1), (second, 10)):
         stored = ann.open(run.id)
         expected = expand(train(stored.data, cost=cost)).top(9, by="effect")
@@ -51,7 +51,7 @@ def test_a_link_lets_another_visitor_view_and_branch_but_not_change(ann, bob):
     assert (ann.mine(), [entry.id for entry in bob.mine()]) == ([], [branch.id])
     with pytest.raises(NotFound):
         bob.open(run.id)
-    bob.services.board.forget(lambda _: True)
+    bob.services.cache.forget(lambda _: True)
     assert len(bob.open(branch.id).data) == 120
 
 
@@ -207,7 +207,7 @@ def test_a_mangled_view_is_refused(ann, params):
         results = Results(ann, run, params)
         return results.row_values(), results.background, results.cut()
 
-    with pytest.raises(view.BadLink, match=next(iter(params))):
+    with pytest.raises(link_choices.BadLink, match=next(iter(params))):
         open_view()
 
 

@@ -41,7 +41,7 @@ def test_a_cancelled_search_is_resumed_by_its_owner_and_ends_as_an_ordinary_run(
 
     ann.resume_search(run)
     ann.training(run).result()
-    ann.services.board.forget(lambda _: True)
+    ann.services.cache.forget(lambda _: True)
     visitor = Runs(ann.services, "someone with the link")
     results = Results(visitor, visitor.open(run.id), {})
     assert (results.model.kernel, results.run.recipe.settings) == results.search().chosen

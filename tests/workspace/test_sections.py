@@ -7,9 +7,9 @@ from streamlit.testing.v1 import AppTest
 from kwcore import expand
 from kwcore.errors import InputError
 from kwcore.export.report import report_html
-from kwcore.figures.section import Beside, Caution, Folded, Hint, Table, wait
 from kwcore.jobs.job import Job
-from kwcore.workspace import view
+from kwcore.views.parts.section import Beside, Caution, Folded, Hint, Table, wait
+from kwcore.workspace import link_choices
 from kwcore.workspace.results import Results
 from kwcore.workspace.sections import weights
 from tests.reference import mixed_table
@@ -18,8 +18,8 @@ from tests.workspace.steps import table_file, trained
 
 def test_a_section_that_waits_holds_up_only_itself():
     def page():
-        from kwcore.figures.section import wait
         from kwcore.jobs.job import Job
+        from kwcore.views.parts.section import wait
         from pages.parts import sections, waiting
 
         def section(job):
@@ -66,11 +66,11 @@ def test_a_new_link_names_the_two_largest_classes_and_an_old_one_the_first_two(a
     stars = [1] * 10 + [2] * 25 + [3] * 15 + [10] * 30
     untrained = ann.from_files([table_file(mixed_table(rows=80).assign(y=stars))], {"target": "y"})
     run = trained(ann, untrained)
-    for link in (view.new_link(run), view.carried_over({}, untrained, run)):
+    for link in (link_choices.new_link(run), link_choices.carried_over({}, untrained, run)):
         assert Results(ann, run, link).classes == (2, 10)
-        assert view.weights_view(run.model, link).read(link) == "overview"
-    assert Results(ann, run, view.carried_over({}, run, run)).classes == (1, 2)
-    assert view.weights_view(run.model, {"classes": "0-2"}).default == "heatmap"
+        assert link_choices.weights_view(run.model, link).read(link) == "overview"
+    assert Results(ann, run, link_choices.carried_over({}, run, run)).classes == (1, 2)
+    assert link_choices.weights_view(run.model, {"classes": "0-2"}).default == "heatmap"
 
 
 def test_the_download_of_the_ranked_terms_holds_them_all(ann):

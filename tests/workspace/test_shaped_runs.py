@@ -4,7 +4,7 @@ import pytest
 
 import kwcore
 from kwcore.store.store import Store
-from kwcore.workspace import shaping, view
+from kwcore.workspace import link_choices, shaping
 from kwcore.workspace.exports import report_of, snippet_of
 from kwcore.workspace.results import Results
 from tests.data.test_shaping import GOOD, MIXES, NORTH, RATIO
@@ -96,7 +96,7 @@ def test_a_shaped_run_is_stored_whole_and_told_in_its_report_and_snippet(ann, ru
     [(0, {"w": 150.0}), (0, {"cement": 0.0}), (2, {}), (2, {"w": 150.0}), (2, {"cement": 300.0})],
 )
 def test_what_if_gives_what_the_changed_row_of_the_file_would(ann, run, row, edits):
-    link = {"row": str(row + 1), "edits": view.edits_token(run.model, edits) or "{}"}
+    link = {"row": str(row + 1), "edits": link_choices.edits_token(run.model, edits) or "{}"}
     results = Results(ann, run, link)
     in_file = {"water" if name == "w" else name: value for name, value in edits.items()}
     changed = TABLE.iloc[run.data.file_rows[[row]]].assign(**in_file)

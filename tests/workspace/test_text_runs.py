@@ -9,11 +9,11 @@ import pytest
 
 import kwcore
 from kwcore.analysis.search.sweep_plan import preset_values
-from kwcore.data.suspicions import text_offers
-from kwcore.figures.section import Beside, Html, Plot, Waiting
+from kwcore.data.checks.suspicions import text_offers
 from kwcore.formats.source import Source
-from kwcore.sentences.words import unmarked
-from kwcore.workspace import exports, sharing, view
+from kwcore.views.parts.section import Beside, Html, Plot, Waiting
+from kwcore.views.parts.wording import unmarked
+from kwcore.workspace import exports, link_choices, sharing
 from kwcore.workspace.results import Results
 from kwcore.workspace.runs import Runs
 from kwcore.workspace.sections import explain, weights
@@ -81,7 +81,7 @@ def test_words_and_pairs_come_with_their_rows(owner, run):
     results = Results(owner, run, {})
     results.pair_tests().result()
     shown = tables(weights.leading_words(results))
-    assert view.weights_view(run.model, {}).default == "words"
+    assert link_choices.weights_view(run.model, {}).default == "words"
     assert set(shown["word-pairs"].query("found").term) == {
         "review:good × review:not",
         "review:bad × review:not",
@@ -103,7 +103,7 @@ def test_a_search_shows_partners_and_sentences(owner, run):
 
 @pytest.mark.parametrize("typed", [None, "Good, wba <b>NOT</b>", "unheard of"])
 def test_a_sentence_is_coloured_by_its_shapley_values(owner, run, typed):
-    edits = {} if typed is None else {"edits": view.edits_token(run.model, {"review": typed})}
+    edits = {} if typed is None else {"edits": link_choices.edits_token(run.model, {"review": typed})}
     results = Results(owner, run, {"row": "1", **edits})
     (markup,) = (part.markup for part in parts(explain.one_row(results)) if isinstance(part, Html))
     row = TABLE[:1].assign(review=typed or SECRET)

@@ -8,8 +8,8 @@ from typing import TypeAlias
 import numpy as np
 from scipy import sparse
 
+from kwcore.data.columns.schema import Rows, Schema
 from kwcore.data.dataset import SparseRows
-from kwcore.data.schema import Rows, Schema
 from kwcore.errors import InputError, listed
 from kwcore.model.model import Model
 from kwcore.space.arrays import Floats, Ints, Matrix, dense

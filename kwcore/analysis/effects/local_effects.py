@@ -9,11 +9,11 @@ from scipy import sparse
 from kwcore.analysis.effects.columns import choose_columns, require_finite, require_work
 from kwcore.analysis.effects.strengths import MAX_STEPS
 from kwcore.analysis.terms.heatmaps import strongest_columns
+from kwcore.data.columns.schema import Rows
 from kwcore.data.dataset import Dataset
-from kwcore.data.schema import Rows
 from kwcore.display import shows_progress
 from kwcore.errors import InputError
-from kwcore.matching.targets import as_targets
+from kwcore.model.matching.targets import as_targets
 from kwcore.model.model import ClassPair, Decision, Model
 from kwcore.progress import report
 from kwcore.space.arrays import Floats, Ints, Matrix, dense, is_sparse, seeded_subset, side_by_side

@@ -18,7 +18,7 @@ from kwcore.analysis.effects.columns import (
 )
 from kwcore.analysis.effects.dependence import shares, steps_each
 from kwcore.analysis.effects.strengths import MAX_STEPS
-from kwcore.data.schema import Rows
+from kwcore.data.columns.schema import Rows
 from kwcore.errors import require_whole
 from kwcore.model.expansion import Expansion
 from kwcore.model.model import ClassPair, Model

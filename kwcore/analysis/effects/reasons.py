@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from kwcore.analysis.effects.rows import contests, input_values
+from kwcore.analysis.effects.rows import input_values, top_two_classes
 from kwcore.analysis.effects.shapley import shapley_values
+from kwcore.data.columns.schema import Rows
 from kwcore.data.dataset import SparseRows
-from kwcore.data.schema import Rows
 from kwcore.display import shows_progress
 from kwcore.errors import InputError, require_whole
 from kwcore.model.model import ClassPair, Model
@@ -48,16 +48,16 @@ def reasons(
     count, named = require_whole("count", count, 1, 10**9), model.schema.named(rows)
     if classes is not None or len(model.classes) <= 2:
         return model.directed(_of_one_decision(model, named, background, count, classes), classes)
-    return reasons_in_contests(model, named, background, count)
+    return reasons_between_top_classes(model, named, background, count)
 
 
-def reasons_in_contests(
+def reasons_between_top_classes(
     model: Model, named: pd.DataFrame | SparseRows, background: Rows, count: int, favoured: int | None = None
 ) -> pd.DataFrame:
     """For the class at `favoured`, or else each row's predicted class, against its strongest rival."""
     _require_rows(named)
     covering, scaled = model.prepare(named)
-    pairs, parts = contests(model, covering.all_decisions(scaled), favoured), []
+    pairs, parts = top_two_classes(model, covering.all_decisions(scaled), favoured), []
     for rival, own in np.unique(pairs, axis=0):
         rows = np.flatnonzero((pairs == (rival, own)).all(axis=1))
         pair = model.classes[rival], model.classes[own]

@@ -8,12 +8,12 @@ import pandas as pd
 from scipy import sparse
 
 from kwcore.analysis.effects.columns import choose_columns, require_finite
+from kwcore.data.columns.schema import Rows, Schema
+from kwcore.data.columns.words import texts_of
 from kwcore.data.dataset import Column, ColumnType, Dataset, SparseRows
-from kwcore.data.schema import Rows, Schema
-from kwcore.data.step_values import recalculated
-from kwcore.data.steps import operands
-from kwcore.data.words import texts_of
-from kwcore.matching.positions import table_of
+from kwcore.data.shaping.step_values import recalculated
+from kwcore.data.shaping.steps import operands
+from kwcore.model.matching.positions import table_of
 from kwcore.model.model import ClassPair, Model
 from kwcore.space.arrays import Floats, Ints, Matrix, dense, is_sparse, seeded_subset
 
@@ -171,7 +171,7 @@ def margins(model: Model, decisions: Floats) -> Floats:
     return worst
 
 
-def contests(model: Model, decisions: Floats, favoured: int | None = None) -> Ints:
+def top_two_classes(model: Model, decisions: Floats, favoured: int | None = None) -> Ints:
     """rows × 2: the strongest other class, then the `favoured` or else the predicted one."""
     own = model.outcomes_from(decisions) if favoured is None else np.full(len(decisions), favoured)
     curves = model.calibration

@@ -17,8 +17,8 @@ from kwcore.analysis.effects.columns import (
 from kwcore.analysis.effects.shapley_polynomial import polynomial_shapley, polynomial_steps
 from kwcore.analysis.effects.shapley_quadratic import quadratic_shapley
 from kwcore.analysis.effects.shapley_rbf import rbf_shapley, rbf_steps
+from kwcore.data.columns.schema import Rows
 from kwcore.data.dataset import Dataset
-from kwcore.data.schema import Rows
 from kwcore.display import card, shows_progress
 from kwcore.errors import InputError
 from kwcore.model.model import ClassPair, Decision, Model

@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from kwcore.analysis.effects.reasons import reasons, reasons_in_contests
+from kwcore.analysis.effects.reasons import reasons, reasons_between_top_classes
 from kwcore.analysis.effects.rows import margins
 from kwcore.analysis.validation.predictions import RANGE_NAMES, Scored, chance_names, free_names
+from kwcore.data.cells.labels import label_codes
 from kwcore.data.dataset import Dataset, as_label, sorted_labels
-from kwcore.data.labels import label_codes
 from kwcore.data.roles import IDENTIFIER, ROW_NUMBERS
-from kwcore.data.steps import first_name
+from kwcore.data.shaping.steps import first_name
 from kwcore.errors import InputError, listed
 from kwcore.model.model import Model
 from kwcore.space.arrays import Ints, Mask
@@ -25,7 +25,7 @@ _FEW_NUMBERS = 12
 
 
 @dataclass(frozen=True)
-class Narrowing:
+class RowFilter:
     """The rows whose `column` is `level`, or else lies between two numbers."""
 
     column: str
@@ -84,7 +84,7 @@ def doubtful_first(model: Model, scored: Scored, order: str) -> Ints:
 def goal_reasons(model: Model, rows: Dataset, background: Dataset, goal: int, count: int = 3) -> pd.DataFrame:
     """`reasons`, signed so that a positive push raises the goal's chance, or else the predicted value."""
     if len(model.classes) > 2:
-        return reasons_in_contests(model, model.schema.named(rows), background, count, goal)
+        return reasons_between_top_classes(model, model.schema.named(rows), background, count, goal)
     pair = (model.classes[1 - goal], model.classes[goal]) if model.classes else None
     return reasons(model, rows, background, count, classes=pair)
 

@@ -15,7 +15,7 @@ from kwcore.analysis.effects.columns import (
 )
 from kwcore.analysis.effects.dependence import Share, shares, steps_each
 from kwcore.analysis.effects.kernel_parts import CACHED_CELLS
-from kwcore.data.schema import Rows
+from kwcore.data.columns.schema import Rows
 from kwcore.display import shows_progress
 from kwcore.errors import InputError
 from kwcore.model.model import ClassPair, Decision, Model

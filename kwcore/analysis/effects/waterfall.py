@@ -8,7 +8,7 @@ import pandas as pd
 from scipy import sparse
 
 from kwcore.analysis.effects.columns import require_finite, require_one_row
-from kwcore.data.schema import Rows
+from kwcore.data.columns.schema import Rows
 from kwcore.errors import require_whole
 from kwcore.model.expansion import Expansion
 from kwcore.space.arrays import Floats, dense, is_sparse

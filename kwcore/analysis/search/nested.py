@@ -14,10 +14,10 @@ from itertools import combinations
 
 import numpy as np
 
-from kwcore.analysis.search.strategy import Candidate, Merits, Strategy, best_of, choose
+from kwcore.analysis.search.strategy import Candidate, FoldScores, Strategy, best_of, choose
 from kwcore.analysis.search.sweep_plan import round_gammas
 from kwcore.analysis.search.trials import LeftOut, Outcome, Trial, Trials
-from kwcore.analysis.validation import yardsticks
+from kwcore.analysis.validation import baselines
 from kwcore.analysis.validation.estimate import LONG_TABLE, can_use_landmarks
 from kwcore.analysis.validation.folds import Folding, Split, make_splits
 from kwcore.analysis.validation.held_out import HeldOut, joined, predict_fold
@@ -33,14 +33,14 @@ from kwcore.analysis.validation.scores import (
     sample_note,
     scores_of,
 )
+from kwcore.data.columns.scaler import Scaler
+from kwcore.data.columns.skew import find_logarithms
 from kwcore.data.dataset import Dataset
 from kwcore.data.examples import Examples
-from kwcore.data.scaler import Scaler
-from kwcore.data.skew import find_logarithms
 from kwcore.errors import InputError
 from kwcore.jobs.dispatch import Dispatcher
 from kwcore.jobs.job import JobError
-from kwcore.model.fitting import Shared, fit, preparation_of, prepare
+from kwcore.model.fitting import FitCache, fit, preparation_of, prepare
 from kwcore.model.settings import Settings
 from kwcore.progress import report
 from kwcore.space.arrays import Floats, dense
@@ -86,13 +86,13 @@ class Search:
         return found
 
     def best_so_far(self) -> Candidate | None:
-        return choose(self.merits())
+        return choose(self.fold_scores())
 
-    def merits(self) -> Merits:
+    def fold_scores(self) -> FoldScores:
         scored = {
             candidate: scores for candidate, scores in self.outcomes().items() if not isinstance(scores, str)
         }
-        return _merits(scored, self.metric)
+        return _fold_scores(scored, self.metric)
 
 
 def search(
@@ -100,7 +100,7 @@ def search(
     dispatcher: Dispatcher, time_limit: float | None = None,
     on_round: Callable[[Search], None] = lambda _: None,
 ) -> tuple[Search, Scores]:  # fmt: skip
-    """The finished search, and the scores of the choices made without each fold, beside the yardsticks.
+    """The finished search, and the scores of the choices made without each fold, beside the baselines.
 
     `fixed` names the options of `settings` that are not to be varied.
     """
@@ -134,7 +134,7 @@ def search(
 
     def picks(exact: bool) -> list[Candidate]:
         """The final choice, then the one made without each fold."""
-        chosen = [choose(merits, exact) or choose(merits) for merits in tried]
+        chosen = [choose(fold_scores, exact) or choose(fold_scores) for fold_scores in tried]
         if None in chosen:
             why = next((why for why in state.trials.values() if isinstance(why, str)), "No fold has a score.")
             raise InputError(f"No model could be scored on these rows. {why}")
@@ -184,7 +184,7 @@ def _run_searches(
     rows: int,
     deadline: float | None,
     on_round: Callable[[Search], None],
-) -> tuple[list[Merits], bool]:
+) -> tuple[list[FoldScores], bool]:
     """What the final search has tried, then each fold's; and whether they all came to their end."""
     folds = range(state.fold_count)
     pairs = [(a, b) for a, b in combinations(folds, 2) if rows < _FEW_ROWS or b - a in (1, len(folds) - 1)]
@@ -193,7 +193,7 @@ def _run_searches(
     views += [[(pair, 1 - pair.index(fold)) for pair in pairs if fold in pair] for fold in folds]
     tried: list[dict[Candidate, Floats]] = [{} for _ in views]
     for number in range(_MAX_ROUNDS):
-        wanted = [strategy.next(_merits(scores, state.metric)) for scores in tried]
+        wanted = [strategy.next(_fold_scores(scores, state.metric)) for scores in tried]
         needed = [
             (each, left_out)
             for new, view in zip(wanted, views, strict=True)
@@ -211,10 +211,10 @@ def _run_searches(
         on_round(state)
         if not (finished and needed):
             break
-    return [_merits(scores, state.metric) for scores in tried], finished
+    return [_fold_scores(scores, state.metric) for scores in tried], finished
 
 
-def _merits(scores: dict[Candidate, Floats], metric: str) -> Merits:
+def _fold_scores(scores: dict[Candidate, Floats], metric: str) -> FoldScores:
     """An error counts in proportion, so that a gain means about what it does for R²."""
     if metric not in LOWER_IS_BETTER:
         return scores
@@ -222,7 +222,7 @@ def _merits(scores: dict[Candidate, Floats], metric: str) -> Merits:
 
 
 def _best_so_far(scores: dict[Candidate, Floats], metric: str) -> str:
-    if (best := best_of(_merits(scores, metric))) is None:
+    if (best := best_of(_fold_scores(scores, metric))) is None:
         return "Trying the first models"
     score = f"{METRIC_NAMES[metric]} {np.nanmean(scores[best]):.3g}"
     return f"{len(scores)} models tried, the best so far has {score} ({best.kernel.label})"
@@ -245,7 +245,7 @@ def _scores(
     dispatcher: Dispatcher,
 ) -> Scores:
     jobs = {who: [dispatcher.submit(task) for task in folds] for who, folds in tasks.items()}
-    others = {LINEAR_MODEL: yardsticks.linear_model, BOOSTING: yardsticks.boosting}
+    others = {LINEAR_MODEL: baselines.linear_model, BOOSTING: baselines.boosting}
     measured = {
         who: dispatcher.submit(partial(score, examples, splits, settings)) for who, score in others.items()
     }
@@ -254,11 +254,11 @@ def _scores(
         job.wait()
         if dispatcher.cancelled or not isinstance(job.error, InputError | JobError):
             found[who] = job.result()
-    found[CONSTANT_GUESS] = yardsticks.constant_guess(examples, splits)
+    found[CONSTANT_GUESS] = baselines.constant_guess(examples, splits)
     return replace(scores_of(found, metric), held_out=None)
 
 
 def _score_fold(examples: Examples, split: Split, candidate: Candidate, scaler: Scaler | None) -> HeldOut:
     """`scaler` is what the search has already learned from the same training rows."""
-    model = fit(examples.take(split[0]), *candidate, Shared(None, scaler))
+    model = fit(examples.take(split[0]), *candidate, FitCache(None, scaler))
     return predict_fold(model, examples.take(split[1]))

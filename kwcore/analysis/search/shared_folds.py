@@ -10,7 +10,7 @@ from kwcore.analysis.validation.folds import Split
 from kwcore.analysis.validation.held_out import predict_fold
 from kwcore.data.examples import Examples
 from kwcore.errors import InputError
-from kwcore.model.fitting import MAX_SHARED_ROWS, Shared, fit
+from kwcore.model.fitting import MAX_SHARED_ROWS, FitCache, fit
 from kwcore.model.settings import Settings
 from kwcore.progress import report
 from kwcore.space.kernels import Kernel
@@ -30,13 +30,13 @@ class _RecentFolds:
     """What the folds of the latest search in this process share, as far as it fits."""
 
     def __init__(self) -> None:
-        self._folds: dict[tuple[str, int], Shared] = {}
+        self._folds: dict[tuple[str, int], FitCache] = {}
         self._lock = threading.Lock()
 
-    def get(self, key: tuple[str, int]) -> Shared:
+    def get(self, key: tuple[str, int]) -> FitCache:
         with self._lock:
             self._folds = {each: fold for each, fold in self._folds.items() if each[0] == key[0]}
-            return self._folds.setdefault(key, Shared())
+            return self._folds.setdefault(key, FitCache())
 
     def trim(self, key: tuple[str, int]) -> None:
         with self._lock:

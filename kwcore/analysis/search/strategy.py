@@ -28,7 +28,7 @@ class Candidate(NamedTuple):
 
 
 # The merit of each candidate in each fold, in the order tried; higher is better. NaN if it was skipped.
-Merits: TypeAlias = Mapping[Candidate, Floats]
+FoldScores: TypeAlias = Mapping[Candidate, Floats]
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class Strategy:
     """The options to try both off and on, with their values when on."""
     fixed: Collection[str]
 
-    def next(self, tried: Merits) -> list[Candidate]:
+    def next(self, tried: FoldScores) -> list[Candidate]:
         """Nothing once the search is over. The quickest come first, so that a short search has a result."""
         for wanted in (self._starts(plain=True), self._starts(plain=False), self._climbs(tried)):
             if new := [candidate for candidate in dict.fromkeys(wanted) if candidate not in tried]:
@@ -59,7 +59,7 @@ class Strategy:
                 start = {} if "cost" in self.fixed or "cost" not in self.settings.tunable else {"cost": cost}
                 yield Candidate(kernel, self.settings.changed(**changes, **start))
 
-    def _climbs(self, tried: Merits) -> Iterator[Candidate]:
+    def _climbs(self, tried: FoldScores) -> Iterator[Candidate]:
         means = _means(tried)
         leaders: dict[str, Candidate] = {}
         for candidate, mean in means.items():
@@ -117,14 +117,16 @@ class Strategy:
                 )
 
 
-def best_of(tried: Merits) -> Candidate | None:
+def best_of(tried: FoldScores) -> Candidate | None:
     means = _means(tried)
     return max(means, key=means.__getitem__, default=None)
 
 
-def choose(tried: Merits, exact: bool = False) -> Candidate | None:
+def choose(tried: FoldScores, exact: bool = False) -> Candidate | None:
     """The simplest among those within one standard error of the best, fold against fold."""
-    tried = {candidate: merits for candidate, merits in tried.items() if candidate.is_exact or not exact}
+    tried = {
+        candidate: fold_scores for candidate, fold_scores in tried.items() if candidate.is_exact or not exact
+    }
     if (best := best_of(tried)) is None:
         return None
     means = _means(tried)
@@ -143,9 +145,9 @@ def choose(tried: Merits, exact: bool = False) -> Candidate | None:
     return min(filter(is_near, means), key=complexity)
 
 
-def _means(tried: Merits) -> dict[Candidate, float]:
+def _means(tried: FoldScores) -> dict[Candidate, float]:
     return {
-        candidate: float(np.nanmean(merits))
-        for candidate, merits in tried.items()
-        if not np.isnan(merits).all()
+        candidate: float(np.nanmean(fold_scores))
+        for candidate, fold_scores in tried.items()
+        if not np.isnan(fold_scores).all()
     }

@@ -10,12 +10,12 @@ import numpy as np
 
 from kwcore.analysis.search.strategy import Candidate
 from kwcore.analysis.validation.held_out import predict_fold
+from kwcore.data.columns.scaler import Scaler
 from kwcore.data.examples import Examples
-from kwcore.data.scaler import Scaler
 from kwcore.errors import InputError
 from kwcore.jobs.dispatch import Dispatcher
 from kwcore.jobs.job import Cancelled, CpuSeconds, Job, JobError, RunnerLost, TimedOut
-from kwcore.model.fitting import Shared, fit, preparation_of
+from kwcore.model.fitting import FitCache, fit, preparation_of
 from kwcore.model.settings import Settings
 from kwcore.progress import report
 from kwcore.space.arrays import Ints
@@ -120,7 +120,7 @@ def _try_each(
     """The candidates share their preparation. Gives that, and each one's outcome with its seconds."""
     train = examples.take(np.flatnonzero(~np.isin(folds, left_out)))
     tests = [examples.take(np.flatnonzero(folds == fold)) for fold in left_out]
-    shared = Shared(scaler=scaler)
+    shared = FitCache(scaler=scaler)
     scaler = shared.problem(train, candidates[0].settings).scaler
     outcomes: list[tuple[Outcome, float]] = []
     for done, (kernel, settings) in enumerate(candidates):

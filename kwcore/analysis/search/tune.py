@@ -45,7 +45,7 @@ class Tuned:
 
     @property
     def scores(self) -> pd.DataFrame:
-        """The choice beside its yardsticks, on the same folds."""
+        """The choice beside its baselines, on the same folds."""
         rows = {who: metrics[self.metric] for who, metrics in self.validation.metrics.items()}
         return pd.DataFrame.from_dict(rows, orient="index", columns=["score", "score_std"])
 

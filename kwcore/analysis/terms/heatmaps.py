@@ -10,7 +10,7 @@ import pandas as pd
 
 from kwcore.analysis.terms.ranking import Selection, informative, interactions, rank_streamed
 from kwcore.analysis.terms.text import strongest_inputs
-from kwcore.data.schema import Schema
+from kwcore.data.columns.schema import Schema
 from kwcore.model.expansion import Expansion, expand
 from kwcore.model.model import ClassPair, Model
 from kwcore.model.term_table import NO_FACTOR, TermTable

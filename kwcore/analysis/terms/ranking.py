@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from kwcore.data.schema import Schema
+from kwcore.data.columns.schema import Schema
 from kwcore.model.expansion import Expansion
 from kwcore.model.term_table import NO_FACTOR, TermTable
 from kwcore.space.arrays import Ints, Mask

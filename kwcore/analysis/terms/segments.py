@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from kwcore.data.dataset import Dataset, Label
-from kwcore.matching.targets import as_targets
+from kwcore.model.matching.targets import as_targets
 from kwcore.model.model import Model
 
 

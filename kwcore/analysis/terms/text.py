@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from kwcore.analysis.terms.ranking import names_of
+from kwcore.data.columns.schema import Schema
+from kwcore.data.columns.words import folded, words_of
 from kwcore.data.dataset import Dataset
-from kwcore.data.schema import Schema
-from kwcore.data.words import folded, words_of
 from kwcore.errors import InputError
-from kwcore.matching.targets import as_targets
 from kwcore.model.expansion import Expansion
+from kwcore.model.matching.targets import as_targets
 from kwcore.model.model import Model
 from kwcore.model.term_table import NO_FACTOR, TermTable
 from kwcore.space.arrays import Ints, Mask, Matrix, side_by_side

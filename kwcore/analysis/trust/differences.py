@@ -9,7 +9,7 @@ import pandas as pd
 from kwcore.analysis.effects.local_effects import observed_effects
 from kwcore.analysis.effects.rows import column_values
 from kwcore.data.dataset import Dataset, Label, as_label
-from kwcore.matching.targets import as_targets
+from kwcore.model.matching.targets import as_targets
 from kwcore.model.model import Model
 from kwcore.space.arrays import Floats
 

@@ -20,7 +20,7 @@ _BEYOND_THE_FOLDS = 2
 
 @dataclass(frozen=True)
 class Findings:
-    standing: Literal["sound", "untested", "no better", "misses classes"]
+    verdict: Literal["sound", "untested", "no better", "misses classes"]
     """Only a sound model has findings. An untested one has no held-out score."""
     missed: tuple[int, ...] = ()
     """The positions of the classes that it never predicts."""
@@ -28,7 +28,7 @@ class Findings:
 
     @property
     def is_flawed(self) -> bool:
-        return self.standing in ("no better", "misses classes")
+        return self.verdict in ("no better", "misses classes")
 
 
 def findings(
@@ -58,8 +58,8 @@ def candidates(importance: pd.DataFrame) -> dict[str, tuple[str, ...]]:
     """
     found, leading = {}, set[str]()
     for line in importance.itertuples():
-        if (line.matters or line.stand_ins) and leading.isdisjoint(line.stand_ins):
-            found[line.column] = line.stand_ins
+        if (line.matters or line.correlated_with) and leading.isdisjoint(line.correlated_with):
+            found[line.column] = line.correlated_with
             leading |= {line.column} if line.matters else set()
     return found
 

@@ -16,9 +16,9 @@ from kwcore.analysis.trust.twins import MIN_LIKENESS
 from kwcore.analysis.trust.variables import variables_of
 from kwcore.analysis.validation.folds import Folding, make_splits
 from kwcore.analysis.validation.held_out import fold_models, predict_fold
+from kwcore.data.columns.schema import Schema
 from kwcore.data.dataset import Dataset
 from kwcore.data.examples import Examples
-from kwcore.data.schema import Schema
 from kwcore.errors import InputError
 from kwcore.model.model import Model
 from kwcore.model.settings import Settings
@@ -34,7 +34,7 @@ MIN_DROP = 0.002
 @dataclass(frozen=True, eq=False)
 class Importance:
     table: pd.DataFrame
-    """Most important first: column, drop, drop_std (over the folds), matters, stand_ins."""
+    """Most important first: column, drop, drop_std (over the folds), matters, correlated_with."""
     metric: str
     rows: int
     sampled: bool
@@ -62,7 +62,7 @@ def importance(
     drop, spread = np.mean(drops, axis=0), np.std(drops, axis=0, ddof=1)
     table = pd.DataFrame({"column": list(chosen), "drop": drop, "drop_std": spread})
     table["matters"] = drop > np.maximum(2 * spread, MIN_DROP)
-    table["stand_ins"] = _stand_ins(examples, list(chosen))
+    table["correlated_with"] = _correlated_columns(examples, list(chosen))
     table = table.sort_values("drop", ascending=False, kind="stable", ignore_index=True)
     return Importance(table, metric, len(examples), len(examples) < len(at_hand))
 
@@ -89,7 +89,7 @@ def _score(model: Model, test: Examples, metric: str) -> float:
     return predict_fold(model, test).metrics()[0][metric]
 
 
-def _stand_ins(examples: Examples, names: Sequence[str]) -> list[tuple[str, ...]]:
+def _correlated_columns(examples: Examples, names: Sequence[str]) -> list[tuple[str, ...]]:
     """For each column, those that hold much the same information, closest first."""
     spans = {each.name: linalg.orth(each.probes[0]) for each in variables_of(examples) if each.name in names}
     found = {}

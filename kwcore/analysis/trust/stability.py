@@ -17,9 +17,9 @@ from kwcore.analysis.trust.pair_tests import PairSearch
 from kwcore.analysis.trust.resampling import REFITS, chosen_pair, draw_halves, of_pair, require_rows
 from kwcore.analysis.trust.twins import find_twins
 from kwcore.analysis.validation.folds import folding_for, kept_together
+from kwcore.data.columns.schema import Schema
 from kwcore.data.dataset import Dataset
 from kwcore.data.examples import Examples
-from kwcore.data.schema import Schema
 from kwcore.display import shows_progress
 from kwcore.errors import InputError, require_whole
 from kwcore.model.cut import degrees_with_terms

@@ -3,9 +3,9 @@
 import math
 import time
 
+from kwcore.data.columns.schema import Schema
 from kwcore.data.dataset import Dataset
-from kwcore.data.schema import Schema
-from kwcore.model.fitting import Shared, fit
+from kwcore.model.fitting import FitCache, fit
 from kwcore.model.settings import OPTIONS, Settings
 from kwcore.progress import report
 from kwcore.space.kernels import Kernel
@@ -27,7 +27,7 @@ def estimate_seconds(data: Dataset, kernel: Kernel, settings: Settings) -> float
     for done, rows in enumerate(_TRIAL_ROWS):
         report(done, len(_TRIAL_ROWS), f"Timing a fit on {rows:,} rows")
         began = time.thread_time()
-        fit(examples.sample(rows), kernel, settings, Shared(matrix=False))  # as a long table is fitted
+        fit(examples.sample(rows), kernel, settings, FitCache(matrix=False))  # as a long table is fitted
         times.append(max(time.thread_time() - began, 1e-4))
     power = min(max(math.log(times[1] / times[0], _TRIAL_ROWS[1] / _TRIAL_ROWS[0]), 2.0), 2.5)
     return float(times[1] * (len(examples) / _TRIAL_ROWS[1]) ** power)

@@ -8,18 +8,18 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from kwcore.analysis.validation.chances import complete_decisions, held_out_chances
 from kwcore.analysis.validation.held_out import HeldOut
 from kwcore.analysis.validation.metrics import class_metrics, over_folds, regression_metrics
 from kwcore.analysis.validation.overlap import was_trained_on
+from kwcore.analysis.validation.probabilities import complete_decisions, held_out_chances
 from kwcore.analysis.validation.scores import THIS_MODEL, Scores, with_outcomes
+from kwcore.data.cells.labels import UNKNOWN, label_codes
+from kwcore.data.cells.raw_table import counted
 from kwcore.data.dataset import Dataset
-from kwcore.data.labels import UNKNOWN, label_codes
-from kwcore.data.raw_table import counted
 from kwcore.errors import InputError
 from kwcore.formats.limits import MAX_CELLS
-from kwcore.matching.columns import Matched, match_rows
-from kwcore.matching.targets import targets_of
+from kwcore.model.matching.columns import Matched, match_rows
+from kwcore.model.matching.targets import targets_of
 from kwcore.model.model import Model
 from kwcore.progress import report
 from kwcore.space.arrays import Floats, Ints, Mask, batches, seeded_subset

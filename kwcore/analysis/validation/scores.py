@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from kwcore.analysis.validation import yardsticks
+from kwcore.analysis.validation import baselines
 from kwcore.analysis.validation.folds import Folding, NoScore, folding_for, make_splits
 from kwcore.analysis.validation.held_out import HeldOut, held_out
 from kwcore.analysis.validation.metrics import (
@@ -106,7 +106,7 @@ def score(
     examples = settings.examples(data)
     splits = make_splits(data, examples, folding_for(group, in_order, folds, seed))
     own = over_folds(held_out(examples, splits, require_kernel(kernel), settings).metrics())
-    guess = over_folds(yardsticks.constant_guess(examples, splits).metrics())
+    guess = over_folds(baselines.constant_guess(examples, splits).metrics())
     rows = {metric: (*own[metric], guess[metric][0]) for metric in own}
     return pd.DataFrame.from_dict(rows, "index", columns=["score", "score_std", "baseline"]).rename_axis(
         "metric"
@@ -128,8 +128,8 @@ def cross_validate(
         return Scores(reason=str(error))
     contenders = {THIS_MODEL: own if drawn is None else replace(own, positions=drawn[own.positions])}
     with suppress(InputError):
-        contenders[LINEAR_MODEL] = yardsticks.linear_model(examples, splits, settings)
-    scores = scores_of(contenders | {CONSTANT_GUESS: yardsticks.constant_guess(examples, splits)})
+        contenders[LINEAR_MODEL] = baselines.linear_model(examples, splits, settings)
+    scores = scores_of(contenders | {CONSTANT_GUESS: baselines.constant_guess(examples, splits)})
     return replace(scores, reason=sample_note(len(examples)) * (drawn is not None))
 
 

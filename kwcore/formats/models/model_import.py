@@ -8,10 +8,10 @@ from typing import Any, Literal, NoReturn
 import numpy as np
 from scipy import sparse
 
+from kwcore.data.cells.raw_table import distinct_names
+from kwcore.data.columns.scaler import Scaler
+from kwcore.data.columns.schema import MAX_DENSE_COLUMNS, Schema
 from kwcore.data.dataset import Dataset
-from kwcore.data.raw_table import distinct_names
-from kwcore.data.scaler import Scaler
-from kwcore.data.schema import MAX_DENSE_COLUMNS, Schema
 from kwcore.errors import InputError, listed
 from kwcore.formats.limits import MAX_CELLS
 from kwcore.formats.models.feature_names import Names, read_names
@@ -19,7 +19,7 @@ from kwcore.formats.models.libsvm_model import ModelFile, read_model_file
 from kwcore.formats.models.ranges import Ranges, is_ranges, read_ranges
 from kwcore.formats.source import Loadable, is_model, load
 from kwcore.formats.tables.data_file import read_data
-from kwcore.matching.columns import match_rows
+from kwcore.model.matching.columns import match_rows
 from kwcore.model.model import Model
 from kwcore.space.arrays import dense
 from kwcore.svm.dual import Dual

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kwcore.data.scaler import Scaler
+from kwcore.data.columns.scaler import Scaler
 from kwcore.errors import InputError
 from kwcore.formats.models.model_lines import COPY_AGAIN, NUMBER, Line, digits, lines_of
 from kwcore.formats.source import Source

@@ -13,10 +13,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from kwcore.data.cells.labels import GAP_LEVEL, OTHER_LEVEL
+from kwcore.data.columns.scaler import Scaler
+from kwcore.data.columns.schema import Schema
 from kwcore.data.dataset import as_label
-from kwcore.data.labels import GAP_LEVEL, OTHER_LEVEL
-from kwcore.data.scaler import Scaler
-from kwcore.data.schema import Schema
 from kwcore.space.arrays import Floats
 
 

@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from kwcore.data.cells.raw_table import distinct_names
+from kwcore.data.columns.scaler import Scaler
+from kwcore.data.columns.schema import MAX_DENSE_COLUMNS, Rows, Schema
 from kwcore.data.dataset import Dataset, SparseRows
-from kwcore.data.raw_table import distinct_names
-from kwcore.data.scaler import Scaler
-from kwcore.data.schema import MAX_DENSE_COLUMNS, Rows, Schema
 from kwcore.errors import InputError, listed
 from kwcore.formats.models.sklearn_columns import own_preparation, scaling_of
 from kwcore.space.arrays import dense, is_sparse

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from kwcore.data.cells.raw_table import RawColumn, RawTable, distinct_names
 from kwcore.data.dataset import ColumnType
-from kwcore.data.raw_table import RawColumn, RawTable, distinct_names
 from kwcore.errors import InputError, listed
 from kwcore.formats.limits import check_shape
 from kwcore.formats.tables.grid import grid_of

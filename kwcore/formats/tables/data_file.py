@@ -10,11 +10,11 @@ import pandas as pd
 import pyarrow as pa
 
 from kwcore.data.assembly import assemble, assemble_sparse
+from kwcore.data.cells.numbers import decimal_evidence
+from kwcore.data.cells.raw_table import RawTable
 from kwcore.data.choices import Choices, Missing
 from kwcore.data.dataset import Dataset, Reading, SparseRows
-from kwcore.data.numbers import decimal_evidence
-from kwcore.data.raw_table import RawTable
-from kwcore.data.steps import read_steps
+from kwcore.data.shaping.steps import read_steps
 from kwcore.errors import InputError, listed
 from kwcore.formats.limits import MAX_ROWS
 from kwcore.formats.source import Loadable, Source, as_utf8, load, text_of

@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
-from kwcore.data.cells import is_value
+from kwcore.data.cells.text import is_value
 from kwcore.errors import InputError
 from kwcore.formats.limits import check_shape
 from kwcore.formats.source import text_of

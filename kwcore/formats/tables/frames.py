@@ -8,10 +8,10 @@ import pandas as pd
 import pyarrow as pa
 from pandas.api import types
 
-from kwcore.data.cells import Texts, cell_text
+from kwcore.data.cells.raw_table import RawColumn, RawTable, distinct_names
+from kwcore.data.cells.text import Texts, cell_text
 from kwcore.data.dataset import Dataset, as_label
-from kwcore.data.raw_table import RawColumn, RawTable, distinct_names
-from kwcore.data.steps import is_made
+from kwcore.data.shaping.steps import is_made
 from kwcore.errors import InputError
 from kwcore.formats.limits import check_shape
 from kwcore.formats.source import Source, check_size

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from kwcore.data.cells import Texts, as_mask, may_hold, tidy
+from kwcore.data.cells.text import Texts, as_mask, may_hold, tidy
 from kwcore.formats.limits import check_shape
 from kwcore.space.arrays import Floats, Ints
 

@@ -8,7 +8,7 @@ from itertools import pairwise, zip_longest
 from math import prod
 from statistics import median_high
 
-from kwcore.data.cells import is_gap, is_value
+from kwcore.data.cells.text import is_gap, is_value
 from kwcore.data.target_guess import TARGET_NAMES
 from kwcore.formats.tables.grid import Row
 from kwcore.formats.tables.orange import are_orange_roles, orange_marks

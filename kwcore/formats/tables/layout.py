@@ -8,9 +8,9 @@ from itertools import takewhile
 import numpy as np
 import pyarrow.compute as pc
 
-from kwcore.data.cells import Texts, is_gap, is_value, matches, may_hold, tidy
+from kwcore.data.cells.raw_table import RawColumn, RawTable, counted, distinct_names
+from kwcore.data.cells.text import Texts, is_gap, is_value, matches, may_hold, tidy
 from kwcore.data.dataset import Reading
-from kwcore.data.raw_table import RawColumn, RawTable, counted, distinct_names
 from kwcore.errors import InputError, listed
 from kwcore.formats.tables.delimited import WHITESPACE
 from kwcore.formats.tables.grid import COMMENT, Grid, Row

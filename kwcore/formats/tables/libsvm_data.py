@@ -12,9 +12,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
-from kwcore.data.cells import cell_text
+from kwcore.data.cells.raw_table import RawColumn, RawTable
+from kwcore.data.cells.text import cell_text
 from kwcore.data.dataset import SparseRows
-from kwcore.data.raw_table import RawColumn, RawTable
 from kwcore.errors import InputError
 from kwcore.formats.limits import MAX_SPARSE_COLUMNS, check_shape
 from kwcore.space.arrays import Floats, Ints, Matrix, Sparse

@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
-from kwcore.data.cells import Texts, cell_text, chunks_of
-from kwcore.data.numbers import plain_numbers
-from kwcore.data.raw_table import RawColumn, RawTable, distinct_names
+from kwcore.data.cells.numbers import plain_numbers
+from kwcore.data.cells.raw_table import RawColumn, RawTable, distinct_names
+from kwcore.data.cells.text import Texts, cell_text, chunks_of
 from kwcore.data.roles import are_whole
 from kwcore.errors import InputError
 from kwcore.formats.limits import check_shape

@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from kwcore.data.cells import cell_text, is_value
+from kwcore.data.cells.numbers import decimal_evidence
+from kwcore.data.cells.text import cell_text, is_value
 from kwcore.data.dataset import Reading
-from kwcore.data.numbers import decimal_evidence
 from kwcore.errors import InputError, listed
 from kwcore.formats.limits import MAX_SHEET_CELLS, check_shape
 from kwcore.formats.source import Source, check_size

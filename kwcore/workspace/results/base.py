@@ -14,14 +14,14 @@ from kwcore.jobs.job import Job, Runner
 from kwcore.model.cut import MAX_CHECKED_ROWS
 from kwcore.model.fitting import preparation_of
 from kwcore.model.model import Model
-from kwcore.sentences.words import sides_of
 from kwcore.space.arrays import Ints, seeded_subset
 from kwcore.store.run import Run
-from kwcore.workspace import view
+from kwcore.views.parts.wording import sides_of
+from kwcore.workspace import link_choices
+from kwcore.workspace.link_choices import Params
 from kwcore.workspace.results_only import choices_without_rows, whole, withheld
 from kwcore.workspace.runs import Runs
 from kwcore.workspace.services import Services
-from kwcore.workspace.view import Params
 
 T = TypeVar("T")
 P = ParamSpec("P")
@@ -38,7 +38,7 @@ class BaseResults:
         assert run.model is not None
         self.runs, self.run, self.params, self.with_rows = runs, run, params, not run.results_only
         self.model: Model = run.model
-        self.classes = view.classes(self.model).read(params)
+        self.classes = link_choices.classes(self.model).read(params)
         self.sides = sides_of(self.model, self.classes)
         # Without the services no work can start, so a result is refused unless it is marked `shareable`.
         self._services: Services = withheld(runs.services) if run.results_only else runs.services
@@ -54,7 +54,7 @@ class BaseResults:
         """The run's data, or else its support vectors."""
         if self.run.data is not None:
             return self.run.data
-        return self._services.board.value((self.run.id, "vectors"), partial(rows.vectors_as_data, self.model))
+        return self._services.cache.value((self.run.id, "vectors"), partial(rows.vectors_as_data, self.model))
 
     @cached_property
     def _sample(self) -> tuple[Dataset, Ints | None]:
@@ -70,7 +70,7 @@ class BaseResults:
 
         # A change of C or of the kernel draws the same rows, and drawing them encodes the whole table.
         source = self.run.id if self.run.imported else self.run.data_id
-        return self._services.board.value((source, "sample", preparation_of(self.run.recipe.settings)), draw)
+        return self._services.cache.value((source, "sample", preparation_of(self.run.recipe.settings)), draw)
 
     @property
     def _for_all_rows(self) -> Runner:
@@ -94,14 +94,14 @@ class BaseResults:
     def _job(
         self, key: tuple[object, ...], task: Callable[[], T], cost: float = np.inf, pool: Runner | None = None
     ) -> Job[T]:
-        board, whole_key = self._services.board, (self.run.id, self.classes, *key)
+        cache, whole_key = self._services.cache, (self.run.id, self.classes, *key)
         if cost > IN_PLACE_OPERATIONS:
-            return board.job(
+            return cache.job(
                 whole_key, partial(self._submit, (pool or self._services.quick).submit, "view", task)
             )
         job: Job[T] = Job()
         try:
-            job.finish(board.value(whole_key, task))
+            job.finish(cache.value(whole_key, task))
         except InputError as error:
             job.fail(error)
         return job
@@ -110,20 +110,20 @@ class BaseResults:
         self, name: str, task: Callable[[], T], to_json: Callable[[T], Any], from_json: Callable[[Any], T]
     ) -> Job[T]:
         """A result of many fits. It is stored, so that a link shows it without any."""
-        board, store, run_id = self._services.board, self._services.store, self.run.id
+        cache, store, run_id = self._services.cache, self._services.store, self.run.id
 
         def keep(result: T) -> T:
             store.save_result(run_id, name, to_json(result))
             return result
 
-        if (job := board.find((run_id, name))) is not None:
+        if (job := cache.find((run_id, name))) is not None:
             return job
         if (record := store.result(run_id, name)) is not None:
-            return board.job((run_id, name), lambda: Job.finished(from_json(record)))
+            return cache.job((run_id, name), lambda: Job.finished(from_json(record)))
         training = self.runs.training(self.run)
         delay = 0 if training is None else _PICTURE_SECONDS - training.status().elapsed
         submit = partial(self._services.slow.submit, delay=delay)
-        return board.job((run_id, name), lambda: self._submit(submit, name, task).then(keep))
+        return cache.job((run_id, name), lambda: self._submit(submit, name, task).then(keep))
 
     def _submit(self, submit: Callable[..., Job[T]], kind: str, task: Callable[[], T]) -> Job[T]:
         return submit(task, f"{self.runs.owner} {kind}", self._services.config.time_limit)

@@ -23,7 +23,7 @@ from kwcore.model.expansion import Expansion
 from kwcore.model.term_table import TermTable
 from kwcore.sentences.pairs import background_sentence
 from kwcore.space.arrays import Floats
-from kwcore.workspace import view
+from kwcore.workspace import link_choices
 from kwcore.workspace.results import stripping
 from kwcore.workspace.results.base import BaseResults, shareable, shareable_after
 
@@ -39,7 +39,7 @@ class EffectResults(BaseResults):
     @shareable
     def background_sentence(self) -> str:
         return background_sentence(
-            len(self.background), self.data, view.seed(self.params), self.run.data is not None
+            len(self.background), self.data, link_choices.seed(self.params), self.run.data is not None
         )
 
     @shareable
@@ -78,7 +78,7 @@ class EffectResults(BaseResults):
 
     @property
     def _background_key(self) -> tuple[int, int]:
-        return view.background_size().read(self.params), view.seed(self.params)
+        return link_choices.background_size().read(self.params), link_choices.seed(self.params)
 
     def _on_background(
         self, function: Callable[..., T], key: tuple[object, ...], pool: Pool | None = None, **options: Any

@@ -8,24 +8,24 @@ import numpy as np
 import pandas as pd
 
 from kwcore.analysis.effects.shortlist import usual_goal
-from kwcore.analysis.validation.chances import ChanceScores, calibrated, chance_scores, held_out_chances
 from kwcore.analysis.validation.held_out import HeldOut
 from kwcore.analysis.validation.predictions import Scored, score_matched, score_own_rows
+from kwcore.analysis.validation.probabilities import ChanceScores, calibrated, chance_scores, held_out_chances
 from kwcore.analysis.validation.scores import Scores
+from kwcore.data.cells.labels import GAP, label_codes
 from kwcore.data.dataset import Dataset
-from kwcore.data.labels import GAP, label_codes
 from kwcore.jobs.job import Job
-from kwcore.matching.columns import Matched, match_rows
-from kwcore.matching.shaped import kept_rows
 from kwcore.model.cut import MAX_CHECKED_ROWS
+from kwcore.model.matching.columns import Matched, match_rows
+from kwcore.model.matching.shaped import kept_rows
 from kwcore.model.model import Model
 from kwcore.store.run import Run
-from kwcore.workspace import row_view, view
+from kwcore.workspace import link_choices, row_view
 from kwcore.workspace.intake import cells_as_typed
+from kwcore.workspace.link_choices import Choice
 from kwcore.workspace.results import stripping
 from kwcore.workspace.results.base import shareable, shareable_after
 from kwcore.workspace.results.validation import ValidationResults
-from kwcore.workspace.view import Choice
 
 T = TypeVar("T")
 
@@ -41,7 +41,7 @@ class PredictionResults(ValidationResults):
     def calibrated(self, wait: bool = True) -> Model:
         """The model with its chances or range of error, if it can have any. Without `wait`, if it has yet."""
         if wait:
-            self._services.board.wait_for(self.held_out())
+            self._services.cache.wait_for(self.held_out())
         model, held = self.model, self._held
         if held is None or model.calibration or model.error_range:
             return model
@@ -65,7 +65,7 @@ class PredictionResults(ValidationResults):
             return None
         (other := self.runs.open(self.params["rows"])).require_rows()
         if other.data is None:
-            raise view.BadLink("rows", other.id)
+            raise link_choices.BadLink("rows", other.id)
         return other
 
     def matched(self, other: Run) -> Matched:
@@ -109,7 +109,7 @@ class PredictionResults(ValidationResults):
         return job.result().held_out if job.succeeded else None
 
     def _remembered(self, key: tuple[object, ...], compute: Callable[[], T]) -> T:
-        return self._services.board.value((self.run.id, *key), compute)
+        return self._services.cache.value((self.run.id, *key), compute)
 
 
 def _chance_scores(model: Model, data: Dataset, held: HeldOut | None, goal: int) -> ChanceScores | None:

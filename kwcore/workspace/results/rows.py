@@ -21,11 +21,11 @@ from kwcore.data.dataset import Dataset
 from kwcore.jobs.job import Job
 from kwcore.model.expansion import Expansion
 from kwcore.sentences.rows import worded_reasons
-from kwcore.sentences.words import mark, sides_of
 from kwcore.space.arrays import Ints, seeded_subset
 from kwcore.space.quadratic import is_quadratic
 from kwcore.store.run import Run
-from kwcore.workspace import row_view, view
+from kwcore.views.parts.wording import mark, sides_of
+from kwcore.workspace import link_choices, row_view
 from kwcore.workspace.results.effects import EffectResults
 from kwcore.workspace.results.predictions import PredictionResults
 
@@ -45,7 +45,7 @@ class RowResults(EffectResults, PredictionResults):
 
     @property
     def row(self) -> int | None:
-        return view.row(self.params, len(self.shown_rows))
+        return link_choices.row(self.params, len(self.shown_rows))
 
     @property
     def row_name(self) -> str:
@@ -57,7 +57,7 @@ class RowResults(EffectResults, PredictionResults):
         return f"{name} with your changes" if "edits" in self.params else name
 
     def row_values(self, edited: bool = True) -> pd.Series:
-        edits = view.edits(self.model, self.params) if edited else {}
+        edits = link_choices.edits(self.model, self.params) if edited else {}
         return rows.row_values(
             self.model, self.data if self.row is None else self.shown_rows, self.row, edits
         )
@@ -67,7 +67,7 @@ class RowResults(EffectResults, PredictionResults):
         if self.row is None:
             return set()
         gaps = rows.filled_inputs(self.model, self.shown_rows.take(np.array([self.row])))
-        edits = view.edits(self.model, self.params)
+        edits = link_choices.edits(self.model, self.params)
         calculated = rows.calculation(self.model, self.shown_rows, self.row, edits)
         return gaps - {*edits, *calculated} | {name for name, value in calculated.items() if np.isnan(value)}
 
@@ -82,7 +82,7 @@ class RowResults(EffectResults, PredictionResults):
         other = 1 - own
         if len(classes) > 2:
             model = self.calibrated(wait=False)
-            other, own = rows.contests(model, rows.decisions_for(model, self.row_values()))[0]
+            other, own = rows.top_two_classes(model, rows.decisions_for(model, self.row_values()))[0]
             if (chosen := row_view.rival(model).read(self.params)) is not None and chosen != own:
                 other = chosen
         turned = copy(self)
@@ -95,14 +95,14 @@ class RowResults(EffectResults, PredictionResults):
         return self._remembered(("order", order, *self._scored_key(scored)), task)
 
     def ranked_rows(self, scored: Scored) -> Ints:
-        """Every row that passes the link's narrowing, the nearest to its goal first."""
-        goal, narrowing = self.goals.read(self.params), row_view.narrowing(self.params)
+        """Every row that passes the link's row_filter, the nearest to its goal first."""
+        goal, row_filter = self.goals.read(self.params), row_view.row_filter(self.params)
 
         def ranked() -> Ints:
-            among = None if narrowing is None else narrowing.mask(self.file_data(self.shown_file).table)
+            among = None if row_filter is None else row_filter.mask(self.file_data(self.shown_file).table)
             return shortlist.ranked(self.model, scored, goal, among)
 
-        return self._remembered(("ranked rows", goal, narrowing, *self._scored_key(scored)), ranked)
+        return self._remembered(("ranked rows", goal, row_filter, *self._scored_key(scored)), ranked)
 
     def narrowing_levels(self, column: str) -> list[str] | None:
         other = self.shown_file

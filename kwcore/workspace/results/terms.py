@@ -13,14 +13,14 @@ from kwcore.analysis.terms.ranking import Selection
 from kwcore.analysis.terms.segments import TargetSummary, target_summary
 from kwcore.analysis.terms.text import common_terms
 from kwcore.errors import InputError
-from kwcore.export.formula import Formula, formula
+from kwcore.export.formula.writing import Formula, formula
 from kwcore.jobs.job import Job
 from kwcore.model.check import Check, check
 from kwcore.model.cut import default_cut
 from kwcore.model.expansion import Expansion, expand
 from kwcore.model.term_table import TermTable
 from kwcore.space.arrays import Ints
-from kwcore.workspace import view
+from kwcore.workspace import link_choices
 from kwcore.workspace.results import stripping
 from kwcore.workspace.results.base import IN_PLACE_OPERATIONS, BaseResults, shareable, shareable_after
 
@@ -28,7 +28,7 @@ from kwcore.workspace.results.base import IN_PLACE_OPERATIONS, BaseResults, shar
 class TermResults(BaseResults):
     @shareable
     def cut(self) -> Job[int]:
-        if chosen := view.cut(self.model).read(self.params) or self.model.kernel.last_degree:
+        if chosen := link_choices.cut(self.model).read(self.params) or self.model.kernel.last_degree:
             return Job.finished(chosen)
         task = partial(default_cut, self.model, self.model.decision(self.classes))
         return self._job(("cut",), task, self._cost(0) * 3)
@@ -36,7 +36,7 @@ class TermResults(BaseResults):
     @shareable
     def expansion(self, cut: int) -> Expansion:
         key = (self.run.id, self.classes, "expansion", cut)
-        return self._services.board.value(key, partial(expand, self.model, self.classes, cut))
+        return self._services.cache.value(key, partial(expand, self.model, self.classes, cut))
 
     @shareable
     def held(self, expansion: Expansion, measure: str) -> TermTable | None:
@@ -103,12 +103,12 @@ class TermResults(BaseResults):
 
     @shareable
     def comparison(self, other: BaseResults, measure: str) -> Job[Comparison]:
-        cut = view.cut(self.model).read(self.params)
+        cut = link_choices.cut(self.model).read(self.params)
         task = partial(compare, self.model, other.model, self.classes, measure, cut)
         return self._job(("compare", other.run.id, measure, cut), task)
 
     def formula(self, count: int | None) -> Job[Formula]:
-        cut = view.cut(self.model).read(self.params)
+        cut = link_choices.cut(self.model).read(self.params)
         return self._job(("formula", count, cut), partial(formula, self.model, count, cut))
 
 

@@ -18,7 +18,7 @@ from kwcore.jobs.job import Job
 from kwcore.model.model import Model
 from kwcore.model.settings import Settings
 from kwcore.store.run import Recipe
-from kwcore.workspace import view
+from kwcore.workspace import link_choices
 from kwcore.workspace.results.base import BaseResults, shareable
 
 
@@ -31,7 +31,7 @@ class TrustResults(BaseResults):
         plain, folding = Settings(svm_type, gaps=settings.gaps), replace(self.run.recipe.folding, count=2)
         task = partial(find_pairs, self._sample[0], plain, self.classes, folding)
         start = partial(self._submit, self._services.quick.submit, "pair tests", task)
-        return self._services.board.job((self.run.data_id, "pair tests", plain, folding, self.classes), start)
+        return self._services.cache.job((self.run.data_id, "pair tests", plain, folding, self.classes), start)
 
     @shareable
     def known_pairs(self) -> tuple[FoundPair, ...]:
@@ -62,14 +62,14 @@ class TrustResults(BaseResults):
     @shareable
     def known_stability(self) -> pd.DataFrame | None:
         """The stability of the terms if it has been tested, without starting the test."""
-        job = self._services.board.find((self.run.id, self._stability_name))
+        job = self._services.cache.find((self.run.id, self._stability_name))
         if job is None and self._services.store.result(self.run.id, self._stability_name) is not None:
             job = self.stability()
         return job.result() if job is not None and job.succeeded else None
 
     @property
     def _stability_name(self) -> str:
-        return f"stability {view.classes(self.model).token(self.params)}"
+        return f"stability {link_choices.classes(self.model).token(self.params)}"
 
 
 def _importance(model: Model, data: Dataset, recipe: Recipe) -> Importance:
@@ -88,8 +88,8 @@ def _importance_record(found: Importance) -> dict[str, Any]:
 
 
 def _importance_from(record: dict[str, Any]) -> Importance:
-    table = pd.DataFrame(record["table"])
-    table = table.assign(stand_ins=table.stand_ins.map(tuple))
+    table = pd.DataFrame(record["table"]).rename(columns={"stand_ins": "correlated_with"})
+    table = table.assign(correlated_with=table.correlated_with.map(tuple))
     return Importance(table, record["metric"], record["rows"], record["sampled"])
 
 

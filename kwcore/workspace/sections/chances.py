@@ -2,7 +2,6 @@
 
 from kwcore.figures.chances import calibration_chart, gains_chart
 from kwcore.figures.fit import confusion_chart
-from kwcore.figures.section import Beside, Note, Notice, Plot, Section, wait
 from kwcore.sentences.chances import (
     brier_sentence,
     gains_sentence,
@@ -10,7 +9,8 @@ from kwcore.sentences.chances import (
     range_sentence,
     threshold_sentence,
 )
-from kwcore.sentences.words import class_text
+from kwcore.views.parts.section import Beside, Note, Notice, Plot, Section, wait
+from kwcore.views.parts.wording import class_text
 from kwcore.workspace import row_view
 from kwcore.workspace.results import Results
 

@@ -5,13 +5,13 @@ from collections.abc import Mapping
 import pandas as pd
 
 from kwcore.analysis.trust.findings import findings
-from kwcore.data.steps import which_rows
+from kwcore.data.shaping.steps import which_rows
 from kwcore.figures import bars, matrices
-from kwcore.figures.section import Answer, Beside, Caution, Folded, Plot, Section, Table, wait
-from kwcore.sentences import words
 from kwcore.sentences.comparison import comparison_warnings, moved_sentence, scores_compared, segment_sentence
-from kwcore.sentences.words import mark
-from kwcore.workspace import view
+from kwcore.views.parts import wording
+from kwcore.views.parts.section import Answer, Beside, Caution, Folded, Plot, Section, Table, wait
+from kwcore.views.parts.wording import mark
+from kwcore.workspace import link_choices
 from kwcore.workspace.results import Results
 from kwcore.workspace.sections.findings import flaw, is_flawed, scored, stated
 
@@ -25,7 +25,7 @@ def comparison(results: Results) -> Section:
         yield Folded(_weights(results, other), "The two models' weights")
     else:
         both = {"This run": results, "The other run": other}
-        yield _standing(both)
+        yield _verdict(both)
         yield _weights(results, other)
         yield _what_matters(both)
     yield Folded(_facts(both), "Settings and scores")
@@ -52,7 +52,7 @@ def _segments(both: Mapping[str, Results]) -> Section:
     yield Beside("segments", left, right)
 
 
-def _standing(both: Mapping[str, Results]) -> Section:
+def _verdict(both: Mapping[str, Results]) -> Section:
     scores = []
     for name, each in both.items():
         scores.append((yield from scored(each)))
@@ -70,17 +70,19 @@ def _what_matters(both: Mapping[str, Results]) -> Section:
     """Unlike weights, this compares under any two kernels and scalings."""
     importances = {}
     for name, each in both.items():
-        if findings((yield from scored(each))).standing != "sound" or not _ask_the_same(*both.values()):
+        if findings((yield from scored(each))).verdict != "sound" or not _ask_the_same(*both.values()):
             return
         importances[name] = yield from wait(each.importance(), "Shuffling each column")
     yield Plot(bars.importance_pairs(importances), "what-matters", 860)
 
 
 def _weights(results: Results, other: Results) -> Section:
-    measure = view.measure(results.model, other.model, name="by", preferred="effect").read(results.params)
+    measure = link_choices.measure(results.model, other.model, name="by", preferred="effect").read(
+        results.params
+    )
     found = yield from wait(results.comparison(other, measure), "Comparing the terms")
     yield map(Caution, comparison_warnings(found, measure))
-    sides, faded = words.sides_of(other.model, found.second_classes), (is_flawed(results), is_flawed(other))
+    sides, faded = wording.sides_of(other.model, found.second_classes), (is_flawed(results), is_flawed(other))
     maps = matrices.compared_heatmaps(found, results.sides, sides, faded)
     plots = [*(Plot(chart, f"comparison-{place}") for place, chart in enumerate(maps, 1)), None]
     moved = moved_sentence(found, measure) if found.same_terms and not any(faded) else None
@@ -92,5 +94,7 @@ def _facts(both: Mapping[str, Results]) -> Section:
     facts = {}
     for name, each in both.items():
         scores = yield from scored(each)
-        facts[name] = words.facts_of(each.run) | (scores.frame().iloc[0].to_dict() if scores.metrics else {})
+        facts[name] = wording.facts_of(each.run) | (
+            scores.frame().iloc[0].to_dict() if scores.metrics else {}
+        )
     yield Table(pd.DataFrame(facts).fillna(""), "runs")

@@ -2,10 +2,10 @@
 
 from kwcore.data.balance import class_sizes
 from kwcore.data.dataset import Dataset
-from kwcore.figures.section import Answer, Plot, Section
 from kwcore.figures.target import shares_chart, spread_chart
 from kwcore.model.settings import Settings
 from kwcore.sentences import table as said
+from kwcore.views.parts.section import Answer, Plot, Section
 
 
 def overview(data: Dataset, settings: Settings) -> Section:

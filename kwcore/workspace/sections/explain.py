@@ -9,9 +9,14 @@ from kwcore.analysis.effects import shortlist
 from kwcore.analysis.effects.rows import chance_curve, decisions_for, input_values, own_words
 from kwcore.analysis.terms.heatmaps import strongest_part
 from kwcore.analysis.validation.predictions import Scored, scored_table
-from kwcore.data.raw_table import counted
+from kwcore.data.cells.raw_table import counted
 from kwcore.figures import bars, effects, matrices
-from kwcore.figures.section import (
+from kwcore.figures.steps import shapley_chart, waterfall_chart
+from kwcore.sentences import rows as said
+from kwcore.sentences.predictions import NO_SIGMOID_SHAPLEY, score_sentence, summary_sentence
+from kwcore.sentences.text import ABSENT_WORDS, word_labels
+from kwcore.space.arrays import Ints
+from kwcore.views.parts.section import (
     Answer,
     Caution,
     Download,
@@ -24,11 +29,6 @@ from kwcore.figures.section import (
     Waiting,
     wait,
 )
-from kwcore.figures.steps import shapley_chart, waterfall_chart
-from kwcore.sentences import rows as said
-from kwcore.sentences.predictions import NO_SIGMOID_SHAPLEY, score_sentence, summary_sentence
-from kwcore.sentences.text import ABSENT_WORDS, word_labels
-from kwcore.space.arrays import Ints
 from kwcore.workspace import row_view
 from kwcore.workspace.results import Results
 from kwcore.workspace.sections import text
@@ -118,7 +118,7 @@ def ranked_list(results: Results) -> Section:
     if not len(rows := among[: row_view.top(results.params)]):
         yield Notice("No row fits. Choose another value, or clear the column under Only where.")
         return
-    yield Answer(said.list_sentence(model, scored, rows, among, goal, row_view.narrowing(results.params)))
+    yield Answer(said.list_sentence(model, scored, rows, among, goal, row_view.row_filter(results.params)))
     words, job = None, results.reasons(rows) if model.kernel.is_separable else None
     if job is not None:
         yield [Waiting(job, "Working out the reasons", quietly=False)]

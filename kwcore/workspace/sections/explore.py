@@ -4,8 +4,6 @@ from kwcore.analysis.search.sweep import Sweep
 from kwcore.analysis.search.sweep_views import cell_name, cells_along
 from kwcore.analysis.search.sweep_weights import LEADERS, SweepWeights
 from kwcore.figures import matrices, sweeps
-from kwcore.figures.section import Answer, Beside, Caution, Note, Notice, Part, Plot, Section, Table, wait
-from kwcore.figures.style import Chart
 from kwcore.sentences.exploring import (
     parameter_sentence,
     persistence_sentence,
@@ -13,13 +11,15 @@ from kwcore.sentences.exploring import (
     sweep_sentence,
     untried,
 )
-from kwcore.workspace import view
+from kwcore.views.parts.section import Answer, Beside, Caution, Note, Notice, Part, Plot, Section, Table, wait
+from kwcore.views.parts.style import Chart
+from kwcore.workspace import link_choices
 from kwcore.workspace.results import Results
 from kwcore.workspace.sweeps import Sweeping
 
 
 def grid_chart(results: Results, sweep: Sweep, weights: SweepWeights | None) -> Chart:
-    choice = view.sweep_colour(sweep)
+    choice = link_choices.sweep_colour(sweep)
     key = choice.token(results.params)
     return sweeps.grid_chart(sweep, weights, key, choice.options[key][0])
 
@@ -30,10 +30,10 @@ def lessons(sweep: Sweep) -> Section:
 
 def paths(results: Results, sweep: Sweep, weights: SweepWeights) -> Section:
     params = results.params
-    through, along = view.sweep_cell(sweep).read(params), view.sweep_axis(sweep).read(params)
-    cells, normalised = cells_along(sweep.plan, along, through), view.PATH_SCALE.read(params)
+    through, along = link_choices.sweep_cell(sweep).read(params), link_choices.sweep_axis(sweep).read(params)
+    cells, normalised = cells_along(sweep.plan, along, through), link_choices.PATH_SCALE.read(params)
     yield map(Caution, series_warnings(weights, cells))
-    lines = weights.paths(cells, normalised, view.PATH_TERMS.read(params))
+    lines = weights.paths(cells, normalised, link_choices.PATH_TERMS.read(params))
     slide: Part = Notice(sweep.failures[through] or "This cell has no weights yet. Move a slider.")
     if own := weights.cells.get(through):
         title = f"Weights at {cell_name(sweep.plan, through)}"
@@ -60,7 +60,7 @@ def whole_sweep(results: Results) -> Section:
     if (sweep_id := results.params.get("sweep")) is None:
         return
     sweeping = Sweeping(results.runs, results.run, sweep_id)
-    sweep = sweeping.so_far(view.sweep_metric(results.model).read(results.params))
+    sweep = sweeping.so_far(link_choices.sweep_metric(results.model).read(results.params))
     yield Answer(sweep_sentence(sweep))
     weights = yield from wait(sweeping.weights(sweep, results.classes), "Following the weights")
     yield Plot(grid_chart(results, sweep, weights), "grid")

@@ -4,9 +4,9 @@ from collections.abc import Generator
 
 from kwcore.analysis.trust.findings import Findings, findings
 from kwcore.analysis.validation.scores import Scores
-from kwcore.figures.section import Caution, Finding, Part, Section, wait
 from kwcore.sentences.findings import NOTHING_STANDS_OUT, finding_sentences, flaw_sentence
 from kwcore.sentences.predictions import score_sentence
+from kwcore.views.parts.section import Caution, Finding, Part, Section, wait
 from kwcore.workspace.results import Results
 
 _CHECKING = "Checking on unseen rows what can be said"
@@ -42,7 +42,7 @@ def stated(results: Results, untested: Part = None) -> Section:
         _, testing, shuffling = results.scores(), results.pair_tests(), results.importance()
     scores = yield from scored(results)
     yield score_sentence(scores) if scores.metrics or scores.reason else None
-    if (found := findings(scores)).standing != "sound":
+    if (found := findings(scores)).verdict != "sound":
         yield flaw(found, results) if found.is_flawed else untested
         return
     tests = yield from wait(testing, _CHECKING, quietly=True)

@@ -13,7 +13,10 @@ from kwcore.analysis.trust.pair_tests import FoundPair, PairTests
 from kwcore.analysis.trust.stability import stability_table
 from kwcore.figures import bars, effects, matrices
 from kwcore.figures.pairs import contrast_chart, surface_chart
-from kwcore.figures.section import (
+from kwcore.sentences import pairs
+from kwcore.space.terms import term_name
+from kwcore.views.parts.phrases import with_short_names
+from kwcore.views.parts.section import (
     Answer,
     Beside,
     Folded,
@@ -26,11 +29,8 @@ from kwcore.figures.section import (
     Table,
     wait,
 )
-from kwcore.sentences import pairs
-from kwcore.sentences.phrases import with_short_names
-from kwcore.sentences.words import mark, unmarked
-from kwcore.space.terms import term_name
-from kwcore.workspace import view
+from kwcore.views.parts.wording import mark, unmarked
+from kwcore.workspace import link_choices
 from kwcore.workspace.results import Results
 from kwcore.workspace.sections.weights import expanded, pair_link, ranked, term_table
 
@@ -129,7 +129,7 @@ def _strengths(results: Results) -> Section:
 
 def chosen_pair(results: Results) -> Generator[Part, None, tuple[str, str]]:
     """The link's pair, or else the first that was found, or else the model's strongest."""
-    if pair := view.pair(results.model, results.params):
+    if pair := link_choices.pair(results.model, results.params):
         return pair
     if results.can_refit:
         yield from wait(results.pair_tests(), "Testing the pairs")
@@ -149,7 +149,7 @@ def pair(results: Results) -> Section:
         yield Notice("That is one column twice, so here is its own effect.")
         yield _effects(results, (first,), 600)
         return
-    yield _standing(results, first, second) if results.can_refit else None
+    yield _verdict(results, first, second) if results.can_refit else None
     surface = yield from wait(results.surface(first, second), "Working out the surface")
     yield f"In the model, this pair has a strength of {surface.strength:.3g}."
     rows = None
@@ -167,11 +167,11 @@ def pair(results: Results) -> Section:
     yield Folded(_terms_and_rows(results, first, second), "The terms and rows behind this pair")
 
 
-def _standing(results: Results, first: str, second: str) -> Section:
+def _verdict(results: Results, first: str, second: str) -> Section:
     tests = yield from wait(results.pair_tests(), "Testing the pairs", quietly=True)
     found = next((each for each in tests.found if {first, second} == set(each.features)), None)
     if found is None:
-        yield _answer(results, pairs.standing_sentence(tests, first, second))
+        yield _answer(results, pairs.verdict_sentence(tests, first, second))
     else:
         yield _answer(results, pairs.pair_sentence(found, results.model, results.classes))
 

@@ -4,8 +4,8 @@ from kwcore.analysis.search.nested import Search
 from kwcore.analysis.search.tune import candidate_table
 from kwcore.analysis.validation.metrics import LOWER_IS_BETTER
 from kwcore.figures.search import candidates_chart
-from kwcore.figures.section import Answer, Folded, Note, Plot, Section, Table, wait
 from kwcore.sentences.search import choice_sentence, exact_sentence, method_sentence, series_sentence
+from kwcore.views.parts.section import Answer, Folded, Note, Plot, Section, Table, wait
 from kwcore.workspace.results import Results
 
 
@@ -18,7 +18,7 @@ def exact_alternative(results: Results) -> Section:
 
 
 def candidates(search: Search) -> Section:
-    if search.merits():
+    if search.fold_scores():
         yield Plot(candidates_chart(candidate_table(search), search.metric), "candidates", 900)
 
 

@@ -9,17 +9,18 @@ import pandas as pd
 from kwcore.analysis.effects.shapley import Shapley
 from kwcore.analysis.terms.heatmaps import ranked_pairs
 from kwcore.analysis.terms.text import find_words, short_names
-from kwcore.data.raw_table import counted
-from kwcore.figures import bars, style
-from kwcore.figures.section import Beside, Download, Hint, Link, Note, Notice, Part, Plot, Section, wait
+from kwcore.data.cells.raw_table import counted
+from kwcore.figures import bars
 from kwcore.figures.text import coloured_text, counted_bars
 from kwcore.model.expansion import Expansion
 from kwcore.model.term_table import NO_FACTOR
 from kwcore.sentences import text as said
-from kwcore.sentences.phrases import named
-from kwcore.sentences.words import unmarked
 from kwcore.space.arrays import Ints, seeded_subset
-from kwcore.workspace import view
+from kwcore.views.parts import style
+from kwcore.views.parts.phrases import named
+from kwcore.views.parts.section import Beside, Download, Hint, Link, Note, Notice, Part, Plot, Section, wait
+from kwcore.views.parts.wording import unmarked
+from kwcore.workspace import link_choices
 from kwcore.workspace.results import Results
 from kwcore.workspace.sections.findings import is_flawed
 
@@ -60,13 +61,15 @@ def heatmap_words(results: Results, expansion: Expansion, limit: int) -> Generat
     """The chosen words, with the partners of one that stands alone; None if none is chosen."""
     chosen = yield from chosen_words(results)
     if len(chosen) == 1:
-        job = results.word_pairs(expansion, view.measure(results.model).read(results.params), chosen[0])
+        job = results.word_pairs(
+            expansion, link_choices.measure(results.model).read(results.params), chosen[0]
+        )
         chosen += [place for pair in (yield from wait(job, "Summing the pairs")).features for place in pair]
     return np.sort(list(dict.fromkeys(chosen))[:limit]) if chosen else None
 
 
 def _single_words(results: Results, expansion: Expansion) -> Section:
-    measure = view.measure(results.model).read(results.params)
+    measure = link_choices.measure(results.model).read(results.params)
     table = yield from wait(results.words(expansion, measure), "Summing the words")
     up, down = (table[sign * table[measure] > 0].head(_WORDS_A_SIDE) for sign in (1, -1))
     shown = pd.concat([up, down[::-1]])
@@ -76,7 +79,7 @@ def _single_words(results: Results, expansion: Expansion) -> Section:
 
 
 def _pairs(results: Results, expansion: Expansion, word: int | None) -> Section:
-    model, measure = results.model, view.measure(results.model).read(results.params)
+    model, measure = results.model, link_choices.measure(results.model).read(results.params)
     if 2 not in expansion.degrees:
         yield Notice("This model has no pairs of words. Choose a polynomial kernel for them.")
         return
@@ -113,7 +116,7 @@ def _rows(results: Results, expansion: Expansion, chosen: list[int]) -> Section:
     yield said.holders_sentence(model, [names[place] for place in chosen], found)
     if not results.with_rows or not found.count:
         return
-    data, measure = results.data, view.measure(model).read(results.params)
+    data, measure = results.data, link_choices.measure(model).read(results.params)
     table = yield from wait(results.words(expansion, measure), "Summing the words")
     own = dict(zip(table.features, table[measure], strict=True))
     pushes: dict[str, dict[str, float]] = {}

@@ -4,10 +4,10 @@ from kwcore.analysis.trust.cautions import training_notes
 from kwcore.analysis.validation.predictions import Scored
 from kwcore.analysis.validation.scores import Scores
 from kwcore.figures import fit
-from kwcore.figures.section import Answer, Beside, Caution, Link, Note, Part, Plot, Section, Table, wait
-from kwcore.matching.columns import IGNORED
+from kwcore.model.matching.columns import IGNORED
 from kwcore.sentences.predictions import score_sentence
 from kwcore.sentences.search import choice_sentence
+from kwcore.views.parts.section import Answer, Beside, Caution, Link, Note, Part, Plot, Section, Table, wait
 from kwcore.workspace.results import Results
 
 

@@ -12,7 +12,12 @@ from kwcore.analysis.terms.search import search
 from kwcore.analysis.terms.text import short_names
 from kwcore.analysis.trust.cautions import training_notes
 from kwcore.figures import bars, fit, matrices
-from kwcore.figures.section import (
+from kwcore.model.expansion import Expansion
+from kwcore.model.term_table import TermTable
+from kwcore.sentences.findings import METHOD, UNTESTED
+from kwcore.sentences.weights import check_sentence, heatmap_notes, lead, terms_note
+from kwcore.views.parts import wording
+from kwcore.views.parts.section import (
     Answer,
     Beside,
     Caution,
@@ -27,12 +32,7 @@ from kwcore.figures.section import (
     Table,
     wait,
 )
-from kwcore.model.expansion import Expansion
-from kwcore.model.term_table import TermTable
-from kwcore.sentences import words
-from kwcore.sentences.findings import METHOD, UNTESTED
-from kwcore.sentences.weights import check_sentence, heatmap_notes, lead, terms_note
-from kwcore.workspace import view
+from kwcore.workspace import link_choices
 from kwcore.workspace.results import Results
 from kwcore.workspace.sections import text
 from kwcore.workspace.sections.findings import is_flawed, stated
@@ -54,7 +54,7 @@ def findings(results: Results) -> Section:
 
 def _described(results: Results) -> Section:
     """Of a model that was trained here no pair is named, since that is for the tests to do."""
-    measure = view.measure(results.model).read(results.params)
+    measure = link_choices.measure(results.model).read(results.params)
     expansion, terms = yield from ranked(results, Selection(measure, None if results.run.imported else 1))
     if len(terms):
         yield Answer(f"{lead(expansion, terms, measure)} {UNTESTED}")
@@ -70,18 +70,18 @@ def shows_columns(results: Results, expansion: Expansion) -> bool:
 
 
 def _third(results: Results, expansion: Expansion) -> int | None:
-    choice = view.feature("third", "", results.model.features, (), results.params)
+    choice = link_choices.feature("third", "", results.model.features, (), results.params)
     return choice.read(results.params) if 3 in expansion.degrees else None
 
 
 def heatmap(results: Results) -> Section:
     model, params = results.model, results.params
-    measure = view.measure(model).read(params)
+    measure = link_choices.measure(model).read(params)
     expansion, terms = yield from ranked(results, Selection(measure))
-    by_column = shows_columns(results, expansion) and view.BY_COLUMN.read(params)
-    features = strongest_features(terms, model.schema, view.shown_features().read(params), by_column)
+    by_column = shows_columns(results, expansion) and link_choices.BY_COLUMN.read(params)
+    features = strongest_features(terms, model.schema, link_choices.shown_features().read(params), by_column)
     if model.schema.words:
-        chosen = yield from text.heatmap_words(results, expansion, view.shown_features().read(params))
+        chosen = yield from text.heatmap_words(results, expansion, link_choices.shown_features().read(params))
         features, by_column = (features, by_column) if chosen is None else (chosen, False)
     job = results.heatmap(expansion, features, measure, _third(results, expansion), by_column)
     cells = yield from wait(job, "Summing the pairs")
@@ -112,12 +112,14 @@ def leading_words(results: Results) -> Section:
 
 def all_classes(results: Results) -> Section:
     model, expansion = results.model, (yield from expanded(results))
-    job = results.overview(expansion, view.measure(model).read(results.params))
+    job = results.overview(expansion, link_choices.measure(model).read(results.params))
     found = yield from wait(job, "Summing each class's weights")
 
     def opens(column: int, row: int) -> Link:
         shown = "words" if model.schema.words else "heatmap"
-        return Link("weights", {"weights": shown, "classes": view.pair_token(*found.rival(row, column))})
+        return Link(
+            "weights", {"weights": shown, "classes": link_choices.pair_token(*found.rival(row, column))}
+        )
 
     yield Plot(matrices.overview_chart(found, model, is_flawed(results)), "overview", opens=opens)
     yield Hint("Click a cell to open that class against the one that differs most from it.")
@@ -131,8 +133,8 @@ def pair_link(first: int, second: int) -> Link:
 
 def largest_terms(results: Results) -> Section:
     model, params = results.model, results.params
-    measure, degree = view.measure(model).read(params), view.degree((), params).read(params)
-    holding = view.feature("feature", "", model.features, (), params).read(params)
+    measure, degree = link_choices.measure(model).read(params), link_choices.degree((), params).read(params)
+    holding = link_choices.feature("feature", "", model.features, (), params).read(params)
     expansion, listed = yield from ranked(results, Selection(measure, degree, holding))
     found = search(listed, model.features, params.get("search", ""))
     if not len(found):
@@ -168,7 +170,7 @@ def check(results: Results, with_charts: bool) -> Section:
         if found.shares is not None:
             shares = Plot(bars.degree_bars(found.shares, found.exact), "degrees")
         yield Beside("check", results.if_rows(Plot(fit.check_chart(found), "check")), shares)
-    measures = [words.MEASURE_HELP[name] for name in view.measure(model).options]
+    measures = [wording.MEASURE_HELP[name] for name in link_choices.measure(model).options]
     folded = None if is_poor or with_charts else sentence
     yield Folded(
         [

@@ -67,12 +67,12 @@ def test_the_score_of_a_fold_owes_nothing_to_its_own_targets(monkeypatch):
 
 
 def test_on_shuffled_labels_the_score_is_chance_though_the_best_candidate_looks_better(monkeypatch):
-    monkeypatch.setattr(nested.yardsticks, "boosting", nested.yardsticks.linear_model)  # only to save time
+    monkeypatch.setattr(nested.baselines, "boosting", nested.baselines.linear_model)  # only to save time
     found = []
     for seed in range(4):
         rows, targets = random_problem(seed, rows=60, features=6)
         state, scores = search(from_arrays(rows, np.random.default_rng(seed).permutation(targets)))
-        found.append((scores.metrics[THIS_MODEL]["auc"][0], max(map(np.mean, state.merits().values()))))
+        found.append((scores.metrics[THIS_MODEL]["auc"][0], max(map(np.mean, state.fold_scores().values()))))
     honest, picked = np.mean(found, axis=0)
     assert abs(honest - 0.5) < 0.08 < picked - 0.5
 

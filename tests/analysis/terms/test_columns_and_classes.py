@@ -8,7 +8,7 @@ from kwcore import RBF, Linear, Polynomial, expand, read_data, train
 from kwcore.analysis.terms.heatmaps import column_heatmap, heatmap, strongest_features
 from kwcore.analysis.terms.overview import overview
 from kwcore.analysis.terms.search import search
-from kwcore.figures.style import term_labels
+from kwcore.views.parts.style import term_labels
 from tests.reference import from_arrays, mixed_table, random_problem
 
 MIXED = read_data(mixed_table(), target="y")

@@ -17,8 +17,8 @@ from kwcore.analysis.validation.predictions import score_model
 from kwcore.analysis.validation.scores import cross_validate
 from kwcore.model.settings import settings_for
 from kwcore.sentences.findings import finding_sentences, flaw_sentence
-from kwcore.sentences.phrases import with_short_names
-from kwcore.sentences.words import mark, unmarked
+from kwcore.views.parts.phrases import with_short_names
+from kwcore.views.parts.wording import mark, unmarked
 
 
 def customers(rows=600, seed=0):
@@ -95,7 +95,7 @@ def test_columns_that_stand_in_for_one_another_give_one_finding_though_neither_i
     data = read_data(table, "left")
     importance = pd.DataFrame(
         [("contract", False, ()), ("tenure", False, ("months",)), ("months", False, ("tenure",))],
-        columns=["column", "matters", "stand_ins"],
+        columns=["column", "matters", "correlated_with"],
     )
     found = differences(train(data, Linear()), data, candidates(importance), 3)
     assert [each.column for each in found] in (["tenure"], ["months"])

@@ -44,8 +44,8 @@ def test_numbers_and_categories_that_stand_in_for_one_another_are_named(monkeypa
     band = np.array(["mid", "low", "high"])[np.digitize(a, [-0.5, 0.5])]
     table = pd.DataFrame({"a": a, "b": b, "band": band, "like a": wobble / 5 - a, "y": a + b > 0})
     found = ranked(read_data(table), Linear())
-    stand_ins = found.table.set_index("column").stand_ins
-    assert (stand_ins["a"], stand_ins["b"], set(stand_ins["band"])) == (
+    correlated_with = found.table.set_index("column").correlated_with
+    assert (correlated_with["a"], correlated_with["b"], set(correlated_with["band"])) == (
         ("like a", "band"),
         (),
         {"a", "like a"},

@@ -12,7 +12,7 @@ from kwcore.analysis.validation.folds import Folding
 from kwcore.data.samples import breast_cancer, planted
 from kwcore.model.settings import settings_for
 from kwcore.sentences.pairs import pair_sentence, use_sentence
-from kwcore.sentences.words import unmarked
+from kwcore.views.parts.wording import unmarked
 from tests.analysis.definitions import mixed_data, wide_data
 from tests.planted_pairs import EVEN, LINES, PRODUCT, SHAPES, as_libsvm, draw, sentences
 

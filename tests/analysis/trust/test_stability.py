@@ -19,8 +19,8 @@ from kwcore.model.expansion import expand
 from kwcore.model.settings import Settings
 from kwcore.progress import listening
 from kwcore.sentences.pairs import stability_sentence
-from kwcore.sentences.words import sides_of
 from kwcore.space.kernels import RBF, Linear, Polynomial, Sigmoid
+from kwcore.views.parts.wording import sides_of
 from tests import worded
 from tests.analysis.definitions import TASKS, mixed_data, wide_data
 from tests.planted_pairs import as_libsvm, sentences

@@ -8,8 +8,8 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 from kwcore import RBF, InputError, Linear, Polynomial, read_data, read_model, train
-from kwcore.analysis.validation.chances import chance_scores, held_out_chances
 from kwcore.analysis.validation.folds import Folding, make_splits
+from kwcore.analysis.validation.probabilities import chance_scores, held_out_chances
 from kwcore.analysis.validation.scores import cross_validate
 from kwcore.export.libsvm_files import libsvm_files
 from kwcore.formats.tables.libsvm_data import write_libsvm_data

@@ -10,7 +10,7 @@ from kwcore.export.tables import frame_csv
 from kwcore.formats.source import Source
 from kwcore.formats.tables.data_file import read_cells
 from kwcore.formats.tables.libsvm_data import write_libsvm_data
-from kwcore.matching.columns import match_rows
+from kwcore.model.matching.columns import match_rows
 
 rng = np.random.default_rng(0)
 TABLE = pd.DataFrame({"Net pay": rng.normal(50, 9, 40), "k": 5.0, "age": rng.normal(30, 5, 40)}).round(3)

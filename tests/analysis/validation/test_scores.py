@@ -11,7 +11,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC, SVR, LinearSVC
 
 from kwcore import RBF, Linear, Polynomial, read_data, train
-from kwcore.analysis.validation import yardsticks
+from kwcore.analysis.validation import baselines
 from kwcore.analysis.validation.folds import Folding, make_splits
 from kwcore.analysis.validation.metrics import class_metrics
 from kwcore.analysis.validation.predictions import score_model
@@ -126,13 +126,13 @@ def test_pairs_help_on_the_regression_sample():
     )
 
 
-def test_on_a_longer_table_the_linear_yardstick_does_without_libsvm(monkeypatch):
+def test_on_a_longer_table_the_linear_baseline_does_without_libsvm(monkeypatch):
     x = np.random.default_rng(0).normal(size=(2500, 5))
     y = x[:, 0] + x[:, 1] * x[:, 2] > 0
     data, settings = from_arrays(x, y), Settings()
     splits = splits_of(data, Folding())
     monkeypatch.setattr(fitting, "solve", None)
-    ours = yardsticks.linear_model(settings.examples(data), splits, settings)
+    ours = baselines.linear_model(settings.examples(data), splits, settings)
     peer = make_pipeline(StandardScaler(), LinearSVC())
     theirs = model_selection.cross_val_predict(peer, x, y, cv=splits)
     assert np.mean(ours.predicted == theirs[ours.positions]) > 0.995

@@ -26,7 +26,7 @@ from sklearn.preprocessing import (
 from sklearn.svm import SVC, SVR, LinearSVC, LinearSVR
 
 from kwcore import InputError, effects, expand, from_sklearn, pair_strengths, read_data, reasons, shapley
-from kwcore.export.formula import formula
+from kwcore.export.formula.writing import formula
 from kwcore.export.libsvm_files import libsvm_files
 from kwcore.store.codec import pack_model
 

@@ -5,12 +5,12 @@ import pandas as pd
 import pytest
 
 import kwcore
-from kwcore.data.labels import GAP_LEVEL
+from kwcore.data.cells.labels import GAP_LEVEL
 from kwcore.errors import InputError
 from kwcore.formats.source import Source
 from kwcore.formats.tables.data_file import read_cells, read_data
 from kwcore.formats.tables.inspection import describe
-from kwcore.matching.columns import match_rows
+from kwcore.model.matching.columns import match_rows
 from tests.formats.reading import cells, column, read, said, shown_options, workbook
 
 ROWS = 40

@@ -1,0 +1,1 @@
+"""From what was typed in a cell to numbers, dates and levels."""

@@ -1,0 +1,80 @@
+"""The year, month and weekday of dates as people write them. A time of day and its zone are ignored."""
+
+import pandas as pd
+
+from kwcore.data.cells.text import GAPS, cell_text
+from kwcore.errors import InputError
+
+# Numbered, so that they sort as in the calendar.
+MONTHS = (
+    *("01 Jan", "02 Feb", "03 Mar", "04 Apr", "05 May", "06 Jun"),
+    *("07 Jul", "08 Aug", "09 Sep", "10 Oct", "11 Nov", "12 Dec"),
+)
+WEEKDAYS = ("1 Mon", "2 Tue", "3 Wed", "4 Thu", "5 Fri", "6 Sat", "7 Sun")
+# As strptime has it: 68 is 2068, and 69 is 1969.
+FIRST_SHORT_YEAR = 1969
+
+_YEAR = r"(?P<year>\d{4}|\d\d)(?!\d)"
+_MONTH_NAME = rf"(?P<month>{'|'.join(month[3:] for month in MONTHS)})[a-z]*\.?"
+_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?"
+
+
+def date_patterns(day_first: bool | None) -> list[str]:
+    """The first that matches gives the year, the month and perhaps the day. Case does not matter."""
+    first, second = ("day", "month") if day_first else ("month", "day")
+    either_way = rf"^(?P<{first}>\d\d?)[-/.] ?(?P<{second}>\d\d?)[-/.] ?{_YEAR}"
+    return [
+        r"^(?P<year>\d{4})[-/.年](?P<month>\d\d?)(?:[-/.月](?P<day>\d\d?))?(?!\d)",
+        r"^(?P<year>(?:19|20)\d\d)(?P<month>\d\d)(?P<day>\d\d)$",
+        *([] if day_first is None else [either_way]),
+        r"^(?P<month>\d\d?)/(?P<year>\d{4})$",
+        rf"^(?:[a-z]+,? )?{_DAY}[- ]?{_MONTH_NAME},?[- ]?{_YEAR}",
+        rf"^(?:[a-z]+,? )?{_MONTH_NAME}[- ]{_DAY},?[- ]{_YEAR}(?!:)",
+        rf"^{_MONTH_NAME}[- ]{_YEAR}$",
+    ]
+
+
+def date_part(values: pd.Series, part: str, day_first: bool | None) -> pd.Series:
+    """Years as numbers; months and weekdays as levels. What is no date, or names no day, gives a gap."""
+    codes, distinct = pd.factorize(values)
+    dates, has_day = read_dates(pd.Series(distinct), day_first)
+    if dates.isna().all() and len(texts := [text for text in map(cell_text, distinct) if text not in GAPS]):
+        raise InputError(
+            f"'{values.name}' holds '{texts[0][:40]}' where a date such as 2024-01-31 is needed. "
+            "Correct it; a column of dates must itself stay unused."
+        )
+    if part == "year":
+        found = dates.dt.year.astype(float)
+    elif part == "month":
+        found = dates.dt.month.map(dict(enumerate(MONTHS, 1))).astype(pd.CategoricalDtype(MONTHS))
+    else:
+        found = (
+            dates[has_day].dt.day_of_week.map(dict(enumerate(WEEKDAYS))).astype(pd.CategoricalDtype(WEEKDAYS))
+        )
+    return found.reindex(codes).set_axis(values.index)
+
+
+def is_day_first(values: pd.Series) -> bool | None:
+    """For dates such as 01/02/2024, the order under which more of them exist. None if there are none."""
+    distinct = pd.Series(values.dropna().unique())
+    sure, by_day, by_month = (read_dates(distinct, order)[0].count() for order in (None, True, False))
+    if by_day == by_month > sure:
+        raise InputError(
+            f"In '{values.name}', dates such as '{distinct[0]}' may start with the day or with the month. "
+            "Say which comes first (day_first)."
+        )
+    return None if by_day == by_month else bool(by_day > by_month)
+
+
+def read_dates(values: pd.Series, day_first: bool | None) -> tuple[pd.Series, pd.Series]:
+    """Each value as a date, and whether it names a day."""
+    texts = values.astype(object).map(cell_text).astype(object).str.strip()
+    parts = pd.DataFrame(index=texts.index, columns=["year", "month", "day"], dtype=object)
+    for pattern in date_patterns(day_first):
+        parts.update(texts[parts.year.isna()].str.extract(f"(?i){pattern}"))
+    names = {month[3:].lower(): month[:2] for month in MONTHS}
+    parts["month"] = parts.month.map(lambda month: names.get(month.lower(), month), na_action="ignore")
+    numbers = parts.astype(float).fillna({"day": 1})
+    short = FIRST_SHORT_YEAR + (numbers.year - FIRST_SHORT_YEAR) % 100
+    numbers["year"] = numbers.year.where(numbers.year >= 100, short)
+    return pd.to_datetime(numbers.fillna(0), errors="coerce"), parts.day.notna()

@@ -1,0 +1,65 @@
+"""A table between its reader and its typing: named columns, and where each row stood."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from kwcore.data.cells.text import Texts, tidy
+from kwcore.data.dataset import ColumnType
+from kwcore.errors import listed
+from kwcore.space.arrays import Floats, Ints
+
+
+@dataclass(frozen=True, eq=False)
+class RawColumn:
+    """`cells` is text or, where the format has them, numbers. `declared` is the format's own type."""
+
+    name: str
+    cells: Texts | Floats
+    declared: ColumnType | None = None
+    header: str = ""
+    """The name as the file spells it; blank if the file gives none."""
+    numbers: Floats | None = None
+    """Where text and numbers are mixed, the cells that the format holds as numbers; NaN for the others."""
+
+    @property
+    def named(self) -> bool:
+        return bool(self.header.strip())
+
+
+@dataclass(frozen=True, eq=False)
+class RawTable:
+    name: str
+    columns: tuple[RawColumn, ...]
+    lines: Ints
+    line_word: str = "line"
+    notes: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+    target: str | None = None
+    """The column that the file itself marks as the one to predict."""
+
+    def place(self, row: int) -> str:
+        return f"{self.line_word} {self.lines[row]}"
+
+
+def distinct_names(typed: Sequence[str]) -> tuple[list[str], list[str]]:
+    """Names that all differ, and a note if any was repeated. A blank becomes `column 3`."""
+    tidied = [tidy(name) for name in typed]
+    taken, seen = set(tidied), Counter[str]()
+    names, renamed = [], []
+    for position, given in enumerate(tidied, 1):
+        name = base = given or f"column {position}"
+        if seen[base] or (not given and base in taken):
+            while name in taken:
+                seen[base] = max(seen[base], 1) + 1
+                name = f"{base} ({seen[base]})"
+            renamed.append(name)
+        elif given:
+            seen[base] = 1
+        taken.add(name)
+        names.append(name)
+    return names, [f"Numbered repeated column names: {listed(renamed)}."] if renamed else []
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,0 +1,1 @@
+"""Steps that make, rename and filter columns and rows."""

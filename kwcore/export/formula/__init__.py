@@ -1,0 +1,1 @@
+"""A model written out as code that scores raw rows."""

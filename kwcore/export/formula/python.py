@@ -1,0 +1,164 @@
+"""A formula as a Python module. Users' text enters only through repr, so it stays text."""
+
+import inspect
+import textwrap
+from collections.abc import Iterator
+
+from kwcore.data.cells.dates import MONTHS, WEEKDAYS, date_patterns
+from kwcore.data.cells.labels import GAP_LEVEL
+from kwcore.data.cells.text import GAPS
+from kwcore.data.columns.words import token_pattern
+from kwcore.export.formula import helpers
+from kwcore.export.formula.plan import Plan, Sum, Variable, product, signed
+from kwcore.export.formula.spelling import Spelling, Spellings
+from kwcore.export.formula.values import NO, YES, Cell, Made
+from kwcore.svm.calibration import Calibration
+
+_IMPORTS = "import datetime\nimport math\nimport re\nimport unicodedata\nfrom typing import Any\n"
+_STEPS = {
+    "ratio": "_calculated(lambda: {} / {})",
+    "difference": "_calculated(lambda: {} - {})",
+    "sum": "_calculated(lambda: {} + {})",
+    "product": "_calculated(lambda: {} * {})",
+    "log": "_calculated(lambda: math.log({}))",
+    "year": "{0} and float({0}[0].year)",
+    "month": f"{{0}} and {MONTHS}[{{0}}[0].month - 1]",
+    "weekday": f"{WEEKDAYS}[{{0}}[0].weekday()] if {{0}} and {{0}}[1] else None",
+}
+
+
+def python_source(plan: Plan, summary: str, spellings: Spellings) -> str:
+    about = f"An SVM ({plan.model.svm_type}, {plan.model.kernel.name} kernel) as an explicit formula."
+    usage = "A row maps each column's name to its raw value or its text, as csv.DictReader gives it."
+    lines = [f'"""{about}', "", *textwrap.wrap(summary, 96), usage, '"""', ""]
+    lines += [f"# {note}" for note in plan.notes]
+    functions = {"predict": _prediction(plan), "decision_values": _decisions(plan, spellings)}
+    if plan.model.calibration is not None:
+        functions["probabilities"] = _chances(plan, plan.model.calibration)
+    parts = ["\n".join([f"def {name}(row):", *_indented(body), ""]) for name, body in functions.items()]
+    return "\n\n".join(["\n".join([*lines, _IMPORTS]), *parts, *_helpers("".join(parts))])
+
+
+def _helpers(code: str) -> list[str]:
+    """The source of each helper that `code` calls, or that those call."""
+    unused = dict(inspect.getmembers(helpers, inspect.isfunction))
+    sources: list[str] = []
+    while called := [name for name in unused if f"{name}(" in "".join([code, *sources])]:
+        sources += [inspect.getsource(unused.pop(name)) for name in called]
+    return sources
+
+
+def _indented(lines: Iterator[str]) -> list[str]:
+    return [f"    {line}" if line else "" for line in lines]
+
+
+def _prediction(plan: Plan) -> Iterator[str]:
+    model = plan.model
+    if model.task == "regression":
+        yield '"""The value, in the units of the target."""'
+        yield "return decision_values(row)[0]"
+    elif model.task == "one-class":
+        yield '"""1 for an inlier, -1 for an outlier."""'
+        yield "return 1 if decision_values(row)[0] > 0 else -1"
+    elif len(model.classes) == 2:
+        beats = ">=" if plan.class_pairs[0][2] else ">"
+        yield f"return {model.classes[1]!r} if decision_values(row)[0] {beats} 0 else {model.classes[0]!r}"
+    else:
+        yield '"""The class that wins most of its pairs; in a tie, the one listed first."""'
+        yield "f = decision_values(row)"
+        yield f"votes = dict.fromkeys({[model.classes[at] for at in model.dual.labels]!r}, 0)"
+        for at, (a, b, zero_is_positive) in enumerate(plan.class_pairs):
+            beats = ">=" if zero_is_positive else ">"
+            yield f"votes[{model.classes[b]!r} if f[{at}] {beats} 0 else {model.classes[a]!r}] += 1"
+        yield "return max(votes, key=votes.get)"
+
+
+def _chances(plan: Plan, calibration: Calibration) -> Iterator[str]:
+    classes = plan.model.classes
+    yield '"""The chance of each class."""'
+    yield "f = decision_values(row)"
+    curves = zip(calibration.slopes.tolist(), calibration.offsets.tolist(), strict=True)
+    chances = [f"_chance({slope!r} * f[{at}] {signed(offset)})" for at, (slope, offset) in enumerate(curves)]
+    if len(classes) == 2:
+        yield f"chance = {chances[0]}"
+        yield f"return {{{classes[0]!r}: 1 - chance, {classes[1]!r}: chance}}"
+        return
+    yield "wins = {}"
+    yield from (
+        f"wins[{pair!r}] = {each}" for pair, each in zip(plan.model.class_pairs, chances, strict=True)
+    )
+    yield f"return _coupled(wins, {[classes[at] for at in plan.model.dual.labels]!r})"
+
+
+def _decisions(plan: Plan, spellings: Spellings) -> Iterator[str]:
+    yield '"""A list with the value of each decision. c_ is a cell, and u_ a feature less any centre."""'
+    yield "row = {_tidy(name): value for name, value in row.items()}"
+    for value in plan.values:
+        if isinstance(value, Cell):
+            yield f"{value.symbol} = {_cell(plan, value, spellings.get(value.column, Spelling()))}"
+        else:
+            yield f"{value.symbol} = {_made(value)}"
+    for made in plan.made:
+        if made.levels:
+            yield f"{made.symbol} = {made.symbol} if {made.symbol} in {made.levels!r} else None"
+    yield from (f"{variable.symbol} = {_variable(plan, variable)}" for variable in plan.variables)
+    if plan.has_envelope:
+        yield from ("", "distance = 0.0")
+        yield from (f"distance += {product(each.decay, (each, each))}" for each in plan.variables)
+        yield "envelope = math.exp(-distance)"
+    yield "values = []"
+    for pair, decision in zip(plan.model.class_pairs, plan.sums, strict=True):
+        yield ""
+        if pair is not None:
+            yield f"# Positive means {pair[1]!r} over {pair[0]!r}."
+        yield from _sum(decision, plan.has_envelope)
+    yield "return values"
+
+
+def _cell(plan: Plan, cell: Cell, spelling: Spelling) -> str:
+    schema = plan.model.schema
+    # In LIBSVM data an absent index is 0. An absent name is more likely a slip.
+    raw = f"row.get({cell.column!r}, 0)" if schema.indexed and not schema.indices else f"row[{cell.column!r}]"
+    if cell.kind == "words":
+        return f"_words({raw}, {token_pattern(cell.separator)!r}, {sorted(GAPS)!r})"
+    if cell.kind == "date":
+        return f"_date({raw}, {date_patterns(cell.day_first)!r})"
+    given: dict[str, object] = {"levels": {**cell.levels, **spelling.listed}, "other": cell.other_level}
+    if cell.kind == "number":
+        given = {"replacements": spelling.replacements, "listed": spelling.listed, "gaps": cell.gap_codes}
+    return f"_{cell.kind}({', '.join([raw, *(f'{key}={value!r}' for key, value in given.items() if value)])})"
+
+
+def _made(made: Made) -> str:
+    step, operands = made.step, [operand.symbol for operand in made.operands]
+    if step.kind != "merge":
+        return _STEPS[step.kind].format(*operands)
+    value = operands[0]
+    ends = (
+        [f"{step.low!r} <= "] * (step.low is not None)
+        + [value]
+        + [f" <= {step.high!r}"] * (step.high is not None)
+    )
+    test = f"{value} in {made.merged_values!r}" if step.levels else "".join(ends)
+    gap = YES if GAP_LEVEL in step.levels else None
+    return f"{gap!r} if {value} is None else {YES!r} if {test} else {NO!r}"
+
+
+def _variable(plan: Plan, variable: Variable) -> str:
+    cell = plan.columns[variable.column]
+    if variable.column in plan.model.schema.texts:
+        return variable.of(f"float({variable.level!r} in {cell})")
+    if variable.level is None:
+        value = f"_filled({cell}, {variable.fill!r})"
+        return variable.of(
+            "_unskewed({}, {!r}, {!r})".format(value, *variable.logarithm) if variable.logarithm else value
+        )
+    return variable.of(f"float(_filled({cell}, {plan.fill_level(variable.column)!r}) == {variable.level!r})")
+
+
+def _sum(decision: Sum, enveloped: bool) -> Iterator[str]:
+    # A statement a term, since Python cannot compile one very long sum.
+    yield "f = 0.0"
+    for coefficient, factors in decision.terms:
+        yield f"f {'-=' if coefficient < 0 else '+='} {product(coefficient, factors)}"
+    yield f"values.append({'envelope * ' if enveloped else ''}f {signed(decision.intercept)})"

@@ -1,0 +1,140 @@
+"""The explicit formula of a model in the data's own units, and what keeping fewer terms costs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from kwcore.errors import InputError, require_whole
+from kwcore.export.formula.dialects import DIALECTS
+from kwcore.export.formula.plan import Plan, plan_of
+from kwcore.export.formula.python import python_source
+from kwcore.export.formula.spelling import Spellings
+from kwcore.export.formula.sql import sql_source
+from kwcore.model.cut import MAX_CHECKED_ROWS, r_squared
+from kwcore.model.expansion import Expansion, expand
+from kwcore.model.model import Model
+from kwcore.model.term_table import NO_FACTOR, TermTable
+from kwcore.space.arrays import Floats, Matrix, batches, dense, seeded_subset
+
+MAX_FORMULA_TERMS = 20_000
+_KEPT_OF_MANY = 100
+
+
+@dataclass(frozen=True)
+class Cost:
+    """The formula beside its model, on the model's data or else on its support vectors."""
+
+    terms_kept: int
+    terms_total: int
+    """Over all decisions; for a series, up to its cut."""
+    r2: float
+    """Of the decision that fits worst."""
+    largest_error: float
+    same_predictions: float | None
+    """The share of rows; None for regression."""
+    rows: int
+    on_data: bool
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Formula:
+    plan: Plan
+    cost: Cost
+    exact: bool
+    """Whether it holds every term of the model, so that only rounding may differ."""
+    max_degree: int
+
+    def __repr__(self) -> str:
+        return f"<Formula: {self.summary}>"
+
+    @property
+    def summary(self) -> str:
+        """How close it is to the model, in words that hold no text of the user's."""
+        cost = self.cost
+        if self.exact:
+            return f"Exact, with all {cost.terms_kept:,} terms."
+        kept = (
+            f"Approximate: {cost.terms_kept:,} of {cost.terms_total:,} terms up to degree {self.max_degree}."
+        )
+        same = "" if cost.same_predictions is None else f", {cost.same_predictions:.2%} predicted the same"
+        return (
+            f"{kept} Against the model, on {cost.rows:,} {'rows' if cost.on_data else 'support vectors'}: "
+            f"R^2 {cost.r2:.6g}, largest error {cost.largest_error:.3g}{same}."
+        )
+
+    def python(self, spellings: Spellings | None = None) -> str:
+        """A module with predict(row) and decision_values(row) that needs only Python itself."""
+        return python_source(self.plan, self.summary, spellings or {})
+
+    def sql(self, table: str = "data", dialect: str = "sqlite", spellings: Spellings | None = None) -> str:
+        """A SELECT of the table's columns with the decision values and the prediction."""
+        return sql_source(self.plan, self.summary, DIALECTS[dialect], table, spellings or {})
+
+
+def usual_count(expansion: Expansion) -> int | None:
+    """How many terms to keep unless asked; None for all. It judges by this one decision."""
+    room = MAX_FORMULA_TERMS // len(expansion.model.class_pairs)
+    if expansion.term_count <= room:
+        return None
+    return room if expansion.model.schema.words else _KEPT_OF_MANY  # each word is in few rows
+
+
+def formula(model: Model, count: int | None = None, max_degree: int | None = None) -> Formula:
+    """Every decision written out. `count` keeps only that many terms of each, the largest by weight."""
+    model.schema.require_no_steps("written as a formula")
+    count = None if count is None else require_whole("count", count, 0, 10**12)
+    tables, total, cut, complete = [], 0, 0, True
+    room = MAX_FORMULA_TERMS
+    for pair in model.class_pairs:
+        expansion = expand(model, pair, max_degree)
+        terms = _term_count(expansion)
+        kept = terms if count is None else min(count, terms)
+        if kept > room:
+            raise InputError(
+                f"The formula has more than {MAX_FORMULA_TERMS:,} terms, the most that are written out. "
+                f"Keep only the largest {MAX_FORMULA_TERMS // len(model.class_pairs):,} or fewer of each "
+                "decision, or lower the degree."
+            )
+        tables.append(expansion.largest(kept))
+        room, total, cut = room - kept, total + terms, max(cut, expansion.max_degree)
+        complete &= expansion.exact and kept == terms
+    return Formula(plan_of(model, tables), _cost(model, tables, total), complete, cut)
+
+
+def _term_count(expansion: Expansion) -> int:
+    """For sparse vectors, `term_count` is only a bound."""
+    return sum(map(len, expansion.tables())) if expansion.model.schema.sparse else expansion.term_count
+
+
+def _cost(model: Model, tables: Sequence[TermTable], total: int) -> Cost:
+    rows = model.vectors if model.reference is None else model.reference
+    rows = rows[seeded_subset(rows.shape[0], MAX_CHECKED_ROWS)]
+    exact = model.all_decisions(rows)
+    with np.errstate(over="ignore", invalid="ignore"):
+        sums = np.column_stack([_sums(table, rows) for table in tables])
+        written = model.kernel.envelope(rows)[:, None] * sums + model.dual.intercepts
+    same = model.predictions_from(exact) == model.predictions_from(written)
+    return Cost(
+        terms_kept=sum(map(len, tables)),
+        terms_total=total,
+        r2=min(map(r_squared, exact.T, written.T)),
+        largest_error=float(np.nan_to_num(np.abs(exact - written), nan=np.inf, posinf=np.inf).max(initial=0)),
+        same_predictions=None if model.task == "regression" else float(same.mean()) if len(same) else 1.0,
+        rows=len(same),
+        on_data=model.reference is not None,
+    )
+
+
+def _sums(table: TermTable, rows: Matrix) -> Floats:
+    """Σ coefficient × product of features, for each scaled row."""
+    used = np.unique(table.factors[table.factors != NO_FACTOR])
+    places = np.where(table.factors == NO_FACTOR, len(used), np.searchsorted(used, table.factors))
+    sums = np.zeros(rows.shape[0])
+    for part in batches(rows.shape[0], len(table) + len(used)):
+        features = np.vstack([dense(rows[part][:, used]).T, np.ones(part.stop - part.start)])
+        products = np.ones((len(table), features.shape[1]))
+        for factor in places.T:
+            products *= features[factor]
+        sums[part] = table.coefficient @ products
+    return sums

@@ -1,0 +1,196 @@
+"""Fitting a second file, a test set or rows to score, to the columns that a model takes."""
+
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from kwcore.data.cells.labels import GAP, UNKNOWN, label_codes
+from kwcore.data.cells.raw_table import counted
+from kwcore.data.cells.text import as_numbers
+from kwcore.data.columns.schema import INDEX_NAME
+from kwcore.data.dataset import Column, Dataset, SparseRows
+from kwcore.errors import InputError, listed
+from kwcore.model.matching.positions import columns_by_position, indices_by_position
+from kwcore.model.matching.shaped import after_steps, before_steps
+from kwcore.model.matching.signature import Signature
+from kwcore.model.matching.targets import guess_target_column, targets_of
+from kwcore.space.arrays import Floats, Mask
+
+# How the one notice starts that is no cause for concern.
+IGNORED = "Ignored"
+
+
+@dataclass(frozen=True, eq=False)
+class Matched:
+    data: Dataset
+    """The rows under the model's own names. Its target is the column of true values, if there is one."""
+    targets: pd.Series | None
+    """The true class or number of each row, or a gap. A known class is spelled as the model spells it."""
+    notices: tuple[str, ...]
+    """What was matched by position, ignored, filled or not known."""
+
+
+def match_rows(model: Signature, data: Dataset) -> Matched:
+    """Match columns by name, forgiving case and spaces, or else by position with a notice."""
+    if not isinstance(data, Dataset):
+        raise InputError(f"The data is a {type(data).__name__}; pass it through read_data first.")
+    if data.sparse is None:
+        matched, notices = (_through_steps if model.schema.steps else _from_table)(model, data)
+    elif model.schema.texts:
+        raise InputError(
+            f"{data.name} is LIBSVM data, and this model reads text. Give a table with the text."
+        )
+    elif model.schema.indexed:
+        matched, notices = _by_index(model, data, data.sparse)
+    elif not all(map(INDEX_NAME.fullmatch, data.sparse.names)):
+        matched, notices = data, []  # matched once already
+    else:
+        matched, notices = indices_by_position(model, data, data.sparse)
+    if matched.sparse is None:
+        matched, cell_notices = _with_checked_cells(model, matched)
+        notices += cell_notices
+    targets, target_notices = targets_of(model, matched)
+    matched = replace(matched, target=None) if targets is None else matched
+    return Matched(matched, targets, (*notices, *target_notices))
+
+
+def _by_index(model: Signature, data: Dataset, rows: SparseRows) -> tuple[Dataset, list[str]]:
+    known, present, notices = set(model.schema.index_names), set(rows.names), []
+    if others := [name for name in rows.names if name not in known]:
+        fate = "They still count in the RBF distance" if model.sees_any_index else "They are ignored"
+        notices.append(f"The model has no weights for {listed(others)}. {fate}.")
+    absent = [name for name in model.schema.index_names if name not in present]
+    if absent and not model.schema.sparse:
+        notices.append(f"No row has {listed(absent)}; an absent value is 0.")
+    return replace(data, target=str(data.table.columns[0])), notices
+
+
+def _through_steps(model: Signature, data: Dataset) -> tuple[Dataset, list[str]]:
+    named = [name for step in model.schema.steps for name in (*step.of, step.name) if name]
+    before = before_steps(model, _by_name([*named, *model.schema.file_order], list(data.table.columns)))
+    in_file_terms, notices = _from_table(before, data)
+    matched, step_notices = after_steps(model, before, in_file_terms)
+    return matched, [*notices, *step_notices]
+
+
+def _from_table(model: Signature, data: Dataset) -> tuple[Dataset, list[str]]:
+    schema, columns = model.schema, list(data.table.columns)
+    known = [*schema.inputs, *schema.file_order, *([model.target] if model.target else [])]
+    found = _by_name(known, columns)
+    numbered = data.reading.header_rows == 0 and all(name.startswith("column ") for name in columns)
+    if numbered and len(columns) != len(set(known)):
+        found = {}  # "column 3" only tells a position, and that shifts when a column is left out
+    if schema.indices and not found.keys() & set(schema.inputs):
+        by_index = _by_name(schema.index_names, columns)
+        pairs = zip(schema.inputs, schema.index_names, strict=True)
+        found |= {name: by_index[index] for name, index in pairs if index in by_index}
+    targets = found.get(model.target or "")
+    notices: list[str] = []
+
+    if found.keys() >= set(schema.inputs):
+        sources = {name: found[name] for name in schema.inputs}
+        if model.sees_any_index:
+            sources |= _other_indices(model, columns, {*sources.values(), targets})
+        taken: set[str | None] = {*found.values(), *sources.values()}
+        targets = targets or guess_target_column(model, data, [name for name in columns if name not in taken])
+    else:
+        sources, targets, notices = columns_by_position(model, data, found, targets)
+    if targets is not None and targets != found.get(model.target or ""):
+        notices.append(f"Took '{targets}' as the true answers.")
+    taken = {*sources.values(), targets}
+    if ignored := [name for name in columns if name not in taken]:
+        notices.append(f"{IGNORED} {listed(ignored)}, which the model does not use.")
+    return _renamed(data, sources, targets), notices
+
+
+def _other_indices(model: Signature, columns: Sequence[str], taken: set[str | None]) -> dict[str, str]:
+    known = {*model.schema.inputs, *model.schema.index_names}
+    names = {_folded(column): column for column in columns if column not in taken}
+    return {
+        name: column for name, column in names.items() if INDEX_NAME.fullmatch(name) and name not in known
+    }
+
+
+def _folded(name: str) -> str:
+    return "".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
+def _by_name(wanted: Iterable[str], columns: Sequence[str]) -> dict[str, str]:
+    """The column for each wanted name: its own, or the only one left that differs in case and spaces."""
+    wanted, present = list(dict.fromkeys(wanted)), set(columns)
+    found = {name: name for name in wanted if name in present}
+    alike: dict[str, tuple[list[str], list[str]]] = defaultdict(lambda: ([], []))
+    for side, names in enumerate((wanted, columns)):
+        for name in names:
+            if name not in found:
+                alike[_folded(name)][side].append(name)
+    return found | {names[0]: own[0] for names, own in alike.values() if len(names) == len(own) == 1}
+
+
+def _renamed(data: Dataset, sources: Mapping[str, str], targets: str | None) -> Dataset:
+    target = targets
+    while target is not None and target in sources:
+        target += " (answer)"
+    kept = {**sources, target: targets} if target and targets else sources
+    described = {column.name: column for column in data.columns}
+    columns = [_described(described[own], name, name != target) for name, own in kept.items()]
+    table = data.table[list(kept.values())].set_axis(list(kept), axis=1)
+    return replace(data, table=table, columns=tuple(columns), target=target)
+
+
+def _described(column: Column, name: str, used: bool) -> Column:
+    return replace(column, name=name, used=used, reason="" if used else "the target")
+
+
+def _with_checked_cells(model: Signature, data: Dataset) -> tuple[Dataset, list[str]]:
+    """Refuse cells that cannot be scored, naming their place. A level that is not known becomes a gap."""
+    schema, table, notices, gaps = model.schema, data.table.copy(deep=False), [], {}
+    for name in data.features:
+        values = table[name]
+        if name in schema.texts:
+            continue
+        if name in schema.levels:
+            codes = label_codes(schema.levels[name], values)
+            if (unknown := codes == UNKNOWN).any():
+                notices.append(
+                    f"The model does not know {listed(list(values[unknown].unique()))} in '{name}', "
+                    f"and takes it as a gap ({counted(int(unknown.sum()), 'row')})."
+                )
+                table[name] = values.mask(unknown)
+            empty = codes == GAP
+        else:
+            table[name] = _numbers(data, name)
+            empty = np.isnan(table[name].to_numpy())
+        if empty.any() and name not in model.fillable:
+            raise InputError(
+                f"{_place(data, empty)}: '{name}' is empty, and this model has no value "
+                "to fill a gap with. Fill it in, or remove the row."
+            )
+        if empty.any():
+            gaps[name] = int(empty.sum())
+    if gaps:
+        notices.append(
+            f"Filled {counted(sum(gaps.values()), 'gap')} in {listed(list(gaps))} with the median or the "
+            "commonest level of the training data."
+        )
+    return replace(data, table=table), notices
+
+
+def _place(data: Dataset, rows: Mask) -> str:
+    return f"{data.name}, row {data.in_file(np.flatnonzero(rows))[0] + 1}"
+
+
+def _numbers(data: Dataset, name: str) -> Floats:
+    values = data.table[name]
+    array = np.asarray(as_numbers(values), dtype=np.float64)
+    if (bad := ~np.isfinite(array) & values.notna().to_numpy()).any():
+        row = int(bad.argmax())
+        raise InputError(
+            f"{_place(data, bad)}: '{name}' holds '{str(values.iloc[row])[:40]}' where the model "
+            "needs a finite number. Correct it, or check that the columns are the model's."
+        )
+    return array

@@ -1,0 +1,1 @@
+"""A module for each thing that a reader sees: the results that it needs, its sentences and its charts."""

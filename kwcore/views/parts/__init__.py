@@ -1,0 +1,1 @@
+"""What views are made of: parts, chart styles, marked text, digits and the glossary."""

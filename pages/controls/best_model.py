@@ -1,0 +1,64 @@
+"""Find the best model: its button, and its search while that runs."""
+
+from functools import partial
+
+import streamlit as st
+
+from kwcore.analysis.search.nested import Search
+from kwcore.jobs.job import Cancelled
+from kwcore.store.run import Recipe, Run
+from kwcore.workspace import link_choices
+from kwcore.workspace.results import Results
+from kwcore.workspace.sections import search
+from pages.parts import link, navigation, sections, text, visitor, waiting
+
+_HELP = "Tries dozens of models and takes the simplest of the best. It takes about a minute."
+
+
+def button(run: Run, then: str | None = None, **style: str) -> None:
+    """It leads to the page `then`, or stays on this one."""
+    runs = visitor.runs()
+    if run.data is None or run.results_only or run.recipe.settings.task == "one-class" or runs.search_of(run):
+        return
+    if st.button("Find the best model", key="best", icon=":material/auto_awesome:", help=_HELP, **style):  # type: ignore[arg-type]
+        params = link_choices.new_link(runs.search(run))
+        if then:
+            navigation.go(then, params)
+        link.replace(params)
+        st.rerun()
+
+
+def follow(run: Run, state: Search) -> None:
+    runs = visitor.runs()
+    job = runs.training(run)
+    if job is not None and job.error is None:
+        text.answer("Finding the best model.")
+        cancel = job.cancel if runs.owns(run) else None
+        waiting.follow(
+            job, "Searching", cancel, lambda: sections.show(search.candidates(runs.search_of(run) or state))
+        )
+        return
+    if job is not None and not isinstance(job.error, Cancelled):
+        text.refuse(job.error)
+    else:
+        st.info(f"The search stopped after {len(state.outcomes())} models.")
+    if runs.owns(run):
+        with st.container(horizontal=True):
+            st.button(
+                "Resume", type="primary", on_click=link.catching_errors(partial(runs.resume_search, run))
+            )
+            if best := state.best_so_far():
+                recipe = Recipe(*best, run.recipe.folding)
+                st.button("Take the best so far", on_click=link.catching_errors(partial(_train, run, recipe)))
+    sections.show(search.candidates(state))
+
+
+def offer_exact(results: Results) -> None:
+    state = results.search()
+    if state is not None and state.exact is not None and state.exact != state.chosen and results.with_rows:
+        recipe = Recipe(*state.exact, results.run.recipe.folding)
+        st.button("Open the exact model", on_click=link.catching_errors(partial(_train, results.run, recipe)))
+
+
+def _train(run: Run, recipe: Recipe) -> None:
+    link.replace(link_choices.new_link(visitor.runs().train(run, recipe)))

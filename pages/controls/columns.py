@@ -1,0 +1,143 @@
+"""A data set's target, task and columns, each of which can be changed."""
+
+from functools import partial
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from kwcore.analysis.effects.rows import preview
+from kwcore.data.cells.column_types import FREE_TEXT
+from kwcore.data.choices import types_of
+from kwcore.data.dataset import Dataset
+from kwcore.data.shaping.steps import first_name
+from kwcore.store.run import Recipe, Run
+from kwcore.workspace.recipes import for_task
+from pages.controls import reading
+from pages.parts import link, text, visitor
+
+_TASKS = {"classification": "Classes", "regression": "A quantity", "one-class": "Outliers (one-class)"}
+_MAX_LISTED = 1000
+_PREVIEW_ROWS = 100
+
+
+def reread(run: Run, options: dict[str, Any]) -> None:
+    link.replace({"run": visitor.runs().reread(run, options).id})
+
+
+def revise(run: Run, recipe: Recipe) -> None:
+    link.replace({"run": visitor.runs().revise(run, recipe).id})
+
+
+def target_and_task(run: Run, data: Dataset) -> None:
+    def new_target() -> None:
+        target = first_name(data.steps, st.session_state["target"])
+        others = {
+            option: [name for name in run.options.get(option, ()) if name != target]
+            for option in ("use", "drop")
+        }
+        reread(run, {**run.options, **others, "target": target})
+
+    link.controlled_widget(
+        st.selectbox,
+        "Target",
+        "target",
+        data.target or "",
+        options=[*data.table, ""],
+        format_func=lambda name: name or "(none)",
+        on_change=link.catching_errors(new_target),
+        width=280,
+        help="The column to predict.",
+    )
+    link.controlled_widget(
+        st.selectbox,
+        "Predict",
+        "task",
+        run.recipe.settings.task,
+        options=list(_TASKS) if data.target else ["one-class"],
+        format_func=_TASKS.__getitem__,
+        on_change=link.catching_errors(
+            lambda: revise(run, for_task(run.recipe, data, st.session_state["task"]))
+        ),
+        width=200,
+    )
+
+
+def details(run: Run, data: Dataset) -> None:
+    columns, rows, how = st.tabs(["Columns", "First rows", "How it was read"])
+    with columns:
+        _column_table(run, data)
+    with rows:
+        shown = preview(data, _PREVIEW_ROWS, max_columns=60)
+        st.dataframe(shown, hide_index=True, height=330)
+        st.caption(
+            f"{len(shown):,} of {len(data):,} rows, {shown.shape[1]:,} of {len(data.columns):,} columns."
+        )
+    with how:
+        for note in data.notes:
+            text.note(note)
+        st.caption(
+            f"Recognised as: {data.reading.format}. Change any guess that is wrong, "
+            "or clear it to guess again."
+        )
+        reading.form("run", run.options, data.reading, partial(reading.change, run))
+
+
+def _column_table(run: Run, data: Dataset) -> None:
+    listed = data.columns[:_MAX_LISTED]
+    table = pd.DataFrame(
+        {
+            "Use": [column.used for column in listed],
+            "Column": [column.name for column in listed],
+            "Type": [column.type for column in listed],
+            "Gaps": [column.missing for column in listed],
+            "Mean": [column.mean for column in listed],
+            "Why left out": [
+                "the target" if column.name == data.target else column.reason for column in listed
+            ],
+        }
+    )
+    # A refused edit must not linger in the table, so each one gets a fresh editor.
+    key = f"columns-{run.id}-{st.session_state.get('column edits', 0)}"
+
+    def edited() -> None:
+        st.session_state["column edits"] = st.session_state.get("column edits", 0) + 1
+        use, drop = set(run.options.get("use", ())), set(run.options.get("drop", ()))
+        types = types_of(run.options, data)
+        for place, changes in st.session_state[key]["edited_rows"].items():
+            name = first_name(data.steps, listed[int(place)].name)
+            use, drop = use - {name}, drop - {name}
+            if "Type" in changes:
+                types[name] = changes["Type"]
+            if "Use" in changes:
+                (use if changes["Use"] else drop).add(name)
+            if changes.get("Use") and listed[int(place)].reason == FREE_TEXT:
+                types[name] = "text"
+        reread(
+            run,
+            {
+                **run.options,
+                "target": first_name(data.steps, data.target or ""),
+                "use": sorted(use),
+                "drop": sorted(drop),
+                "types": types,
+            },
+        )
+
+    st.data_editor(
+        table,
+        key=key,
+        on_change=link.catching_errors(edited),
+        hide_index=True,
+        placeholder="",
+        disabled=True if run.imported else ["Column", "Gaps", "Mean", "Why left out"],
+        column_config={
+            "Use": st.column_config.CheckboxColumn(width=50),
+            "Type": st.column_config.SelectboxColumn(
+                options=["numeric", "categorical", "text", "other"], required=True
+            ),
+            "Mean": st.column_config.NumberColumn(format="%.5g"),
+        },
+    )
+    if len(listed) < len(data.columns):
+        st.caption(f"The first {len(listed):,} of {len(data.columns):,} columns are listed.")

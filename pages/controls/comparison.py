@@ -1,0 +1,53 @@
+"""Two runs side by side."""
+
+import re
+
+import streamlit as st
+
+from kwcore.errors import InputError
+from kwcore.workspace import link_choices
+from kwcore.workspace.results import Results
+from kwcore.workspace.sections.comparison import comparison
+from pages.controls import own_runs
+from pages.parts import link, sections
+
+
+def show(results: Results) -> None:
+    controls = st.container(horizontal=True, vertical_alignment="bottom")
+    with controls:
+        _choose(results)
+    if (other := results.other()) is None:
+        st.info(
+            "Choose one of your other runs, or paste a colleague's link. "
+            "Each change of a parameter makes a run."
+        )
+        return
+    with controls:
+        link.switch(
+            "Compare by", link_choices.measure(results.model, other.model, name="by", preferred="effect")
+        )
+    sections.show(comparison(results))
+
+
+def _choose(results: Results) -> None:
+    chosen = link.params().get("other")
+    entries = [entry for entry in results.runs.mine() if entry.has_model and entry.id != results.run.id]
+    labels = {entry.id: f"{entry.title or entry.file}: {own_runs.describe(entry)}" for entry in entries}
+    if chosen is not None:
+        labels.setdefault(chosen, "The linked run")
+    options = {
+        "options": list(labels),
+        "index": None,
+        "format_func": labels.get,
+        "placeholder": "One of your runs",
+    }
+    link.entry(st.selectbox, "Compare with", "other", chosen, clears=("by",), **options)
+
+    def pasted() -> None:
+        found = re.search(r"(?:^|[?&]run=)([0-9a-f]{32})(?:$|&)", st.session_state["pasted"].strip())
+        st.session_state["pasted"] = ""
+        if found is None:
+            raise InputError("That is not a link to a run. Copy the whole address of one of its pages.")
+        link.update(other=results.runs.open(found[1]).id, by=None)
+
+    st.text_input("Or paste a link", key="pasted", on_change=link.catching_errors(pasted), width=200)

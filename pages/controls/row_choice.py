@@ -1,0 +1,98 @@
+"""Choosing rows to list or one to explain, and changing its values."""
+
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from kwcore.analysis.effects.rows import natural_step
+from kwcore.workspace import link_choices, row_view
+from kwcore.workspace.results import Results
+from kwcore.workspace.sections import explain
+from pages.parts import link, sections, text, waiting
+
+
+def list_choices(results: Results) -> None:
+    params, table = link.params(), results.file_data(results.shown_file).table
+    link.select("Likeliest to be" if results.model.classes else "First the", results.goals, width=150)
+    size = partial(st.number_input, min_value=1, max_value=row_view.MAX_LISTED, step=50, width=135)
+    link.entry(size, "How many", "top", row_view.top(params))
+    choose = partial(st.selectbox, index=None, width=160)
+    where = params.get("where") if params.get("where") in table else None
+    columns = {"options": list(table), "placeholder": "any row"}
+    link.entry(choose, "Only where", "where", where, row_view.NARROWING[1:], **columns)
+    if where is None:
+        return
+    if (levels := results.narrowing_levels(where)) is not None:
+        offered = list(dict.fromkeys([*levels, *filter(None, [params.get("is")])]))
+        link.entry(choose, "is", "is", params.get("is"), options=offered, placeholder="anything")
+        return
+    for name in ("from", "to"):
+        limit = partial(st.number_input, value=None, format="%g", step=1.0, width=100)
+        link.entry(limit, name, name, row_view.limit(params, name))
+
+
+def picker(results: Results) -> None:
+    row, rows = results.row, results.shown_rows
+    has_targets = rows.target is not None and results.model.task != "one-class"
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        number = None if row is None else row + 1
+        options = {"min_value": 1, "max_value": len(rows), "step": 1, "placeholder": "typed in", "width": 150}
+        link.entry(partial(st.number_input, value=None), "Row", "row", number, clears=("edits",), **options)
+        order = link.select("List", row_view.order(results.model, has_targets), width=165)
+        st.button("Type one in", on_click=link.update, kwargs={"row": "typed", "edits": None})
+    with st.container():
+        sections.show(explain.row_list(results, order))
+
+
+def what_if(results: Results) -> None:
+    columns = waiting.needed(results.columns(), "Finding the strongest columns")
+    model, values, original = results.model, results.row_values(), results.row_values(edited=False)
+    columns = tuple(name for name in columns if name not in model.schema.word_inputs)
+    spans, filled = results.spans(columns), results.filled_inputs()
+    edits = link_choices.edits(model, link.params())
+
+    def edited(name: str, key: str) -> None:
+        entered = edits | {name: st.session_state[key]}
+        link.update(
+            edits=link_choices.edits_token(
+                model, {each: new for each, new in entered.items() if new != original[each]}
+            )
+        )
+
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown("**What if?** Change a value, and watch the result move.")
+        if edits:
+            st.button("Undo changes", type="tertiary", on_click=link.update, kwargs={"edits": None})
+    for place, name in enumerate(model.schema.texts):
+        key, label = f"text-{place}", text.plain(name) + " ✎" * (name in edits)
+        about: dict[str, Any] = {"placeholder": "Type a sentence", "on_change": partial(edited, name, key)}
+        link.controlled_widget(st.text_area, label, key, values[name], **about)
+    behind = model.schema.changeable[len(model.schema.by_column.inputs) :]
+    offered = dict.fromkeys([*columns, *behind, *edits])
+    if not (names := [name for name in offered if name not in model.schema.texts]):
+        return
+    with st.container(
+        horizontal=True,
+        height=290 if len(names) > 9 else "content",
+        border=True,
+        vertical_alignment="bottom",
+    ):
+        for name in names:
+            key = f"value-{model.schema.changeable.index(name)}"
+            label = text.plain(name) + " ✎" * (name in edits) + " (filled in)" * (name in filled)
+            draw = partial(
+                link.controlled_widget,
+                label=label,
+                key=key,
+                value=values[name],
+                on_change=partial(edited, name, key),
+                width=145,
+            )
+            if name in model.schema.levels:
+                draw(st.selectbox, options=model.schema.levels[name])
+            elif (span := spans.get(name)) and span.is_binary and values[name] in (span.low, span.high):
+                draw(st.selectbox, options=[span.low, span.high], format_func="{:g}".format)
+            else:
+                is_made = any(step.name == name for step in model.schema.steps)  # a ratio has 16 digits
+                draw(st.number_input, step=natural_step(original[name]), format="%.6g" if is_made else "%g")

@@ -1,0 +1,82 @@
+"""Taking files in. An upload is saved at once, and its box emptied, so that no stale file lingers in it."""
+
+from collections.abc import Callable
+from typing import Any
+
+import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+from kwcore.data.samples import SAMPLES
+from kwcore.errors import InputError
+from kwcore.formats.source import Source, load
+from kwcore.store.database import StoreError
+from kwcore.workspace import link_choices
+from kwcore.workspace.intake import is_bundle
+from pages.controls import reading
+from pages.parts import link, navigation, text, visitor
+
+_UNREAD = "unread files"
+
+
+def box(
+    label: str, name: str, take: Callable[[list[Source]], None], several: bool = False, **options: Any
+) -> None:
+    key = f"upload-{name}-{st.session_state.get('uploads', 0)}"
+
+    def taken() -> None:
+        given = st.session_state[key]
+        if files := given if several else [given] if given else []:
+            st.session_state["uploads"] = st.session_state.get("uploads", 0) + 1
+            # Streamlit would hold the files for as long as the tab is open.
+            if context := get_script_run_ctx():
+                for file in files:
+                    context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[attr-defined]
+            take([load(file) for file in files])
+
+    st.file_uploader(
+        label, key=key, accept_multiple_files=several, on_change=link.catching_errors(taken), **options
+    )
+
+
+def new_files(label: str) -> None:
+    box(label, "new", lambda files: _read(files, {}), several=True)
+
+
+def unread() -> None:
+    """Why the last upload was refused, and other ways to read it."""
+    if refused := st.session_state.get(_UNREAD):
+        files, options, message = refused
+        text.refuse(message)
+        with st.expander("Read it another way"):
+            reading.form("unread", options, None, lambda changes: _read(files, options | changes))
+
+
+def samples() -> None:
+    with st.container(horizontal=True):
+        for key, sample in SAMPLES.items():
+            with st.container(border=True, width=380, height="stretch", gap="xsmall"):
+                pressed = st.button(sample.title, key=f"sample-{key}", width="stretch")
+                text.say(sample.look_for)
+                text.note(sample.credit)
+            if pressed:
+                runs = visitor.runs()
+                forget_unread()
+                navigation.go("weights", link_choices.new_link(runs.train(runs.from_sample(key))))
+
+
+def forget_unread() -> None:
+    st.session_state.pop(_UNREAD, None)
+
+
+def _read(files: list[Source], options: dict[str, Any]) -> None:
+    forget_unread()
+    if is_bundle(files):
+        link.replace(visitor.runs().from_bundle(files[0]))
+        return
+    chosen = {option: value for option, value in options.items() if value is not None}
+    try:
+        link.replace({"run": visitor.runs().from_files(files, chosen).id})
+    except StoreError:
+        raise
+    except InputError as error:
+        st.session_state[_UNREAD] = files, options, str(error)
