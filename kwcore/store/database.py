@@ -1,5 +1,6 @@
 """The SQLite file: its format, its version and its transactions."""
 
+import logging
 import os
 import sqlite3
 from collections.abc import Iterator
@@ -79,7 +80,8 @@ class Database:
         elif version > FORMAT_VERSION:
             raise StoreError(
                 f"The saved work has format {version}, and this release reads up to {FORMAT_VERSION}. "
-                "Upgrade Kernel Weights."
+                f"Upgrade Kernel Weights, or go back to {self._backup_path(FORMAT_VERSION).name} "
+                "in the same folder, if there is one."
             )
 
     @contextmanager
@@ -118,9 +120,37 @@ class Database:
         """In one transaction, so that a kill leaves the earlier format whole."""
         with self.writing("auto_vacuum = FULL") as connection:
             done = _version(connection)  # another process may have been quicker
+            if 0 < done < FORMAT_VERSION:
+                self._back_up(done)
             for version, step in enumerate(STEPS[done:], done + 1):
                 step(connection)
                 connection.execute(f"PRAGMA user_version = {version}")
+
+    def _backup_path(self, version: int) -> Path:
+        return self.path.with_name(f"store.format-{version}.sqlite")
+
+    def _back_up(self, version: int) -> None:
+        """Copy the store beside itself. The copy gets its name only once it is whole."""
+        backup = self._backup_path(version)
+        partial = backup.with_suffix(".partial")
+        failure = f"The saved work was not upgraded: it could not be copied to {backup} first"
+        try:
+            partial.unlink(missing_ok=True)
+            partial.touch(mode=0o600)
+            try:
+                with self._connected(failure) as source, closing(sqlite3.connect(partial)) as target:
+                    target.execute("PRAGMA journal_mode = OFF")
+                    source.backup(target)
+                partial.replace(backup)
+            finally:
+                partial.unlink(missing_ok=True)
+        except OSError as error:
+            raise StoreError(f"{failure} ({error.strerror}). Mend that, then try again.") from None
+        logging.getLogger(__name__).warning(
+            "Upgrading the saved work. A copy of it as it was is in %s. To go back to the earlier release, "
+            "stop the server and rename that copy to store.sqlite.",
+            backup,
+        )
 
 
 def _version(connection: sqlite3.Connection) -> int:

@@ -36,6 +36,11 @@ CREATE TABLE results_links (id TEXT PRIMARY KEY, run TEXT NOT NULL UNIQUE REFERE
 ALTER TABLE runs ADD COLUMN target TEXT;
 ALTER TABLE sweeps ADD COLUMN created REAL
 """
+_FORMAT_3 = """
+CREATE TABLE claims (
+    secret TEXT PRIMARY KEY, run TEXT NOT NULL REFERENCES runs ON DELETE CASCADE
+);
+"""
 
 
 def _to_format_1(connection: sqlite3.Connection) -> None:
@@ -53,11 +58,15 @@ def _to_format_2(connection: sqlite3.Connection) -> None:
             connection.execute("UPDATE runs SET target = ? WHERE id = ?", (target, run_id))
 
 
+def _to_format_3(connection: sqlite3.Connection) -> None:
+    _execute(connection, _FORMAT_3)
+
+
 def _execute(connection: sqlite3.Connection, statements: str) -> None:
     """`executescript` would end the transaction."""
     for statement in statements.split(";"):
         connection.execute(statement)
 
 
-STEPS = (_to_format_1, _to_format_2)
+STEPS = (_to_format_1, _to_format_2, _to_format_3)
 FORMAT_VERSION = len(STEPS)
