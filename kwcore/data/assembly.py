@@ -18,6 +18,7 @@ from kwcore.data.checks.suspicions import encoding_note, gap_codes, sideways_war
 from kwcore.data.checks.totals import total_warnings
 from kwcore.data.choices import Choices
 from kwcore.data.dataset import Column, Dataset, Reading, SparseRows, column_statistics
+from kwcore.data.remarks import Kind, Level, Remark, Remedy, reading_remarks
 from kwcore.data.roles import (
     BY_CHOICE,
     CONSTANT,
@@ -28,7 +29,7 @@ from kwcore.data.roles import (
     reason_to_leave_out,
 )
 from kwcore.data.shaping.reshape import before_shaping, shaped
-from kwcore.data.shaping.steps import Step
+from kwcore.data.shaping.steps import Step, first_name
 from kwcore.data.target_guess import guess_target
 from kwcore.errors import InputError, listed
 
@@ -42,10 +43,10 @@ def assemble(raw: RawTable, choices: Choices, reading: Reading, steps: Sequence[
 
 
 def _as_in_file(raw: RawTable, choices: Choices, reading: Reading) -> Dataset:
-    notes = list(raw.notes)
+    remarks = list(reading_remarks(raw.notes, raw.warnings))
     if choices.target is None and raw.target and raw.target not in choices.drop:
         choices = replace(choices, target=raw.target)
-        notes.append(f"Took '{raw.target}' as the target, as the file says.")
+        remarks.append(_target_remark(raw.target, "as the file says"))
     needed = {*choices.use, choices.target}
     typed, usual = _typed_columns(raw, choices, reading.decimal or ".")
     reasons = [
@@ -61,7 +62,9 @@ def _as_in_file(raw: RawTable, choices: Choices, reading: Reading) -> Dataset:
             kept = [place for place, reason in enumerate(reasons) if reason != BY_CHOICE]
             guess = guess_target([typed[place] for place in kept], [usual[place] for place in kept])
         target = guess[0] if guess else None
-        notes.append(f"Took '{guess[0]}' as the target, {guess[1]}." if guess else "Found no target column.")
+        remarks.append(
+            _target_remark(*guess) if guess else Remark(Kind.TARGET, Level.NOTE, "Found no target column.")
+        )
 
     reasons = [TARGET if own.name == target else why for own, why in zip(typed, reasons, strict=True)]
     columns, has_features = [], "" in reasons
@@ -78,14 +81,28 @@ def _as_in_file(raw: RawTable, choices: Choices, reading: Reading) -> Dataset:
         if reason in ("", TARGET) and columns[-1].mean is None:
             _check_usable(raw, column, reason == TARGET)
 
-    notes += _grouped((change, column.name) for column in typed for change in column.changes)
-    warnings = [*raw.warnings, *_capped([warning for column in typed for warning in column.warnings])]
-    warnings += total_warnings(raw, typed)
+    remarks += _cell_remarks(typed)
+    remarks += [Remark(Kind.TOTALS, Level.WARNING, each) for each in total_warnings(raw, typed)]
     levels = {column.name: len(column.values.categories) for column in typed if column.type == "categorical"}
     if many := [name for name in levels if name in needed and levels[name] > MAX_LEVELS]:
-        warnings.append(f"More than {MAX_LEVELS} categories make training slow and unsure: {listed(many)}.")
+        sentence = f"More than {MAX_LEVELS} categories make training slow and unsure: {listed(many)}."
+        remarks.append(Remark(Kind.MANY_LEVELS, Level.WARNING, sentence, tuple(many)))
     table = pd.DataFrame({column.name: column.values for column in typed}, copy=False)
-    return Dataset(raw.name, table, tuple(columns), target, None, (*notes,), (*warnings,), reading)
+    return Dataset(raw.name, table, tuple(columns), target, None, tuple(remarks), reading)
+
+
+def _target_remark(name: str, why: str) -> Remark:
+    return Remark(Kind.TARGET, Level.NOTE, f"Took '{name}' as the target, {why}.", (name,))
+
+
+def _cell_remarks(typed: Sequence[TypedColumn]) -> list[Remark]:
+    changes = ((change, column.name) for column in typed for change in column.changes)
+    unclear = [
+        Remark(Kind.UNCLEAR_CELLS, Level.WARNING, warning, (column.name,))
+        for column in typed
+        for warning in column.warnings
+    ]
+    return [*_grouped(Kind.SPELLING, changes), *_capped(unclear)]
 
 
 def _typed_columns(raw: RawTable, choices: Choices, decimal: str) -> tuple[list[TypedColumn], list[str]]:
@@ -129,11 +146,9 @@ def assemble_sparse(labels: RawTable, rows: SparseRows, choices: Choices, readin
         if name in choices.drop or choices.types.get(name) == "other":
             reason = BY_CHOICE
         columns.append(Column(name, "numeric", not reason, 0, mean, reason))
-    notes = (*labels.notes, *_grouped((change, "label") for change in label.changes))
+    remarks = (*reading_remarks(labels.notes, labels.warnings), *_cell_remarks([label]))
     table, target = pd.DataFrame({"label": label.values}), None if unlabelled else "label"
-    return _with_remarks(
-        Dataset(labels.name, table, tuple(columns), target, rows, notes, label.warnings, reading)
-    )
+    return _with_remarks(Dataset(labels.name, table, tuple(columns), target, rows, remarks, reading))
 
 
 def _constant_columns(rows: SparseRows) -> list[bool]:
@@ -173,35 +188,53 @@ def _summary(column: TypedColumn, reason: str) -> Column:
 def _with_remarks(data: Dataset) -> Dataset:
     """Add what follows from the roles: columns left out, rows without a target, give-aways."""
     left_out = [column for column in data.columns if column.reason not in ("", TARGET)]
-    notes = _grouped((f"Left out ({column.reason.partition(' (')[0]})", column.name) for column in left_out)
-    if levelled := [column.name for column in data.columns if column.gaps_are_level]:
-        notes.append(f"Gaps are a tenth or more of {listed(levelled)}, and count as the level {GAP_LEVEL}.")
-    notes += filter(None, [encoding_note(data)])
-    warnings = [*filter(None, [sideways_warning(data)]), *_capped([code.warning for code in gap_codes(data)])]
+    phrases = ((f"Left out ({column.reason.partition(' (')[0]})", column.name) for column in left_out)
+    remarks = _grouped(Kind.LEFT_OUT, phrases)
+    if levelled := tuple(column.name for column in data.columns if column.gaps_are_level):
+        sentence = f"Gaps are a tenth or more of {listed(levelled)}, and count as the level {GAP_LEVEL}."
+        remarks.append(Remark(Kind.GAP_LEVEL, Level.NOTE, sentence, levelled))
+    if sentence := encoding_note(data) or "":
+        remarks.append(Remark(Kind.ENCODING, Level.NOTE, sentence))
+    if sentence := sideways_warning(data) or "":
+        transpose = Remedy("Transpose", {"transpose": True})
+        remarks.append(Remark(Kind.SIDEWAYS, Level.WARNING, sentence, (), (transpose,)))
+    for code in gap_codes(data)[:_MAX_REMARKS]:
+        missing = {first_name(data.steps, name): [code.value] for name in code.columns}
+        remedy = Remedy("Treat as missing", {"missing": missing})
+        remarks.append(Remark(Kind.GAP_CODE, Level.WARNING, code.warning, code.columns, (remedy,)))
     for column in data.columns:
         if column.name == data.target and column.missing == len(data):
-            warnings.append(f"The target '{column.name}' is {EMPTY}. Choose another, or none.")
+            sentence = f"The target '{column.name}' is {EMPTY}. Choose another, or none."
+            remarks.append(Remark(Kind.NO_TARGET, Level.WARNING, sentence, (column.name,)))
         elif column.name == data.target and column.missing:
-            notes.append(f"Training leaves out {counted(column.missing, 'row')} with no '{column.name}'.")
+            sentence = f"Training leaves out {counted(column.missing, 'row')} with no '{column.name}'."
+            remarks.append(Remark(Kind.NO_TARGET, Level.NOTE, sentence, (column.name,)))
     if not data.features:
-        warnings.append("No column is usable as a feature. Check the separator and the columns' types.")
+        sentence = "No column is usable as a feature. Check the separator and the columns' types."
+        remarks.append(Remark(Kind.NO_FEATURES, Level.WARNING, sentence))
     if found := giveaways(data):
-        warnings.append(
+        sentence = (
             f"The target '{data.target}' follows from a single column: {listed(found)}. "
             "Leave out a column that gives the target away, unless it is truly known beforehand."
         )
-    return replace(data, notes=(*data.notes, *notes), warnings=(*data.warnings, *warnings))
+        remarks.append(Remark(Kind.GIVEAWAY, Level.WARNING, sentence, tuple(found)))
+    return data.with_remarks(*remarks)
 
 
-def _grouped(remarks: Iterable[tuple[str, str]]) -> list[str]:
+def _grouped(kind: Kind, phrases: Iterable[tuple[str, str]]) -> list[Remark]:
     """One note for each phrase, however many columns it concerns."""
     names = defaultdict(list)
-    for phrase, name in remarks:
+    for phrase, name in phrases:
         names[phrase].append(name)
-    return _capped([f"{phrase}: {listed(found)}." for phrase, found in names.items()])
+    return _capped(
+        [Remark(kind, Level.NOTE, f"{phrase}: {listed(own)}.", tuple(own)) for phrase, own in names.items()]
+    )
 
 
-def _capped(remarks: Sequence[str]) -> list[str]:
-    if len(remarks) <= _MAX_REMARKS:
+def _capped(remarks: Sequence[Remark]) -> list[Remark]:
+    """The first few remarks of one kind, and one that counts the rest."""
+    if not (rest := remarks[_MAX_REMARKS:]):
         return list(remarks)
-    return [*remarks[:_MAX_REMARKS], f"And {len(remarks) - _MAX_REMARKS:,} more of this kind."]
+    columns = tuple(dict.fromkeys(name for remark in rest for name in remark.columns))
+    more = replace(rest[0], sentence=f"And {len(rest):,} more of this kind.", columns=columns)
+    return [*remarks[:_MAX_REMARKS], more]

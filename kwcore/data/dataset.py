@@ -7,6 +7,7 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 import pandas as pd
 
+from kwcore.data.remarks import Kind, Remark
 from kwcore.data.shaping.steps import Step
 from kwcore.display import card
 from kwcore.space.arrays import Ints, Sparse
@@ -76,10 +77,8 @@ class Dataset:
     columns: tuple[Column, ...]
     target: str | None
     sparse: SparseRows | None = None
-    notes: tuple[str, ...] = ()
-    """What was changed or left out in reading."""
-    warnings: tuple[str, ...] = ()
-    """What is likely to make a result misleading, such as a column that gives the target away."""
+    remarks: tuple[Remark, ...] = ()
+    """What was guessed, changed or found in reading."""
     reading: Reading = field(default_factory=Reading)
     own_labels: Mapping[Label, Label] = field(default_factory=dict)
     """For a DataFrame, its own value for each class as read, so that predictions compare equal to it."""
@@ -101,6 +100,22 @@ class Dataset:
 
         lines = {each.name: (each.type, role(each), each.missing) for each in self.columns}
         return card(self, pd.DataFrame(lines.values(), list(lines), ["type", "use", "gaps"]), self.warnings)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What was changed or left out in reading."""
+        return tuple(remark.sentence for remark in self.remarks if not remark.level.may_mislead)
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        """What is likely to make a result misleading, such as a column that may give the target away."""
+        return tuple(remark.sentence for remark in self.remarks if remark.level.may_mislead)
+
+    def remarks_of(self, kind: Kind) -> list[Remark]:
+        return [remark for remark in self.remarks if remark.kind is kind]
+
+    def with_remarks(self, *remarks: Remark) -> "Dataset":
+        return replace(self, remarks=(*self.remarks, *remarks))
 
     @property
     def features(self) -> tuple[str, ...]:

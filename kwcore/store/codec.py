@@ -13,6 +13,7 @@ from scipy import sparse
 from kwcore.analysis.search.sweep_tasks import Cell
 from kwcore.analysis.validation.scores import Scores
 from kwcore.data.dataset import Dataset, SparseRows
+from kwcore.data.remarks import Remark, reading_remarks
 from kwcore.data.shaping.steps import read_steps
 from kwcore.errors import InputError
 from kwcore.formats.limits import check_shape
@@ -76,8 +77,7 @@ def describe_data(data: Dataset, cells_blob: str) -> bytes:
         "name": data.name,
         "columns": [COLUMN.record(column) for column in data.columns],
         "target": data.target,
-        "notes": data.notes,
-        "warnings": data.warnings,
+        "remarks": [remark.record() for remark in data.remarks],
         "reading": READING.record(data.reading),
         "steps": [step.record() for step in data.steps],
     }
@@ -103,12 +103,18 @@ def unpack_data(record: dict[str, Any], cells: bytes) -> Dataset:
         columns=tuple(map(COLUMN.read, record["columns"])),
         target=record["target"],
         sparse=SparseRows(arrays["sparse"], tuple(header["sparse"])) if "sparse" in arrays else None,
-        notes=tuple(record["notes"]),
-        warnings=tuple(record["warnings"]),
+        remarks=_remarks_from(record),
         reading=READING.read(record["reading"]),
         steps=read_steps(record.get("steps", ())),
         file_rows=arrays.get("file_rows"),
     )
+
+
+def _remarks_from(record: dict[str, Any]) -> tuple[Remark, ...]:
+    """Store formats 1 and 2 kept only the sentences."""
+    if "remarks" in record:
+        return tuple(map(Remark.read, record["remarks"]))
+    return reading_remarks(record["notes"], record["warnings"])
 
 
 def pack_model(model: Model) -> bytes:

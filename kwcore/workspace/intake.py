@@ -6,9 +6,9 @@ from typing import Any
 
 import pandas as pd
 
-from kwcore.data.checks.suspicions import encoding_note
 from kwcore.data.choices import carried_over
 from kwcore.data.dataset import Dataset
+from kwcore.data.remarks import Kind, Level
 from kwcore.data.shaping.steps import first_name, is_made, sources
 from kwcore.errors import InputError
 from kwcore.formats.models.model_import import kind_of_file, read_model
@@ -58,7 +58,8 @@ def as_imported(model: Model, data: Dataset | None) -> tuple[Recipe, Model, Data
     """A model that was trained elsewhere, with `data` matched to its columns."""
     if data is not None:
         matched = match_rows(model.signature, data)
-        data = replace(matched.data, notes=(*matched.notices, *data.notes))
+        notes = [replace(remark, level=Level.NOTE) for remark in matched.remarks]
+        data = replace(matched.data, remarks=(*notes, *data.remarks))
     return Recipe(model.kernel, Settings(model.svm_type)), replace(model, settings=None, support=None), data
 
 
@@ -74,7 +75,7 @@ def read_second_file(
         options.update(new)
         return read_data(file, **options) if new else data
 
-    if encoding_note(data) and not first.get("encoding", "utf").lower().startswith("utf"):
+    if data.remarks_of(Kind.ENCODING) and not first.get("encoding", "utf").lower().startswith("utf"):
         data = adding({"encoding": first["encoding"]})
     steps = model.schema.steps
     if sources(steps, model.schema.inputs)[0] not in data.table:

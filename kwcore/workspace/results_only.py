@@ -7,6 +7,7 @@ from typing import Any, NoReturn
 from kwcore.analysis.terms.text import with_common_names
 from kwcore.data.cells.raw_table import counted
 from kwcore.data.dataset import Dataset
+from kwcore.data.remarks import reading_remarks
 from kwcore.errors import RowsWithheld
 from kwcore.store.run import Run, StoredFile
 from kwcore.workspace.row_view import NARROWING
@@ -84,5 +85,5 @@ def _outline(data: Dataset) -> Dataset:
         data.columns,
         data.target,
         withheld(data.sparse),
-        warnings=(warning,) if data.warnings else (),
+        remarks=reading_remarks((), [warning] if data.warnings else []),
     )

@@ -7,8 +7,9 @@ from typing import Any
 import streamlit as st
 
 from kwcore.data.checks import suspicions
-from kwcore.data.choices import types_of, with_missing
+from kwcore.data.choices import types_of
 from kwcore.data.dataset import Dataset, Reading
+from kwcore.data.remarks import Kind
 from kwcore.data.shaping.steps import first_name
 from kwcore.sentences.text import offer_sentence
 from kwcore.store.run import Run
@@ -34,26 +35,17 @@ def change(run: Run, changes: dict[str, Any]) -> None:
 
 def warnings(run: Run, data: Dataset) -> None:
     """What may mislead, each with its remedy if there is one."""
-    remedies: dict[str | None, tuple[str, dict[str, Any]]] = {}
-    if data.warnings:
-        remedies[suspicions.sideways_warning(data)] = "Transpose", {"transpose": True}
-        for code in suspicions.gap_codes(data):
-            in_file = [first_name(data.steps, name) for name in code.columns]
-            missing = with_missing(run.options.get("missing", {}), in_file, code.value)
-            remedies[code.warning] = "Treat as missing", {"missing": missing}
-    for place, warning in enumerate(data.warnings):
+    for place, remark in enumerate(each for each in data.remarks if each.level.may_mislead):
         with st.container(horizontal=True, vertical_alignment="center"):
-            text.warn([warning])
-            if warning in remedies:
-                label, changes = remedies[warning]
-                st.button(
-                    label, key=f"remedy-{place}", on_click=link.catching_errors(partial(change, run, changes))
-                )
+            text.warn([remark.sentence])
+            for remedy in remark.remedies:
+                take = link.catching_errors(partial(change, run, remedy.applied_to(run.options)))
+                st.button(remedy.label, key=f"remedy-{place}", on_click=take)
     if not run.imported:
         _offer_text(run, data)
-    if encoding := suspicions.encoding_note(data):
+    for remark in data.remarks_of(Kind.ENCODING):
         with st.container(horizontal=True, vertical_alignment="center"):
-            text.say(encoding)
+            text.say(remark.sentence)
             _Fields("note", vars(data.reading), partial(change, run)).encoding(label_visibility="collapsed")
 
 

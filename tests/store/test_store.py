@@ -40,7 +40,7 @@ def test_data_and_model_come_back_the_same(home, make, options):
     saved = save(Store(home), data, model)
     run, again = Store(home).run(saved.id), Store(home).data(saved.data_id)
     pd.testing.assert_frame_equal(again.table, data.table)
-    assert (again.columns, again.notes, again.reading) == (data.columns, data.notes, data.reading)
+    assert (again.columns, again.remarks, again.reading) == (data.columns, data.remarks, data.reading)
     assert np.array_equal(run.model.decision_values(again), model.decision_values(data))
     assert (run.model.settings, run.model.classes, run.recipe) == (model.settings, model.classes, RECIPE)
 

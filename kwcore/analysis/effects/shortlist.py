@@ -96,7 +96,7 @@ def identifiers(*files: Dataset) -> list[str]:
         first_name(data.steps, column.name)
         for data in files
         for column in data.columns
-        if column.reason.startswith(labels)
+        if column.reason in labels
     ]
 
 

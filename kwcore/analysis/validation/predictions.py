@@ -16,6 +16,7 @@ from kwcore.analysis.validation.scores import THIS_MODEL, Scores, with_outcomes
 from kwcore.data.cells.labels import UNKNOWN, label_codes
 from kwcore.data.cells.raw_table import counted
 from kwcore.data.dataset import Dataset
+from kwcore.data.remarks import Kind, Level, Remark
 from kwcore.errors import InputError
 from kwcore.formats.limits import MAX_CELLS
 from kwcore.model.matching.columns import Matched, match_rows
@@ -30,7 +31,7 @@ _ROWS_AT_ONCE = 50_000
 
 @dataclass(frozen=True, eq=False)
 class Scored:
-    notices: tuple[str, ...]
+    remarks: tuple[Remark, ...]
     targets: pd.Series | None
     predictions: NDArray[Any]
     decisions: Floats
@@ -40,6 +41,10 @@ class Scored:
     held_out: Mask
     """The rows whose values come from cross-validation, not from the model itself."""
     scores: Scores
+
+    @property
+    def notices(self) -> tuple[str, ...]:
+        return tuple(remark.sentence for remark in self.remarks)
 
 
 def score_rows(model: Model, data: Dataset) -> Scored:
@@ -77,8 +82,10 @@ def score_matched(model: Model, matched: Matched, held: HeldOut | None = None) -
     if held is None and scores.metrics and was_trained_on(covering, some):
         seen = "The model was trained on these rows, or on ones just like them, so that is optimistic."
         scores = replace(scores, reason=f"{seen} {scores.reason}".strip())
-    notices = (*matched.notices, *model.range_cautions(some))
-    return Scored(notices, matched.targets, predictions, decisions, chances, held_out, scores)
+    unscaled = [Remark(Kind.MATCHING, Level.WARNING, caution) for caution in model.range_cautions(some)]
+    return Scored(
+        (*matched.remarks, *unscaled), matched.targets, predictions, decisions, chances, held_out, scores
+    )
 
 
 def scored_table(model: Model, scored: Scored, cells: pd.DataFrame) -> pd.DataFrame:

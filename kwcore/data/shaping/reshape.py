@@ -12,6 +12,7 @@ from kwcore.data.cells.labels import GAP_LEVEL, UNKNOWN, label_codes
 from kwcore.data.cells.raw_table import counted
 from kwcore.data.choices import Choices
 from kwcore.data.dataset import Column, Dataset, column_statistics
+from kwcore.data.remarks import Kind, Level, Remark
 from kwcore.data.roles import BY_CHOICE, CONSTANT, EMPTY, TARGET
 from kwcore.data.shaping.step_values import meets, values_of
 from kwcore.data.shaping.steps import (
@@ -76,21 +77,24 @@ def shaped(data: Dataset, steps: Sequence[Step], choices: Choices) -> Dataset:
 
     kept = data.in_file(np.arange(len(data)))
     counts = {step: int(np.isin(gaps, kept).sum()) for step, gaps in new_gaps.items()}
-    notes = [_gap_note(step, count) for step, count in counts.items() if count]
+    remarks = [_gap_remark(step, count) for step, count in counts.items() if count]
     if len(data) < rows:
-        notes.append(f"Kept {len(data):,} of {counted(rows, 'row')}.")
-    return _with_roles(replace(data, notes=(*data.notes, *notes)), choices)
+        remarks.append(Remark(Kind.KEPT_ROWS, Level.NOTE, f"Kept {len(data):,} of {counted(rows, 'row')}."))
+    return _with_roles(data.with_remarks(*remarks), choices)
 
 
 def notes_on(data: Dataset, step: Step) -> list[str]:
-    return [note for note in data.notes if note.startswith(f"'{step.name}' has a gap in ")]
+    return [remark.sentence for remark in data.remarks_of(Kind.STEP_GAPS) if step.name in remark.columns]
 
 
-def _gap_note(step: Step, count: int) -> str:
+def _gap_remark(step: Step, count: int) -> Remark:
     usual = (
         f"'{step.of[0]}' is not a date with a {step.kind}" if step.kind in DATE_PARTS else "it is too large"
     )
-    return f"'{step.name}' has a gap in {counted(count, 'row')}, where {_GAP_CAUSES.get(step.kind, usual)}."
+    sentence = (
+        f"'{step.name}' has a gap in {counted(count, 'row')}, where {_GAP_CAUSES.get(step.kind, usual)}."
+    )
+    return Remark(Kind.STEP_GAPS, Level.NOTE, sentence, (step.name,))
 
 
 def _checked(step: Step, data: Dataset, taken: Sequence[str]) -> Step:
@@ -174,10 +178,10 @@ def _with_roles(data: Dataset, choices: Choices) -> Dataset:
             reason = CONSTANT if count else EMPTY
         column = replace(column, used=not reason, reason=reason, missing=missing, mean=mean)
         columns.append(replace(column, gaps_are_level=gaps_are_level and not reason))
-    warnings = data.warnings
     if forced := sorted(tied & use):
-        warnings += (
+        sentence = (
             f"{listed(forced)} and the target '{target}' come from the same column, so the scores may "
-            "flatter the model. Leave it out, unless it is truly known beforehand.",
+            "flatter the model. Leave it out, unless it is truly known beforehand."
         )
-    return replace(data, table=table, columns=tuple(columns), target=target, warnings=warnings)
+        data = data.with_remarks(Remark(Kind.GIVEAWAY, Level.WARNING, sentence, tuple(forced)))
+    return replace(data, table=table, columns=tuple(columns), target=target)

@@ -13,15 +13,13 @@ from kwcore.data.cells.raw_table import counted
 from kwcore.data.cells.text import as_numbers
 from kwcore.data.columns.schema import INDEX_NAME
 from kwcore.data.dataset import Column, Dataset, SparseRows
+from kwcore.data.remarks import Kind, Level, Remark
 from kwcore.errors import InputError, listed
 from kwcore.model.matching.positions import columns_by_position, indices_by_position
 from kwcore.model.matching.shaped import after_steps, before_steps
 from kwcore.model.matching.signature import Signature
 from kwcore.model.matching.targets import guess_target_column, targets_of
 from kwcore.space.arrays import Floats, Mask
-
-# How the one notice starts that is no cause for concern.
-IGNORED = "Ignored"
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,16 +28,21 @@ class Matched:
     """The rows under the model's own names. Its target is the column of true values, if there is one."""
     targets: pd.Series | None
     """The true class or number of each row, or a gap. A known class is spelled as the model spells it."""
-    notices: tuple[str, ...]
+    remarks: tuple[Remark, ...]
     """What was matched by position, ignored, filled or not known."""
+
+    @property
+    def notices(self) -> tuple[str, ...]:
+        return tuple(remark.sentence for remark in self.remarks)
 
 
 def match_rows(model: Signature, data: Dataset) -> Matched:
     """Match columns by name, forgiving case and spaces, or else by position with a notice."""
     if not isinstance(data, Dataset):
         raise InputError(f"The data is a {type(data).__name__}; pass it through read_data first.")
+    unused: list[str] = []
     if data.sparse is None:
-        matched, notices = (_through_steps if model.schema.steps else _from_table)(model, data)
+        matched, notices, unused = (_through_steps if model.schema.steps else _from_table)(model, data)
     elif model.schema.texts:
         raise InputError(
             f"{data.name} is LIBSVM data, and this model reads text. Give a table with the text."
@@ -55,7 +58,11 @@ def match_rows(model: Signature, data: Dataset) -> Matched:
         notices += cell_notices
     targets, target_notices = targets_of(model, matched)
     matched = replace(matched, target=None) if targets is None else matched
-    return Matched(matched, targets, (*notices, *target_notices))
+    remarks = [Remark(Kind.MATCHING, Level.WARNING, notice) for notice in (*notices, *target_notices)]
+    if unused:
+        sentence = f"Ignored {listed(unused)}, which the model does not use."
+        remarks.append(Remark(Kind.UNUSED, Level.NOTE, sentence, tuple(unused)))
+    return Matched(matched, targets, tuple(remarks))
 
 
 def _by_index(model: Signature, data: Dataset, rows: SparseRows) -> tuple[Dataset, list[str]]:
@@ -69,15 +76,16 @@ def _by_index(model: Signature, data: Dataset, rows: SparseRows) -> tuple[Datase
     return replace(data, target=str(data.table.columns[0])), notices
 
 
-def _through_steps(model: Signature, data: Dataset) -> tuple[Dataset, list[str]]:
+def _through_steps(model: Signature, data: Dataset) -> tuple[Dataset, list[str], list[str]]:
     named = [name for step in model.schema.steps for name in (*step.of, step.name) if name]
     before = before_steps(model, _by_name([*named, *model.schema.file_order], list(data.table.columns)))
-    in_file_terms, notices = _from_table(before, data)
+    in_file_terms, notices, unused = _from_table(before, data)
     matched, step_notices = after_steps(model, before, in_file_terms)
-    return matched, [*notices, *step_notices]
+    return matched, [*notices, *step_notices], unused
 
 
-def _from_table(model: Signature, data: Dataset) -> tuple[Dataset, list[str]]:
+def _from_table(model: Signature, data: Dataset) -> tuple[Dataset, list[str], list[str]]:
+    """The rows under the model's names, notices, and the columns that it does not use."""
     schema, columns = model.schema, list(data.table.columns)
     known = [*schema.inputs, *schema.file_order, *([model.target] if model.target else [])]
     found = _by_name(known, columns)
@@ -102,9 +110,7 @@ def _from_table(model: Signature, data: Dataset) -> tuple[Dataset, list[str]]:
     if targets is not None and targets != found.get(model.target or ""):
         notices.append(f"Took '{targets}' as the true answers.")
     taken = {*sources.values(), targets}
-    if ignored := [name for name in columns if name not in taken]:
-        notices.append(f"{IGNORED} {listed(ignored)}, which the model does not use.")
-    return _renamed(data, sources, targets), notices
+    return _renamed(data, sources, targets), notices, [name for name in columns if name not in taken]
 
 
 def _other_indices(model: Signature, columns: Sequence[str], taken: set[str | None]) -> dict[str, str]:

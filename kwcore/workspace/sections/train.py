@@ -4,7 +4,6 @@ from kwcore.analysis.trust.cautions import training_notes
 from kwcore.analysis.validation.predictions import Scored
 from kwcore.analysis.validation.scores import Scores
 from kwcore.figures import fit
-from kwcore.model.matching.columns import IGNORED
 from kwcore.sentences.predictions import score_sentence
 from kwcore.sentences.search import choice_sentence
 from kwcore.views.parts.section import Answer, Beside, Caution, Link, Note, Part, Plot, Section, Table, wait
@@ -39,7 +38,7 @@ def second_file(results: Results) -> Section:
 
 
 def notices(scored: Scored) -> Part:
-    return [Note(each) if each.startswith(IGNORED) else Caution(each) for each in scored.notices]
+    return [(Caution if each.level.may_mislead else Note)(each.sentence) for each in scored.remarks]
 
 
 def _score_details(results: Results, found: Scores, key: str) -> Part:

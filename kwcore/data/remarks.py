@@ -1,0 +1,111 @@
+"""Remarks about a table: what kind each is, which columns it concerns, and what would change it."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import Any
+
+from kwcore.errors import listed
+
+
+class Level(Enum):
+    """What a remark asks of its reader."""
+
+    NOTE = auto()
+    """Nothing: it says how the file was read."""
+    DONE = auto()
+    """A check changed what the model learns from. Its remedy undoes that."""
+    OFFER = auto()
+    """Nothing is wrong, but its remedy may give a better model."""
+    QUESTION = auto()
+    """Only the user can tell. Each remedy is an answer."""
+    WARNING = auto()
+    """A result may mislead."""
+
+    @property
+    def may_mislead(self) -> bool:
+        return self in (Level.QUESTION, Level.WARNING)
+
+
+class Kind(Enum):
+    """What a remark is about, in words that quote no cell and count no row. Its name is stored."""
+
+    READING = "The file was tidied in reading"
+    MISREAD = "The file may have been misread"
+    ENCODING = "The file is not in Unicode, so its letters may be wrong"
+    SIDEWAYS = "The table may be on its side"
+    SPELLING = "Cells were tidied in reading"
+    UNCLEAR_CELLS = "Some cells could not be read for certain"
+    TARGET = "The target was guessed"
+    NO_TARGET = "Rows without a target are not trained on"
+    NO_FEATURES = "No column is usable as a feature"
+    LEFT_OUT = "Some columns are left out"
+    GAP_LEVEL = "Gaps count as a level of their own"
+    MANY_LEVELS = "So many categories make training slow and unsure"
+    STEP_GAPS = "A made column has no value in some rows"
+    KEPT_ROWS = "Only some of the file's rows are kept"
+    TOTALS = "Some rows are sums of other rows"
+    GAP_CODE = "A number seems to stand for 'not known'"
+    GIVEAWAY = "A column gives the target away"
+    UNUSED = "The model does not use some of the file's columns"
+    MATCHING = "The file does not quite fit the model"
+
+
+@dataclass(frozen=True)
+class Remedy:
+    """A button's label, and the `read_data` options that it adds, by the file's own column names."""
+
+    label: str
+    options: Mapping[str, Any] = field(hash=False)
+
+    def applied_to(self, options: Mapping[str, Any]) -> dict[str, Any]:
+        """`options` with this remedy: lists are extended, mappings merged, and other values replaced."""
+        return dict(_merged(options, self.options))
+
+
+@dataclass(frozen=True)
+class Remark:
+    """One thing to tell the user. Code goes by `kind` and `level`, never by the words."""
+
+    kind: Kind
+    level: Level
+    sentence: str
+    """The evidence in full. It may quote cells and name rows."""
+    columns: tuple[str, ...] = ()
+    remedies: tuple[Remedy, ...] = ()
+
+    @property
+    def outline(self) -> str:
+        """The remark without its evidence, for a reader who may not see the rows."""
+        return f"{self.kind.value}: {listed(self.columns)}." if self.columns else f"{self.kind.value}."
+
+    def record(self) -> dict[str, Any]:
+        return {
+            "kind": self.kind.name,
+            "level": self.level.name,
+            "sentence": self.sentence,
+            "columns": list(self.columns),
+            "remedies": [{"label": each.label, "options": each.options} for each in self.remedies],
+        }
+
+    @classmethod
+    def read(cls, record: Mapping[str, Any]) -> "Remark":
+        remedies = tuple(Remedy(each["label"], each["options"]) for each in record["remedies"])
+        kind, level = Kind[record["kind"]], Level[record["level"]]
+        return cls(kind, level, record["sentence"], tuple(record["columns"]), remedies)
+
+
+def reading_remarks(notes: Iterable[str], warnings: Iterable[str]) -> tuple[Remark, ...]:
+    """Remarks for sentences that concern the file as a whole and have no remedy."""
+    return (
+        *(Remark(Kind.READING, Level.NOTE, note) for note in notes),
+        *(Remark(Kind.MISREAD, Level.WARNING, warning) for warning in warnings),
+    )
+
+
+def _merged(old: Any, new: Any) -> Any:
+    if isinstance(old, Mapping) and isinstance(new, Mapping):
+        return {**old, **{key: _merged(old.get(key), value) for key, value in new.items()}}
+    if isinstance(old, list | tuple) and isinstance(new, list | tuple):
+        return [*old, *(each for each in new if each not in old)]
+    return new
