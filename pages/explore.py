@@ -23,7 +23,7 @@ def sweep_view(results: Results, sweeping: Sweeping, shown: str) -> None:
         if shown == "grid":
             colours = link_choices.sweep_colour(sweep)
             link.select("Colour by", colours, width=270, help=text.explained(*colours.labels))
-    if job is not None and not job.done:
+    if job is not None and not job.done():
         cancel = link.catching_errors(partial(sweeping.set_cancelled, True)) if sweeping.is_own else None
         waiting.follow(
             job,

@@ -67,7 +67,7 @@ class JobCache:
 
     def unfinished(self) -> dict[Any, Job[Any]]:
         with self._lock:
-            return {key: entry.job for key, entry in self._entries.items() if not entry.job.done}
+            return {key: entry.job for key, entry in self._entries.items() if not entry.job.done()}
 
     def touch(self, job: Job[Any]) -> None:
         """Someone still waits for this job."""
@@ -95,7 +95,7 @@ class JobCache:
             total = sum(entry.size for entry in self._entries.values())
             # The latest few stay whatever their size, or a page could never hold all its parts at once.
             for key, entry in list(self._entries.items())[:-16]:
-                if entry.job.done and (total > self._budget or len(self._entries) > MAX_ENTRIES):
+                if entry.job.done() and (total > self._budget or len(self._entries) > MAX_ENTRIES):
                     total -= self._entries.pop(key).size
 
     def _end_abandoned(self) -> None:

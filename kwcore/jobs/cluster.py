@@ -52,7 +52,7 @@ class Cluster:
         return bool(self._client.status == "running")
 
     def submit(self, task: Callable[[], T], queue: str = "", time_limit: float | None = None) -> Job[T]:
-        job: Job[T] = Job()
+        job: Job[T] = Job(queue)
         job.start()
         self._jobs.add(job)
         try:

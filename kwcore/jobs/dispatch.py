@@ -11,7 +11,6 @@ from kwcore.jobs.cluster import SCHEDULER_VARIABLE, Cluster
 from kwcore.jobs.job import Job, Runner
 from kwcore.jobs.pool import Pool, usable_cores
 from kwcore.jobs.threads import Threads
-from kwcore.progress import listening
 
 T = TypeVar("T")
 
@@ -42,7 +41,7 @@ class Dispatcher:
         ahead: deque[Job[T]] = deque()
         for task in tasks:
             ahead.append(self.submit(task))
-            while ahead and (ahead[0].done or len(ahead) >= _TASKS_AHEAD):
+            while ahead and (ahead[0].done() or len(ahead) >= _TASKS_AHEAD):
                 yield ahead.popleft().result()
         yield from (job.result() for job in ahead)
 
@@ -53,19 +52,10 @@ class Dispatcher:
 
     def in_background(self, work: Callable[["Dispatcher"], T]) -> Job[T]:
         """`work` gets a thread of this process, where it should do little but wait for its tasks."""
-        job: Job[T] = Job()
-        job.queue = self.queue
-
-        def run() -> None:
-            try:
-                with listening(lambda progress: setattr(job, "progress", progress)):
-                    job.finish(work(self))
-            except Exception as error:
-                job.fail(error)
-
+        job: Job[T] = Job(self.queue)
         job.when_done(self.cancel)
         job.start()
-        threading.Thread(target=run, daemon=True).start()
+        threading.Thread(target=job.run, args=(lambda: work(self),), daemon=True).start()
         return job
 
 

@@ -1,12 +1,13 @@
 """A piece of work that is under way, and the interface of whatever runs it."""
 
-import threading
 import time
 from collections.abc import Callable, Sequence
+from concurrent.futures import Future, InvalidStateError, wait
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, Generic, Protocol, TypeVar, cast
+from typing import Any, Protocol, TypeVar
 
-from kwcore.progress import Progress, report
+from kwcore.progress import Progress, listening, report
 
 T = TypeVar("T")
 
@@ -25,6 +26,14 @@ class JobError(Exception):
 
 class TimedOut(JobError):
     """Stopped at its time limit."""
+
+
+class OverMemoryCap(JobError):
+    """Stopped for taking more memory than a worker may."""
+
+
+class WorkerCrashed(JobError):
+    """The worker died each time that the task was tried. This says nothing about a model's merit."""
 
 
 class Cancelled(JobError):
@@ -52,56 +61,69 @@ class Status:
         return self.elapsed * (1 - fraction) / fraction if fraction else None
 
 
-class Job(Generic[T]):
-    """Ends once, with a result or an error, whichever comes first."""
+class Job(Future[T]):
+    """A future that tells its progress, and can be cancelled while it runs."""
 
-    def __init__(self) -> None:
+    def __init__(self, queue: str = "") -> None:
+        super().__init__()
+        self.queue = queue
         self.progress: Progress | None = None
         self.started: float | None = None
-        self.error: BaseException | None = None
-        self.queue = ""
         self.place: Callable[[], int | None] = lambda: None
         self.source: Job[Any] | None = None
         """The job on the cache that this one only passes on."""
-        self._value: T | None = None
-        self._ended = threading.Event()
-        self._lock = threading.Lock()
-        self._callbacks: list[Callable[[], object]] = []
+        self._leader: Job[Any] | None = None
 
     @classmethod
     def finished(cls, value: T) -> "Job[T]":
         job: Job[T] = Job()
-        job.finish(value)
+        job.set_result(value)
         return job
 
     @property
-    def done(self) -> bool:
-        return self._ended.is_set()
+    def error(self) -> BaseException | None:
+        """What it has failed with, without waiting."""
+        return self.exception() if self.done() else None
 
     @property
     def succeeded(self) -> bool:
-        return self.done and self.error is None
+        return self.done() and self.exception() is None
 
     def start(self) -> None:
         self.started = self.started or time.monotonic()
 
     def finish(self, value: T) -> None:
-        self._end(value, None)
+        """Set the result, unless it has been stopped meanwhile."""
+        with suppress(InvalidStateError):
+            self.set_result(value)
 
     def fail(self, error: BaseException) -> None:
-        self._end(None, error)
+        """Set the error, unless it has ended meanwhile."""
+        with suppress(InvalidStateError):
+            self.set_exception(error)
 
-    def cancel(self) -> None:
+    def cancel(self) -> bool:
+        """End it with `Cancelled`. Its runner then stops the work."""
         self.fail(Cancelled("Cancelled."))
+        return self.cancelled()
+
+    def cancelled(self) -> bool:
+        return isinstance(self.error, Cancelled)
+
+    def run(self, task: Callable[[], T]) -> None:
+        """Run `task` in this thread, and end with its outcome."""
+        if self.done():
+            return
+        self.start()
+        try:
+            with listening(lambda progress: setattr(self, "progress", progress)):
+                self.finish(task())
+        except Exception as error:
+            self.fail(error)
 
     def wait(self, seconds: float | None = None) -> bool:
-        return self._ended.wait(seconds)
-
-    def result(self) -> T:
-        self.wait()
-        if self.error is not None:
-            raise self.error
-        return cast(T, self._value)
+        """Whether it ends within this time."""
+        return bool(wait([self], seconds).done)
 
     def followed(self) -> T:
         """Its result, with its progress passed on meanwhile."""
@@ -111,48 +133,23 @@ class Job(Generic[T]):
         return self.result()
 
     def when_done(self, callback: Callable[[], object]) -> None:
-        with self._lock:
-            if not self.done:
-                self._callbacks.append(callback)
-                return
-        callback()
+        """Call back once, then let go: a future keeps its callbacks, and with them a task's rows."""
+        pending = [callback]
+        self.add_done_callback(lambda _: pending.pop()())
 
     def then(self, step: Callable[[T], T]) -> "Job[T]":
         """A job that ends only once `step` has dealt with this one's result."""
-        following = _Following(self)
-
-        def carry_on() -> None:
-            try:
-                following.finish(step(self.result()))
-            except Exception as error:
-                following.fail(error)
-
+        following: Job[T] = Job(self.queue)
+        following._leader = self
         following.when_done(self.cancel)
-        self.when_done(carry_on)
+        self.when_done(lambda: following.run(lambda: step(self.result())))
         return following
 
     def status(self) -> Status:
+        if self._leader is not None:
+            return self._leader.status()
         elapsed = 0.0 if self.started is None else time.monotonic() - self.started
         return Status(self.progress, self.place(), elapsed)
-
-    def _end(self, value: T | None, error: BaseException | None) -> None:
-        with self._lock:
-            if self.done:
-                return
-            self._value, self.error = value, error
-            self._ended.set()
-            callbacks, self._callbacks = self._callbacks, []
-        for callback in callbacks:
-            callback()
-
-
-class _Following(Job[T]):
-    def __init__(self, leader: Job[T]) -> None:
-        super().__init__()
-        self._leader, self.queue = leader, leader.queue
-
-    def status(self) -> Status:
-        return self._leader.status()
 
 
 class Runner(Protocol):

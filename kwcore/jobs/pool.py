@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 import psutil
 
-from kwcore.jobs.job import CpuSeconds, Job, JobError, TimedOut
+from kwcore.jobs.job import CpuSeconds, Job, JobError, OverMemoryCap, RunnerLost, TimedOut, WorkerCrashed
 from kwcore.jobs.processes import WorkerProcess
 from kwcore.jobs.queues import FairQueue
 from kwcore.jobs.worker import START_SECONDS, receive, send, unpickled
@@ -20,6 +20,8 @@ T = TypeVar("T")
 
 DEFAULT_MEMORY_CAP = 4 * 2**30
 _WATCH_SECONDS = 0.05
+# A worker may be killed from outside, or die while idle, which is not the task's doing.
+_ATTEMPTS = 3
 
 
 def usable_cores() -> int:
@@ -48,8 +50,8 @@ class Pool:
     def submit(
         self, task: Callable[[], T], queue: str = "", time_limit: float | None = None, delay: float = 0
     ) -> Job[T]:
-        job: Job[T] = Job()
-        job.queue, order = queue, _Order(job, task, time_limit)
+        job: Job[T] = Job(queue)
+        order = _Order(job, task, time_limit)
 
         def leave() -> None:
             job.place = lambda: None  # lets go of the task and its data
@@ -73,7 +75,7 @@ class Pool:
 
     def _serve(self, slot: "_Slot") -> None:
         while order := self._waiting.take():
-            if not order.job.done:
+            if not order.job.done():
                 slot.run(order)
             del order
         slot.worker.close()
@@ -93,9 +95,11 @@ class _Slot:
     def run(self, order: _Order) -> None:
         job = order.job
         job.start()
-        kind, value = self._attempt(order)
-        if kind == "untaken" and not job.done:  # the worker died while idle, which is not this job's doing
+        for _ in range(_ATTEMPTS):
+            job.progress = None
             kind, value = self._attempt(order)
+            if job.done() or not isinstance(value, WorkerCrashed):
+                break
         if kind == "result":
             job.finish(value)
             return
@@ -121,12 +125,11 @@ class _Slot:
         kind, value = self._exchange(order)
         answered.set()
         watcher.join()
-        if kind in ("lost", "untaken"):
+        if kind == "lost":
             self._replace()
         return kind, value
 
     def _exchange(self, order: _Order) -> tuple[str, Any]:
-        taken = False
         try:
             if self._is_up:
                 self._step_began = self._clock(order)
@@ -140,13 +143,12 @@ class _Slot:
                     self._step_began, self._is_up = self._clock(order), True
                 if kind == "progress":
                     order.job.progress = value
-                elif kind == "taken":
-                    taken = True
-                elif kind != "ready":
+                elif kind not in ("ready", "taken"):
                     return kind, value
         except (EOFError, OSError, ValueError, psutil.Error):
-            return "lost" if taken else "untaken", JobError(
-                "The worker process crashed. Try again, or with fewer rows or other settings."
+            return "lost", WorkerCrashed(
+                f"The worker process crashed {_ATTEMPTS} times. "
+                "Try again, or with fewer rows or other settings."
             )
         except Exception as error:  # the task or its answer does not pickle
             return "lost", JobError(f"The work could not be passed to a worker or back ({error}).")
@@ -154,7 +156,7 @@ class _Slot:
     def _watch(self, order: _Order, answered: threading.Event) -> None:
         start_by = time.monotonic() + START_SECONDS
         while not answered.wait(_WATCH_SECONDS):
-            if (error := self._overstep(order, start_by)) or order.job.done:
+            if (error := self._overstep(order, start_by)) or order.job.done():
                 self.worker.kill()
                 if error:
                     error.progress = order.job.progress
@@ -168,7 +170,7 @@ class _Slot:
 
     def _overstep(self, order: _Order, start_by: float) -> JobError | None:
         if not self._is_up and time.monotonic() > start_by:
-            return JobError(
+            return RunnerLost(
                 f"No worker process started within {START_SECONDS:g} s. Try again, or see the server log."
             )
         began = self._step_began
@@ -178,7 +180,7 @@ class _Slot:
                     f"Stopped at the time limit of {order.time_limit:g} s without converging. "
                     "Scaling the features would help, as would a lower C or gamma, or fewer rows."
                 )
-            if self.worker.process and self.worker.process.memory_info().rss > self._memory_cap:
+            if self.worker.memory() > self._memory_cap:
                 cap = f"{self._memory_cap / 2**20:,.0f} MB"
-                return JobError(f"Stopped at the memory cap of {cap}. Use fewer rows or features.")
+                return OverMemoryCap(f"Stopped at the memory cap of {cap}. Use fewer rows or features.")
         return None

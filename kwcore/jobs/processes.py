@@ -6,6 +6,7 @@ import socket
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -18,6 +19,13 @@ CAN_FORK = sys.platform == "linux"
 _ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 # Importing pyarrow would start a thread, and only a process without any is safe to fork.
 _ONE_THREAD["JE_ARROW_MALLOC_CONF"] = "background_thread:false"
+# This package's folder is often site-packages, so it must come after the standard library.
+_START = (
+    "import site, sys; sys.path.append(sys.argv[1]); site.main(); "
+    "from kwcore.jobs.worker import main; main(*sys.argv[2:])"
+)
+# Looking for a worker's children means looking at every process.
+_CHILDREN_EVERY_SECONDS = 1.0
 
 # For each list of modules, a process that has imported them, and the socket on which it is asked to fork.
 _fork_servers: dict[tuple[str, ...], tuple[subprocess.Popen[bytes], socket.socket]] = {}
@@ -33,6 +41,8 @@ class WorkerProcess:
     def __init__(self, niceness: int, preload: Sequence[str]) -> None:
         # Known once it has named itself: what is started here may be a launcher, or a fork server.
         self.process: psutil.Process | None = None
+        self._children: list[psutil.Process] = []
+        self._children_sought = time.monotonic()
         self._channel: socket.socket | subprocess.Popen[bytes]
         if CAN_FORK:
             self._channel = _forked(niceness, tuple(preload))
@@ -42,11 +52,20 @@ class WorkerProcess:
             assert self._channel.stdin and self._channel.stdout
             self.tasks, self.replies = self._channel.stdin, self._channel.stdout
 
+    def memory(self) -> int:
+        """The bytes that it holds, with any process that it has started to read a file."""
+        if self.process is None:
+            return 0
+        if time.monotonic() - self._children_sought > _CHILDREN_EVERY_SECONDS:
+            self._children, self._children_sought = self.process.children(), time.monotonic()
+        running = [self.process, *filter(psutil.Process.is_running, self._children)]
+        return sum(process.memory_info().rss for process in running)
+
     def kill(self) -> None:
         """This also wakes a thread that waits on `tasks` or `replies`."""
-        with suppress(psutil.Error):
-            if self.process:
-                self.process.kill()
+        for process in filter(None, [self.process, *self._children]):
+            with suppress(psutil.Error):
+                process.kill()
         if isinstance(self._channel, socket.socket):
             with suppress(OSError):
                 self._channel.shutdown(socket.SHUT_RDWR)
@@ -76,7 +95,5 @@ def _forked(niceness: int, preload: tuple[str, ...]) -> socket.socket:
 
 
 def _python(arguments: list[str], **streams: Any) -> subprocess.Popen[bytes]:
-    paths = [str(Path(__file__).parents[2]), os.environ.get("PYTHONPATH", "")]
-    environment = os.environ | _ONE_THREAD | {"PYTHONPATH": os.pathsep.join(filter(None, paths))}
-    command = [sys.executable, "-P", "-m", "kwcore.jobs.worker", *arguments]
-    return subprocess.Popen(command, env=environment, **streams)
+    command = [sys.executable, "-P", "-S", "-c", _START, str(Path(__file__).parents[2]), *arguments]
+    return subprocess.Popen(command, env=os.environ | _ONE_THREAD, **streams)

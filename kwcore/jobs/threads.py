@@ -7,7 +7,6 @@ from typing import TypeVar
 from threadpoolctl import threadpool_limits
 
 from kwcore.jobs.job import Job
-from kwcore.progress import listening
 
 T = TypeVar("T")
 
@@ -20,20 +19,8 @@ class Threads:
         self._blas = threadpool_limits(1, "blas")
 
     def submit(self, task: Callable[[], T], queue: str = "", time_limit: float | None = None) -> Job[T]:
-        job: Job[T] = Job()
-        job.queue = queue
-
-        def run() -> None:
-            if job.done:
-                return
-            job.start()
-            try:
-                with listening(lambda progress: setattr(job, "progress", progress)):
-                    job.finish(task())
-            except Exception as error:
-                job.fail(error)
-
-        self._executor.submit(run)
+        job: Job[T] = Job(queue)
+        self._executor.submit(job.run, task)
         return job
 
     def close(self) -> None:

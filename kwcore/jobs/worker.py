@@ -20,7 +20,7 @@ from typing import IO, Any
 import psutil
 
 from kwcore.errors import InputError
-from kwcore.jobs.job import JobError
+from kwcore.jobs.job import JobError, OverMemoryCap
 from kwcore.progress import listening
 
 START_SECONDS = 120
@@ -70,7 +70,7 @@ def _outcome(payload: bytes, replies: IO[bytes]) -> tuple[str, Any]:
     except InputError as error:
         return "error", error
     except MemoryError:
-        return "error", JobError("There is not enough memory for this. Use fewer rows or features.")
+        return "error", OverMemoryCap("There is not enough memory for this. Use fewer rows or features.")
     except Exception as error:
         traceback.print_exc()
         return "error", JobError(
@@ -128,7 +128,3 @@ def main(role: str, *preloads: str) -> None:
         _fork_on_request(socket.socket(fileno=orders), preloads)
     else:
         _serve(os.fdopen(orders, "rb"), os.fdopen(replies, "wb"), int(role), preloads)
-
-
-if __name__ == "__main__":
-    main(*sys.argv[1:])

@@ -91,7 +91,7 @@ def _new_key(name: str) -> str:
 
 
 def _keep_or_redraw(job: Job[Any]) -> None:
-    if job.done:
+    if job.done():
         st.rerun()
     visitor.runs().services.cache.touch(job)
 

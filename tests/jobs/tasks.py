@@ -15,6 +15,13 @@ def crash():
     os.kill(os.getpid(), signal.SIGKILL)
 
 
+def crash_once(mark, task):
+    if not mark.exists():
+        mark.touch()
+        crash()
+    return task()
+
+
 def hang():
     report(0, 1, "hanging")
     time.sleep(120)

@@ -1,8 +1,12 @@
+import inspect
 import os
 import subprocess
 import sys
+import weakref
+from concurrent.futures import as_completed
 from contextlib import closing
 from functools import partial
+from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
@@ -48,6 +52,33 @@ def test_a_failing_worker_is_replaced_and_the_next_job_runs(pool, task, limit, c
     with pytest.raises(JobError, match=cause):
         failing.result()
     assert following.result() != before
+
+
+def test_a_task_whose_worker_is_killed_is_tried_again(pool, tmp_path):
+    assert pool.submit(partial(tasks.crash_once, tmp_path / "crashed", int)).result() == 0
+    assert (tmp_path / "crashed").exists()
+
+
+def test_jobs_are_futures_that_let_go_of_their_task(pool):
+    rows = np.ones(3)
+    gone = weakref.ref(rows)
+    jobs = [pool.submit(partial(np.sum, rows)).then(partial(np.dot, rows)), pool.submit(tasks.hang)]
+    del rows
+    assert jobs[1].cancel() and jobs[1].cancelled()
+    assert set(as_completed(jobs, 60)) == set(jobs)
+    assert jobs[0].result().tolist() == [3, 3, 3] and not jobs[0].cancel()
+    wait_until(lambda: gone() is None)
+
+
+def test_a_package_beside_ours_does_not_hide_the_standard_library(tmp_path, monkeypatch):
+    """As in site-packages, where old backports have the names of standard modules."""
+    (tmp_path / "kwcore").symlink_to(Path(processes.__file__).parents[1])
+    (tmp_path / "dataclasses.py").write_text("raise ImportError('a backport')")
+    monkeypatch.setattr(processes, "__file__", str(tmp_path / "kwcore/jobs/processes.py"))
+    monkeypatch.setattr(processes, "CAN_FORK", False)
+    monkeypatch.delenv("PYTHONPATH", raising=False)
+    with closing(Pool(1)) as pool:
+        assert pool.submit(partial(inspect.getfile, Job)).result() == str(tmp_path / "kwcore/jobs/job.py")
 
 
 def test_a_delayed_task_gives_way_to_later_ones_and_then_runs(pool):
@@ -153,14 +184,14 @@ def test_the_memory_cap_holds_for_a_worker_behind_a_launcher(tmp_path, monkeypat
         wait_until(lambda: has_ended(worker))
 
 
-def test_the_board_ends_abandoned_jobs_only():
+def test_the_cache_ends_abandoned_jobs_only():
     with closing(JobCache(budget=10**6, abandon_after_s=1)) as cache:
         abandoned, wanted = cache.job("a", Job), cache.job("b", Job)
-        wait_until(lambda: cache.find("b") and abandoned.done)
-        assert not wanted.done
+        wait_until(lambda: cache.find("b") and abandoned.done())
+        assert not wanted.done()
 
 
-def test_the_board_keeps_to_its_budget():
+def test_the_cache_keeps_to_its_budget():
     with closing(JobCache(budget=30 * 8000, abandon_after_s=60)) as cache:
         for key in range(200):
             cache.value(key, lambda: np.zeros(1000))

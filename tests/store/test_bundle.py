@@ -68,7 +68,7 @@ def test_a_bundle_opens_in_an_empty_home_with_the_same_numbers_and_no_fit(made, 
         pd.testing.assert_frame_equal(run.data.table, made.run.data.table)
         assert expand(run.model).top(99, "effect").equals(expand(made.model).top(99, "effect"))
         scores = Results(runs, run, link).scores()
-        assert scores.done
+        assert scores.done()
         assert scores.result().frame().equals(made.scores().result().frame())
         sweeping = Sweeping(runs, run, link["sweep"])
         assert sweeping.job() is None

@@ -94,7 +94,7 @@ def test_busy_slow_workers_block_neither_a_fit_nor_a_link(ann, bob):
     blocking = ann.services.slow.submit(tasks.hang, "a sweep")
     results = Results(bob, trained(bob, bob.from_files([FILE])), {})
     assert results.check(results.expansion(2)).result().quality == "exact"
-    assert not blocking.done
+    assert not blocking.done()
     blocking.cancel()
 
 

@@ -69,7 +69,7 @@ def test_work_on_a_replaced_run_is_cancelled_but_not_another_visitors(ann, bob):
     busy = ann.services.slow.submit(partial(time.sleep, 30))
     own, other = Results(ann, run, {}).validation(), Results(bob, run, {}).pair_tests()
     ann.train(run)
-    assert own.done and not other.done
+    assert own.done() and not other.done()
     busy.cancel()
     assert other.result() is not None
 

@@ -16,7 +16,7 @@ import numpy as np
 
 from kwcore.analysis.search.strategy import Candidate, FoldScores, Strategy, best_of, choose
 from kwcore.analysis.search.sweep_plan import round_gammas
-from kwcore.analysis.search.trials import LeftOut, Outcome, Trial, Trials
+from kwcore.analysis.search.trials import CRASHED, LeftOut, Outcome, Trial, Trials
 from kwcore.analysis.validation import baselines
 from kwcore.analysis.validation.estimate import LONG_TABLE, can_use_landmarks
 from kwcore.analysis.validation.folds import Folding, Split, make_splits
@@ -33,6 +33,7 @@ from kwcore.analysis.validation.scores import (
     sample_note,
     scores_of,
 )
+from kwcore.data.cells.raw_table import counted
 from kwcore.data.columns.scaler import Scaler
 from kwcore.data.columns.skew import find_logarithms
 from kwcore.data.dataset import Dataset
@@ -71,6 +72,11 @@ class Search:
     chosen: Candidate | None = None
     exact: Candidate | None = None
     """The best that can be written out exactly; `chosen` itself unless that is RBF."""
+
+    @property
+    def crashed(self) -> set[Candidate]:
+        """The candidates that were left out because their worker kept crashing."""
+        return {candidate for (candidate, _), outcome in self.trials.items() if outcome == CRASHED}
 
     def outcomes(self) -> dict[Candidate, Floats | str]:
         """The score in each fold of the candidates that have been on all, or why they were skipped."""
@@ -122,7 +128,7 @@ def search(
         state,
         rows=state.rows or min(affordable, len(examples)),
         fold_count=len(splits),
-        trials=dict(state.trials),
+        trials={trial: outcome for trial, outcome in state.trials.items() if outcome != CRASHED},
     )
     sample = examples.sample(state.rows)
     sampled = np.searchsorted(examples.positions, sample.positions)
@@ -162,7 +168,18 @@ def search(
         for who, candidates in contenders.items()
     }
     scores = _scores(examples, splits, tasks, chosen[0].settings, state.metric, dispatcher)
+    notes = [reason, scores.reason, _crash_note(len(state.crashed))]
+    reason = " ".join(filter(None, notes))
     return replace(state, complete=complete, chosen=chosen[0], exact=exact[0]), replace(scores, reason=reason)
+
+
+def _crash_note(count: int) -> str:
+    if not count:
+        return ""
+    return (
+        f"The search left out {counted(count, 'model')} whose worker kept crashing, "
+        "so a better one may exist. Search again."
+    )
 
 
 def _strategy(sample: Examples, examples: Examples, settings: Settings, fixed: Collection[str]) -> Strategy:
@@ -250,12 +267,15 @@ def _scores(
         who: dispatcher.submit(partial(score, examples, splits, settings)) for who, score in others.items()
     }
     found = {who: joined([job.result() for job in folds]) for who, folds in jobs.items()}
+    failures = []
     for who, job in measured.items():
-        job.wait()
-        if dispatcher.cancelled or not isinstance(job.error, InputError | JobError):
+        error = job.exception()
+        if isinstance(error, JobError) and not job.cancelled():
+            failures.append(f"{who} has no score to compare with. {error}")
+        elif not isinstance(error, InputError):  # a baseline that does not apply to these rows
             found[who] = job.result()
     found[CONSTANT_GUESS] = baselines.constant_guess(examples, splits)
-    return replace(scores_of(found, metric), held_out=None)
+    return replace(scores_of(found, metric), held_out=None, reason=" ".join(failures))
 
 
 def _score_fold(examples: Examples, split: Split, candidate: Candidate, scaler: Scaler | None) -> HeldOut:

@@ -17,6 +17,7 @@ from kwcore.data.dataset import Dataset
 from kwcore.display import card, shows_progress
 from kwcore.errors import InputError, require_choice, require_number
 from kwcore.jobs.dispatch import dispatching
+from kwcore.jobs.job import WorkerCrashed
 from kwcore.model.fitting import Problem, fit, prepare
 from kwcore.model.model import Model
 from kwcore.model.settings import Settings, settings_for
@@ -166,6 +167,8 @@ def sweep(
         job = SweepJob(plan, dispatcher.runner, cells.__setitem__, keep_models=False, time_limit=time_limit)
         try:
             job.followed()
+        except WorkerCrashed:
+            cells |= job.crashed
         finally:
             job.cancel()
             recent_folds.clear()

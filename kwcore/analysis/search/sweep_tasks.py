@@ -13,7 +13,7 @@ from kwcore.analysis.search.shared_folds import FoldFit, fit_fold
 from kwcore.analysis.search.sweep_plan import Plan
 from kwcore.analysis.validation.metrics import over_folds
 from kwcore.errors import InputError
-from kwcore.jobs.job import Cancelled, Job, JobError, Runner, RunnerLost
+from kwcore.jobs.job import Cancelled, Job, JobError, Runner, RunnerLost, WorkerCrashed
 from kwcore.progress import Progress
 from kwcore.svm.solver import Solution
 
@@ -28,7 +28,11 @@ class Cell:
 
 
 class SweepJob(Job[None]):
-    """Hands each finished cell to `on_cell`. A cell that fails is marked, and the others go on."""
+    """Hands each finished cell to `on_cell`. A cell that fails is marked, and the others go on.
+
+    A cell whose worker keeps crashing is not finished. It is put in `crashed`, and once the others are done
+    the job fails with `WorkerCrashed`, so that the sweep can be taken up again.
+    """
 
     def __init__(
         self,
@@ -43,6 +47,7 @@ class SweepJob(Job[None]):
     ) -> None:
         super().__init__()
         self._plan, self._on_cell = plan, on_cell
+        self.crashed: dict[int, Cell] = {}
         self._submit = partial(runner.submit, queue=queue, time_limit=time_limit)
         everything = (np.arange(len(plan.examples)), np.arange(0))
         self._splits = [*plan.splits, everything] if keep_models else plan.splits
@@ -71,7 +76,7 @@ class SweepJob(Job[None]):
 
     def _run(self, fold: int, cells: list[int]) -> None:
         with self._guard:
-            if self.done or not (cells := [cell for cell in cells if cell in self._open]):
+            if self.done() or not (cells := [cell for cell in cells if cell in self._open]):
                 return
             recipes = [self._plan.recipe(cell) for cell in cells]
             key, variants = (self._token, fold), [settings for _, settings in recipes]
@@ -84,7 +89,7 @@ class SweepJob(Job[None]):
     def _collect(self, task: Job[list[FoldFit | InputError]]) -> None:
         with self._guard:
             fold, cells = self._tasks.pop(task)
-            if self.done:
+            if self.done():
                 return
             try:
                 self._record(task, fold, cells)
@@ -94,11 +99,14 @@ class SweepJob(Job[None]):
 
     def _record(self, task: Job[list[FoldFit | InputError]], fold: int, cells: list[int]) -> None:
         error = task.error
-        if isinstance(error, Cancelled) and task.started is None:
+        if task.cancelled() and task.started is None:
             self._run(fold, cells)
         elif isinstance(error, JobError) and not isinstance(error, RunnerLost | Cancelled):
             culprit = error.culprit(cells)
-            self._close(culprit, Cell(failure=str(error)))
+            if not isinstance(error, WorkerCrashed):
+                self._close(culprit, Cell(failure=str(error)))
+            elif self._open.pop(culprit, None) is not None:
+                self.crashed[culprit] = Cell(failure=str(error))
             # Tasks still waiting would run into the same time limit; they queue again without this cell.
             for other, (_, others) in list(self._tasks.items()):
                 if culprit in others and other.started is None:
@@ -129,8 +137,16 @@ class SweepJob(Job[None]):
         self.progress = Progress(
             self._fits - left, self._fits, f"{total - len(self._open)} of {total} models"
         )
-        if not self._open:
-            self.finish(None)
+        if self._open:
+            return
+        if self.crashed:
+            self.fail(
+                WorkerCrashed(
+                    f"The worker kept crashing on {len(self.crashed)} of the {total} models, "
+                    "so the best may be missing. Try again, or with fewer rows."
+                )
+            )
+        self.finish(None)
 
     def _cancel_tasks(self) -> None:
         with self._guard:

@@ -14,7 +14,7 @@ from kwcore.data.columns.scaler import Scaler
 from kwcore.data.examples import Examples
 from kwcore.errors import InputError
 from kwcore.jobs.dispatch import Dispatcher
-from kwcore.jobs.job import Cancelled, CpuSeconds, Job, JobError, RunnerLost, TimedOut
+from kwcore.jobs.job import Cancelled, CpuSeconds, Job, JobError, RunnerLost, TimedOut, WorkerCrashed
 from kwcore.model.fitting import FitCache, fit, preparation_of
 from kwcore.model.settings import Settings
 from kwcore.progress import report
@@ -27,6 +27,8 @@ Trial: TypeAlias = tuple[Candidate, LeftOut]
 Outcome: TypeAlias = tuple[float, ...] | str
 
 TOO_SLOW = "too slow to matter"
+# No verdict on the candidate: a search that goes on tries it again.
+CRASHED = "Its worker kept crashing."
 # A fit is too slow at this many times the first fits' time, and never below the floor.
 _SLOW_FACTOR, _SLOW_FLOOR_SECONDS, _FIRST_FIT_SECONDS = 20, 5.0, 60.0
 
@@ -86,10 +88,10 @@ class Trials:
     def _take(self, job: Job["_Tried"], key: tuple[Settings, LeftOut], candidates: list[Candidate]) -> bool:
         """False if the task was stopped over one of its candidates, which is then skipped."""
         error = job.error
-        if isinstance(error, Cancelled) and not self._dispatcher.cancelled:
+        if job.cancelled() and not self._dispatcher.cancelled:
             return True
         if isinstance(error, JobError) and not isinstance(error, Cancelled | RunnerLost):
-            reason = TOO_SLOW if isinstance(error, TimedOut) else str(error)
+            reason = {TimedOut: TOO_SLOW, WorkerCrashed: CRASHED}.get(type(error), str(error))
             self.known[error.culprit(candidates), key[1]] = reason
             return False
         self.scalers[key], outcomes = job.result()

@@ -124,7 +124,7 @@ def ranked_list(results: Results) -> Section:
         yield [Waiting(job, "Working out the reasons", quietly=False)]
         words = job.result() if job.succeeded else None
     # Until the reasons are there, a download would silently lack them.
-    is_complete = job is None or job.done
+    is_complete = job is None or job.done()
     yield replace(
         _row_table(results, scored, rows, cells, words), key="list" if is_complete else None, as_xlsx=True
     )

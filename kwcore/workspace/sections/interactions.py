@@ -187,7 +187,7 @@ def what_matters(results: Results) -> Section:
         leading = tuple(effects.largest_effects(table))
         yield Answer(f"On its own, {mark(leading[0])} moves the model's value most.")
         yield Plot(effects.effects_chart(table, results.sides, leading), "own-effects")
-    elif job.done:
+    elif job.done():
         names = (name for name in job.result().table.column if name not in results.model.schema.texts)
         leading = tuple(names)[: effects.MAX_CURVES]
         yield _effects(results, leading)
