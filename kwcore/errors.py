@@ -8,13 +8,6 @@ class InputError(ValueError):
     """Input that cannot be used. The message names the cause and the remedy."""
 
 
-class RowsWithheld(InputError):
-    def __init__(self, *_: object) -> None:
-        super().__init__(
-            "This needs the data's rows, and the link shows results only. Ask for the full link."
-        )
-
-
 def listed(names: Sequence[object], limit: int = 8) -> str:
     """Quote some names for a message, and count the rest."""
     shown = ", ".join(f"'{name}'" for name in names[:limit])

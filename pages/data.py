@@ -9,9 +9,10 @@ from kwcore.data.cells.raw_table import counted
 from kwcore.data.samples import SAMPLES
 from kwcore.formats.source import Source
 from kwcore.store.run import Run
+from kwcore.views.data.overview import table_overview
 from kwcore.views.parts import wording
 from kwcore.workspace import link_choices
-from kwcore.workspace.sections.data import overview
+from kwcore.workspace.open_run import OpenRun
 from pages.controls import as_number, best_model, columns, own_runs, reading, shaping, uploads
 from pages.parts import charts, current, link, navigation, sections, text, visitor
 
@@ -37,7 +38,7 @@ def table_run(run: Run, top: DeltaGenerator) -> None:
     reading.warnings(run, run.data)
     picture, steps = charts.beside("table", (2, 3))
     with picture:
-        sections.show(overview(run.data, run.recipe.settings), heading=heading)
+        sections.show(table_overview(OpenRun(visitor.runs(), run, {})), heading=heading)
         if run.sample in SAMPLES:
             text.notes([SAMPLES[run.sample].look_for, SAMPLES[run.sample].credit])
     if run.data.sparse is None:

@@ -2,41 +2,49 @@
 
 import streamlit as st
 
-from kwcore.workspace import row_view
-from kwcore.workspace.sections import chances, explain
+from kwcore.views.catalog import tabs
+from kwcore.views.explain.ranked_list import ranked_list
+from kwcore.views.explain.row import one_row
+from kwcore.views.shared.predictions import pending_validation
+from kwcore.workspace import link_choices
+from kwcore.workspace.open_run import OpenRun
 from pages.controls import background, row_choice, scores
 from pages.parts import charts, current, link, navigation, sections
 
-navigation.guard()
-results = current.results(current.run())
-heading = st.container()
-with st.container(horizontal=True, vertical_alignment="bottom"):
-    shown = link.tabs(row_view.VIEWS)
-    st.space("stretch")
-    if shown == "summary":
-        current.class_choice(results)
-    else:
-        among = row_view.among(link.params())
-        link.select("Rows of", among, clears=("row", "edits", "order", *row_view.NARROWING), width=175)
-    if shown == "row":
-        link.select("Against", row_view.rival(results.model), width=175)
-    elif shown == "file":
-        row_choice.list_choices(results)
 
-if shown == "file":
+def list_view(opened: OpenRun) -> None:
     with st.container():
-        sections.show(explain.ranked_list(results), heading=heading)
-    scores.second_file(results, "Rank the rows of a second file, with or without their true values")
-elif shown == "row":
+        sections.show(ranked_list(opened), heading=heading)
+    scores.second_file(opened, "Rank the rows of a second file, with or without their true values")
+
+
+def row_view(opened: OpenRun) -> None:
     with st.container():
-        sections.show(chances.pending(results))
+        sections.show(pending_validation(opened))
     picture, choice = charts.beside("row")
     with choice:
-        row_choice.picker(results)
-        row_choice.what_if(results)
+        row_choice.picker(opened)
+        row_choice.what_if(opened)
     with picture:
-        sections.show(explain.one_row(results), heading=heading)
-else:
-    sections.show(explain.summary(results), heading=heading)
-if results.model.kernel.is_separable:
-    background.controls(results)
+        sections.show(one_row(opened), heading=heading)
+
+
+navigation.guard()
+opened = current.opened_run(current.run())
+heading = st.container()
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    shown = link.tabs(tabs("explain", opened))
+    st.space("stretch")
+    if shown == "summary":
+        current.class_choice(opened)
+    else:
+        among = link_choices.among(link.params())
+        link.select("Rows of", among, clears=("row", "edits", "order", *link_choices.ROW_FILTER), width=175)
+    if shown == "row":
+        link.select("Against", link_choices.rival(opened.model), width=175)
+    elif shown == "file":
+        row_choice.list_choices(opened)
+
+sections.show_page("explain", opened, heading, {ranked_list: list_view, one_row: row_view})
+if opened.model.kernel.is_separable:
+    background.controls(opened)

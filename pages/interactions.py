@@ -2,20 +2,21 @@
 
 import streamlit as st
 
+from kwcore.views.catalog import tabs
+from kwcore.views.interactions.pair import chosen_pair, one_pair
 from kwcore.views.parts.section import Section
-from kwcore.workspace import link_choices
-from kwcore.workspace.results import Results
-from kwcore.workspace.sections import findings, interactions
+from kwcore.views.shared.columns import chosen_columns
+from kwcore.workspace.open_run import OpenRun
 from pages.controls import background
 from pages.parts import current, link, navigation, sections
 
 
-def pair_view(results: Results) -> Section:
+def pair_view(opened: OpenRun) -> Section:
     """Draws the choice of columns once the pair is known, and then gives the pair's section."""
-    columns = yield from interactions.chosen_columns(results)
-    pair = yield from interactions.chosen_pair(results)
-    place = {name: number for number, name in enumerate(results.model.schema.inputs)}
-    is_wide = len(place) > 1000 or results.model.schema.words
+    columns = yield from chosen_columns(opened)
+    pair = yield from chosen_pair(opened)
+    place = {name: number for number, name in enumerate(opened.model.schema.inputs)}
+    is_wide = len(place) > 1000 or opened.model.schema.words
     offered = list(dict.fromkeys([*(columns if is_wide else place), *pair]))
 
     def chosen() -> None:
@@ -27,26 +28,18 @@ def pair_view(results: Results) -> Section:
             link.controlled_widget(
                 st.selectbox, label, f"pair-{which}", name, options=offered, on_change=chosen, width=300
             )
-    yield interactions.pair(results)
+    yield one_pair(opened)
 
 
 navigation.guard()
-results = current.results(current.run())
+opened = current.opened_run(current.run())
 heading = st.container()
 with st.container(horizontal=True, vertical_alignment="bottom"):
-    views = {"strengths": "Pairs", "pair": "One pair", "own": "What matters", "stability": "Stability"}
-    has_no_pairs = results.model.kernel.last_degree == 1
-    shown = link.tabs(link_choices.labelled("interactions", views, "own" * has_no_pairs))
+    shown = link.tabs(tabs("interactions", opened))
     st.space("stretch")
-    current.class_choice(results)
+    current.class_choice(opened)
 
-section = {
-    "strengths": interactions.all_pairs,
-    "pair": pair_view,
-    "own": interactions.what_matters,
-    "stability": interactions.stability,
-}[shown]
-sections.show(section(results), findings.flaw_if_any(results), heading=heading)
+sections.show_page("interactions", opened, heading, {one_pair: pair_view})
 if shown in ("strengths", "pair"):
-    background.controls(results)
-navigation.link_to("explain", results.params, "Next: why each row gets its result")
+    background.controls(opened)
+navigation.link_to("explain", opened.params, "Next: why each row gets its result")

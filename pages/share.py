@@ -5,13 +5,15 @@ from functools import partial
 
 import streamlit as st
 
+from kwcore.export import run_files
 from kwcore.export.libsvm_files import libsvm_zip
+from kwcore.export.workbook import workbook_of
 from kwcore.model.expansion import Expansion
 from kwcore.store.model_file import file_of
 from kwcore.store.run import MAX_NOTE, MAX_TITLE
-from kwcore.workspace import exports, reach, sharing
-from kwcore.workspace.results import Results
-from kwcore.workspace.workbook import workbook_of
+from kwcore.views.shared.predictions import calibrated_model
+from kwcore.workspace import reach, sharing
+from kwcore.workspace.open_run import OpenRun
 from pages.controls import formula, own_runs
 from pages.parts import charts, current, frame, link, navigation, text
 
@@ -30,8 +32,8 @@ The manual's page on sharing shows how to add sign-in and HTTPS.
 """
 
 
-def results_link(results: Results) -> str | None:
-    runs, run = results.runs, results.run
+def results_link(opened: OpenRun) -> str | None:
+    runs, run = opened.runs, opened.run
     st.markdown("**Results only**")
     text.note(sharing.RESULTS_SHOW)
     if (found := sharing.results_link(runs, run, frame.last_view(), link.params())) is None:
@@ -54,33 +56,27 @@ def full_link() -> str:
     return frame.show_link(frame.last_view(), link.params(), on_page="share")
 
 
-def links(results: Results) -> None:
-    if results.with_rows:
-        text.answer(
-            f"Send a link to your view of {frame.last_view().capitalize()}, with or without the rows."
-        )
-        left, right = charts.beside("links")
-        with left.container(border=True, height="stretch", key="results-link"):
-            results_link(results)
-        with right.container(border=True, height="stretch", key="full-link"):
-            address: str | None = full_link()
-    else:
-        text.answer("Pass this link on, or take the results as a file.")
-        address = results_link(results)
+def links(opened: OpenRun) -> None:
+    text.answer(f"Send a link to your view of {frame.last_view().capitalize()}, with or without the rows.")
+    left, right = charts.beside("links")
+    with left.container(border=True, height="stretch", key="results-link"):
+        results_link(opened)
+    with right.container(border=True, height="stretch", key="full-link"):
+        address = full_link()
     with st.container(horizontal=True, vertical_alignment="center"):
-        text.note(frame.audience(address or ""))
-        if reach.is_local(address or ""):
+        text.note(frame.audience(address))
+        if reach.is_local(address):
             st.popover("How to serve a team", type="tertiary").markdown(SERVING_A_TEAM)
 
 
-def title_and_note(results: Results) -> None:
-    runs, entry = results.runs, results.runs.entry(results.run)
+def title_and_note(opened: OpenRun) -> None:
+    runs, entry = opened.runs, opened.runs.entry(opened.run)
     if not runs.owns(entry):
         st.caption("This run is someone else's. Change any parameter to get a copy of your own.")
         return
     title, note = f"title-{entry.id}", f"note-{entry.id}"
     save = link.catching_errors(
-        lambda: runs.annotate(results.run, st.session_state[title], st.session_state[note])
+        lambda: runs.annotate(opened.run, st.session_state[title], st.session_state[note])
     )
     with st.form("about", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
         st.text_input("Title", entry.title, key=title, max_chars=MAX_TITLE, width=280)
@@ -94,50 +90,45 @@ def offer(label: str, make: str | Callable[[], bytes | str], name: str, about: s
         text.note(about)
 
 
-def files_without_rows(results: Results, expansion: Expansion) -> None:
+def files_without_rows(opened: OpenRun, expansion: Expansion) -> None:
     st.subheader("Files without rows", anchor=False)
-    about = "One page that works offline. It can take a minute."
-    offer("Results report (HTML)", partial(exports.report_of, results), "results.html", about)
-    offer("Workbook (xlsx)", partial(workbook_of, results), "results.xlsx", "Summary, terms, pairs, scores.")
+    offer("Workbook (xlsx)", partial(workbook_of, opened), "results.xlsx", "Summary, terms, pairs, scores.")
     if expansion.term_count <= MAX_DOWNLOADED_TERMS:
         about = "Every term." if expansion.exact else f"Every term to degree {expansion.max_degree}."
-        about += " Your copy names rare words too." * bool(results.with_rows and results.model.schema.words)
-        offer("All weights (CSV)", partial(exports.weights_of, results, expansion), "weights.csv", about)
+        offer("All weights (CSV)", partial(run_files.weights_of, expansion), "weights.csv", about)
     else:
         text.note(f"Up to {expansion.term_count:,} terms are too many for a browser. This streams them:")
         st.code("kernel-weights weights svm.model --all --format csv > weights.csv", language=None)
 
 
-def files_with_rows(results: Results) -> None:
-    run, store = results.run, results.runs.services.store
+def files_with_rows(opened: OpenRun) -> None:
+    run, store = opened.run, opened.services.store
     st.subheader("Files that hold rows", anchor=False)
-    about = "The same, with points and the link's row."
-    offer("Full report (HTML)", partial(exports.report_of, results, with_rows=True), "report.html", about)
+    about = "One page that works offline. It can take a minute."
+    offer("Full report (HTML)", partial(run_files.report_of, opened), "report.html", about)
     about = "The whole run, to drop on Data elsewhere."
-    offer("Bundle", partial(exports.bundle_of, results), "run.kwrun", about)
-    offer("Model", lambda: file_of(results.calibrated()), "model.kwmodel", "For kwcore.load in Python.")
+    offer("Bundle", partial(run_files.bundle_of, opened), "run.kwrun", about)
+    offer("Model", lambda: file_of(calibrated_model(opened)), "model.kwmodel", "For kwcore.load in Python.")
     about = "For svm-scale and svm-predict."
-    offer("LIBSVM files (zip)", lambda: libsvm_zip(results.calibrated(), run.data), "libsvm.zip", about)
+    offer("LIBSVM files (zip)", lambda: libsvm_zip(calibrated_model(opened), run.data), "libsvm.zip", about)
     if run.sample:
         file = run.main_file
         offer("The sample (CSV)", lambda: store.file(file).content, file.name, "For the Python code below.")
 
 
 navigation.guard()
-results = current.results(current.run())
-links(results)
-if results.with_rows:
-    title_and_note(results)
-current.class_choice(results)
-expansion = current.expansion(results)
+opened = current.opened_run(current.run())
+links(opened)
+title_and_note(opened)
+current.class_choice(opened)
+expansion = current.expansion(opened)
 without_rows, with_rows = charts.beside("files")
 with without_rows:
-    files_without_rows(results, expansion)
-if results.with_rows:
-    with with_rows:
-        files_with_rows(results)
-    st.subheader("The model as a formula", anchor=False)
-    formula.show(results, expansion, offer)
-    with st.expander("The same run in Python"):
-        st.code(exports.snippet_of(results), language="python", wrap_lines=True)
+    files_without_rows(opened, expansion)
+with with_rows:
+    files_with_rows(opened)
+st.subheader("The model as a formula", anchor=False)
+formula.show(opened, expansion, offer)
+with st.expander("The same run in Python"):
+    st.code(run_files.snippet_of(opened), language="python", wrap_lines=True)
 own_runs.listing()

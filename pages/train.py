@@ -3,37 +3,50 @@
 import streamlit as st
 
 from kwcore.analysis.effects.boundary import has_plane
-from kwcore.figures import fit
-from kwcore.workspace.sections import search, train
+from kwcore.views.explore.search import exact_alternative
+from kwcore.views.parts.section import Section
+from kwcore.views.train.boundary import decision_boundary
+from kwcore.views.train.probabilities import reliability
+from kwcore.views.train.scores import second_file_scores
+from kwcore.workspace.open_run import OpenRun
 from pages.controls import best_model, chances, parameters, scores
-from pages.parts import charts, current, link, navigation, sections, waiting
+from pages.parts import current, link, navigation, sections
+
+
+def search_view(opened: OpenRun) -> None:
+    with st.container():
+        sections.show(exact_alternative(opened))
+        if opened.search():
+            with st.container(horizontal=True, vertical_alignment="center"):
+                navigation.link_to("weights", link.params(), "Next: what it found")
+                best_model.offer_exact(opened)
+                navigation.link_to(
+                    "explore", link.changed(explore="search"), "See every model that was tried"
+                )
+
+
+def boundary_view(opened: OpenRun) -> Section:
+    if has_plane(opened.model):
+        current.class_choice(opened)
+    return decision_boundary(opened)
+
+
+def test_set_view(opened: OpenRun) -> Section:
+    st.subheader("A test set", anchor=False)
+    scores.second_file(opened, "Rows that the model has not seen, with their answers")
+    return second_file_scores(opened)
+
 
 navigation.guard()
 run = current.run()
 parameters.sidebar(run)
-results = current.results(run)
-model = results.model
-
-with st.container():
-    sections.show(train.scores(results), train.training(results), search.exact_alternative(results))
-    if results.search():
-        with st.container(horizontal=True, vertical_alignment="center"):
-            navigation.link_to("weights", link.params(), "Next: what it found")
-            best_model.offer_exact(results)
-            navigation.link_to("explore", link.changed(explore="search"), "See every model that was tried")
-chances.show(results)
-if not results.with_rows:
-    st.stop()
-
-if has_plane(model):
-    current.class_choice(results)
-    if boundary := waiting.ready(results.boundary(), "Drawing the boundary"):
-        charts.show(
-            fit.boundary_chart(boundary, results.sides, results.classes, model.task == "regression"),
-            "boundary",
-            width=720,
-        )
-
-st.subheader("A test set", anchor=False)
-scores.second_file(results, "Rows that the model has not seen, with their answers")
-sections.show(train.second_file(results))
+sections.show_page(
+    "train",
+    current.opened_run(run),
+    with_controls={
+        exact_alternative: search_view,
+        reliability: chances.show,
+        decision_boundary: boundary_view,
+        second_file_scores: test_set_view,
+    },
+)

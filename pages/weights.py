@@ -6,10 +6,14 @@ import streamlit as st
 
 from kwcore.analysis.terms.heatmaps import SHOWN_FEATURES, line_count
 from kwcore.analysis.terms.ranking import Selection, offered_features
+from kwcore.views.catalog import View, tabs
 from kwcore.views.parts.section import Section
+from kwcore.views.shared.terms import ranked
+from kwcore.views.weights.findings import main_findings
+from kwcore.views.weights.heatmap import pair_heatmap, shows_columns
+from kwcore.views.weights.terms import largest_terms
 from kwcore.workspace import link_choices
-from kwcore.workspace.results import Results
-from kwcore.workspace.sections import weights
+from kwcore.workspace.open_run import OpenRun
 from pages.controls import as_number, parameters
 from pages.parts import current, link, navigation, sections
 
@@ -17,11 +21,11 @@ from pages.parts import current, link, navigation, sections
 UNLABELLED: dict[str, Any] = {"label_visibility": "collapsed"}
 
 
-def heatmap_view(results: Results) -> Section:
-    model, params = results.model, results.params
-    expansion, terms = yield from weights.ranked(results, Selection(measure))
+def heatmap_view(opened: OpenRun) -> Section:
+    model, params = opened.model, opened.params
+    expansion, terms = yield from ranked(opened, Selection(measure))
     with controls:
-        by_column = weights.shows_columns(results, expansion) and link.switch(
+        by_column = shows_columns(opened, expansion) and link.switch(
             "Lines", link_choices.BY_COLUMN, **UNLABELLED
         )
         if line_count(model.schema, by_column) > SHOWN_FEATURES:
@@ -30,12 +34,12 @@ def heatmap_view(results: Results) -> Section:
             offered = offered_features(terms, model.schema)
             choice = link_choices.feature("third", "No third feature", model.features, offered, params)
             link.select("Third feature", choice, width=160, **UNLABELLED)
-    yield weights.heatmap(results)
+    yield pair_heatmap(opened)
 
 
-def terms_view(results: Results) -> Section:
-    model, params = results.model, results.params
-    expansion, terms = yield from weights.ranked(results, Selection(measure))
+def terms_view(opened: OpenRun) -> Section:
+    model, params = opened.model, opened.params
+    expansion, terms = yield from ranked(opened, Selection(measure))
     features = link_choices.feature(
         "feature", "All features", model.features, offered_features(terms, model.schema), params
     )
@@ -47,46 +51,47 @@ def terms_view(results: Results) -> Section:
         link.entry(st.text_input, "Search", "search", params.get("search", ""), width=260, **options)
         link.select("Degree", link_choices.degree(expansion.degrees, params), width=160, **UNLABELLED)
         link.select("Holding", features, width=260, **UNLABELLED)
-    yield weights.largest_terms(results)
+    yield largest_terms(opened)
+
+
+def findings_view(opened: OpenRun) -> None:
+    with findings:
+        sections.show(main_findings(opened))
 
 
 navigation.guard()
 run = current.run()
 parameters.sidebar(run)
-results = current.results(run)
+opened = current.opened_run(run)
 findings = st.container(key="findings", gap="xxsmall")
-with findings:
-    sections.show(weights.findings(results))
 controls = st.container(key="controls", horizontal=True, vertical_alignment="center", gap="xsmall")
 with controls:
-    shown = link.tabs(link_choices.weights_view(results.model, results.params))
+    shown = link.tabs(tabs("weights", opened))
     st.space("stretch")
-    if shown in ("words", "heatmap") and results.model.schema.words:
+    if shown in ("words", "heatmap") and opened.model.schema.words:
         search: dict[str, Any] = UNLABELLED | {
             "placeholder": "Find a word",
             "icon": ":material/search:",
             "width": 170,
         }
-        link.entry(st.text_input, "Find a word", "word", results.params.get("word", ""), **search)
+        link.entry(st.text_input, "Find a word", "word", opened.params.get("word", ""), **search)
     if shown != "overview":
-        link.select("Classes", link_choices.classes(results.model), width=190, **UNLABELLED)
-    elif results.with_rows:
-        as_number.offer(results.run)
-    measure = link.switch("Measure", link_choices.measure(results.model), **UNLABELLED)
+        link.select("Classes", link_choices.classes(opened.model), width=190, **UNLABELLED)
+    else:
+        as_number.offer(opened.run)
+    measure = link.switch("Measure", link_choices.measure(opened.model), **UNLABELLED)
     link.select(
         "Cut the series at",
-        link_choices.cut(results.model),
+        link_choices.cut(opened.model),
         clears=("third", "degree"),
         width=150,
         **UNLABELLED,
     )
 
-views = {
-    "overview": weights.all_classes,
-    "words": weights.leading_words,
-    "heatmap": heatmap_view,
-    "terms": terms_view,
+with_controls: dict[View, Any] = {
+    main_findings: findings_view,
+    pair_heatmap: heatmap_view,
+    largest_terms: terms_view,
 }
-picture = views[shown](results) if shown in views else None
-sections.show(picture, weights.check(results, with_charts=shown == "check"), heading=findings)
-navigation.link_to("interactions", results.params, "Next: what each column does, and which pairs are real")
+sections.show_page("weights", opened, findings, with_controls)
+navigation.link_to("interactions", opened.params, "Next: what each column does, and which pairs are real")

@@ -1,6 +1,7 @@
 import ast
 import subprocess
 import sys
+from collections import Counter
 from pathlib import Path
 
 import kwcore
@@ -8,7 +9,7 @@ import kwcore
 ROOT = Path(__file__).parents[1]
 LAYERS = [
     *("errors", "progress", "display", "options", "space", "data", "svm", "model", "formats", "jobs"),
-    *("analysis", "store", "views", "sentences", "figures", "export", "workspace", "cli", "notebook"),
+    *("analysis", "store", "workspace", "views", "export", "cli", "notebook"),
 ]
 
 
@@ -42,3 +43,9 @@ def test_the_public_names_load_neither_streamlit_nor_plotly():
     script = "from kwcore import *; import sys; print(*{'streamlit', 'plotly', 'sklearn'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == ""
     assert all(callable(getattr(kwcore, name)) for name in kwcore.__all__)
+
+
+def test_no_folder_holds_more_than_twenty_modules():
+    modules = [path for top in ("kwcore", "pages") for path in (ROOT / top).rglob("*.py")]
+    counts = Counter(path.parent for path in modules if path.stem != "__init__")
+    assert {folder: count for folder, count in counts.items() if count > 20} == {}

@@ -11,14 +11,15 @@ from sklearn.preprocessing import OneHotEncoder, RobustScaler
 from sklearn.svm import SVC
 
 from kwcore import RBF, Linear, Polynomial, Sigmoid, from_sklearn
+from kwcore.export import run_files
 from kwcore.export.libsvm_files import libsvm_files
 from kwcore.formats.source import Source
 from kwcore.notebook.show import store_run
-from kwcore.sentences.pairs import found_sentence
+from kwcore.views.interactions.pairs import found_sentence
 from kwcore.views.parts import wording
 from kwcore.views.parts.glossary import MEANINGS, meanings_in
-from kwcore.workspace import exports
-from kwcore.workspace.results import Results
+from kwcore.views.shared.pairs import tested_pairs
+from kwcore.workspace.open_run import OpenRun
 from kwcore.workspace.sweeps import start_sweep
 from pages.parts import text
 from tests.drawing import drawer
@@ -171,7 +172,7 @@ def test_with_many_classes_each_page_says_which_two_it_speaks_of(ann, draw):
     answer = next(element.value for element in app.markdown if "predicts" in element.value)
     assert re.findall(r"stars = (\d)", answer) == ["4", "3"]
 
-    said = found_sentence(Results(ann, run, {"classes": "3-4"}).pair_tests().result(), run.model, (3, 4))
+    said = found_sentence(tested_pairs(OpenRun(ann, run, {"classes": "3-4"})).result(), run.model, (3, 4))
     assert wording.unmarked(said).startswith("No pair was found for 4 against 3:")
 
 
@@ -184,7 +185,7 @@ def test_a_partial_sweep_says_so_wherever_it_is_summed_up(ann, draw):
         ann.services.sweeps.save_cell(partial.record.id, number, whole.so_far().cells[number])
     partial.set_cancelled(True)
     link, said = {"run": run.id, "sweep": partial.record.id}, "1 of the 3 models were never tried"
-    assert said in exports.report_of(Results(ann, run, link)).decode()
+    assert said in run_files.report_of(OpenRun(ann, run, link)).decode()
     for view in ("paths", "persists", "grid"):
         app = draw("explore", **link, explore=view)
         assert any(said in each.value for each in app.markdown)

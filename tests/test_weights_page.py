@@ -7,13 +7,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from kwcore.export import run_files
 from kwcore.export.libsvm_files import libsvm_files
 from kwcore.export.report import report_html
 from kwcore.formats.source import Source
 from kwcore.jobs.job import Job, JobError
-from kwcore.workspace import exports
-from kwcore.workspace.results import Results
-from kwcore.workspace.sections import interactions
+from kwcore.views.interactions.pairs import all_pairs
+from kwcore.views.shared.scores import run_scores
+from kwcore.workspace.open_run import OpenRun
 from tests.drawing import drawer
 from tests.workspace.conftest import ann, services
 from tests.workspace.steps import table_file, trained
@@ -63,10 +64,10 @@ def test_a_pair_is_named_and_outlined_only_if_it_is_found(ann, draw):
 
 
 def test_no_pair_is_called_unfound_until_the_tests_are_in(ann, monkeypatch):
-    results = Results(ann, run_on(ann, TABLE.heat + NOISE), {})
+    opened = OpenRun(ann, run_on(ann, TABLE.heat + NOISE), {})
 
     def says_unfound():
-        chapters = {"Pairs": interactions.all_pairs(results)}
+        chapters = {"Pairs": all_pairs(opened)}
         page = report_html("", "", chapters, lambda job: job.wait()).decode().rpartition("</head>")[2]
         assert "Strongest pairs in the model" in page
         return [words in page for words in ("none found in the data", "Grey ones")]
@@ -74,7 +75,7 @@ def test_no_pair_is_called_unfound_until_the_tests_are_in(ann, monkeypatch):
     assert all(says_unfound())
     failed = Job()
     failed.fail(JobError("The worker ended."))
-    monkeypatch.setattr(Results, "pair_tests", lambda _: failed)
+    monkeypatch.setattr("kwcore.views.shared.pairs._pair_tests", lambda *_: failed)
     assert not any(says_unfound())
 
 
@@ -82,13 +83,13 @@ def test_the_score_is_that_of_the_model_shown_and_the_report_says_the_same(ann, 
     run = run_on(ann, 3 * TABLE.load * TABLE.speed + 2 * TABLE.heat + NOISE, cost=0.02)
     app, own = (
         draw("weights", run=run.id),
-        Results(ann, run, {}).scores().result().metrics["This model"]["r2"][0],
+        run_scores(OpenRun(ann, run, {})).result().metrics["This model"]["r2"][0],
     )
     scores = [each for each in plain(app.markdown) if "R²" in each]
     assert len(scores) == 1
     assert own < 0.7  # a model with pairs and a fitting C scores above 0.9
     assert f"is {own:.3f}" in scores[0]
-    report = exports.report_of(Results(ann, run, {})).decode()
+    report = run_files.report_of(OpenRun(ann, run, {})).decode()
     assert report.count('class="finding"') == len(stated(app)) > 0
 
 
@@ -160,7 +161,7 @@ def test_compare_shows_how_two_segments_of_a_table_differ(ann, draw):
 def test_a_failed_job_can_be_tried_again_from_each_section_that_waits_for_it(ann, draw, monkeypatch):
     failed = Job()
     failed.fail(JobError("The worker ended."))
-    monkeypatch.setattr(Results, "cut", lambda _: failed)
+    monkeypatch.setattr("kwcore.views.shared.terms.series_cut", lambda _: failed)
     app = draw("weights", run=run_on(ann, TABLE.heat).id)
     assert set(plain(app.error)) == {"The worker ended."}
     assert [button.label for button in app.button].count("Try again") == len(app.error) == 2

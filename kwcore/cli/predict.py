@@ -22,12 +22,12 @@ from kwcore.formats.source import load
 from kwcore.model.matching.columns import match_rows
 from kwcore.model.matching.shaped import kept_rows
 from kwcore.model.model import Model
-from kwcore.sentences import rows as said
-from kwcore.sentences.predictions import score_sentence
 from kwcore.store.codec import scores_from
 from kwcore.store.database import NotFound, default_home
 from kwcore.store.run import Run
 from kwcore.store.store import Store
+from kwcore.views.explain.ranked_list import held_out_notes, list_notes, list_sentence, worded_reasons
+from kwcore.views.shared.scores import score_sentence
 from kwcore.workspace import intake
 
 
@@ -62,7 +62,7 @@ def _table(options: Namespace) -> pd.DataFrame:
     flags.remark([*scored.notices, *([score_sentence(scored.scores)] if scored.scores.metrics else [])])
     cells = intake.cells_as_typed(file, data)
     if options.top is None:
-        flags.remark(said.held_out_notes(scored))
+        flags.remark(held_out_notes(scored))
         return scored_table(model, scored, cells)
     if own is None:
         flags.remark(["Reasons compare a row with the others in its file; --data names other ones."])
@@ -104,12 +104,12 @@ def _ranked_list(
     )
     if not len(rows := among[: require_whole("--top", options.top, 1, 10**9)]):
         raise InputError(f"No row has {options.where}. Check the value's spelling.")
-    flags.remark([said.list_sentence(model, scored, rows, among, goal, row_filter)])
-    flags.remark(said.list_notes(model, scored, rows, goal))
+    flags.remark([list_sentence(model, scored, rows, among, goal, row_filter)])
+    flags.remark(list_notes(model, scored, rows, goal))
     words = None
     if model.kernel.is_separable:
         background = background_of(ordinary, BACKGROUND_ROWS, 0)
-        words = said.worded_reasons(model, matched.take(rows), background, goal)
+        words = worded_reasons(model, matched.take(rows), background, goal)
     return shortlist.row_table(model, scored, rows, goal, cells, shortlist.identifiers(*files), words)
 
 

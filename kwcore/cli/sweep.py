@@ -9,7 +9,7 @@ from kwcore.cli import options as flags
 from kwcore.cli.output import print_csv, print_json, print_table
 from kwcore.model.fitting import prepare
 from kwcore.model.settings import OPTIONS, settings_for
-from kwcore.sentences.exploring import sweep_sentence
+from kwcore.views.explore.grid import sweep_sentence
 
 
 def run(options: Namespace) -> None:

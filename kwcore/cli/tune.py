@@ -8,9 +8,9 @@ from kwcore.cli.output import print_csv, print_json, print_table
 from kwcore.model.check import check
 from kwcore.model.expansion import expand
 from kwcore.model.settings import OPTIONS
-from kwcore.sentences.predictions import score_sentence
-from kwcore.sentences.search import choice_sentence, exact_sentence, series_sentence
 from kwcore.store.model_file import save
+from kwcore.views.explore.search import choice_sentence, exact_sentence, series_sentence
+from kwcore.views.shared.scores import score_sentence
 
 
 def run(options: Namespace) -> None:

@@ -17,9 +17,9 @@ from kwcore.model.check import Check, check
 from kwcore.model.expansion import Expansion, expand
 from kwcore.model.model import Model
 from kwcore.model.settings import OPTIONS
-from kwcore.sentences.weights import check_sentence
 from kwcore.space.kernels import KERNEL_OPTIONS
 from kwcore.views.parts import wording
+from kwcore.views.shared.terms import check_sentence
 
 
 def run(options: Namespace) -> None:

@@ -8,7 +8,7 @@ import pandas as pd
 import plotly.io
 import plotly.offline
 
-from kwcore.errors import InputError, RowsWithheld
+from kwcore.errors import InputError
 from kwcore.jobs.job import Job, JobError
 from kwcore.views.parts import style
 from kwcore.views.parts.glossary import meanings_in
@@ -117,8 +117,6 @@ def _drawn(part: Part, wait: Callable[[Job[Any]], object]) -> Iterator[tuple[str
             try:
                 for each in part:
                     yield from _drawn(each, wait)
-            except RowsWithheld:
-                return
             except (InputError, JobError) as error:
                 yield from _drawn(f"The rest of this section is left out. {error}", wait)
 

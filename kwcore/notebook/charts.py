@@ -21,14 +21,21 @@ from kwcore.analysis.terms.heatmaps import (
 from kwcore.analysis.terms.ranking import Selection, informative, rank_streamed
 from kwcore.analysis.validation.metrics import METRIC_NAMES
 from kwcore.errors import InputError
-from kwcore.figures import bars, effects, matrices, search, steps, sweeps
 from kwcore.model.expansion import Expansion, expand
 from kwcore.model.model import Direction, Model
 from kwcore.model.term_table import NO_FACTOR, TermTable
 from kwcore.space.terms import term_name
+from kwcore.views.charts.bars import MAX_BARS, size_bars, term_bars
+from kwcore.views.charts.matrices import term_heatmap
+from kwcore.views.explain.row import shapley_chart, shapley_matrix
+from kwcore.views.explore.grid import grid_chart
+from kwcore.views.explore.search import candidates_chart
+from kwcore.views.interactions.effects import effects_chart
+from kwcore.views.interactions.strengths import strength_matrix
 from kwcore.views.parts import style
 from kwcore.views.parts.style import Chart
 from kwcore.views.parts.wording import Sides, sides_of
+from kwcore.views.train.scores import score_bars
 
 _UNKNOWN_SIDES = Sides("a lower decision value", "a higher decision value")
 
@@ -45,11 +52,11 @@ def _chart(result: Any) -> Chart:
         case Expansion():
             return _of_expansion(result)
         case Shapley():
-            return steps.shapley_chart(result, _sides(result.pairs))
+            return shapley_chart(result, _sides(result.pairs))
         case Sweep():
-            return sweeps.grid_chart(result, None, SCORE, METRIC_NAMES[result.metric])
+            return grid_chart(result, None, SCORE, METRIC_NAMES[result.metric])
         case Tuned():
-            return search.candidates_chart(result.candidates, result.metric)
+            return candidates_chart(result.candidates, result.metric)
         case pd.DataFrame() if result.empty:
             raise InputError("The table has no lines, so there is nothing to plot.")
         case pd.DataFrame() if chart := _of_table(result):
@@ -64,33 +71,31 @@ def _of_expansion(expansion: Expansion) -> Chart:
     model, terms = expansion.model, rank_streamed(expansion, Selection())
     sides = sides_of(model, expansion.classes)
     if expansion.max_degree < 2:
-        return bars.term_bars(informative(terms, model.schema), model.features, "weight", sides)
+        return term_bars(informative(terms, model.schema), model.features, "weight", sides)
     by_column = not lacks_pair_terms(expansion)
     features = strongest_features(terms, model.schema, by_column=by_column)
-    return matrices.term_heatmap(
-        (column_heatmap if by_column else heatmap)(expansion, features, "weight"), sides
-    )
+    return term_heatmap((column_heatmap if by_column else heatmap)(expansion, features, "weight"), sides)
 
 
 def _of_table(table: pd.DataFrame) -> Chart | None:
     has, sides = set(table).issuperset, _sides(table)
     if table.index.equals(table.columns) and table.attrs:
         if table.attrs.get("measure") == "strength":
-            return matrices.strength_matrix(strongest_part(table))
+            return strength_matrix(strongest_part(table))
         if table.attrs.get("measure") == "pair index":
-            return matrices.shapley_matrix(strongest_part(table), sides)
-        return matrices.term_heatmap(_as_heatmap(table), sides)
+            return shapley_matrix(strongest_part(table), sides)
+        return term_heatmap(_as_heatmap(table), sides)
     if has(["column", "value", "effect", "rows"]):
-        return effects.effects_chart(table, sides)
+        return effects_chart(table, sides)
     if has(["row", "column", "value", "push"]):
         return _of_reasons(table, sides)
     if has(["features", "p", "found"]):
         evidence = pd.Series(-np.log10(table.p.clip(1e-300).to_numpy()) + 0.0, map(term_name, table.features))
-        colours = np.where(table.found[: bars.MAX_BARS], style.SIZE, style.GREYED).tolist()
+        colours = np.where(table.found[:MAX_BARS], style.SIZE, style.GREYED).tolist()
         reading = "Longer is surer, not stronger. Grey ones were not found in the data."
-        return bars.size_bars(evidence, "Evidence for each pair", reading, "−log₁₀ p", colours)
+        return size_bars(evidence, "Evidence for each pair", reading, "−log₁₀ p", colours)
     if has(["score", "score_std", "baseline"]):
-        return bars.score_bars(table)
+        return score_bars(table)
     return _of_terms(table, sides) if has(["term", "features", "weight"]) else None
 
 
@@ -101,7 +106,7 @@ def _as_heatmap(weights: pd.DataFrame) -> Heatmap:
 
 
 def _of_terms(table: pd.DataFrame, sides: Sides) -> Chart:
-    top = table.head(bars.MAX_BARS)
+    top = table.head(MAX_BARS)
     names = list(dict.fromkeys(name for term in top.features for name in term))
     factors = np.full((len(top), max(1, *map(len, top.features))), NO_FACTOR)
     for row, term in zip(factors, top.features, strict=True):
@@ -111,20 +116,20 @@ def _of_terms(table: pd.DataFrame, sides: Sides) -> Chart:
     measure = next((name for name in measures if table[name].abs().is_monotonic_decreasing), "weight")
     values = top[measure].to_numpy()
     terms = TermTable(factors, values, values, values)
-    return bars.term_bars(terms, names, measure, sides, table if "stable" in table else None)
+    return term_bars(terms, names, measure, sides, table if "stable" in table else None)
 
 
 def _of_reasons(table: pd.DataFrame, sides: Sides) -> Chart:
     if table.row.nunique() > 1:
         counts = table.column.value_counts()
         reading = f"For how many of the {table.row.nunique():,} rows each column is among the main reasons."
-        return bars.size_bars(counts, "The commonest reasons", reading, "rows")
+        return size_bars(counts, "The commonest reasons", reading, "rows")
     if "toward" in table:
         sides = Sides(str(table.against.iloc[0]), str(table.toward.iloc[0]))
     shown = [f"{value:.6g}" if isinstance(value, float) else str(value) for value in table.value]
     pushes = pd.Series(table.push.to_numpy(), table.column + " = " + shown)
-    colours = style.signed_colours(pushes[: bars.MAX_BARS])
-    return bars.size_bars(pushes, "The main reasons", sides.colours, "push", colours)
+    colours = style.signed_colours(pushes[:MAX_BARS])
+    return size_bars(pushes, "The main reasons", sides.colours, "push", colours)
 
 
 def _sides(result: pd.DataFrame) -> Sides:

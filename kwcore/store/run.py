@@ -5,7 +5,7 @@ import secrets
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, ClassVar
+from typing import Any
 
 from kwcore.analysis.validation.folds import Folding
 from kwcore.data.dataset import Dataset, as_label, sorted_labels
@@ -79,12 +79,6 @@ class Run:
     """The run to show for as long as this one has no model."""
     sample: str | None = None
     """The key of the sample that the data is."""
-
-    results_only: ClassVar[bool] = False
-    """Whether it was opened by a results-only link, and so holds no rows."""
-
-    def require_rows(self) -> None:
-        """A run without rows refuses."""
 
     def record(self) -> dict[str, Any]:
         return {

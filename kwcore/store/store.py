@@ -32,7 +32,6 @@ class Store:
 
         With `once`, an equal trained run of the same owner is given back in its place.
         """
-        run.require_rows()
         blobs: dict[str, bytes] = {}
         files = dict(run.files)
         for role, source in (uploads or {}).items():

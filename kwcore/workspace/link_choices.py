@@ -6,13 +6,13 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Generic, TypeAlias, TypeVar
 
+from kwcore.analysis.effects.shortlist import RowFilter
 from kwcore.analysis.search.sweep import Sweep
 from kwcore.analysis.search.sweep_plan import PARAMETER_NAMES
 from kwcore.analysis.search.sweep_views import cell_name, quantity_names
-from kwcore.analysis.terms.text import is_withheld
 from kwcore.analysis.validation.metrics import METRIC_NAMES, METRICS
 from kwcore.data.dataset import Label
-from kwcore.errors import InputError, RowsWithheld
+from kwcore.errors import InputError
 from kwcore.model.model import Model
 from kwcore.space.kernels import MAX_DEGREE
 from kwcore.store.run import Run
@@ -20,9 +20,37 @@ from kwcore.store.run import Run
 T = TypeVar("T")
 Params: TypeAlias = Mapping[str, str]
 
-# What stops making sense when a new run has another kernel, or other classes or rows.
-OF_THE_KERNEL = ("cut", "third", "degree")
-OF_THE_TASK = ("classes", "weights", "order", "goal", "rival", "sweep", "metric", "color", "along", "cell")
+# Every choice, with what it is a choice of. It stops making sense when that changes. A tab is named after its
+# page. The choices of "rows" name other runs or single rows, or would let many small samples be looked at.
+CHOICES: dict[str, tuple[str, ...]] = {
+    "weights": ("task",), "interactions": (), "explain": (), "explore": (),
+    "classes": ("task",), "goal": ("task",), "rival": ("task",), "threshold": (), "top": (),
+    "measure": (), "show": (), "lines": (), "word": (), "search": (),
+    "feature": (), "first": (), "second": (),
+    "cut": ("kernel",), "third": ("kernel",), "degree": ("kernel",),
+    "background": ("rows", "background"), "seed": ("rows", "background"),
+    "rows": ("rows",), "among": (), "row": ("rows",), "edits": ("rows",), "order": ("rows", "task"),
+    "where": ("rows", "filter"), "is": ("rows", "filter"),
+    "from": ("rows", "filter"), "to": ("rows", "filter"),
+    "sweep": ("task",), "metric": ("task",), "scale": (), "paths": (),
+    "color": ("task", "sweep"), "along": ("task", "sweep"), "cell": ("task", "sweep"),
+    "other": ("rows",), "by": ("rows",), "keep": (), "database": (),
+}  # fmt: skip
+
+
+def choices_of(subject: str) -> tuple[str, ...]:
+    return tuple(name for name, subjects in CHOICES.items() if subject in subjects)
+
+
+def choices_without_rows(params: Params) -> dict[str, str]:
+    return {name: value for name, value in params.items() if name not in choices_of("rows")}
+
+
+OF_THE_KERNEL, OF_THE_TASK, OF_THE_SWEEP = map(choices_of, ("kernel", "task", "sweep"))
+BACKGROUND, ROW_FILTER = choices_of("background"), choices_of("filter")
+SHOWN_FILE = ("rows", "among", "explain")
+ROW = (*SHOWN_FILE, "row", "edits")
+MAX_LISTED = 1_000_000
 MAX_CUT = 30
 MAX_SEED = 10**9
 
@@ -114,17 +142,6 @@ def shown_features() -> Choice[int]:
 BY_COLUMN = Choice("lines", {"columns": ("Columns", True), "levels": ("Levels", False)})
 
 
-def weights_view(model: Model, params: Params) -> Choice[str]:
-    """A link that names two classes and no view opens on those two."""
-    views = {"overview": "All classes"} if len(model.classes) > 2 else {}
-    views |= {"words": "Words"} if model.schema.words else {}
-    views |= {"heatmap": "Heatmap", "terms": "Ranked terms", "check": "Check"}
-    of_a_pair = "words" if model.schema.words else "terms" if model.kernel.last_degree == 1 else "heatmap"
-    return labelled(
-        "weights", views, "overview" if "overview" in views and "classes" not in params else of_a_pair
-    )
-
-
 def degree(degrees: Iterable[int], params: Params) -> Choice[int | None]:
     """A link may name a degree that has no terms, since the automatic cut moves with the model."""
     asked = None if params.get("degree") == "all" else number(params, "degree", 0, MAX_DEGREE)
@@ -138,7 +155,6 @@ def feature(
     """Any feature may stand in a link, though a wide model offers only some."""
     asked = None if params.get(name) == "none" else number(params, name, 0, len(names) - 1)
     numbers = sorted({*map(int, offered), *([] if asked is None else [asked])})
-    numbers = [j for j in numbers if not is_withheld(names[j])]
     return Choice(name, {"none": (nothing, None)} | {str(j): (names[j], j) for j in numbers})
 
 
@@ -149,8 +165,6 @@ def pair(model: Model, params: Params) -> tuple[str, str] | None:
         return None
     if first is None or second is None:
         raise BadLink("first" if first is None else "second", "")
-    if is_withheld(inputs[first]) or is_withheld(inputs[second]):
-        raise RowsWithheld
     return inputs[first], inputs[second]
 
 
@@ -186,6 +200,57 @@ def edits(model: Model, params: Params) -> dict[str, float | str]:
 def edits_token(model: Model, values: Mapping[str, float | str]) -> str | None:
     numbered = {model.schema.changeable.index(name): value for name, value in values.items()}
     return json.dumps(numbered, separators=(",", ":")) if numbered else None
+
+
+def among(params: Params) -> Choice[str]:
+    """Whose rows are shown. A second file is there to be ranked, so the list opens on it."""
+    files = {"data": "The model's data"} | ({"file": "The second file"} if "rows" in params else {})
+    return labelled("among", files, "file" if params.get("explain") == "file" else "data")
+
+
+def goal(model: Model, usual: int) -> Choice[int]:
+    ends = ("Lowest", "Highest") if model.task == "regression" else ("Most unusual", "Most usual")
+    labels = enumerate(map(str, model.classes or ends))
+    return Choice("goal", {str(place): (label, place) for place, label in labels}, str(usual))
+
+
+def rival(model: Model) -> Choice[int | None]:
+    others = {str(place): (str(label), place) for place, label in enumerate(model.classes)}
+    return Choice("rival", {"next": ("The runner-up", None), **(others if len(others) > 2 else {})})
+
+
+def order(model: Model, has_targets: bool) -> Choice[str]:
+    labels = {"file": "In file order"} | ({"mistakes": "Mistakes first"} if has_targets else {})
+    return labelled(
+        "order", labels | ({} if model.task == "regression" else {"borderline": "Borderline first"})
+    )
+
+
+def top(params: Params) -> int:
+    return number(params, "top", 1, MAX_LISTED) or 200
+
+
+def threshold(params: Params) -> int:
+    """In percent."""
+    return number(params, "threshold", 1, 99) or 50
+
+
+def row_filter(params: Params) -> RowFilter | None:
+    """None until a column and a value or limit are chosen."""
+    if "where" not in params or not params.keys() & {"is", "from", "to"}:
+        return None
+    return RowFilter(params["where"], params.get("is"), limit(params, "from"), limit(params, "to"))
+
+
+def limit(params: Params, name: str) -> float | None:
+    if name not in params:
+        return None
+    try:
+        if math.isfinite(value := float(params[name])):
+            return value
+    except ValueError:
+        pass
+    raise BadLink(name, params[name])
 
 
 def sweep_metric(model: Model) -> Choice[str]:

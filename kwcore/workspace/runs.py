@@ -22,8 +22,8 @@ from kwcore.store.database import NotFound
 from kwcore.store.run import MAX_NOTE, MAX_TITLE, UNCLAIMED, Entry, Recipe, Run, new_id, owner_of
 from kwcore.store.searches import SEARCH, search_from, search_record
 from kwcore.workspace import intake, training
+from kwcore.workspace.link_choices import OF_THE_SWEEP
 from kwcore.workspace.recipes import recipe_for
-from kwcore.workspace.results_only import whole, without_rows
 from kwcore.workspace.services import Services
 
 # What a link may name beside its run, in words.
@@ -36,15 +36,13 @@ class Runs:
         self._store, self._cache = services.store, services.cache
 
     def open(self, run_id: str) -> Run:
-        """The id of a results-only link gives its run without the rows."""
-        behind = self.services.links.run_behind(run_id)
         # Asking the store each time shows at once what another process has deleted or trained.
-        entry = self._store.entry(behind or run_id)
-        if entry.owner.startswith(UNCLAIMED) and behind is None:
+        entry = self._store.entry(run_id)
+        if entry.owner.startswith(UNCLAIMED):
             self.take_over(entry.owner)
             entry = self._store.entry(run_id)
         run = self._cache.value((entry.id, "run", entry.has_model), partial(self._load, entry.id))
-        return without_rows(run, run_id) if behind else replace(run, owner=entry.owner)
+        return replace(run, owner=entry.owner)
 
     def is_results_link(self, run_id: str) -> bool:
         return self.services.links.run_behind(run_id) is not None
@@ -58,7 +56,7 @@ class Runs:
         }
         if "sweep" in params and not self.services.sweeps.exists(params["sweep"]):
             gone["sweep"] = "the sweep"
-        stale = {*gone, *(("color", "along", "cell") if "sweep" in gone else ())}
+        stale = {*gone, *(OF_THE_SWEEP if "sweep" in gone else ())}
         return list(gone.values()), {name: value for name, value in params.items() if name not in stale}
 
     def earlier(self, run: Run) -> Run | None:
@@ -72,8 +70,7 @@ class Runs:
             return False
 
     def entry(self, run: Run) -> Entry:
-        entry = self._store.entry(whole(run).id)
-        return replace(entry, id=run.id, owner="") if run.results_only else entry
+        return self._store.entry(run.id)
 
     def mine(self) -> list[Entry]:
         return self._store.entries(self.owner)
@@ -108,7 +105,6 @@ class Runs:
 
     def rows_to_score(self, file: Source, run: Run) -> Run:
         """A second file for `run`'s model."""
-        run.require_rows()
         assert run.model is not None
         data, options = intake.read_second_file(file, run.model, run.options)
         match_rows(run.model.signature, data)  # so that a file that does not fit replaces none that does
@@ -136,12 +132,10 @@ class Runs:
 
     def reread(self, run: Run, options: Mapping[str, Any], added: Mapping[str, Source] | None = None) -> Run:
         """A new run from the same files read in another way, or with a file added."""
-        run.require_rows()
         return self._read(added or {}, options, run)
 
     def revise(self, run: Run, recipe: Recipe) -> Run:
         """A new run on the same data, yet to be trained. `run` stays as it is."""
-        run.require_rows()
         run = self.open(run.id)  # its fit may have ended since a page read it
         if run.data is None:
             raise InputError(
@@ -195,7 +189,7 @@ class Runs:
         return revised
 
     def search_of(self, run: Run) -> Search | None:
-        record = self._store.result(whole(run).id, SEARCH)
+        record = self._store.result(run.id, SEARCH)
         return None if record is None else search_from(record)
 
     def resume_search(self, run: Run) -> None:

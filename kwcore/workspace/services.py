@@ -12,7 +12,7 @@ from kwcore.store.store import Store
 from kwcore.store.sweeps import SweepStore
 from kwcore.workspace.config import Config
 
-_PRELOAD = ["kwcore.workspace.results", "libsvm.svm", "sklearn.model_selection"]
+_PRELOAD = ["kwcore.views.catalog", "libsvm.svm", "sklearn.model_selection"]
 
 
 class Services:

@@ -1,8 +1,7 @@
 """A run's two links."""
 
 from kwcore.store.run import Run
-from kwcore.workspace.link_choices import Params
-from kwcore.workspace.results_only import choices_without_rows
+from kwcore.workspace.link_choices import Params, choices_without_rows
 from kwcore.workspace.runs import Runs
 
 PAGES_OF_RESULTS = ("train", "weights", "interactions", "explore")
@@ -16,7 +15,7 @@ RESULTS_SHOW = (
 
 def results_link(runs: Runs, run: Run, page: str, params: Params) -> tuple[str, dict[str, str]] | None:
     """The page and parameters of the results-only link that comes closest to a view; None if none is made."""
-    link_id = run.id if run.results_only else runs.services.links.of_run(run.id)
+    link_id = runs.services.links.of_run(run.id)
     if link_id is None:
         return None
     choices = {name: value for name, value in choices_without_rows(params).items() if name != "explain"}

@@ -14,7 +14,6 @@ from kwcore.jobs.job import Job
 from kwcore.model.model import ClassPair
 from kwcore.store.run import Run, SweepRecord, new_id
 from kwcore.workspace.link_choices import BadLink
-from kwcore.workspace.results_only import whole, without_rows
 from kwcore.workspace.runs import Runs
 
 
@@ -35,9 +34,9 @@ class Sweeping:
         self._runs, self._services = runs, runs.services
         self.record = self._services.sweeps.record(sweep_id)
         base = runs.open(self.record.run)
-        if base.data_id != whole(run).data_id:
+        if base.data_id != run.data_id:
             raise BadLink("sweep", sweep_id)
-        self.base = without_rows(base, run.id) if run.results_only else base
+        self.base = base
         self._key = (base.id, "sweep", sweep_id)
         self.plan = self._services.cache.value((*self._key, "plan"), partial(_plan, base, self.record.grid))
 
@@ -104,7 +103,6 @@ class Sweeping:
 
 
 def _plan(run: Run, grid: Mapping[str, Sequence[float]]) -> Plan:
-    run.require_rows()
     if run.data is None or run.imported:
         raise InputError(
             "A sweep retrains, so it needs a model trained here. Add data, and train on the Train page."

@@ -5,8 +5,8 @@ from functools import partial
 
 import streamlit as st
 
-from kwcore.sentences.classes import is_ordered
 from kwcore.store.run import Recipe, Run
+from kwcore.views.data.offers import is_ordered
 from kwcore.workspace.recipes import for_task
 from pages.parts import current, link, text
 

@@ -2,17 +2,16 @@
 
 import streamlit as st
 
+from kwcore.views.shared.columns import background_note
 from kwcore.workspace import link_choices
-from kwcore.workspace.results import Results
-from pages.parts import link, text
+from kwcore.workspace.open_run import OpenRun
+from pages.parts import link, sections
 
 
-def controls(results: Results) -> None:
+def controls(opened: OpenRun) -> None:
     seed = link_choices.seed(link.params())
     with st.container(horizontal=True, vertical_alignment="center"):
-        text.notes([results.background_sentence])
-        if not results.with_rows:
-            return
+        sections.show(background_note(opened))
         with st.popover("Background", type="tertiary"):
             link.select("Size", link_choices.background_size())
             link.entry(

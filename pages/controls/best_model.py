@@ -7,9 +7,9 @@ import streamlit as st
 from kwcore.analysis.search.nested import Search
 from kwcore.jobs.job import Cancelled
 from kwcore.store.run import Recipe, Run
+from kwcore.views.explore.search import tried_models
 from kwcore.workspace import link_choices
-from kwcore.workspace.results import Results
-from kwcore.workspace.sections import search
+from kwcore.workspace.open_run import OpenRun
 from pages.parts import link, navigation, sections, text, visitor, waiting
 
 _HELP = "Tries dozens of models and takes the simplest of the best. It takes about a minute."
@@ -18,7 +18,7 @@ _HELP = "Tries dozens of models and takes the simplest of the best. It takes abo
 def button(run: Run, then: str | None = None, **style: str) -> None:
     """It leads to the page `then`, or stays on this one."""
     runs = visitor.runs()
-    if run.data is None or run.results_only or run.recipe.settings.task == "one-class" or runs.search_of(run):
+    if run.data is None or run.recipe.settings.task == "one-class" or runs.search_of(run):
         return
     if st.button("Find the best model", key="best", icon=":material/auto_awesome:", help=_HELP, **style):  # type: ignore[arg-type]
         params = link_choices.new_link(runs.search(run))
@@ -35,7 +35,7 @@ def follow(run: Run, state: Search) -> None:
         text.answer("Finding the best model.")
         cancel = job.cancel if runs.owns(run) else None
         waiting.follow(
-            job, "Searching", cancel, lambda: sections.show(search.candidates(runs.search_of(run) or state))
+            job, "Searching", cancel, lambda: sections.show(tried_models(runs.search_of(run) or state))
         )
         return
     if job is not None and not isinstance(job.error, Cancelled):
@@ -50,14 +50,14 @@ def follow(run: Run, state: Search) -> None:
             if best := state.best_so_far():
                 recipe = Recipe(*best, run.recipe.folding)
                 st.button("Take the best so far", on_click=link.catching_errors(partial(_train, run, recipe)))
-    sections.show(search.candidates(state))
+    sections.show(tried_models(state))
 
 
-def offer_exact(results: Results) -> None:
-    state = results.search()
-    if state is not None and state.exact is not None and state.exact != state.chosen and results.with_rows:
-        recipe = Recipe(*state.exact, results.run.recipe.folding)
-        st.button("Open the exact model", on_click=link.catching_errors(partial(_train, results.run, recipe)))
+def offer_exact(opened: OpenRun) -> None:
+    state = opened.search()
+    if state is not None and state.exact is not None and state.exact != state.chosen:
+        recipe = Recipe(*state.exact, opened.run.recipe.folding)
+        st.button("Open the exact model", on_click=link.catching_errors(partial(_train, opened.run, recipe)))
 
 
 def _train(run: Run, recipe: Recipe) -> None:

@@ -5,18 +5,18 @@ import re
 import streamlit as st
 
 from kwcore.errors import InputError
+from kwcore.views.explore.comparison import compared_runs
 from kwcore.workspace import link_choices
-from kwcore.workspace.results import Results
-from kwcore.workspace.sections.comparison import comparison
+from kwcore.workspace.open_run import OpenRun
 from pages.controls import own_runs
 from pages.parts import link, sections
 
 
-def show(results: Results) -> None:
+def show(opened: OpenRun) -> None:
     controls = st.container(horizontal=True, vertical_alignment="bottom")
     with controls:
-        _choose(results)
-    if (other := results.other()) is None:
+        _choose(opened)
+    if (other := opened.other()) is None:
         st.info(
             "Choose one of your other runs, or paste a colleague's link. "
             "Each change of a parameter makes a run."
@@ -24,14 +24,14 @@ def show(results: Results) -> None:
         return
     with controls:
         link.switch(
-            "Compare by", link_choices.measure(results.model, other.model, name="by", preferred="effect")
+            "Compare by", link_choices.measure(opened.model, other.model, name="by", preferred="effect")
         )
-    sections.show(comparison(results))
+    sections.show(compared_runs(opened))
 
 
-def _choose(results: Results) -> None:
+def _choose(opened: OpenRun) -> None:
     chosen = link.params().get("other")
-    entries = [entry for entry in results.runs.mine() if entry.has_model and entry.id != results.run.id]
+    entries = [entry for entry in opened.runs.mine() if entry.has_model and entry.id != opened.run.id]
     labels = {entry.id: f"{entry.title or entry.file}: {own_runs.describe(entry)}" for entry in entries}
     if chosen is not None:
         labels.setdefault(chosen, "The linked run")
@@ -48,6 +48,6 @@ def _choose(results: Results) -> None:
         st.session_state["pasted"] = ""
         if found is None:
             raise InputError("That is not a link to a run. Copy the whole address of one of its pages.")
-        link.update(other=results.runs.open(found[1]).id, by=None)
+        link.update(other=opened.runs.open(found[1]).id, by=None)
 
     st.text_input("Or paste a link", key="pasted", on_change=link.catching_errors(pasted), width=200)

@@ -9,30 +9,30 @@ from kwcore.errors import InputError
 from kwcore.export.formula.dialects import DIALECTS
 from kwcore.export.formula.sql import require_sql
 from kwcore.export.formula.writing import usual_count
+from kwcore.export.formula_file import formula_file, formula_of
 from kwcore.model.expansion import Expansion
 from kwcore.workspace import link_choices
-from kwcore.workspace.formula_file import formula_file
-from kwcore.workspace.results import Results
+from kwcore.workspace.open_run import OpenRun
 from pages.parts import link, text, waiting
 
 DATABASE = link_choices.labelled("database", {name: dialect.title for name, dialect in DIALECTS.items()})
 
 
-def show(results: Results, expansion: Expansion, offer: Callable[..., None]) -> None:
+def show(opened: OpenRun, expansion: Expansion, offer: Callable[..., None]) -> None:
     count = link_choices.number(link.params(), "keep", 1, 10**9) or usual_count(expansion)
     number = partial(st.number_input, value=None, min_value=1, max_value=10**9, step=1)
     with st.container(horizontal=True):
         link.entry(number, "Keep only the largest terms", "keep", count, placeholder="all terms", width=220)
         database = link.switch("Database", DATABASE)
-    if not (found := waiting.ready(results.formula(count), "Writing out the formula")):
+    if not (found := waiting.ready(formula_of(opened, count), "Writing out the formula")):
         return
     text.say(found.summary.replace("R^2", "R²"))  # the files keep to ASCII
     about = "Takes a row as your file writes it. It needs no libraries."
-    offer("Python function", partial(formula_file, results, found), "formula.py", about)
+    offer("Python function", partial(formula_file, opened, found), "formula.py", about)
     try:
         require_sql(found.plan, DIALECTS[database])
     except InputError as error:
         text.note(str(error))
     else:
         about = f"The same, as one SELECT for {DIALECTS[database].title}."
-        offer("SQL query", partial(formula_file, results, found, database), "formula.sql", about)
+        offer("SQL query", partial(formula_file, opened, found, database), "formula.sql", about)

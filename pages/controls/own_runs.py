@@ -6,8 +6,8 @@ import streamlit as st
 
 from kwcore.data.cells.raw_table import counted
 from kwcore.store.run import Entry
+from kwcore.views import run_list
 from kwcore.views.parts.wording import unmarked
-from kwcore.workspace import run_list
 from pages.parts import link, navigation, text, visitor
 
 _AT_FIRST = 6

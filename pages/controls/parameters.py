@@ -27,8 +27,6 @@ _MAX_WEIGHTED_CLASSES = 12
 
 
 def sidebar(run: Run) -> None:
-    if run.results_only:
-        return
     with st.sidebar:
         best_model.button(run, width="stretch")
         if run.imported:

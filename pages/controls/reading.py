@@ -11,8 +11,8 @@ from kwcore.data.choices import types_of
 from kwcore.data.dataset import Dataset, Reading
 from kwcore.data.remarks import Kind
 from kwcore.data.shaping.steps import first_name
-from kwcore.sentences.text import offer_sentence
 from kwcore.store.run import Run
+from kwcore.views.data.offers import offer_sentence
 from pages.parts import link, text, visitor
 
 _ENCODINGS = {

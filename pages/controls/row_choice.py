@@ -6,50 +6,53 @@ from typing import Any
 import streamlit as st
 
 from kwcore.analysis.effects.rows import natural_step
-from kwcore.workspace import link_choices, row_view
-from kwcore.workspace.results import Results
-from kwcore.workspace.sections import explain
+from kwcore.views.explain.ranked_list import filter_levels, row_list
+from kwcore.views.shared.columns import working_columns
+from kwcore.views.shared.predictions import file_data, goal_choice
+from kwcore.views.shared.rows import chosen_row, column_spans, gaps_of_row, row_position, shown_rows
+from kwcore.workspace import link_choices
+from kwcore.workspace.open_run import OpenRun
 from pages.parts import link, sections, text, waiting
 
 
-def list_choices(results: Results) -> None:
-    params, table = link.params(), results.file_data(results.shown_file).table
-    link.select("Likeliest to be" if results.model.classes else "First the", results.goals, width=150)
-    size = partial(st.number_input, min_value=1, max_value=row_view.MAX_LISTED, step=50, width=135)
-    link.entry(size, "How many", "top", row_view.top(params))
+def list_choices(opened: OpenRun) -> None:
+    params, table = link.params(), file_data(opened, opened.shown_file).table
+    link.select("Likeliest to be" if opened.model.classes else "First the", goal_choice(opened), width=150)
+    size = partial(st.number_input, min_value=1, max_value=link_choices.MAX_LISTED, step=50, width=135)
+    link.entry(size, "How many", "top", link_choices.top(params))
     choose = partial(st.selectbox, index=None, width=160)
     where = params.get("where") if params.get("where") in table else None
     columns = {"options": list(table), "placeholder": "any row"}
-    link.entry(choose, "Only where", "where", where, row_view.NARROWING[1:], **columns)
+    link.entry(choose, "Only where", "where", where, link_choices.ROW_FILTER[1:], **columns)
     if where is None:
         return
-    if (levels := results.narrowing_levels(where)) is not None:
+    if (levels := filter_levels(opened, where)) is not None:
         offered = list(dict.fromkeys([*levels, *filter(None, [params.get("is")])]))
         link.entry(choose, "is", "is", params.get("is"), options=offered, placeholder="anything")
         return
     for name in ("from", "to"):
         limit = partial(st.number_input, value=None, format="%g", step=1.0, width=100)
-        link.entry(limit, name, name, row_view.limit(params, name))
+        link.entry(limit, name, name, link_choices.limit(params, name))
 
 
-def picker(results: Results) -> None:
-    row, rows = results.row, results.shown_rows
-    has_targets = rows.target is not None and results.model.task != "one-class"
+def picker(opened: OpenRun) -> None:
+    row, rows = row_position(opened), shown_rows(opened)
+    has_targets = rows.target is not None and opened.model.task != "one-class"
     with st.container(horizontal=True, vertical_alignment="bottom"):
         number = None if row is None else row + 1
         options = {"min_value": 1, "max_value": len(rows), "step": 1, "placeholder": "typed in", "width": 150}
         link.entry(partial(st.number_input, value=None), "Row", "row", number, clears=("edits",), **options)
-        order = link.select("List", row_view.order(results.model, has_targets), width=165)
+        order = link.select("List", link_choices.order(opened.model, has_targets), width=165)
         st.button("Type one in", on_click=link.update, kwargs={"row": "typed", "edits": None})
     with st.container():
-        sections.show(explain.row_list(results, order))
+        sections.show(row_list(opened, order))
 
 
-def what_if(results: Results) -> None:
-    columns = waiting.needed(results.columns(), "Finding the strongest columns")
-    model, values, original = results.model, results.row_values(), results.row_values(edited=False)
+def what_if(opened: OpenRun) -> None:
+    columns = waiting.needed(working_columns(opened), "Finding the strongest columns")
+    model, values, original = opened.model, chosen_row(opened), chosen_row(opened, edited=False)
     columns = tuple(name for name in columns if name not in model.schema.word_inputs)
-    spans, filled = results.spans(columns), results.filled_inputs()
+    spans, filled = column_spans(opened, columns), gaps_of_row(opened)
     edits = link_choices.edits(model, link.params())
 
     def edited(name: str, key: str) -> None:

@@ -3,17 +3,15 @@
 import streamlit as st
 
 from kwcore.analysis.search.sweep_plan import PARAMETER_NAMES, parse_values, preset_values, sweepable
-from kwcore.workspace.results import Results
-from kwcore.workspace.run_list import time_in
+from kwcore.views.run_list import time_in
+from kwcore.workspace.link_choices import OF_THE_SWEEP
+from kwcore.workspace.open_run import OpenRun
 from kwcore.workspace.sweeps import start_sweep
 from pages.parts import link, text
 
-# Choices of an earlier sweep that another grid may not have.
-_STALE = ("color", "along", "cell")
 
-
-def form(results: Results) -> None:
-    run = results.run
+def form(opened: OpenRun) -> None:
+    run = opened.run
     names = sweepable(run.recipe.kernel, run.recipe.settings)
     texts: dict[str, str] = {}
     for place, label in enumerate(("Vary", "And")):
@@ -23,7 +21,7 @@ def form(results: Results) -> None:
                 label, offered, format_func=lambda key: PARAMETER_NAMES.get(key, "nothing else"), width=150
             )
             if name:
-                usual = preset_values(name, run.recipe.kernel, results.model.reference)
+                usual = preset_values(name, run.recipe.kernel, opened.model.reference)
                 preset = ", ".join(f"{value:g}" for value in usual)
                 hint = "Numbers, or a range such as 0.01..100/7 for seven steps."
                 texts[name] = st.text_input(
@@ -35,13 +33,13 @@ def form(results: Results) -> None:
             name: parse_values(name, st.session_state.get(f"values-{name}", text))
             for name, text in texts.items()
         }
-        sweeping = start_sweep(results.runs, run, grid)
+        sweeping = start_sweep(opened.runs, run, grid)
         metric = link.params().get("metric") or sweeping.fair_metric
-        link.update(sweep=sweeping.record.id, metric=metric, **dict.fromkeys(_STALE))
+        link.update(sweep=sweeping.record.id, metric=metric, **dict.fromkeys(OF_THE_SWEEP))
 
     st.button("Run the sweep", type="primary", on_click=link.catching_errors(start))
     text.note("The other settings stay as in this run. Every cell is scored on the same folds.")
-    for record in results.runs.services.sweeps.of_run(run.id, results.runs.owner)[:5]:
+    for record in opened.services.sweeps.of_run(run.id, opened.runs.owner)[:5]:
         if record.id != link.params().get("sweep"):
             ranges = [
                 f"{PARAMETER_NAMES[name]} {min(values):g} to {max(values):g}"
@@ -50,7 +48,7 @@ def form(results: Results) -> None:
             label = ", ".join(
                 [*ranges, *([time_in(record.created, st.context.timezone)] if record.created else [])]
             )
-            change = {"sweep": record.id, **dict.fromkeys(_STALE)}
+            change = {"sweep": record.id, **dict.fromkeys(OF_THE_SWEEP)}
             st.button(
                 f"Earlier sweep: {label}", key=record.id, type="tertiary", on_click=link.update, kwargs=change
             )

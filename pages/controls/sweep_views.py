@@ -9,23 +9,22 @@ from kwcore.analysis.search.sweep_plan import PARAMETER_NAMES
 from kwcore.analysis.search.sweep_views import cell_grid, cell_name, cells_along
 from kwcore.analysis.search.sweep_weights import SweepWeights
 from kwcore.errors import InputError
+from kwcore.views.explore.grid import linked_grid_chart
+from kwcore.views.explore.paths import weight_paths
 from kwcore.workspace import link_choices
-from kwcore.workspace.results import Results
-from kwcore.workspace.sections import explore
+from kwcore.workspace.open_run import OpenRun
 from kwcore.workspace.sweeps import Sweeping
 from pages.parts import charts, link, navigation, sections, text
 
 
-def grid(results: Results, sweeping: Sweeping, sweep: Sweep, weights: SweepWeights | None) -> None:
-    chart = explore.grid_chart(results, sweep, weights)
-    charts.show(chart, "grid", clickable=results.with_rows)
+def grid(opened: OpenRun, sweeping: Sweeping, sweep: Sweep, weights: SweepWeights | None) -> None:
+    chart = linked_grid_chart(opened, sweep, weights)
+    charts.show(chart, "grid", clickable=True)
     if cell := charts.clicked("grid", chart):
         open_cell(sweeping, int(cell_grid(sweep.plan)[cell[1], cell[0]]))
 
 
 def below_grid(sweeping: Sweeping, sweep: Sweep) -> None:
-    if sweeping.base.results_only:
-        return
     with st.container(horizontal=True, vertical_alignment="bottom"):
         number = link.select(
             "Click a cell to open its model, or choose one", link_choices.sweep_cell(sweep), width=330
@@ -40,7 +39,7 @@ def below_grid(sweeping: Sweeping, sweep: Sweep) -> None:
 
 
 def suggestion(sweeping: Sweeping, sweep: Sweep) -> None:
-    if sweep.simplest is not None and not sweeping.base.results_only:
+    if sweep.simplest is not None:
         label = text.plain(f"Open the simplest good model: {cell_name(sweep.plan, sweep.simplest)}")
         if st.button(label, type="primary", help="The simplest model within one standard error of the best."):
             open_cell(sweeping, sweep.simplest)
@@ -56,7 +55,7 @@ def open_cell(sweeping: Sweeping, number: int) -> None:
     navigation.go("weights", link.changed(run=run.id, cell=None, **stale))
 
 
-def paths(results: Results, sweep: Sweep, weights: SweepWeights) -> None:
+def paths(opened: OpenRun, sweep: Sweep, weights: SweepWeights) -> None:
     plan, params = sweep.plan, link.params()
     through = link_choices.sweep_cell(sweep).read(params)
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -79,4 +78,4 @@ def paths(results: Results, sweep: Sweep, weights: SweepWeights) -> None:
                     key=f"slide-{parameter}",
                     **options,
                 )
-    sections.show(explore.paths(results, sweep, weights))
+    sections.show(weight_paths(opened, sweep, weights))

@@ -10,8 +10,9 @@ from kwcore.jobs.job import Cancelled
 from kwcore.model.expansion import Expansion
 from kwcore.store.run import Recipe, Run
 from kwcore.views.parts import wording
+from kwcore.views.shared.terms import expansion_at, series_cut
 from kwcore.workspace import link_choices
-from kwcore.workspace.results import Results
+from kwcore.workspace.open_run import OpenRun
 from pages.controls import best_model
 from pages.parts import link, navigation, text, visitor, waiting
 
@@ -39,8 +40,8 @@ def train(run: Run, recipe: Recipe | None = None, however_long: bool = False) ->
     link.replace(link_choices.carried_over(link.params(), runs.earlier(revised) or run, revised))
 
 
-def results(run: Run) -> Results:
-    """The results of the run's model. Until it has one, the earlier model stands in, labelled so."""
+def opened_run(run: Run) -> OpenRun:
+    """The run with its link. Until it has a model, the earlier model stands in, labelled so."""
     runs = visitor.runs()
     with st.container():
         if run.model is None and (job := runs.training(run)) is not None:
@@ -66,17 +67,17 @@ def results(run: Run) -> Results:
             st.info(text.plain(f"Shown below is the earlier model: {_described(earlier)}."))
             run = earlier
         _heading(run)
-    return Results(runs, run, link.params())
+    return OpenRun(runs, run, link.params())
 
 
-def expansion(results: Results) -> Expansion:
-    return results.expansion(waiting.needed(results.cut(), "Choosing where to cut the series"))
+def expansion(opened: OpenRun) -> Expansion:
+    return expansion_at(opened, waiting.needed(series_cut(opened), "Choosing where to cut the series"))
 
 
-def class_choice(results: Results) -> None:
+def class_choice(opened: OpenRun) -> None:
     link.select(
         "Classes",
-        link_choices.classes(results.model),
+        link_choices.classes(opened.model),
         width=230,
         help="Each pair of classes has its own weights.",
     )

@@ -7,7 +7,7 @@ from typing import Any
 
 import streamlit as st
 
-from kwcore.errors import InputError, RowsWithheld
+from kwcore.errors import InputError
 from kwcore.store.database import NotFound
 from kwcore.workspace import reach, sharing
 from kwcore.workspace.link_choices import BadLink
@@ -35,8 +35,6 @@ def show(page: Any) -> None:
             _no_rows()
         else:
             page.run()
-    except RowsWithheld as error:
-        st.info(str(error))
     except InputError as error:
         text.refuse(error)
         _way_out(error)

@@ -1,7 +1,7 @@
-"""Drawing the sections that `kwcore.workspace.sections` builds."""
+"""Drawing the parts that views yield."""
 
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import nullcontext, suppress
+from contextlib import nullcontext
 from typing import Any
 
 import pandas as pd
@@ -9,11 +9,12 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from kwcore.data.cells.raw_table import counted
-from kwcore.errors import RowsWithheld
 from kwcore.space.arrays import Mask
+from kwcore.views.catalog import View, page_views
 from kwcore.views.parts import section
 from kwcore.views.parts.digits import digits_for
 from kwcore.views.parts.style import with_short_terms
+from kwcore.workspace.open_run import OpenRun
 from pages.parts import charts, link, navigation, text, waiting
 
 _TABLE_ROWS = 1000
@@ -23,6 +24,18 @@ _PICK = " "  # no reader leaves a column with this name
 def show(*parts: section.Part, heading: DeltaGenerator | None = None) -> None:
     """Answers and cautions go into `heading`, if there is one; all else is drawn here."""
     _draw(parts, heading)
+
+
+def show_page(
+    page: str,
+    opened: OpenRun,
+    heading: DeltaGenerator | None = None,
+    with_controls: Mapping[View, Callable[[OpenRun], section.Part]] | None = None,
+) -> None:
+    """Draws the views that the page lists. `with_controls` replaces a view by one that also draws widgets."""
+    for listed in page_views(page, opened):
+        with st.container():
+            _draw((with_controls or {}).get(listed.view, listed.view)(opened), heading)
 
 
 def _draw(part: section.Part, heading: DeltaGenerator | None) -> None:
@@ -64,12 +77,11 @@ def _draw(part: section.Part, heading: DeltaGenerator | None) -> None:
             with st.expander(text.markdown(part.title)):
                 _draw(part.content, None)
         case Iterable():
-            with suppress(RowsWithheld):
-                for each in part:
-                    if not isinstance(each, section.Waiting):
-                        _draw(each, heading)
-                    elif not waiting.succeeded(each.job, each.doing, each.quietly):
-                        break
+            for each in part:
+                if not isinstance(each, section.Waiting):
+                    _draw(each, heading)
+                elif not waiting.succeeded(each.job, each.doing, each.quietly):
+                    break
 
 
 def _table(table: section.Table) -> None:

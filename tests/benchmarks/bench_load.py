@@ -22,8 +22,10 @@ from playwright.sync_api import sync_playwright
 from kwcore.analysis.terms.heatmaps import strongest_features
 from kwcore.analysis.terms.ranking import Selection
 from kwcore.store.run import new_id
+from kwcore.views.shared.terms import expansion_at, ranked_terms, term_check
+from kwcore.views.weights.heatmap import heatmap_cells
 from kwcore.workspace.config import Config
-from kwcore.workspace.results import Results
+from kwcore.workspace.open_run import OpenRun
 from kwcore.workspace.runs import Runs
 from kwcore.workspace.services import Services
 from tests.benchmarks.timing import best_time, show
@@ -119,10 +121,12 @@ def memory(folder):
 def open_link(runs, run_id):
     """What the server does for the Weights page, with nothing cached."""
     runs.services.cache.forget(lambda _: True)
-    results = Results(runs, runs.open(run_id), {})
-    expansion = results.expansion(2)
-    features = strongest_features(results.ranked(expansion, Selection()).result(), results.model.schema)
-    return results.heatmap(expansion, features, "weight", None).result(), results.check(expansion).result()
+    opened = OpenRun(runs, runs.open(run_id), {})
+    expansion = expansion_at(opened, 2)
+    features = strongest_features(ranked_terms(opened, expansion, Selection()).result(), opened.model.schema)
+    return heatmap_cells(opened, expansion, features, "weight", None).result(), term_check(
+        opened, expansion
+    ).result()
 
 
 def whole_job(runs, rows, columns):

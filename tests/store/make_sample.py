@@ -12,10 +12,11 @@ from pathlib import Path
 import numpy as np
 
 from kwcore import RBF, Polynomial, save
+from kwcore.export import run_files
 from kwcore.store.migrations import FORMAT_VERSION
-from kwcore.workspace import exports, sharing
+from kwcore.workspace import sharing
 from kwcore.workspace.config import Config
-from kwcore.workspace.results import Results
+from kwcore.workspace.open_run import OpenRun
 from kwcore.workspace.runs import Runs
 from kwcore.workspace.services import Services
 from kwcore.workspace.sweeps import start_sweep
@@ -42,14 +43,14 @@ def make(folder, runs):
     runs.training(searched := runs.search(shaped)).result()
     searched = runs.open(searched.id)
 
-    results = Results(runs, prepared, {})
+    opened = OpenRun(runs, prepared, {})
     sweeping = start_sweep(runs, prepared, {"cost": [0.1, 9]})
-    for start in (results.scores, results.importance, results.stability, sweeping.job):
+    for start in (opened.scores, opened.importance, opened.stability, sweeping.job):
         if job := start():
             job.result()
     runs.annotate(prepared, "A title", "A note")
     sharing.make_results_link(runs, prepared)
-    (folder / "run.kwrun").write_bytes(exports.bundle_of(Results(runs, searched, {})))
+    (folder / "run.kwrun").write_bytes(run_files.bundle_of(OpenRun(runs, searched, {})))
     save(prepared.model, folder / "model.kwmodel")
 
     shared, sweep = runs.services.links.of_run(prepared.id), sweeping.record.id

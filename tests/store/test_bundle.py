@@ -11,14 +11,15 @@ import pytest
 from kwcore import InputError, expand
 from kwcore.analysis.search.tune import candidate_table
 from kwcore.cli.main import main
+from kwcore.export import run_files
 from kwcore.formats.source import Source
 from kwcore.store.archive import MANIFEST
 from kwcore.store.blobs import add_blob
 from kwcore.store.bundle import import_bundle
 from kwcore.store.store import Store
-from kwcore.workspace import exports
+from kwcore.views.shared.scores import run_scores
 from kwcore.workspace.config import Config
-from kwcore.workspace.results import Results
+from kwcore.workspace.open_run import OpenRun
 from kwcore.workspace.runs import Runs
 from kwcore.workspace.services import Services
 from kwcore.workspace.sweeps import Sweeping, start_sweep
@@ -39,9 +40,9 @@ def made(services):
     sweeping.job().result()
     run = runs.open(sweeping.open_cell(1).id)
     runs.annotate(run, "A <title>", "気温")
-    results = Results(runs, run, {"sweep": sweeping.record.id})
-    results.scores().result()
-    return results
+    opened = OpenRun(runs, run, {"sweep": sweeping.record.id})
+    run_scores(opened).result()
+    return opened
 
 
 def members_of(content):
@@ -57,7 +58,7 @@ def zipped(members):
 
 
 def test_a_bundle_opens_in_an_empty_home_with_the_same_numbers_and_no_fit(made, home):
-    content = exports.bundle_of(made)
+    content = run_files.bundle_of(made)
     assert made.run.id.encode() not in b"".join(members_of(content).values())
     with closing(Services(Config(home, workers=0))) as elsewhere:
         runs = Runs(elsewhere, "taker")
@@ -67,7 +68,7 @@ def test_a_bundle_opens_in_an_empty_home_with_the_same_numbers_and_no_fit(made, 
         assert (runs.entry(run).title, runs.entry(run).note) == ("A <title>", "気温")
         pd.testing.assert_frame_equal(run.data.table, made.run.data.table)
         assert expand(run.model).top(99, "effect").equals(expand(made.model).top(99, "effect"))
-        scores = Results(runs, run, link).scores()
+        scores = run_scores(OpenRun(runs, run, link))
         assert scores.done()
         assert scores.result().frame().equals(made.scores().result().frame())
         sweeping = Sweeping(runs, run, link["sweep"])
@@ -81,11 +82,11 @@ def test_a_bundle_carries_the_steps_and_the_search_that_chose_its_model(services
     maker, steps = Runs(services, "searcher"), [{"step": "ratio", "of": ["age", "size"]}]
     run = maker.search(maker.from_files([table_file(mixed_table(rows=40))], {"target": "y", "steps": steps}))
     maker.training(run).result()
-    here = Results(maker, maker.open(run.id), {})
+    here = OpenRun(maker, maker.open(run.id), {})
     with closing(Services(Config(home, workers=0))) as elsewhere:
         runs = Runs(elsewhere, "taker")
-        link = runs.from_bundle(Source("run.kwrun", exports.bundle_of(here)))
-        there = Results(runs, runs.open(link["run"]), link)
+        link = runs.from_bundle(Source("run.kwrun", run_files.bundle_of(here)))
+        there = OpenRun(runs, runs.open(link["run"]), link)
         assert (there.run.recipe, there.data.steps) == (here.run.recipe, here.data.steps)
         assert candidate_table(there.search()).equals(candidate_table(here.search()))
         assert there.scores().result().frame().equals(here.scores().result().frame())
@@ -147,7 +148,7 @@ def test_a_bad_bundle_is_refused_before_anything_is_stored(made, home, kind):
     (spoil, cause), store = SPOILT[kind], Store(home)
     before = store.database.path.read_bytes()
     with pytest.raises(InputError, match=cause):
-        import_bundle(store, Source("run.kwrun", spoil(exports.bundle_of(made))), "taker")
+        import_bundle(store, Source("run.kwrun", spoil(run_files.bundle_of(made))), "taker")
     assert store.database.path.read_bytes() == before
 
 

@@ -11,11 +11,15 @@ from sklearn.model_selection import StratifiedKFold
 
 import kwcore
 from kwcore.cli.main import main
+from kwcore.views.explain.ranked_list import ranked_list, row_list
+from kwcore.views.explain.row import one_row
+from kwcore.views.explain.summary import many_rows
 from kwcore.views.parts.section import Answer, Caution, Folded, Notice, Plot, Table, Waiting
 from kwcore.views.parts.wording import unmarked
-from kwcore.workspace.results import Results
+from kwcore.views.shared.predictions import calibrated_model, held_out_scores
+from kwcore.views.shared.rows import column_spans
+from kwcore.workspace.open_run import OpenRun
 from kwcore.workspace.runs import Runs
-from kwcore.workspace.sections import explain
 from tests.reference import mixed_table
 from tests.workspace.steps import table_file, trained
 
@@ -35,16 +39,16 @@ def parts(section):
 
 
 def shown(section, runs, run, **params):
-    results = Results(runs, run, params)
-    results.held_out().result()
+    opened = OpenRun(runs, run, params)
+    held_out_scores(opened).result()
     found = {}
-    for part in parts(section(results)):
+    for part in parts(section(opened)):
         found.setdefault(type(part), []).append(part)
     return found
 
 
 def ranked(runs, run, **params):
-    return shown(explain.ranked_list, runs, run, explain="file", **params)[Table][0].frame
+    return shown(ranked_list, runs, run, explain="file", **params)[Table][0].frame
 
 
 @pytest.fixture(scope="module")
@@ -85,7 +89,7 @@ def test_the_list_narrows_to_a_range_or_to_nothing_and_turns_to_the_other_class(
     assert sorted(ranked(*churn, where="size", **{"from": "55"}).row - 1) == list(
         TABLE.index[TABLE["size"] >= 55]
     )
-    assert Notice in shown(explain.ranked_list, *churn, explain="file", where="size", to="-1")
+    assert Notice in shown(ranked_list, *churn, explain="file", where="size", to="-1")
     assert ranked(*churn, goal="0").row.tolist() == ranked(*churn, goal="1").row.tolist()[::-1]
 
 
@@ -95,29 +99,27 @@ def test_a_second_file_is_ranked_by_the_final_model_and_a_wrong_one_is_refused(c
     expected = kwcore.train(run.data, probability=True).probabilities(new).yes.sort_values(ascending=False)
     table = ranked(runs, run, rows=rows, goal="1")
     np.testing.assert_allclose(table["chance: yes"], expected)
-    answer = shown(explain.one_row, runs, run, rows=rows, among="file", goal="1", row=str(table.row[15]))[
-        Answer
-    ][0]
+    answer = shown(one_row, runs, run, rows=rows, among="file", goal="1", row=str(table.row[15]))[Answer][0]
     assert f"{expected.iloc[15]:.0%}" in answer and "of table.csv" in unmarked(answer)
     with pytest.raises(kwcore.InputError, match="lacks 'age'"):
         runs.rows_to_score(table_file(new.drop(columns="age")), run)
 
 
 def test_one_row_names_its_own_values_marks_gaps_and_adds_up(churn):
-    found = shown(explain.one_row, *churn, row="8", goal="1", edits='{"0":-500}')
+    found = shown(one_row, *churn, row="8", goal="1", edits='{"0":-500}')
     outside, filled = map(unmarked, found[Caution])
     assert outside.startswith("size is -500, but the model has seen only") and "has no age" in filled
     steps = found[Plot][0].chart.table
     assert {f"colour = {TABLE.colour[7]}", "age (empty)", "size = -500"} <= set(steps.step)
-    row, model = TABLE[7:8].assign(size=-500), Results(*churn, {}).calibrated()
+    row, model = TABLE[7:8].assign(size=-500), calibrated_model(OpenRun(*churn, {}))
     assert steps["Shapley value"][:-1].sum() == pytest.approx(model.decision_values(row)[0])
     assert steps["chance so far"].iloc[-1] == pytest.approx(model.probabilities(row).yes[7], abs=1e-6)
-    spans = Results(*churn, {}).spans(model.schema.inputs)
+    spans = column_spans(OpenRun(*churn, {}), model.schema.inputs)
     assert {name for name, span in spans.items() if span.is_binary} == {"senior"}
 
 
 def test_the_download_of_many_rows_numbers_them_and_adds_up(churn):
-    table = shown(explain.summary, *churn)[Plot][0].chart.table
+    table = shown(many_rows, *churn)[Plot][0].chart.table
     np.testing.assert_allclose(table.iloc[:, 1:-1].sum(axis=1), table.result)
     np.testing.assert_allclose(table.result, churn[1].model.decision_values(TABLE.iloc[table.row - 1]))
 
@@ -128,7 +130,7 @@ def test_a_prediction_that_is_not_the_likeliest_class_says_why(ann):
     table["y"] = np.where(table.x + random.normal(size=200) > 2, "rare", "usual")
     run = trained(ann, ann.from_files([table_file(table)], {"target": "y"}))
     doubtful, clear = (
-        unmarked(shown(explain.one_row, ann, run, edits=json.dumps({0: x}))[Answer][0]) for x in (1, -1)
+        unmarked(shown(one_row, ann, run, edits=json.dumps({0: x}))[Answer][0]) for x in (1, -1)
     )
     assert "predicts rare, though its chance is only" in doubtful and "balanced" in doubtful
     assert "predicts usual" in clear and "balanced" not in clear
@@ -136,7 +138,7 @@ def test_a_prediction_that_is_not_the_likeliest_class_says_why(ann):
 
 def test_with_many_classes_mistakes_go_by_the_prediction(ann):
     run = trained(ann, ann.from_files([table_file(TABLE)], {"target": "colour"}))
-    table = shown(lambda results: explain.row_list(results, "mistakes"), ann, run, row="3")[Table][0]
+    table = shown(lambda opened: row_list(opened, "mistakes"), ann, run, row="3")[Table][0]
     wrong = table.frame.prediction != table.frame.actual
     assert wrong.is_monotonic_decreasing and 0 < wrong.sum() < 100
     assert table.frame.row[table.picked].tolist() == [3]

@@ -1,8 +1,9 @@
 import pytest
 
+from kwcore.views import run_list
 from kwcore.views.parts.wording import unmarked
-from kwcore.workspace import run_list
-from kwcore.workspace.results import Results
+from kwcore.views.shared.scores import run_scores
+from kwcore.workspace.open_run import OpenRun
 from kwcore.workspace.sweeps import start_sweep
 from tests.drawing import drawer
 from tests.reference import mixed_table
@@ -13,7 +14,7 @@ FILE = table_file(mixed_table())
 
 def test_lines_tell_runs_apart_and_a_search_finds_them(ann):
     classes, numbers = (trained(ann, ann.from_files([FILE], {"target": name})) for name in ("y", "age"))
-    auc = Results(ann, classes, {}).scores().result().metrics["This model"]["auc"][0]
+    auc = run_scores(OpenRun(ann, classes, {})).result().metrics["This model"]["auc"][0]
     ann.annotate(numbers, "Second try", "for Zoë")
     newer, older = (unmarked(run_list.line(ann, entry, "UTC")) for entry in ann.mine())
     assert (newer.split(" · ")[0], older.split(" · ")[0]) == ("age", "y")

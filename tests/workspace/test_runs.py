@@ -9,13 +9,19 @@ from kwcore import RBF, InputError, expand, train
 from kwcore.analysis.terms.ranking import Selection
 from kwcore.analysis.validation import estimate
 from kwcore.data.samples import SAMPLES
+from kwcore.export import run_files
 from kwcore.export.libsvm_files import libsvm_files
 from kwcore.formats.source import Source
 from kwcore.model import expansion
 from kwcore.store.database import NotFound
-from kwcore.workspace import exports, link_choices, runs
+from kwcore.views.interactions.stability import term_stability
+from kwcore.views.shared.rows import chosen_row
+from kwcore.views.shared.scores import run_scores
+from kwcore.views.shared.terms import expansion_at, ranked_terms, series_cut, term_check
+from kwcore.views.weights.heatmap import heatmap_cells
+from kwcore.workspace import link_choices, runs
 from kwcore.workspace.config import Config
-from kwcore.workspace.results import Results
+from kwcore.workspace.open_run import OpenRun
 from kwcore.workspace.services import Services
 from kwcore.workspace.sweeps import Sweeping, start_sweep
 from tests.jobs import tasks
@@ -57,8 +63,8 @@ def test_a_link_lets_another_visitor_view_and_branch_but_not_change(ann, bob):
 
 def test_only_the_visitor_who_started_a_shared_job_may_cancel_it(ann, bob):
     run = trained(ann, ann.from_files([FILE]))
-    job = Results(ann, run, {}).scores()
-    assert Results(bob, run, {}).scores() is job
+    job = run_scores(OpenRun(ann, run, {}))
+    assert run_scores(OpenRun(bob, run, {})) is job
     assert (ann.started(job), bob.started(job)) == (True, False)
 
 
@@ -81,19 +87,19 @@ def test_a_long_table_that_landmarks_cannot_take_waits_for_a_choice(ann, monkeyp
 
 
 def test_a_change_of_view_sums_nothing_again(ann, monkeypatch):
-    results = Results(ann, trained(ann, ann.from_files([FILE])), {})
-    summed = results.expansion(2)
-    results.ranked(summed, Selection()).result()
+    opened = OpenRun(ann, trained(ann, ann.from_files([FILE])), {})
+    summed = expansion_at(opened, 2)
+    ranked_terms(opened, summed, Selection()).result()
     monkeypatch.setattr(expansion, "summed_tiles", None)
     for measure in ("weight", "coefficient", "effect"):
-        assert len(results.ranked(summed, Selection(measure, degree=1)).result()) == 6
-        assert results.heatmap(summed, np.arange(6), measure, None).result().values.shape == (6, 6)
+        assert len(ranked_terms(opened, summed, Selection(measure, degree=1)).result()) == 6
+        assert heatmap_cells(opened, summed, np.arange(6), measure, None).result().values.shape == (6, 6)
 
 
 def test_busy_slow_workers_block_neither_a_fit_nor_a_link(ann, bob):
     blocking = ann.services.slow.submit(tasks.hang, "a sweep")
-    results = Results(bob, trained(bob, bob.from_files([FILE])), {})
-    assert results.check(results.expansion(2)).result().quality == "exact"
+    opened = OpenRun(bob, trained(bob, bob.from_files([FILE])), {})
+    assert term_check(opened, expansion_at(opened, 2)).result().quality == "exact"
     assert not blocking.done()
     blocking.cancel()
 
@@ -157,7 +163,7 @@ def test_each_samples_snippet_reproduces_its_run(ann, key, tmp_path, monkeypatch
     monkeypatch.chdir(tmp_path)
     (tmp_path / run.main_file.name).write_bytes(ann.services.store.file(run.main_file).content)
     names = {}
-    exec(exports.snippet_of(Results(ann, run, {})), names)
+    exec(run_files.snippet_of(OpenRun(ann, run, {})), names)
     assert names["model"].decision_values(run.data) == pytest.approx(run.model.decision_values(run.data))
 
 
@@ -168,20 +174,17 @@ def test_the_report_holds_every_section_and_no_rows(ann):
     sweeping = start_sweep(ann, run, {"cost": [1, 10]})
     sweeping.job().result()
     ann.annotate(run, "<script>x</script>", "a note")
-    results = Results(ann, run, {"row": "3", "sweep": sweeping.record.id, "other": other.id})
-    results.stability().result()
-    body = exports.report_of(results, with_rows=True).decode().rpartition("</head>")[2]
-    for part in ("Weights", "Settings and scores", "Interactions", "Explain", "Explore", "Compare"):
+    opened = OpenRun(ann, run, {"row": "3", "sweep": sweeping.record.id, "other": other.id})
+    term_stability(opened).result()
+    body = run_files.report_of(opened).decode().rpartition("</head>")[2]
+    for part in ("Weights", "Settings and scores", "Interactions", "Explain", "Explore"):
         assert f"<h2>{part}</h2>" in body
+    assert "The other run" in body
     assert "left out" not in body
     assert "<th>Shapley value</th>" in body.partition("<h2>Words used</h2>")[2]
     assert "<th>twins</th>" in body
     assert "&lt;script&gt;x" in body
     assert run.id not in body
-    body = exports.report_of(results).decode()
-    assert not any(
-        str(value) in body.rpartition("</head>")[2] for value in table["size"] if len(str(value)) == 7
-    )
 
 
 @pytest.mark.parametrize(
@@ -204,8 +207,8 @@ def test_a_mangled_view_is_refused(ann, params):
     run = trained(ann, ann.from_files([FILE]))
 
     def open_view():
-        results = Results(ann, run, params)
-        return results.row_values(), results.background, results.cut()
+        opened = OpenRun(ann, run, params)
+        return chosen_row(opened), opened.background, series_cut(opened)
 
     with pytest.raises(link_choices.BadLink, match=next(iter(params))):
         open_view()

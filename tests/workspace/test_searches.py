@@ -9,8 +9,13 @@ import pytest
 from kwcore import InputError
 from kwcore.analysis.validation.scores import BOOSTING, CONSTANT_GUESS, LINEAR_MODEL, THIS_MODEL
 from kwcore.data.dataset import Dataset
-from kwcore.workspace import training
-from kwcore.workspace.results import Results, base
+from kwcore.views.interactions.importance import column_importance
+from kwcore.views.shared.pairs import tested_pairs
+from kwcore.views.shared.predictions import scored_rows
+from kwcore.views.shared.scores import cross_validation, run_scores
+from kwcore.views.weights.findings import column_differences
+from kwcore.workspace import open_run, training
+from kwcore.workspace.open_run import OpenRun
 from kwcore.workspace.runs import Runs
 from tests.drawing import drawer
 from tests.processes import wait_until
@@ -43,9 +48,9 @@ def test_a_cancelled_search_is_resumed_by_its_owner_and_ends_as_an_ordinary_run(
     ann.training(run).result()
     ann.services.cache.forget(lambda _: True)
     visitor = Runs(ann.services, "someone with the link")
-    results = Results(visitor, visitor.open(run.id), {})
-    assert (results.model.kernel, results.run.recipe.settings) == results.search().chosen
-    assert {THIS_MODEL, LINEAR_MODEL, BOOSTING, CONSTANT_GUESS} <= results.scores().result().metrics.keys()
+    opened = OpenRun(visitor, visitor.open(run.id), {})
+    assert (opened.model.kernel, opened.run.recipe.settings) == opened.search().chosen
+    assert {THIS_MODEL, LINEAR_MODEL, BOOSTING, CONSTANT_GUESS} <= run_scores(opened).result().metrics.keys()
     for name in ("train", "explore"):
         page = draw(name, run=run.id)
         assert "the choice is" in " ".join(each.value for each in page.markdown)
@@ -67,7 +72,7 @@ def test_landmarks_stand_in_where_libsvm_is_slow_unless_libsvm_is_asked_for_agai
 def test_work_on_a_replaced_run_is_cancelled_but_not_another_visitors(ann, bob):
     run = trained(ann, ann.from_files([table(60)]))
     busy = ann.services.slow.submit(partial(time.sleep, 30))
-    own, other = Results(ann, run, {}).validation(), Results(bob, run, {}).pair_tests()
+    own, other = cross_validation(OpenRun(ann, run, {})), tested_pairs(OpenRun(bob, run, {}))
     ann.train(run)
     assert own.done() and not other.done()
     busy.cancel()
@@ -75,8 +80,8 @@ def test_work_on_a_replaced_run_is_cancelled_but_not_another_visitors(ann, bob):
 
 
 def test_a_long_table_is_scored_on_a_sample_and_never_sent_to_a_worker(ann, monkeypatch):
-    monkeypatch.setattr(base, "SCORED_ROWS", 100)
-    results = Results(ann, trained(ann, ann.from_files([table(3000)])), {})
+    monkeypatch.setattr(open_run, "SCORED_ROWS", 100)
+    opened = OpenRun(ann, trained(ann, ann.from_files([table(3000)])), {})
     sizes = []
     for pool in (ann.services.quick, ann.services.slow):
         submit = pool.submit
@@ -87,9 +92,10 @@ def test_a_long_table_is_scored_on_a_sample_and_never_sent_to_a_worker(ann, monk
                 sizes.extend(map(rows_in, task.args)) or submit(task, *more)
             ),
         )
-    scores = results.scores().result()
+    scores = run_scores(opened).result()
     assert scores.reason == "Scored on a sample of 100 rows."
-    assert list(scores.held_out.targets) == list(results.data.table.y.iloc[scores.held_out.positions])
-    results.differences(results.importance().result()).result()
-    results.pair_tests().result()
-    assert len(results.scored().result().predictions) == 3000 and max(sizes) == 100
+    assert list(scores.held_out.targets) == list(opened.data.table.y.iloc[scores.held_out.positions])
+    column_importance(opened).result()
+    column_differences(opened).result()
+    tested_pairs(opened).result()
+    assert len(scored_rows(opened).result().predictions) == 3000 and max(sizes) == 100

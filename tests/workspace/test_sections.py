@@ -8,10 +8,11 @@ from kwcore import expand
 from kwcore.errors import InputError
 from kwcore.export.report import report_html
 from kwcore.jobs.job import Job
+from kwcore.views.catalog import tabs
 from kwcore.views.parts.section import Beside, Caution, Folded, Hint, Table, wait
+from kwcore.views.weights.terms import largest_terms
 from kwcore.workspace import link_choices
-from kwcore.workspace.results import Results
-from kwcore.workspace.sections import weights
+from kwcore.workspace.open_run import OpenRun
 from tests.reference import mixed_table
 from tests.workspace.steps import table_file, trained
 
@@ -67,13 +68,13 @@ def test_a_new_link_names_the_two_largest_classes_and_an_old_one_the_first_two(a
     untrained = ann.from_files([table_file(mixed_table(rows=80).assign(y=stars))], {"target": "y"})
     run = trained(ann, untrained)
     for link in (link_choices.new_link(run), link_choices.carried_over({}, untrained, run)):
-        assert Results(ann, run, link).classes == (2, 10)
-        assert link_choices.weights_view(run.model, link).read(link) == "overview"
-    assert Results(ann, run, link_choices.carried_over({}, run, run)).classes == (1, 2)
-    assert link_choices.weights_view(run.model, {"classes": "0-2"}).default == "heatmap"
+        assert OpenRun(ann, run, link).classes == (2, 10)
+        assert tabs("weights", OpenRun(ann, run, link)).read(link) == "overview"
+    assert OpenRun(ann, run, link_choices.carried_over({}, run, run)).classes == (1, 2)
+    assert tabs("weights", OpenRun(ann, run, {"classes": "0-2"})).default == "heatmap"
 
 
 def test_the_download_of_the_ranked_terms_holds_them_all(ann):
     run = trained(ann, ann.from_files([table_file(mixed_table(rows=80))], {"target": "y"}))
-    beside = next(part for part in weights.largest_terms(Results(ann, run, {})) if isinstance(part, Beside))
+    beside = next(part for part in largest_terms(OpenRun(ann, run, {})) if isinstance(part, Beside))
     assert sorted(beside.left.chart.table.term) == sorted(expand(run.model).top(99).term)

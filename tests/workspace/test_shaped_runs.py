@@ -3,10 +3,12 @@ import pandas as pd
 import pytest
 
 import kwcore
+from kwcore.export.run_files import report_of, snippet_of
 from kwcore.store.store import Store
+from kwcore.views.shared.predictions import scored_rows, typed_cells
+from kwcore.views.shared.rows import chosen_row, gaps_of_row
 from kwcore.workspace import link_choices, shaping
-from kwcore.workspace.exports import report_of, snippet_of
-from kwcore.workspace.results import Results
+from kwcore.workspace.open_run import OpenRun
 from tests.data.test_shaping import GOOD, MIXES, NORTH, RATIO
 from tests.workspace.steps import table_file, trained
 
@@ -81,12 +83,12 @@ def test_a_shaped_run_is_stored_whole_and_told_in_its_report_and_snippet(ann, ru
     assert stored.model.schema.steps == data.steps == run.data.steps
     assert data.file_rows.tolist() == np.flatnonzero(TABLE.plant != "east").tolist()
 
-    results, names = Results(ann, run, {}), {}
-    report = report_of(results).decode()
+    opened, names = OpenRun(ann, run, {}), {}
+    report = report_of(opened).decode()
     assert all(text in report for text in ("divided by", "is north or south", "7 or more, and otherwise no"))
     monkeypatch.chdir(tmp_path)
     TABLE.to_csv("table.csv", index=False)
-    exec(snippet_of(results), names)
+    exec(snippet_of(opened), names)
     kept = TABLE[TABLE.plant != "east"]
     assert names["model"].decision_values(kept).tolist() == run.model.decision_values(kept).tolist()
 
@@ -97,24 +99,22 @@ def test_a_shaped_run_is_stored_whole_and_told_in_its_report_and_snippet(ann, ru
 )
 def test_what_if_gives_what_the_changed_row_of_the_file_would(ann, run, row, edits):
     link = {"row": str(row + 1), "edits": link_choices.edits_token(run.model, edits) or "{}"}
-    results = Results(ann, run, link)
+    opened = OpenRun(ann, run, link)
     in_file = {"water" if name == "w" else name: value for name, value in edits.items()}
     changed = TABLE.iloc[run.data.file_rows[[row]]].assign(**in_file)
-    assert run.model.decision_values(results.row_values()) == pytest.approx(
-        run.model.decision_values(changed)
-    )
-    assert ("water / cement" in results.filled_inputs()) == (not changed.cement.iloc[0] > 0)
+    assert run.model.decision_values(chosen_row(opened)) == pytest.approx(run.model.decision_values(changed))
+    assert ("water / cement" in gaps_of_row(opened)) == (not changed.cement.iloc[0] > 0)
 
 
 def test_a_typical_row_is_consistent_in_itself(ann, run):
-    values = Results(ann, run, {"row": "typed"}).row_values()
+    values = chosen_row(OpenRun(ann, run, {"row": "typed"}))
     assert values["water / cement"] == pytest.approx(values.w / values.cement)
 
 
 def test_a_second_file_comes_back_with_the_cells_of_the_rows_that_were_scored(ann, run):
     other = ann.rows_to_score(table_file(TABLE.assign(mix=range(len(TABLE))).iloc[::-1]), run)
-    results = Results(ann, run, {"rows": other.id})
-    mixes = pd.to_numeric(results.cells(other).result().mix)
+    opened = OpenRun(ann, run, {"rows": other.id})
+    mixes = pd.to_numeric(typed_cells(opened, other).result().mix)
     assert mixes.tolist() == TABLE.index[TABLE.plant != "east"][::-1].tolist()
     expected = run.model.decision_values(TABLE.loc[mixes])
-    np.testing.assert_allclose(results.scored(other).result().decisions[:, 0], expected)
+    np.testing.assert_allclose(scored_rows(opened, other).result().decisions[:, 0], expected)

@@ -1,6 +1,5 @@
 """A run with a text column, on every page."""
 
-import json
 import re
 
 import numpy as np
@@ -10,13 +9,21 @@ import pytest
 import kwcore
 from kwcore.analysis.search.sweep_plan import preset_values
 from kwcore.data.checks.suspicions import text_offers
+from kwcore.export import run_files
 from kwcore.formats.source import Source
+from kwcore.views.catalog import tabs
+from kwcore.views.explain.ranked_list import ranked_list
+from kwcore.views.explain.row import one_row
 from kwcore.views.parts.section import Beside, Html, Plot, Waiting
 from kwcore.views.parts.wording import unmarked
-from kwcore.workspace import exports, link_choices, sharing
-from kwcore.workspace.results import Results
+from kwcore.views.shared.pairs import tested_pairs
+from kwcore.views.shared.rows import turned_to_row
+from kwcore.views.weights.findings import main_findings
+from kwcore.views.weights.heatmap import pair_heatmap
+from kwcore.views.weights.words import main_words
+from kwcore.workspace import link_choices
+from kwcore.workspace.open_run import OpenRun
 from kwcore.workspace.runs import Runs
-from kwcore.workspace.sections import explain, weights
 from tests.drawing import drawer
 from tests.worded import mixed, sentences
 from tests.workspace.steps import table_file, trained
@@ -78,10 +85,10 @@ def test_a_sparse_file_gets_gamma_scale_and_a_sweep_around_it(ann):
 
 
 def test_words_and_pairs_come_with_their_rows(owner, run):
-    results = Results(owner, run, {})
-    results.pair_tests().result()
-    shown = tables(weights.leading_words(results))
-    assert link_choices.weights_view(run.model, {}).default == "words"
+    opened = OpenRun(owner, run, {})
+    tested_pairs(opened).result()
+    shown = tables(main_words(opened))
+    assert tabs("weights", OpenRun(owner, run, {})).default == "words"
     assert set(shown["word-pairs"].query("found").term) == {
         "review:good × review:not",
         "review:bad × review:not",
@@ -91,23 +98,23 @@ def test_words_and_pairs_come_with_their_rows(owner, run):
 
 
 def test_a_search_shows_partners_and_sentences(owner, run):
-    results = Results(owner, run, {"word": "Not GOOD"})
-    shown = list(parts(weights.leading_words(results)))
+    opened = OpenRun(owner, run, {"word": "Not GOOD"})
+    shown = list(parts(main_words(opened)))
     rows = holding("not", "good")
     assert unmarked(shown[0]).startswith(f"{rows.sum()} rows hold review:not and review:good")
     assert f"{(TABLE.mood[rows] == 'cross').mean():.0%} are cross" in unmarked(shown[0])
     assert all(">not<" in part.markup for part in shown if isinstance(part, Html))
     assert tables(shown)["word-pairs"].term.str.contains("review:not").all()
-    assert list(tables(weights.heatmap(results))["heatmap"].iloc[:, 0]) == ["review:good", "review:not"]
+    assert list(tables(pair_heatmap(opened))["heatmap"].iloc[:, 0]) == ["review:good", "review:not"]
 
 
 @pytest.mark.parametrize("typed", [None, "Good, wba <b>NOT</b>", "unheard of"])
 def test_a_sentence_is_coloured_by_its_shapley_values(owner, run, typed):
     edits = {} if typed is None else {"edits": link_choices.edits_token(run.model, {"review": typed})}
-    results = Results(owner, run, {"row": "1", **edits})
-    (markup,) = (part.markup for part in parts(explain.one_row(results)) if isinstance(part, Html))
+    opened = OpenRun(owner, run, {"row": "1", **edits})
+    (markup,) = (part.markup for part in parts(one_row(opened)) if isinstance(part, Html))
     row = TABLE[:1].assign(review=typed or SECRET)
-    expected = kwcore.shapley(run.model, row, results.background, results.for_row().classes).values
+    expected = kwcore.shapley(run.model, row, opened.background, turned_to_row(opened).classes).values
     pushes = dict(re.findall(r'title="(\w+): (\S+)"', markup))
     assert ("not" in pushes) == (typed != "unheard of")
     assert pushes == {word: f"{expected[f'review:{word}']:+.3g}" for word in pushes}
@@ -123,8 +130,8 @@ def test_what_if_takes_a_typed_sentence(owner, run, monkeypatch):
 
 def test_findings_count_the_rows_with_a_word(ann):
     table = sentences(200, fillers=10)
-    results = Results(ann, trained(ann, ann.from_files([table_file(table)])), {})
-    said = " ".join(map(unmarked, parts(weights.findings(results))))
+    opened = OpenRun(ann, trained(ann, ann.from_files([table_file(table)])), {})
+    said = " ".join(map(unmarked, parts(main_findings(opened))))
     found = re.findall(r"(\w+) is more common where review has “(\w+)” \((\d+%)\) than .*? \((\d+%)\)", said)
     assert found
     for mood, word, *shares in found:
@@ -134,41 +141,14 @@ def test_findings_count_the_rows_with_a_word(ann):
 
 def test_a_second_file_is_ranked_with_words_as_reasons(owner, run):
     second = owner.rows_to_score(table_file(mixed(30, seed=1, fillers=30)), run)
-    results = Results(owner, run, {"rows": second.id, "among": "file"})
-    (listed,) = (part.frame for part in parts(explain.ranked_list(results)) if hasattr(part, "frame"))
+    opened = OpenRun(owner, run, {"rows": second.id, "among": "file"})
+    (listed,) = (part.frame for part in parts(ranked_list(opened)) if hasattr(part, "frame"))
     named = listed["reason 1"].str.extract(r"review (has|lacks) “(\w+)”").assign(text=listed.review).dropna()
     assert len(named) > 20
     assert all((word in text.split()) == (verb == "has") for verb, word, text in named.to_numpy())
 
 
-VIEWS = {
-    "weights": ["words", "terms"],
-    "interactions": ["pair", "stability"],
-}
-
-
-def test_a_results_only_link_gives_no_sentence_away(owner, run, bob, monkeypatch):
-    sharing.make_results_link(owner, run)
-    shared = sharing.results_link(owner, run, "weights", {})[1]["run"]
-    draw, rare = drawer(bob, monkeypatch), run.model.features.index("review:zebedee")
-    for page, views in VIEWS.items():
-        for name in views:
-            app = draw(page, run=shared, measure="weight", **{page: name})
-            assert not app.error, (page, name)
-            assert not re.search("zebedee|RARE WORD|row-text", everything_in(app)), (page, name)
-    asked = [{"word": "quarrelled"}, {"word": "good"}, {"weights": "terms", "feature": str(rare)}]
-    assert not any(
-        re.search("zebedee|row-text", everything_in(draw("weights", run=shared, **a))) for a in asked
-    )
-    results = Results(owner, run, {"row": "1"})
-    full, stripped = (
-        exports.report_of(results, each).decode().rpartition("</head>")[2] for each in (True, False)
-    )
-    assert ">Zebedee<" in full and "<img" not in full
-    assert "zebedee" not in stripped.lower() and "Words for each class" in stripped
-    assert "left out. " not in full + stripped.replace("rows hold are left out", "")
-
-
-def everything_in(app):
-    shown = [str(element.proto) for element in app.main if hasattr(element, "proto")]
-    return json.dumps([*shown, *(frame.value.to_csv() for frame in app.dataframe)])
+def test_the_report_shows_the_words_and_a_rows_text(owner, run):
+    report = run_files.report_of(OpenRun(owner, run, {"row": "1"})).decode().rpartition("</head>")[2]
+    assert ">Zebedee<" in report and "<img" not in report
+    assert "Words for each class" in report and "left out. " not in report

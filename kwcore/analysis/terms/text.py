@@ -1,12 +1,11 @@
 """The terms of a model with text: its words, their pairs, and the rows that hold them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from kwcore.analysis.terms.ranking import names_of
-from kwcore.data.columns.schema import Schema
 from kwcore.data.columns.words import folded, words_of
 from kwcore.data.dataset import Dataset
 from kwcore.errors import InputError
@@ -20,7 +19,6 @@ from kwcore.space.tiles import Tile
 LISTED_PAIRS = 1000
 # Rarer terms are accidents, and those of one row would spell out its text.
 MIN_SHARED_ROWS = 5
-_RARE = "RARE WORD "  # real words are in lower case
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,25 +139,6 @@ def holders(model: Model, data: Dataset, features: tuple[int, ...]) -> Holders:
         label = targets.iloc[rows].value_counts(normalize=True).sub(shares, fill_value=0).idxmax()
         targets = (targets == label).astype(np.float64).where(targets.notna())
     return Holders(rows, len(rows), (float(targets.iloc[rows].mean()), float(targets.mean())), label)
-
-
-def is_withheld(name: str) -> bool:
-    """Whether `with_common_names` made this name."""
-    return f":{_RARE}" in name
-
-
-def with_common_names(model: Model) -> Schema:
-    """With stand-ins for the words that few rows hold: those could tell whom a row is about."""
-    schema = model.schema
-    counts = iter(_rows_of(model)[:, schema.first_word :].sum(axis=0).tolist())
-    words = {
-        column: tuple(
-            word if next(counts) >= MIN_SHARED_ROWS else f"{_RARE}{k}" for k, word in enumerate(own)
-        )
-        for column, own in schema.words.items()
-    }
-    names = (f"{column}:{word}" for column, own in words.items() for word in own)
-    return replace(schema, inputs=(*schema.without_words.inputs, *names), words=words)
 
 
 def _rows_of(model: Model) -> Matrix:

@@ -45,7 +45,7 @@ class Hint(Note):
 
 @dataclass(frozen=True)
 class Html:
-    """Markup that `figures` has made, with users' text escaped."""
+    """Markup that a view has made, with users' text escaped."""
 
     markup: str
 

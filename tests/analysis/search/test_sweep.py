@@ -23,7 +23,7 @@ from kwcore.jobs.pool import Pool
 from kwcore.jobs.threads import Threads
 from kwcore.model import fitting
 from kwcore.model.settings import Settings
-from kwcore.sentences.exploring import series_warnings
+from kwcore.views.explore.grid import series_warnings
 from tests.jobs.tasks import stall_at_cost
 from tests.reference import from_arrays, random_problem
 

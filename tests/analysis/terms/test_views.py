@@ -11,9 +11,10 @@ from kwcore.analysis.terms.heatmaps import heatmap, strongest_features
 from kwcore.analysis.terms.search import search
 from kwcore.analysis.trust.cautions import cautions, training_notes
 from kwcore.analysis.validation.predictions import score_own_rows
-from kwcore.sentences.comparison import comparison_warnings
-from kwcore.sentences.weights import heatmap_notes, lead
+from kwcore.views.explore.comparison import comparison_warnings
 from kwcore.views.parts import wording
+from kwcore.views.weights.findings import lead_sentence
+from kwcore.views.weights.heatmap import heatmap_notes
 from tests.reference import from_arrays, from_text, mixed_table, random_problem, wide_sparse_text
 
 DATA = from_arrays(*random_problem(0, rows=100))
@@ -71,7 +72,7 @@ def test_a_wide_model_shows_its_strongest_features():
 def test_the_lead_sentence_claims_averages_only_for_centred_features():
     def said(**options):
         expansion = expand(train(MIXED, **options))
-        return wording.unmarked(lead(expansion, expansion.largest(50), "weight"))
+        return wording.unmarked(lead_sentence(expansion, expansion.largest(50), "weight"))
 
     assert said().startswith("size and age on the same side of their averages push toward y = yes")
     assert "averages" not in said(scaling="range") + said(kernel=RBF())
@@ -127,7 +128,9 @@ def test_a_sample_is_labelled():
 
 def test_solver_noise_is_not_announced_as_an_interaction():
     expansion = expand(train(from_text("a,k,b,y\n0,5,1,0\n0,5,3,1\n1,5,1,0\n1,5,3,1\n")))
-    assert wording.unmarked(lead(expansion, expansion.largest(9), "weight")).startswith("Higher b pushes")
+    assert wording.unmarked(lead_sentence(expansion, expansion.largest(9), "weight")).startswith(
+        "Higher b pushes"
+    )
 
 
 def test_comparison_warns_of_other_targets_and_other_centres():

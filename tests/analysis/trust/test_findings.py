@@ -16,9 +16,10 @@ from kwcore.analysis.validation.folds import Folding
 from kwcore.analysis.validation.predictions import score_model
 from kwcore.analysis.validation.scores import cross_validate
 from kwcore.model.settings import settings_for
-from kwcore.sentences.findings import finding_sentences, flaw_sentence
 from kwcore.views.parts.phrases import with_short_names
 from kwcore.views.parts.wording import mark, unmarked
+from kwcore.views.shared.scores import flaw_sentence
+from kwcore.views.weights.findings import finding_sentences
 
 
 def customers(rows=600, seed=0):

@@ -11,8 +11,9 @@ from kwcore.analysis.trust.pair_tests import find_pairs
 from kwcore.analysis.validation.folds import Folding
 from kwcore.data.samples import breast_cancer, planted
 from kwcore.model.settings import settings_for
-from kwcore.sentences.pairs import pair_sentence, use_sentence
+from kwcore.views.interactions.pairs import use_sentence
 from kwcore.views.parts.wording import unmarked
+from kwcore.views.shared.pairs import pair_sentence
 from tests.analysis.definitions import mixed_data, wide_data
 from tests.planted_pairs import EVEN, LINES, PRODUCT, SHAPES, as_libsvm, draw, sentences
 

@@ -13,13 +13,13 @@ from kwcore.analysis.trust.resampling import draw_halves
 from kwcore.analysis.trust.stability import outcomes, stability
 from kwcore.data.samples import planted
 from kwcore.errors import InputError
-from kwcore.figures.bars import term_bars
 from kwcore.formats.tables.data_file import read_data
 from kwcore.model.expansion import expand
 from kwcore.model.settings import Settings
 from kwcore.progress import listening
-from kwcore.sentences.pairs import stability_sentence
 from kwcore.space.kernels import RBF, Linear, Polynomial, Sigmoid
+from kwcore.views.charts.bars import term_bars
+from kwcore.views.interactions.stability import stability_sentence
 from kwcore.views.parts.wording import sides_of
 from tests import worded
 from tests.analysis.definitions import TASKS, mixed_data, wide_data

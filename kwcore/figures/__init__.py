@@ -1,1 +1,0 @@
-"""A result in, a plotly figure out."""

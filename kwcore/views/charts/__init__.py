@@ -1,0 +1,1 @@
+"""Builders of the kinds of chart that several views draw."""

@@ -1,0 +1,206 @@
+"""Heatmaps with a feature on each axis."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from kwcore.analysis.terms.heatmaps import Heatmap
+from kwcore.space.arrays import Floats, Mask
+from kwcore.views.parts import style
+from kwcore.views.parts.style import Chart, Spec
+from kwcore.views.parts.wording import Sides
+
+FADED = 0.3
+_UNMEASURED = {"automargin": False, "ticklabeloverflow": "allow"}
+# Up to this many lines every cell has room for its number; up to the second, the large ones have.
+ALL_PRINTED, SOME_PRINTED = 12, 22
+_LARGE = 0.35
+NONE_FOUND = ": none found in the data"
+_OUTLINED = " Green outline: found in the data."
+
+
+def term_heatmap(
+    heatmap: Heatmap,
+    sides: Sides,
+    found: Mask | None = None,
+    limit: float | None = None,
+    title: str | None = None,
+    faded: bool = False,
+) -> Chart:
+    """`found` is None until the pairs are tested. `limit` fixes the colour scale, to compare heatmaps."""
+    names, measure, signed = heatmap.names, heatmap.measure, heatmap.kind != "gathered"
+    suffix = "" if heatmap.third is None else f" × {heatmap.third}"
+    blank = heatmap.greyed | np.isnan(heatmap.values)
+    values, labels = np.where(blank, np.nan, heatmap.values), _pair_labels(names, suffix)
+    merged = np.isin(np.arange(len(names)), heatmap.merged)
+    sized, reach = merged[:, None] | merged, limit or style.largest_size(values)
+    reading = (
+        sides.colours if signed else "Each cell gathers all terms that hold both; stronger colour is more."
+    )
+    traces = [cell_trace(np.where(sized, np.nan, values), labels, measure)]
+    layout = _square_axes(names) | {"coloraxis": style.colour_axis(reach, signed)}
+    if merged.any():
+        traces.append(cell_trace(np.where(sized, values, np.nan), labels, f"{measure} of all levels, size"))
+        traces[-1]["coloraxis"] = "coloraxis2"
+        layout["coloraxis2"] = style.colour_axis(reach, signed=False) | {"showscale": False}
+        reading += " Purple: depends on the level."
+    if heatmap.alone is not None and title is None:
+        traces.append(_side_bars(heatmap, merged, suffix))
+        layout |= _side_axes(heatmap, layout, values)
+    traces = [trace | {"opacity": FADED} for trace in traces] if faded else traces
+    if blank.any():
+        traces.append(_grey(blank))
+        reading += " Grey: beyond the cut." * bool(np.isnan(heatmap.values).any())
+    if len(names) <= (SOME_PRINTED if title is None else ALL_PRINTED * 2 // 3):
+        traces.append(number_trace(values, reach, only_large=len(names) > ALL_PRINTED))
+    if found is not None and found.any():
+        traces.append(_outlines(found))
+        reading += _OUTLINED
+    of = {"pairs": "each pair", "slice": f"each pair{suffix}", "gathered": "all terms with each pair"}
+    heading = title or f"{measure.capitalize()} of {of[heatmap.kind]}"
+    heading += NONE_FOUND * (found is not None and not found.any() and signed)
+    return style.chart(
+        heading, reading, traces, heatmap.frame(), _height(names), wide=title is None, **layout
+    )
+
+
+def column_matrix(
+    matrix: pd.DataFrame,
+    title: str,
+    reading: str,
+    what: str,
+    signed: bool,
+    found: Sequence[tuple[str, str]] = (),
+) -> Chart:
+    """A value for each pair of different columns."""
+    names = tuple(matrix.columns)
+    diagonal = np.eye(len(names), dtype=bool)
+    values = np.where(diagonal, np.nan, matrix.to_numpy())
+    traces = [cell_trace(values, _pair_labels(names, ""), what), _grey(diagonal)]
+    if (marked := np.array([[(a, b) in found or (b, a) in found for a in names] for b in names])).any():
+        traces.append(_outlines(marked))
+        reading += _OUTLINED
+    table = matrix.reset_index(names="(column)", allow_duplicates=True)
+    colours = style.colour_axis(style.largest_size(values), signed)
+    return style.chart(
+        title, reading, traces, table, _height(names), coloraxis=colours, **_square_axes(names)
+    )
+
+
+def _height(names: Sequence[str]) -> int:
+    return max(min(44 * len(names), 340), 220, min(20 * len(names), 480), 12 * len(names))
+
+
+def _square_axes(names: Sequence[str]) -> Spec:
+    return matrix_axes(names, names)
+
+
+def matrix_axes(
+    top: Sequence[str], left: Sequence[str], width: int = style.LABEL_WIDTH, room_across: int = 280
+) -> Spec:
+    """The margins are set here because plotly's own search for them triples the time of a redraw."""
+    across, down = style.named_axis(top), style.named_axis(left, reverse=True, width=width)
+    room = style.label_room(across)
+    angle = 0 if len(top) * room <= room_across else 30 if len(top) <= 12 else 45 if len(top) <= 30 else 90
+    above = int(room * np.sin(np.radians(angle))) if angle else 22
+    overhang = style.label_room(across | {"ticktext": across["ticktext"][-1:]}) * np.cos(np.radians(angle))
+    margin = {
+        "l": style.label_room(down),
+        "r": max(int(overhang) - 15, 62),
+        "b": 10,
+        "pad": 2,
+        "autoexpand": False,
+    }
+    axes = {"xaxis": across | _UNMEASURED | {"tickangle": -angle, "side": "top"}, "yaxis": down | _UNMEASURED}
+    return axes | {"margin": margin, "headroom": above, "plot_bgcolor": style.PANEL}
+
+
+def _pair_labels(names: Sequence[str], suffix: str) -> list[list[str]]:
+    safe, ending = [style.escaped(style.shortened(name, 80)) for name in names], style.escaped(suffix)
+    return [
+        [f"{a}²{ending}" if i == j else f"{a} × {b}{ending}" for j, b in enumerate(safe)]
+        for i, a in enumerate(safe)
+    ]
+
+
+def cell_trace(values: Floats, labels: list[list[str]], what: str) -> Spec:
+    return {
+        "type": "heatmap",
+        "z": values,
+        "text": labels,
+        "coloraxis": "coloraxis",
+        "hovertemplate": f"%{{text}}<br>{what} %{{z:.3~g}}<extra></extra>",
+        "hoverongaps": False,
+        "xgap": 1,
+        "ygap": 1,
+    }
+
+
+def _grey(where: Mask) -> Spec:
+    scale = [(0, style.GREYED), (1, style.GREYED)]
+    cells = {"type": "heatmap", "z": np.where(where, 1, np.nan).astype(np.float32), "xgap": 1, "ygap": 1}
+    return cells | {"colorscale": scale, "showscale": False, "hoverinfo": "skip"}
+
+
+def _printed(values: Floats, reach: float) -> list[str]:
+    """All to the same place, at which the largest has two digits."""
+    decimals = 1 - int(np.floor(np.log10(reach)))
+    if not -3 <= decimals <= 4:
+        return [f"{value:.0e}".replace("-", "−") for value in values]
+    return [f"{value:z,.{max(decimals, 0)}f}".replace("-", "−") for value in values]
+
+
+def number_trace(values: Floats, reach: float, only_large: bool) -> Spec:
+    rows, columns = np.nonzero(np.abs(values) >= _LARGE * reach * only_large)
+    points = {"type": "scatter", "mode": "text", "x": columns, "y": rows, "hoverinfo": "skip"}
+    return points | {
+        "text": _printed(values[rows, columns], reach),
+        "textfont": {"size": 12 - 2 * only_large},
+    }
+
+
+def _outlines(found: Mask) -> Spec:
+    """A box just inside each cell, so that neighbours stay apart."""
+    rows, columns = np.nonzero(found)
+    x = (columns[:, None] + 0.46 * np.array([-1, 1, 1, -1, -1, np.nan])).ravel()
+    y = (rows[:, None] + 0.43 * np.array([-1, -1, 1, 1, -1, np.nan])).ravel()
+    line = {"line": {"color": style.GOOD, "width": 2}, "hoverinfo": "skip", "name": "found"}
+    return {"type": "scatter", "mode": "lines", "x": x, "y": y} | line
+
+
+def _side_bars(heatmap: Heatmap, merged: Mask, suffix: str) -> Spec:
+    """All bars start at the names, so that their lengths compare; colour and number give the sign."""
+    assert heatmap.alone is not None
+    return {
+        "type": "bar",
+        "orientation": "h",
+        "x": np.abs(heatmap.alone),
+        "y": np.arange(len(heatmap.names)),
+        "xaxis": "x2",
+        "marker": {"color": np.where(merged, style.SIZE, style.signed_colours(heatmap.alone)).tolist()},
+        "text": _printed(heatmap.alone, style.largest_size(heatmap.alone)),
+        "textposition": "outside",
+        "textfont": {"size": 12 if len(heatmap.names) <= ALL_PRINTED else 10},
+        "constraintext": "none",
+        "cliponaxis": False,
+        "customdata": heatmap.alone,
+        "hovertext": [style.escaped(name + suffix) for name in heatmap.names],
+        "hovertemplate": f"%{{hovertext}}<br>{heatmap.measure} %{{customdata:.3~g}}<extra></extra>",
+    }
+
+
+def _side_axes(heatmap: Heatmap, layout: Spec, cells: Floats) -> Spec:
+    """The bars stand between the names and the cells."""
+    assert heatmap.alone is not None
+    # Never a finer scale than the cells', which would blow noise up into long bars.
+    reach = 1.5 * style.largest_size(heatmap.alone, cells)
+    side = {"domain": [0, 0.19], "anchor": "y", "range": [0, reach], "fixedrange": True, "visible": False}
+    place = {"x": 0, "y": 1, "xref": "paper", "yref": "paper", "xanchor": "left", "yanchor": "bottom"}
+    label = style.escaped(style.shortened("On its own" if heatmap.third is None else heatmap.side_label, 18))
+    return {
+        "xaxis": layout["xaxis"] | {"domain": [0.205, 1]},
+        "xaxis2": side | _UNMEASURED,
+        "yaxis": layout["yaxis"] | {"anchor": "x2"},
+        "annotations": [place | {"text": f"<b>{label}</b>", "showarrow": False, "font": {"size": 12}}],
+    }

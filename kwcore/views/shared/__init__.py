@@ -1,0 +1,1 @@
+"""Results and sentences that several views need."""

@@ -1,0 +1,71 @@
+"""How good is the model, on its own data and on a second file?"""
+
+import numpy as np
+import pandas as pd
+
+from kwcore.analysis.validation.metrics import LOWER_IS_BETTER, METRIC_NAMES
+from kwcore.analysis.validation.scores import CONSTANT_GUESS, THIS_MODEL, Scores
+from kwcore.model.model import Model
+from kwcore.views.charts.agreement import agreement_chart, confusion_chart
+from kwcore.views.charts.bars import paired_bars
+from kwcore.views.explore.search import choice_sentence
+from kwcore.views.parts.section import Answer, Beside, Link, Note, Part, Plot, Section, Table, wait
+from kwcore.views.parts.style import Chart
+from kwcore.views.shared.predictions import file_notices, scored_rows
+from kwcore.views.shared.scores import run_scores, score_sentence
+from kwcore.workspace.open_run import OpenRun
+
+
+def model_scores(opened: OpenRun) -> Section:
+    if opened.run.data is None:
+        yield Answer("A score needs rows with known answers. Add the model's data on Data, or a test set.")
+        return
+    found = yield from wait(run_scores(opened), "Cross-validating")
+    yield Answer(score_sentence(found))
+    if state := opened.search():
+        yield choice_sentence(state)
+    yield _score_details(opened, found, "scores")
+
+
+def second_file_scores(opened: OpenRun) -> Section:
+    if (other := opened.second_run) is None:
+        return
+    scored = yield from wait(scored_rows(opened, other), "Scoring the file")
+    yield file_notices(scored)
+    if scored.scores.metrics:
+        yield score_sentence(scored.scores)
+        yield _score_details(opened, scored.scores, "test-set")
+    yield Link("explain", {"explain": "file", "among": None}, "Rank these rows, and download the predictions")
+
+
+def _score_details(opened: OpenRun, found: Scores, key: str) -> Part:
+    if not found.metrics:
+        return None
+    method = Note(
+        f"Mean ± standard deviation over {found.folds} folds. Every step is learned anew in each. "
+        "The linear model is an SVM with C 1 on standardised features."
+    )
+    chart = outcome_chart(found, opened.model)
+    return Beside(key, [Table(found.frame()), method if found.folds else None], Plot(chart, key))
+
+
+def outcome_chart(scores: Scores, model: Model) -> Chart:
+    if model.classes:
+        names = [*map(str, model.classes), "(other)"][: len(scores.confusion)]
+        return confusion_chart(np.array(scores.confusion), names)
+    reading = "The nearer to the line, the better the prediction."
+    if len(scores.actual) < scores.rows:
+        reading += f" {len(scores.actual):,} of {scores.rows:,} rows are drawn."
+    columns = {"actual": np.array(scores.actual), "predicted": np.array(scores.predicted)}
+    return agreement_chart("Predicted against actual", reading, columns)
+
+
+def score_bars(scores: pd.DataFrame) -> Chart:
+    """`scores` is the table of `score`. An error is in the target's units, so it has no bar."""
+    table = scores.drop(index=list(LOWER_IS_BETTER), errors="ignore").rename(METRIC_NAMES)
+    table = table if len(table) else scores.rename(METRIC_NAMES)
+    table = table.rename(columns={"score": THIS_MODEL, "baseline": CONSTANT_GUESS}).reset_index(
+        names="metric"
+    )
+    columns = ["metric", CONSTANT_GUESS, THIS_MODEL]
+    return paired_bars("Scores on held-out rows", "The mean over the folds.", table[columns], "score")

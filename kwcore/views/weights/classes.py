@@ -1,0 +1,67 @@
+"""What speaks for each of many classes."""
+
+from functools import partial
+
+from kwcore.analysis.terms.overview import Overview, overview
+from kwcore.model.expansion import Expansion
+from kwcore.model.model import Model
+from kwcore.views.charts.matrices import (
+    ALL_PRINTED,
+    FADED,
+    SOME_PRINTED,
+    cell_trace,
+    matrix_axes,
+    number_trace,
+)
+from kwcore.views.parts import style
+from kwcore.views.parts.section import Hint, Link, Note, Plot, Section, wait
+from kwcore.views.parts.style import Chart
+from kwcore.views.parts.wording import class_text, unmarked
+from kwcore.views.shared.scores import is_flawed
+from kwcore.views.shared.terms import expanded
+from kwcore.workspace import link_choices
+from kwcore.workspace.open_run import OpenRun
+from kwcore.workspace.results import Work, result
+
+
+def all_classes(opened: OpenRun) -> Section:
+    model, expansion = opened.model, (yield from expanded(opened))
+    job = class_overview(opened, expansion, link_choices.measure(model).read(opened.params))
+    found = yield from wait(job, "Summing each class's weights")
+
+    def opens(column: int, row: int) -> Link:
+        shown = "words" if model.schema.words else "heatmap"
+        return Link(
+            "weights", {"weights": shown, "classes": link_choices.pair_token(*found.rival(row, column))}
+        )
+
+    yield Plot(overview_chart(found, model, is_flawed(opened)), "overview", opens=opens)
+    yield Hint("Click a cell to open that class against the one that differs most from it.")
+    if len(found.classes) < len(model.classes):
+        yield Note(f"Shown are {len(found.classes)} of {len(model.classes)} classes.")
+
+
+@result()
+def class_overview(opened: OpenRun, expansion: Expansion, measure: str) -> Work[Overview]:
+    operations = opened.operations(expansion.term_count) * len(opened.model.classes)
+    return Work(partial(overview, expansion, measure), operations)
+
+
+def overview_chart(overview: Overview, model: Model, faded: bool = False) -> Chart:
+    table, reach = overview.frame(model), style.largest_size(overview.values)
+    classes = [str(model.classes[place]) for place in overview.classes]
+    labels = [[style.escaped(f"{term}, for {name}") for name in classes] for term in overview.terms]
+    traces = [
+        cell_trace(overview.values, labels, f"mean {overview.measure}") | {"opacity": FADED if faded else 1}
+    ]
+    if len(classes) <= SOME_PRINTED:
+        traces.append(number_trace(overview.values, reach, only_large=len(classes) > ALL_PRINTED))
+    headings = [unmarked(class_text(model, name)) for name in classes] if len(classes) <= 6 else classes
+    layout = matrix_axes(headings, style.term_labels(overview.terms), style.TERM_WIDTH, room_across=600)
+    reading = (
+        f"A term's mean {overview.measure} for the class against each other class. "
+        "Orange speaks for the class, blue against it."
+    )
+    height = 24 * max(len(overview.terms), 4) + 10
+    layout["coloraxis"] = style.colour_axis(reach)
+    return style.chart("What speaks for each class", reading, traces, table, height, wide=True, **layout)

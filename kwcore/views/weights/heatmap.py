@@ -1,0 +1,115 @@
+"""The weight of each pair of features, as a heatmap."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from kwcore.analysis.terms.heatmaps import (
+    Heatmap,
+    column_heatmap,
+    heatmap,
+    lacks_pair_terms,
+    line_count,
+    strongest_features,
+)
+from kwcore.analysis.terms.ranking import Selection
+from kwcore.analysis.terms.text import short_names
+from kwcore.model.expansion import Expansion
+from kwcore.space.arrays import Ints
+from kwcore.views.charts.matrices import term_heatmap
+from kwcore.views.parts.section import Hint, Link, Note, Plot, Section, wait
+from kwcore.views.shared.pairs import known_pairs, pair_link, tested_pairs
+from kwcore.views.shared.scores import is_flawed
+from kwcore.views.shared.sides import run_sides
+from kwcore.views.shared.terms import all_terms, ranked
+from kwcore.views.weights.words import heatmap_words, term_link
+from kwcore.workspace import link_choices
+from kwcore.workspace.open_run import OpenRun
+from kwcore.workspace.results import Work, result
+
+
+def pair_heatmap(opened: OpenRun) -> Section:
+    model, params = opened.model, opened.params
+    measure = link_choices.measure(model).read(params)
+    expansion, terms = yield from ranked(opened, Selection(measure))
+    by_column = shows_columns(opened, expansion) and link_choices.BY_COLUMN.read(params)
+    features = strongest_features(terms, model.schema, link_choices.shown_features().read(params), by_column)
+    if model.schema.words:
+        chosen = yield from heatmap_words(opened, expansion, link_choices.shown_features().read(params))
+        features, by_column = (features, by_column) if chosen is None else (chosen, False)
+    job = heatmap_cells(opened, expansion, features, measure, _third(opened, expansion), by_column)
+    cells = yield from wait(job, "Summing the pairs")
+    if model.schema.words and not by_column:
+        cells = replace(cells, names=tuple(map(short_names(model).__getitem__, features)))
+
+    def opens(column: int, row: int) -> Link:
+        owners = cells.owners[[column, row]]
+        if owners.min() >= len(model.schema.without_words.inputs):
+            return term_link(opened, np.searchsorted(model.schema.owners, owners))
+        return pair_link(*owners)
+
+    flawed, found = is_flawed(opened), None
+    if opened.can_refit and not flawed and cells.third is None and tested_pairs(opened).succeeded:
+        found = cells.cells_of([pair.features for pair in known_pairs(opened)], model.schema)
+    chart = term_heatmap(cells, run_sides(opened), found, faded=flawed)
+    yield Plot(chart, "heatmap", opens=opens)
+    action = "see the rows that hold its words" if model.schema.words else "open that pair"
+    yield Hint(f"Click a cell to {action}.")
+    notes = ["The diagonal is a column's own curve."] * (not model.schema.words)
+    yield Note(" ".join([*notes, *heatmap_notes(cells, expansion)])) or None
+
+
+def shows_columns(opened: OpenRun, expansion: Expansion) -> bool:
+    """Whether the heatmap can have a line for each column, in place of one for each level."""
+    schema = opened.model.schema
+    has_levels = line_count(schema, by_column=True) < len(schema.names)
+    return has_levels and _third(opened, expansion) is None and not lacks_pair_terms(expansion)
+
+
+def _third(opened: OpenRun, expansion: Expansion) -> int | None:
+    choice = link_choices.feature("third", "", opened.model.features, (), opened.params)
+    return choice.read(opened.params) if 3 in expansion.degrees else None
+
+
+@result()
+def heatmap_cells(
+    opened: OpenRun,
+    expansion: Expansion,
+    features: Ints,
+    measure: str,
+    third: int | None,
+    by_column: bool = False,
+) -> Work[Heatmap]:
+    terms = all_terms(opened, expansion, measure)
+    task = partial(heatmap, expansion, features, measure, third, terms)
+    if by_column:
+        task = partial(column_heatmap, expansion, features, measure)
+    return Work(task, np.inf if terms is None else 0)
+
+
+def heatmap_notes(heatmap: Heatmap, expansion: Expansion) -> list[str]:
+    notes, kernel = [], expansion.model.kernel
+    if len(heatmap.names) < heatmap.feature_count:
+        notes.append(f"These are the {len(heatmap.names)} strongest of {heatmap.feature_count:,} features.")
+    if heatmap.kind == "gathered":
+        degrees = " and ".join(map(str, expansion.degrees[:3])) + ", …" * (len(expansion.degrees) > 3)
+        notes.append(
+            f"With coef0 0 this kernel has only terms of degree {degrees}, "
+            "so no pair has a weight of its own. "
+            "Each cell gathers the terms that hold both features. Set coef0 to 1 to get degree-2 terms."
+        )
+    elif kernel.last_degree == 1:
+        notes.append(
+            "A linear model has no products, so every pair is zero. Choose a polynomial kernel for pairs."
+        )
+    elif heatmap.kind == "pairs" and 2 not in expansion.degrees:
+        notes.append(
+            f"Up to degree {expansion.max_degree}, this series has no products. Raise the cut to see some."
+        )
+    if kernel.is_radial:
+        notes.append(
+            "An RBF product is no evidence of an interaction, since it also offsets the kernel's bell shape. "
+            "Interactions measures pairs directly."
+        )
+    return notes

@@ -1,0 +1,42 @@
+"""The largest terms, as bars and as a table to search."""
+
+from dataclasses import replace
+
+from kwcore.analysis.terms.ranking import LISTED_TERMS, Selection, informative
+from kwcore.analysis.terms.search import search
+from kwcore.data.cells.raw_table import counted
+from kwcore.views.charts.bars import term_bars
+from kwcore.views.parts.section import Beside, Note, Notice, Plot, Section
+from kwcore.views.shared.sides import run_sides
+from kwcore.views.shared.terms import ranked, term_table
+from kwcore.views.weights.words import opener
+from kwcore.workspace import link_choices
+from kwcore.workspace.open_run import OpenRun
+
+
+def largest_terms(opened: OpenRun) -> Section:
+    model, params = opened.model, opened.params
+    measure, degree = link_choices.measure(model).read(params), link_choices.degree((), params).read(params)
+    holding = link_choices.feature("feature", "", model.features, (), params).read(params)
+    expansion, listed = yield from ranked(opened, Selection(measure, degree, holding))
+    found = search(listed, model.features, params.get("search", ""))
+    if not len(found):
+        yield Notice(f"No term up to degree {expansion.max_degree} matches. Clear the search or a filter.")
+        return
+    table, leading = term_table(found, opened), informative(found, model.schema)
+    chart = term_bars(leading, model.features, measure, run_sides(opened))
+    opens = opener(opened, leading.factors) if model.schema.words else None
+    yield Beside(
+        "terms", Plot(replace(chart, table=table.frame), "terms", opens=opens), replace(table, key=None)
+    )
+    has_grey = table.greyed is not None and bool(table.greyed.any())
+    yield Note(terms_note(len(found), len(listed), has_grey))
+
+
+def terms_note(found: int, listed: int, has_grey: bool) -> str:
+    note = f"{counted(found, 'term')}."
+    if found > LISTED_TERMS:
+        note += f" The download holds the largest {LISTED_TERMS:,}; Share has them all."
+    if listed == LISTED_TERMS:
+        note += f" Search covers the largest {listed:,} that pass the filters, which cover all terms."
+    return note + " Grey terms multiply levels of one column, and are no interactions." * has_grey
