@@ -2,14 +2,13 @@
 
 import io
 import zipfile
-from dataclasses import replace
 
 import numpy as np
 
-from kwcore.data.columns.scaler import Scaler
+from kwcore.data.columns.scaling import Scaling
 from kwcore.data.dataset import Dataset
 from kwcore.data.shaping.steps import needed
-from kwcore.export.formula.plan import logarithms_of
+from kwcore.export.formula.python import PYTHON
 from kwcore.formats.models.libsvm_model import ModelFile, write_model_file
 from kwcore.formats.models.model_lines import digits
 from kwcore.formats.models.ranges import Ranges, write_ranges
@@ -28,7 +27,8 @@ _LARGEST_SCALED_INDEX = 20_000_000
 def libsvm_files(model: Model, data: Dataset | None = None) -> dict[str, bytes]:
     """The model, its range file, a README, and the rows of `data` in raw units.
 
-    A model that was imported without a range file has none here either.
+    A range file only centres and scales. So there is none if the model also reshapes a feature, and the
+    rows are then written fully prepared. Nor is there one if the model was imported without.
     """
     model.schema.require_no_steps("exported")
     matched = None if data is None else match_rows(model.signature, data)
@@ -38,7 +38,7 @@ def libsvm_files(model: Model, data: Dataset | None = None) -> dict[str, bytes]:
     layout, chances = model.dual.to_layout(), (model.calibration, model.error_range)
     file = ModelFile(model.svm_type, model.kernel, labels, layout, model.vectors, indices, *chances)
     files = {MODEL_FILE: write_model_file(file)}
-    if not model.takes_any_index:
+    if _has_ranges(model):
         files[RANGE_FILE] = write_ranges(_ranges(model, indices))
     if matched is not None:
         files[ROWS_FILE] = _rows(model, matched, indices)
@@ -82,13 +82,13 @@ def _ranges(model: Model, indices: Ints) -> Ranges:
     return Ranges((-limit, limit), indices, model.scaler.center, model.scaler.scale)
 
 
-def _unscaled(model: Model) -> Scaler:
-    """What a range file cannot do, since it only centres and scales: gaps and logarithms."""
-    return replace(model.scaler, center=np.zeros(len(model.features)), scale=np.ones(len(model.features)))
+def _has_ranges(model: Model) -> bool:
+    return not (model.takes_any_index or model.scaler.reshaping.steps)
 
 
 def _rows(model: Model, matched: Matched, indices: Ints) -> str:
-    raw = _unscaled(model).apply(model.schema.matrix(matched.data))
+    steps = model.scaler.before_scaling if _has_ranges(model) else model.scaler
+    raw = steps.apply(model.schema.matrix(matched.data))
     labels: list[object] = [0] * raw.shape[0]
     if matched.targets is not None and model.classes:
         numbers = dict(zip(model.classes, _labels(model), strict=True))
@@ -113,10 +113,15 @@ def _spare_label(model: Model) -> int:
 def _readme(model: Model, indices: Ints, has_rows: bool) -> str:
     commands = [f"svm-predict {ROWS_FILE} {MODEL_FILE} predictions.txt"]
     notes = [f"{ROWS_FILE} holds the data." if has_rows else f"Write your rows to {ROWS_FILE} first."]
-    notes.append(
-        "A row is a label, then index:value for each feature below, in ascending order, in raw units."
-    )
-    if not model.takes_any_index:
+    reshaping = [step.title for step in model.scaler.reshaping.steps]
+    units = "prepared as it says there" if reshaping else "in raw units"
+    notes.append(f"A row is a label, then index:value for each feature below, in ascending order, {units}.")
+    if reshaping:
+        notes.append(
+            f"There is no range file, since one cannot hold {' or '.join(reshaping)}. Raw rows would "
+            "get wrong answers: prepare them as listed below, or take the Python or SQL formula, which does."
+        )
+    if _has_ranges(model):
         scale = f"svm-scale -r {RANGE_FILE} {ROWS_FILE} > scaled.txt"
         commands = [scale, f"svm-predict scaled.txt {MODEL_FILE} predictions.txt"]
         notes.append("svm-scale keeps six digits, so a row that lies on the boundary may change sides.")
@@ -146,22 +151,23 @@ def _readme(model: Model, indices: Ints, has_rows: bool) -> str:
             f"LIBSVM cannot make these columns, so {ROWS_FILE} holds them ready:",
             *map("  {}".format, steps),
         ]
-    if logarithms := logarithms_of(model.scaler):
-        notes.append(
-            f"A range file cannot take logarithms, so {ROWS_FILE} holds them ready, as listed below. "
-            "Below its floor, a logarithm goes on along its tangent."
-        )
     lines = [f"A LIBSVM model ({model.svm_type}, {model.kernel.name} kernel). To predict:", ""]
     lines += [*(f"    {command}" for command in commands), "", *notes]
     if model.classes:
         lines += ["", "Label  Class"]
         lines += [f"{label:>5}  {name!r}" for label, name in zip(_labels(model), model.classes, strict=True)]
-    fills = _unscaled(model).scaled(model.scaler.fill)
-    if model.schema.sparse:  # only the numbers and levels beside words are ever filled
-        fills[model.schema.first_word if model.schema.words else 0 :] = np.nan
     lines += ["", "Index  Feature"]
-    for at in np.argsort(indices):
-        fill = "" if np.isnan(fills[at]) else f"  (write {digits(fills[at])} for a gap)"
-        log = "  is ln(raw + {1!r}), with the floor {0!r}".format(*logarithms[at]) if at in logarithms else ""
-        lines.append(f"{indices[at]:>5}  {model.features[at]!r}{log}{fill}")
+    lines += [f"{indices[at]:>5}  {_feature(model, at)}" for at in np.argsort(indices)]
     return "\n".join([*lines, ""])
+
+
+def _feature(model: Model, at: int) -> str:
+    """Its name, and how its value is made from the raw one."""
+    scaler, line = model.scaler, repr(model.features[at])
+    can_fill = at < model.schema.dense_width and not np.isnan(scaler.fill[at])
+    if not scaler.reshaping.steps:
+        return line + (f"  (write {digits(scaler.fill[at])} for a gap)" if can_fill else "")
+    value = Scaling(scaler.center, scaler.scale).written(
+        PYTHON, scaler.reshaping.written(PYTHON, "raw", at), at
+    )
+    return f"{line}  is {value}" + (f"  (raw is {digits(scaler.fill[at])} for a gap)" if can_fill else "")

@@ -8,11 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from kwcore.data.columns.scaler import Scaler, fit_scaler
-from kwcore.data.columns.schema import Schema
+from kwcore.data.columns.scaler import Scaler, learn_scaler
+from kwcore.data.columns.scaling import Scaling
 from kwcore.data.examples import Examples
 from kwcore.model.model import Model
-from kwcore.model.relevance import RELEVANCE_ROWS, relevance_factors
 from kwcore.model.settings import Settings
 from kwcore.space.arrays import Floats, Ints, Matrix, seeded_subset
 from kwcore.space.kernels import Kernel
@@ -23,8 +22,6 @@ from kwcore.svm.solver import Solution, check_size, solve
 # With the kernel matrix and its source, about 700 MB.
 MAX_SHARED_ROWS = 5000
 REFERENCE_ROWS = 20_000
-# More rows would change no scale by a thousandth, and take several copies of the table.
-_SCALING_ROWS = 250_000
 
 
 def fit(
@@ -94,10 +91,10 @@ class Problem:
 def prepare(examples: Examples, settings: Settings, scaler: Scaler | None = None) -> Problem:
     """`scaler` is what an earlier call with the same rows and settings learned."""
     examples = examples.without_empty_classes()
-    scaler = scaler or _learn_scaler(examples, settings)
+    scaler = scaler or learn_scaler(examples, settings.parameters)
     center, scale = 0.0, 1.0
     if settings.task == "regression" and settings.scaling != "none":
-        target = fit_scaler(examples.targets[:, None], Schema(("target",)), "standard")
+        target = Scaling.of(examples.targets[:, None])
         center, scale = float(target.center[0]), float(target.scale[0])
     return Problem(examples, scaler, scaler.apply(examples.raw), center, scale)
 
@@ -110,19 +107,6 @@ def preparation_of(settings: Settings) -> Settings:
 def reference_rows(count: int, settings: Settings) -> Ints | slice:
     """The rows that a model keeps, for its check and its effects."""
     return seeded_subset(count, REFERENCE_ROWS) if settings.solver == "landmarks" else slice(None)
-
-
-def _learn_scaler(examples: Examples, settings: Settings) -> Scaler:
-    examples = examples if len(examples) <= _SCALING_ROWS else examples.sample(_SCALING_ROWS)
-    scaler = fit_scaler(examples.raw, examples.schema, settings.scaling, settings.unskew, settings.min_count)
-    if not settings.relevance or examples.schema.sparse:
-        return scaler
-    some = examples.sample(RELEVANCE_ROWS)
-    targets, count = some.targets[:, None], len(some.classes)
-    if count > 2:
-        targets = (targets == np.arange(count)).astype(np.float64)
-    factors = relevance_factors(scaler.apply(some.raw), targets, examples.schema.owners)
-    return replace(scaler, scale=scaler.scale / factors)
 
 
 class FitCache:

@@ -103,13 +103,7 @@ class Model:
     @cached_property
     def features(self) -> tuple[str, ...]:
         """The names of the prepared features, in order."""
-        names = list(self.schema.given_names or self.schema.names)
-        for place in np.flatnonzero(self.scaler.logged):
-            name = f"log {names[place]}"
-            while name in names:
-                name += " (unskewed)"
-            names[place] = name
-        return tuple(names)
+        return self.scaler.names(self.schema.given_names or self.schema.names)
 
     @property
     def class_pairs(self) -> list[tuple[Label, Label] | None]:
@@ -119,7 +113,7 @@ class Model:
     @property
     def signature(self) -> Signature:
         schema, sees_any_index = self.schema, self.takes_any_index and self.kernel.is_radial
-        owners = schema.owners[~np.isnan(self.scaler.fill) & (not schema.by_column.sparse)]
+        owners = schema.owners[self.scaler.fillable & (not schema.is_all_sparse)]
         fillable = frozenset(schema.inputs[owner] for owner in owners)
         return Signature(schema.by_column, self.task, self.classes, self.target, fillable, sees_any_index)
 

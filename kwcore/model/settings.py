@@ -8,6 +8,8 @@ import numpy as np
 import pandas as pd
 
 from kwcore.data.cells.labels import class_position, label_codes
+from kwcore.data.columns.logarithm import Logarithm
+from kwcore.data.columns.relevance import Relevance
 from kwcore.data.dataset import Dataset, Label, as_label
 from kwcore.data.examples import Examples, Task, examples_of
 from kwcore.errors import InputError, require_number
@@ -70,14 +72,8 @@ class Settings(HasOptions):
         "sample", "Sample of rows", "Train on about this many rows, with the classes in proportion.",
         None, int, low=2, high=10**9, unset="all rows",
     ).declare()
-    unskew: bool = Option(
-        "unskew", "Log of long tails", "Takes the logarithm of columns with a few very large values.",
-        False, bool,
-    ).declare()
-    relevance: bool = Option(
-        "relevance", "Learned relevance", "Learns a scale for each column, so that idle ones fade.",
-        False, bool, only=("c-svc", "nu-svc", "epsilon-svr", "nu-svr"),
-    ).declare()
+    unskew: bool = Logarithm.option.declare()
+    relevance: bool = Relevance.option.declare()
     probability: bool = Option(
         "probability", "Chances", "Also fit chances, or a regression's range of error, on held-out rows.",
         False, bool, only=("c-svc", "nu-svc", "epsilon-svr", "nu-svr"),

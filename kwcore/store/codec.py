@@ -12,6 +12,7 @@ from scipy import sparse
 
 from kwcore.analysis.search.sweep_tasks import Cell
 from kwcore.analysis.validation.scores import Scores
+from kwcore.data.columns.scaler import Scaler
 from kwcore.data.dataset import Dataset, SparseRows
 from kwcore.data.remarks import Remark, reading_remarks
 from kwcore.data.shaping.steps import read_steps
@@ -22,7 +23,7 @@ from kwcore.model.model import Model
 from kwcore.model.settings import Settings
 from kwcore.space.arrays import is_sparse
 from kwcore.space.kernels import make_kernel
-from kwcore.store.layouts import COLUMN, HELD_OUT, READING, SCALER, SCHEMA, SCORES, with_tuples
+from kwcore.store.layouts import COLUMN, HELD_OUT, READING, SCHEMA, SCORES, with_tuples
 from kwcore.svm.calibration import Calibration
 from kwcore.svm.dual import Dual
 from kwcore.svm.solver import Solution
@@ -130,7 +131,7 @@ def pack_model(model: Model) -> bytes:
         "takes_any_index": model.takes_any_index,
         "error_range": model.error_range,
     }
-    arrays = SCALER.record(model.scaler) | _dual_arrays(model.dual)
+    arrays = model.scaler.record() | _dual_arrays(model.dual)
     if model.calibration is not None:
         arrays["calibration"] = np.array([model.calibration.slopes, model.calibration.offsets])
     return pack(header, vectors=model.vectors, support=model.support, **arrays)
@@ -142,7 +143,7 @@ def unpack_model(content: bytes) -> Model:
         svm_type=header["svm_type"],
         kernel=make_kernel(header["kernel"]["name"], header["kernel"]),
         schema=SCHEMA.read(header["schema"]),
-        scaler=SCALER.read(arrays),
+        scaler=Scaler.read(arrays, arrays["vectors"].shape[1]),
         vectors=arrays["vectors"],
         dual=_dual(arrays),
         classes=tuple(header["classes"]),

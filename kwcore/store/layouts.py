@@ -10,7 +10,6 @@ from typing import Any, Generic, TypeVar
 from kwcore.analysis.validation.folds import Folding
 from kwcore.analysis.validation.held_out import HeldOut
 from kwcore.analysis.validation.scores import Scores
-from kwcore.data.columns.scaler import Scaler
 from kwcore.data.columns.schema import Schema
 from kwcore.data.dataset import Column, Reading
 from kwcore.data.shaping.steps import read_steps
@@ -60,15 +59,6 @@ SCHEMA = _SchemaLayout(
     indices="indices", gap_codes="gap_codes", steps="steps", texts="texts", words="words",
     indicated="indicated", given_names="given_names",
 )  # fmt: skip
-SCALER = Layout(
-    Scaler,
-    fill="fill",
-    center="center",
-    scale="scale",
-    floor="floor",
-    shift="shift",
-    known_words="known_words",
-)
 FOLDING = Layout(Folding, count="count", kind="kind", group="group", seed="seed")
 SCORES = Layout(
     Scores, metrics="metrics", folds="folds", rows="rows", confusion="confusion", actual="actual",

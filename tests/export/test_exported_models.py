@@ -1,6 +1,8 @@
 """The exported Python, SQL and LIBSVM files give the model's own predictions."""
 
 import io
+import math
+import re
 import zipfile
 from functools import cache
 
@@ -184,7 +186,10 @@ def test_logarithms_and_relevance_are_carried_over(tmp_path, engine, kernel):
     for _, predictions in (run_python(written, rows), run_sql(written, rows, engine)):
         np.testing.assert_allclose(predictions, expected, rtol=1e-9)
     files = libsvm_files(model, read_data(rows, ""))
-    assert b"'log a'  is ln(raw + " in files["README.txt"]
+    assert "svm.range" not in files
+    recipe = re.search(r"'log a'  is (.*)  \(raw is", files["README.txt"].decode())[1]
+    by_hand = [eval(recipe, {"math": math, "raw": raw}) for raw in rows.a.fillna(table.a.median())]
+    np.testing.assert_allclose(by_hand, model.prepare(rows)[1][:, 0], rtol=1e-9)
     np.testing.assert_allclose(run_readme(tmp_path, files), model.predict(rows), rtol=1e-4)
 
 

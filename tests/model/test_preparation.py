@@ -12,7 +12,7 @@ from sklearn.svm import SVC
 from kwcore import RBF, InputError, Polynomial, expand, pair_strengths, read_data, shapley, train
 from kwcore.analysis.validation.folds import Folding, make_splits
 from kwcore.analysis.validation.held_out import held_out
-from kwcore.model import relevance
+from kwcore.data.columns import relevance
 from kwcore.model.settings import Settings
 from kwcore.store.codec import pack_model, unpack_model
 

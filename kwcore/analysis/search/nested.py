@@ -11,6 +11,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 
@@ -34,8 +35,7 @@ from kwcore.analysis.validation.scores import (
     scores_of,
 )
 from kwcore.data.cells.raw_table import counted
-from kwcore.data.columns.scaler import Scaler
-from kwcore.data.columns.skew import find_logarithms
+from kwcore.data.columns.scaler import OPTIONAL_STEPS, Scaler
 from kwcore.data.dataset import Dataset
 from kwcore.data.examples import Examples
 from kwcore.errors import InputError
@@ -44,7 +44,7 @@ from kwcore.jobs.job import JobError
 from kwcore.model.fitting import FitCache, fit, preparation_of, prepare
 from kwcore.model.settings import Settings
 from kwcore.progress import report
-from kwcore.space.arrays import Floats, dense
+from kwcore.space.arrays import Floats
 from kwcore.svm.landmarks import MAX_LANDMARKS
 
 SEARCHED_ROWS = 2000
@@ -183,12 +183,8 @@ def _crash_note(count: int) -> str:
 
 
 def _strategy(sample: Examples, examples: Examples, settings: Settings, fixed: Collection[str]) -> Strategy:
-    is_dense = not sample.schema.sparse
-    switches = {
-        "unskew": is_dense and find_logarithms(dense(examples.raw)) is not None,
-        "relevance": is_dense and len(sample.schema.inputs) > 1,
-        "class_weights": settings.svm_type == "c-svc" and sample.is_uneven and "balanced",
-    }
+    switches: dict[str, Any] = {name: step.may_help(examples) for name, step in OPTIONAL_STEPS.items()}
+    switches["class_weights"] = settings.svm_type == "c-svc" and sample.is_uneven and "balanced"
     (gamma,) = round_gammas("scale", prepare(sample, settings.changed(relevance=False)).scaled, [1])
     useful = {name: on for name, on in switches.items() if on and name not in fixed}
     return Strategy(settings, gamma, useful, fixed)

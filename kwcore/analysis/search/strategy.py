@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
+from kwcore.data.columns.scaler import OPTIONAL_STEPS
 from kwcore.model.settings import Settings
 from kwcore.space.arrays import Floats
 from kwcore.space.kernels import RBF, Kernel, Linear, Polynomial
@@ -139,7 +140,10 @@ def choose(tried: FoldScores, exact: bool = False) -> Candidate | None:
     def complexity(candidate: Candidate) -> tuple[float, ...]:
         kernel, settings = candidate
         # An unbalanced model can rank rows well and still never predict the rare class.
-        steps = (not settings.class_weights, settings.relevance, settings.unskew)
+        steps = (
+            not settings.class_weights,
+            *(settings.parameters[name] for name in reversed(OPTIONAL_STEPS)),
+        )
         return (kernel.last_degree or np.inf, *steps, -means[candidate])
 
     return min(filter(is_near, means), key=complexity)

@@ -12,6 +12,7 @@ from kwcore.analysis.training import train_with
 from kwcore.analysis.validation.folds import folding_for
 from kwcore.analysis.validation.metrics import METRICS, mean_and_spread, tuning_metric
 from kwcore.analysis.validation.scores import THIS_MODEL, Scores
+from kwcore.data.columns.scaler import OPTIONAL_STEPS
 from kwcore.data.dataset import Dataset
 from kwcore.display import card, shows_progress
 from kwcore.errors import InputError, require_choice, require_number
@@ -129,7 +130,7 @@ def candidate_table(state: Search) -> pd.DataFrame:
         skipped = isinstance(outcome, str)
         score, spread = (np.nan, np.nan) if isinstance(outcome, str) else mean_and_spread(outcome.tolist())
         row = {"kernel": kernel.name, "degree": kernel.last_degree, "gamma": kernel.parameters.get("gamma")}
-        row |= settings.tunable | {"unskew": settings.unskew, "relevance": settings.relevance}
+        row |= settings.tunable | {name: settings.parameters[name] for name in OPTIONAL_STEPS}
         row |= {"balanced": settings.class_weights == "balanced"} if settings.svm_type == "c-svc" else {}
         is_chosen = chosen is not None and candidate == (
             chosen.kernel,

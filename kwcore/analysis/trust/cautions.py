@@ -3,7 +3,6 @@
 import numpy as np
 
 from kwcore.data.dataset import Dataset
-from kwcore.errors import listed
 from kwcore.model.fitting import REFERENCE_ROWS
 from kwcore.model.model import Model
 from kwcore.space.arrays import dense
@@ -62,25 +61,7 @@ def training_notes(model: Model, data: Dataset) -> list[str]:
     gaps = sum(column.missing for column in filled if column.used)
     if gaps and model.settings.gaps == "fill":
         notes.append(f"Empty cells ({gaps:,}) are filled with the median or the commonest level.")
-    if logged := [name for name, has in zip(model.schema.names, model.scaler.logged, strict=True) if has]:
-        notes.append(f"Long tails are evened out by a logarithm, shifted where need be: {listed(logged)}.")
-    if model.schema.words:
-        notes.append(
-            "Words are 0 or 1, and are not scaled."
-            + " Relevance is not learned beside them." * model.settings.relevance
-        )
-        return notes
-    if model.schema.sparse and (model.settings.unskew or model.settings.relevance):
-        notes.append("Logarithms and relevance are not learned on data that stays sparse.")
-    elif model.settings.relevance:
-        notes.append(
-            "Each column has a learned scale, so compare terms by weight or effect, not by coefficient."
-        )
-    if model.schema.sparse and model.settings.scaling != "none":
-        notes.append(
-            "The data stays sparse: each column is divided by its largest magnitude, and not centred."
-        )
-    return notes
+    return notes + model.scaler.notes(model.schema, model.settings.parameters)
 
 
 def is_centred(model: Model) -> bool:

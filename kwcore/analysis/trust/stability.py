@@ -10,13 +10,13 @@ import pandas as pd
 from scipy import special
 
 from kwcore.analysis.effects.columns import choose_columns
-from kwcore.analysis.effects.local_effects import with_features
 from kwcore.analysis.terms.ranking import mixes_columns
 from kwcore.analysis.terms.text import are_common
 from kwcore.analysis.trust.pair_tests import PairSearch
 from kwcore.analysis.trust.resampling import REFITS, chosen_pair, draw_halves, of_pair, require_rows
 from kwcore.analysis.trust.twins import find_twins
 from kwcore.analysis.validation.folds import folding_for, kept_together
+from kwcore.data.columns.scaler import RESHAPING_OPTIONS
 from kwcore.data.columns.schema import Schema
 from kwcore.data.dataset import Dataset
 from kwcore.data.examples import Examples
@@ -144,21 +144,16 @@ def _refits(
     if settings.svm_type == "nu-svc":
         # The same model as a C-SVC. Unlike nu, C is feasible on every half.
         settings = settings.changed(svm_type="c-svc", cost=float(np.abs(decision.coefficients).max()))
-    if scaler.logged.any():
-        # A half might take other logarithms, and its `age` would then not be the term `log age`.
-        logarithms = replace(scaler, center=np.zeros_like(scaler.center), scale=np.ones_like(scaler.scale))
-        plain = slice(0, model.schema.first_word)
-        pool = replace(
-            pool, raw=with_features(pool.raw, plain, logarithms.scaled(dense(pool.raw[:, plain]), plain))
-        )
+    # A half might take other logarithms, and its `age` would then not be the term `log age`.
+    pool = replace(pool, raw=scaler.reshaping.apply(pool.raw))
+    settings = settings.changed(**dict.fromkeys(RESHAPING_OPTIONS, False))
     for number, half in enumerate(halves):
         report(number, len(halves), "Refitting on halves of the rows")
         # C multiplies a sum over rows, so fewer rows need a larger C to mean the same model.
-        own = settings.changed(cost=settings.cost * trained_rows / len(half), unskew=False)
+        own = settings.changed(cost=settings.cost * trained_rows / len(half))
         refit = fit(pool.take(half), model.kernel, own)
         # A sparse file's features all end at 1, and compare as they are.
-        as_they_are = model.schema.without_words.sparse
-        stretch = np.ones_like(scaler.scale) if as_they_are else scaler.scale / refit.scaler.scale
+        stretch = np.ones(scaler.width) if model.schema.is_all_sparse else scaler.scale / refit.scaler.scale
         units = np.where(factors == NO_FACTOR, 1, stretch[factors]).prod(axis=1)
         yield units * _weights(refit, decision.classes, factors)
 

@@ -1,141 +1,154 @@
-"""Filling, unskewing and scaling each feature alone, from statistics of the training rows."""
+"""A model's preparation: the steps that take raw features to the scaled ones that its kernel sees."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
-from scipy import sparse
 
-from kwcore.data.cells.labels import GAP_LEVEL
+from kwcore.data.columns.fill import Fill
+from kwcore.data.columns.language import Language
+from kwcore.data.columns.logarithm import Logarithm
+from kwcore.data.columns.rare_words import RareWords
+from kwcore.data.columns.relevance import Relevance
+from kwcore.data.columns.scaling import Scaling
 from kwcore.data.columns.schema import Schema
-from kwcore.data.columns.skew import find_logarithms
-from kwcore.errors import InputError
-from kwcore.space.arrays import Floats, Ints, Mask, Matrix, dense, is_sparse, side_by_side
+from kwcore.data.columns.steps import ALL, Features, LinearStep, Options, Step
+from kwcore.data.examples import Examples
+from kwcore.space.arrays import Floats, Mask, Matrix
 
-_ALL = slice(None)
+# In the order in which they are learned and applied.
+STEPS: tuple[type[Step], ...] = (Fill, RareWords, Logarithm, Scaling, Relevance)
+# Those that a training option asks for, by its name.
+OPTIONAL_STEPS = {step.option.name: step for step in STEPS if step.option}
+RESHAPING_OPTIONS = [name for name, step in OPTIONAL_STEPS.items() if not issubclass(step, LinearStep)]
+
+# More rows would change no scale by a thousandth, and take several copies of the table.
+_LEARNING_ROWS = 250_000
 
 
 @dataclass(frozen=True, eq=False)
 class Scaler:
-    """scaled = (x − center) / scale, after a gap is replaced by `fill`. A NaN fill refuses gaps.
+    """The learned steps for `width` features. Without any, features pass as they are, gaps and all."""
 
-    x is the raw value or, for a feature that has a `floor`, log(raw + shift). Below the floor, which is the
-    lowest training value, the logarithm goes on along its tangent.
-    """
+    steps: tuple[Step, ...]
+    width: int
 
-    fill: Floats
-    center: Floats
-    scale: Floats
-    floor: Floats | None = None
-    """NaN for a feature without a logarithm; None if none has one."""
-    shift: Floats | None = None
-    known_words: Mask | None = None
-    """For the last features, which are words and stay 0 or 1: whether enough training rows held each."""
-
-    @property
-    def logged(self) -> Mask:
-        return np.zeros(len(self.scale), dtype=bool) if self.floor is None else ~np.isnan(self.floor)
+    @classmethod
+    def linear(cls, center: Floats, scale: Floats, fill: Floats | None = None) -> "Scaler":
+        """(raw − center) / scale. Without `fill`, a gap is refused."""
+        fill = np.full(len(scale), np.nan) if fill is None else fill
+        return cls((Fill(fill), Scaling(center, scale)), len(scale))
 
     @classmethod
     def identity(cls, width: int) -> "Scaler":
-        return cls(np.full(width, np.nan), np.zeros(width), np.ones(width))
-
-    def filled(self, raw: Matrix) -> Matrix:
-        if not np.isnan(raw.data if is_sparse(raw) else raw).any():
-            return raw
-        if is_sparse(raw) and self.known_words is not None:
-            values = np.where(np.isnan(raw.data), self.fill[raw.indices], raw.data)
-            return sparse.csr_array((values, raw.indices, raw.indptr), raw.shape)
-        if is_sparse(raw) or np.isnan(raw := np.where(np.isnan(raw), self.fill, raw)).any():
-            raise InputError(
-                "The rows have gaps, and this model has no value to fill them with. Fill them in."
-            )
-        return raw
+        return cls.linear(np.zeros(width), np.ones(width))
 
     def apply(self, raw: Matrix) -> Matrix:
-        raw = self.filled(raw)
-        if self.known_words is not None:
-            first = raw.shape[1] - len(self.known_words)
-            words = sparse.csr_array(raw[:, first:], copy=True)
-            words.data *= self.known_words[words.indices]
-            words.eliminate_zeros()
-            return side_by_side([self.scaled(dense(raw[:, :first]), slice(first)), words])
-        if is_sparse(raw):
-            return sparse.csr_array((raw.data / self.scale[raw.indices], raw.indices, raw.indptr), raw.shape)
-        return self.scaled(raw)
-
-    def scaled(self, raw: Floats, features: Ints | slice = _ALL) -> Floats:
-        """Dense values of some features, without gaps."""
-        if self.floor is not None and self.shift is not None:
-            own, raw = self.logged[features], raw.astype(np.float64)
-            floor, shift, values = self.floor[features][own], self.shift[features][own], raw[..., own]
-            below = np.minimum(values - floor, 0) / (floor + shift)
-            raw[..., own] = np.log(np.maximum(values, floor) + shift) + below
-        scaled = raw - self.center[features]
-        scaled /= self.scale[features]
-        return scaled
-
-    def raw(self, scaled: Floats, features: Ints | slice = _ALL) -> Floats:
-        """The inverse of `scaled`."""
-        raw = scaled * self.scale[features] + self.center[features]
-        if self.floor is not None and self.shift is not None:
-            own = self.logged[features]
-            floor, shift, logs = self.floor[features][own], self.shift[features][own], raw[..., own]
-            lowest = np.log(floor + shift)
-            raw[..., own] = (
-                np.exp(np.maximum(logs, lowest)) - shift + np.minimum(logs - lowest, 0) * (floor + shift)
-            )
+        for step in self.steps:
+            raw = step.apply(raw)
         return raw
 
+    def scaled(self, raw: Floats, features: Features = ALL) -> Floats:
+        """`apply` for dense values of some features."""
+        for step in self.steps:
+            raw = step.forward(raw, features)
+        return raw
 
-def fit_scaler(raw: Matrix, schema: Schema, scaling: str, unskew: bool = False, min_count: int = 1) -> Scaler:
-    """Gaps get the median or the commonest level. Indicators are centred but never divided."""
-    width = raw.shape[1]
-    zeros, ones = np.zeros(width), np.ones(width)
-    if schema.words:
-        first = schema.first_word
-        others = fit_scaler(dense(raw[:, :first]), schema.without_words, scaling, unskew)
-        return _with_words(others, raw[:, first:].sum(axis=0) >= min_count)
-    if is_sparse(raw):
-        largest = dense(abs(raw).max(axis=0)).ravel()
-        return Scaler(zeros, zeros, ones if scaling == "none" else np.where(largest > 0, largest, 1))
-    unscaled = Scaler(_typical(raw, schema), zeros, ones)
-    if unskew and (logarithms := find_logarithms(raw)):
-        unscaled = replace(unscaled, floor=logarithms[0], shift=logarithms[1])
-    if scaling == "none":
-        return unscaled
-    filled = unscaled.filled(raw) if unscaled.floor is None else unscaled.apply(raw)
-    low, high = filled.min(axis=0), filled.max(axis=0)
-    # Working on values divided by their size keeps squares of huge or tiny numbers finite.
-    size = np.exp2(np.frexp(np.maximum(np.abs(low), np.abs(high)))[1] - 1.0)
-    shrunk = filled / size
-    mean = shrunk.mean(axis=0) * size
-    if scaling == "standard":
-        center, scale = mean, shrunk.std(axis=0) * size
-    else:
-        center, scale = np.where(schema.indicators, mean, high / 2 + low / 2), high / 2 - low / 2
-    return replace(unscaled, center=center, scale=np.where(schema.indicators | (low == high), 1, scale))
+    def raw(self, scaled: Floats, features: Features = ALL) -> Floats:
+        """The inverse of `scaled`."""
+        for step in reversed(self.steps):
+            scaled = step.undo(scaled, features)
+        return scaled
+
+    def only(self, kind: type[Step]) -> "Scaler":
+        """The steps of one kind."""
+        return Scaler(tuple(step for step in self.steps if isinstance(step, kind)), self.width)
+
+    def filled(self, raw: Matrix) -> Matrix:
+        return self.only(Fill).apply(raw)
+
+    @property
+    def fill(self) -> Floats:
+        """What stands in for a gap in each feature; NaN if nothing does."""
+        fills = (step.values for step in self.steps if isinstance(step, Fill))
+        return next(fills, np.full(self.width, np.nan))
+
+    @property
+    def fillable(self) -> Mask:
+        """For each feature, whether a gap in it is let through."""
+        return ~np.isnan(self.fill) if self.only(Fill).steps else np.ones(self.width, dtype=bool)
+
+    @cached_property
+    def before_scaling(self) -> "Scaler":
+        """The steps up to the last that is not linear. `center` and `scale` do the rest."""
+        ends = [place for place, step in enumerate(self.steps, 1) if not isinstance(step, LinearStep)]
+        return Scaler(self.steps[: max(ends, default=0)], self.width)
+
+    @cached_property
+    def _line(self) -> tuple[Floats, Floats]:
+        center, scale = np.zeros(self.width), np.ones(self.width)
+        for step in self.steps[len(self.before_scaling.steps) :]:
+            assert isinstance(step, LinearStep)
+            center, scale = center + step.line[0] * scale, scale * step.line[1]
+        return center, scale
+
+    @property
+    def center(self) -> Floats:
+        return self._line[0]
+
+    @property
+    def scale(self) -> Floats:
+        return self._line[1]
+
+    @property
+    def reshaping(self) -> "Scaler":
+        """The steps that make another feature of a value: neither filling it, nor only scaling it."""
+        steps = (step for step in self.before_scaling.steps if not isinstance(step, Fill | RareWords))
+        return Scaler(tuple(steps), self.width)
+
+    def names(self, raw_names: Iterable[str]) -> tuple[str, ...]:
+        """What the features are called after the steps."""
+        names = list(raw_names)
+        for step in self.steps:
+            names = step.renamed(names)
+        return tuple(names)
+
+    def notes(self, schema: Schema, options: Options) -> list[str]:
+        """What the steps did, and which were asked for in vain."""
+        notes = [note for step in self.steps for note in step.notes(schema)]
+        unmet = [step for name, step in OPTIONAL_STEPS.items() if options[name] and not self.only(step).steps]
+        if unmet and schema.sparse:
+            titles = " and ".join(step.title for step in unmet)
+            notes.append(f"Not learned on data that stays sparse: {titles}.")
+        return notes
+
+    def written(self, language: Language, value: str, feature: int) -> str:
+        """One feature after the steps, as an expression of its raw `value`."""
+        for step, changed in zip(self.steps, self._changed, strict=True):
+            value = step.written(language, value, feature) if changed[feature] else value
+        return value
+
+    @cached_property
+    def _changed(self) -> list[Mask]:
+        return [step.changed for step in self.steps]
+
+    def record(self) -> dict[str, Any]:
+        return {key: array for step in self.steps for key, array in step.record().items()}
+
+    @classmethod
+    def read(cls, arrays: Mapping[str, Any], width: int) -> "Scaler":
+        """The steps that `record` stored among `arrays`."""
+        return cls(tuple(filter(None, (step.read(arrays) for step in STEPS))), width)
 
 
-def _with_words(others: Scaler, known: Mask) -> Scaler:
-    def padded(values: Floats, value: float) -> Floats:
-        return np.append(values, np.full(len(known), value))
-
-    logs = [None if values is None else padded(values, np.nan) for values in (others.floor, others.shift)]
-    return Scaler(
-        padded(others.fill, 0), padded(others.center, 0), padded(others.scale, 1), logs[0], logs[1], known
-    )
-
-
-def _typical(raw: Floats, schema: Schema) -> Floats:
-    ordered = np.sort(raw, axis=0)  # gaps sort last
-    counts, columns = np.count_nonzero(~np.isnan(raw), axis=0), np.arange(raw.shape[1])
-    fill = np.nan_to_num(ordered[(counts - 1) // 2, columns] / 2 + ordered[counts // 2, columns] / 2)
-    for owner in np.unique(schema.owners[schema.indicators]):
-        own = np.flatnonzero(schema.owners == owner)
-        if schema.levels[column := schema.inputs[owner]][0] == GAP_LEVEL:
-            fill[own] = [level == GAP_LEVEL for level in schema.indicator_levels(column)]
-        elif len(own) == 1:
-            fill[own] = fill[own] > 0.5
-        else:
-            fill[own] = np.arange(len(own)) == np.nansum(raw[:, own], axis=0).argmax()
-    return np.asarray(fill)
+def learn_scaler(examples: Examples, options: Options) -> Scaler:
+    """Every step that these training options ask for, learned from `examples` alone."""
+    examples = examples if len(examples) <= _LEARNING_ROWS else examples.sample(_LEARNING_ROWS)
+    scaler = Scaler((), examples.raw.shape[1])
+    for kind in STEPS:
+        is_wanted = kind.option is None or options[kind.option.name]
+        if is_wanted and (step := kind.learn(examples, scaler.apply, options)):
+            scaler = Scaler((*scaler.steps, step), scaler.width)
+    return scaler

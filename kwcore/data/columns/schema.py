@@ -1,7 +1,6 @@
 """Which columns a model takes, and how they become numbered features in raw units."""
 
 import re
-import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -11,9 +10,10 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from kwcore.data.cells.labels import GAP_LEVEL, UNKNOWN, label_codes
+from kwcore.data.cells.labels import GAP_LEVEL
 from kwcore.data.cells.raw_table import distinct_names
 from kwcore.data.cells.text import numbers_in
+from kwcore.data.columns.kinds import Category, Kind, Number, Text, Word
 from kwcore.data.columns.words import presence, vocabulary, words_of
 from kwcore.data.dataset import Dataset, SparseRows
 from kwcore.data.shaping.step_values import with_columns
@@ -25,6 +25,7 @@ from kwcore.space.arrays import Floats, Ints, Mask, Matrix, Sparse, dense, is_sp
 Rows: TypeAlias = Dataset | SparseRows | pd.DataFrame | Matrix | pd.Series | Mapping[str, Any] | Sequence[Any]
 
 MAX_DENSE_COLUMNS = 1000
+UNFILLED_GAPS = "The rows have gaps, and this model has no value to fill them with. Fill them in."
 INDEX_NAME = re.compile(r"x(0|[1-9][0-9]*)")
 
 
@@ -56,6 +57,59 @@ class Schema:
     """What an imported pipeline calls the features."""
     steps: tuple[Step, ...] = ()
     """They make the inputs that rows lack from the file's own columns."""
+
+    def kind(self, name: str) -> Kind:
+        """The kind of an input, or of a column that inputs come from."""
+        if name in self.levels:
+            return self._categories[name]
+        if name in self.texts:
+            return self._text(name)
+        if name in self.word_inputs:
+            column, word = self.word_inputs[name]
+            return Word(name, self._text(column), word)
+        return Number(name, self.gap_codes.get(name, ()))
+
+    @property
+    def kinds(self) -> list[Kind]:
+        """The kind of each input."""
+        return list(map(self.kind, self.inputs))
+
+    @cached_property
+    def _categories(self) -> dict[str, Category]:
+        return {name: Category(name, own, self.indicated.get(name)) for name, own in self.levels.items()}
+
+    def _text(self, column: str) -> Text:
+        return Text(column, self.texts[column], self.words.get(column, ()))
+
+    def features_of(self, name: str) -> slice:
+        """Where the features of an input stand."""
+        place = self._places[name]
+        return slice(*np.searchsorted(self.owners, [place, place + 1]).tolist())
+
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return {name: place for place, name in enumerate(self.inputs)}
+
+    def codes(self, raw: Matrix) -> Floats:
+        """rows × inputs: each value, or the position of each level, with NaN for a gap."""
+        raw = dense(raw)
+        if not self.levels:
+            return raw
+        return np.column_stack([kind.codes(raw[:, self.features_of(kind.name)]) for kind in self.kinds])
+
+    def from_codes(self, codes: Floats) -> Floats:
+        """The raw features of rows that are given as `codes`."""
+        return np.hstack([kind.features(own) for kind, own in zip(self.kinds, codes.T, strict=True)])
+
+    @property
+    def is_all_sparse(self) -> bool:
+        """Whether no feature may have a gap or be centred, as in wide LIBSVM data."""
+        return self.sparse and not self.words
+
+    @property
+    def dense_width(self) -> int:
+        """The number of leading features that may have gaps and be centred. The others stay sparse."""
+        return 0 if self.is_all_sparse else self.first_word
 
     @cached_property
     def first_word(self) -> int:
@@ -131,20 +185,15 @@ class Schema:
         """Refuses if rows first go through a scikit-learn pipeline, which no file of ours can hold."""
 
     def indicator_levels(self, column: str) -> tuple[str, ...]:
-        levels = self.levels[column]
-        return self.indicated.get(column, levels[1:] if len(levels) == 2 else levels)
+        return self._categories[column].indicated
 
     def level_rows(self, column: str) -> Floats:
         """levels × indicators: the features of each level."""
-        return np.equal.outer(self.levels[column], self.indicator_levels(column)).astype(np.float64)
+        return self._categories[column].level_rows
 
     def as_one_column(self, column: str, raw: Floats) -> Floats:
         """A column's features as one number a row: its value, or the position of its level. NaN is a gap."""
-        if column not in self.levels:
-            return raw[:, 0]
-        rows = self.level_rows(column)
-        plain = rows.sum(axis=1).argmin()  # the level of a row without an indicator
-        return np.asarray(np.rint(plain + raw @ (rows.argmax(axis=0) - plain)))
+        return self.kind(column).codes(raw)
 
     @cached_property
     def names(self) -> tuple[str, ...]:
@@ -155,8 +204,7 @@ class Schema:
             if column not in self.levels:
                 names.append(column)
                 continue
-            for level in self.indicator_levels(column):
-                name = f"{column}={level}"
+            for name in self.kind(column).feature_names:
                 while name in taken:
                     name += " (level)"
                 taken.add(name)
@@ -221,9 +269,7 @@ class Schema:
         named = self.named(rows)
         if self.words and isinstance(named, pd.DataFrame):
             self.by_column._require_inputs(named.columns)
-            found = [
-                presence(words_of(named[name], self.texts[name]), own) for name, own in self.words.items()
-            ]
+            found = [self.kind(name).encode(named[name]) for name in self.words]
             return side_by_side([self.without_words.matrix(named), *found])
         raw = self._from_sparse(named) if isinstance(named, SparseRows) else self._from_table(named)
         if np.isinf(raw.data if is_sparse(raw) else raw).any():
@@ -233,6 +279,8 @@ class Schema:
             for name in self.gap_codes.keys() & self.inputs:
                 values = raw[:, self.names.index(name)]
                 values[np.isin(values, self.gap_codes[name])] = np.nan
+        if self.sparse and np.isnan(raw.data if is_sparse(raw) else raw).any():
+            raise InputError(UNFILLED_GAPS)
         return sparse.csr_array(raw) if self.sparse else dense(raw)
 
     def _names_by_position(self, width: int, may_be_short: bool = False) -> tuple[str, ...]:
@@ -277,12 +325,7 @@ class Schema:
         table = table[list(self.inputs)]
         if not self.levels and all(map(pd.api.types.is_numeric_dtype, set(table.dtypes))):
             return np.ascontiguousarray(table.to_numpy(dtype=np.float64, na_value=np.nan))
-        return np.column_stack(
-            [
-                self._indicate(name, table[name]) if name in self.levels else numbers_in(table[name])
-                for name in table
-            ]
-        )
+        return np.hstack([kind.encode(table[kind.name]) for kind in self.kinds])
 
     def _require_inputs(self, names: Any) -> None:
         present = set(names)
@@ -290,15 +333,6 @@ class Schema:
             raise InputError(
                 f"The rows lack {listed(lacking)}, which the model needs. Add or rename columns."
             )
-
-    def _indicate(self, column: str, values: pd.Series) -> Floats:
-        codes = label_codes(self.levels[column], values)
-        if (codes == UNKNOWN).any():
-            unknown = listed(list(values[codes == UNKNOWN].unique()))
-            warnings.warn(
-                f"The model does not know {unknown} in '{column}', and takes it as a gap.", stacklevel=2
-            )
-        return np.asarray(np.pad(self.level_rows(column), ((0, 2), (0, 0)), constant_values=np.nan)[codes])
 
 
 def schema_of(data: Dataset, gap_levels: bool = True) -> Schema:

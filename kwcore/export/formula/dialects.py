@@ -2,14 +2,16 @@
 
 from dataclasses import dataclass
 
+from kwcore.data.columns.language import Language
 from kwcore.data.dataset import Label
+from kwcore.errors import InputError
 
 # Stands for a line end in a user's text until the query is indented. SQL text cannot hold a NUL.
 KEPT_LINE_END = "\0"
 
 
 @dataclass(frozen=True)
-class Dialect:
+class Dialect(Language):
     """The texts are templates for one expression, {0}."""
 
     title: str
@@ -35,6 +37,21 @@ class Dialect:
     def number(self, value: float) -> str:
         text = repr(float(value))
         return text if "e" in text else text + self.exponent
+
+    def choose(self, test: str, then: str, otherwise: str) -> str:
+        return f"CASE WHEN {test} THEN {then} ELSE {otherwise} END"
+
+    def log(self, value: str) -> str:
+        return f"LN({value})"
+
+    def filled(self, value: str, fill: float | None) -> str:
+        return value if fill is None else f"COALESCE({value}, {self.number(fill)})"
+
+    def is_level(self, cell: str, level: str) -> str:
+        return f"CAST(CAST({cell} = {self.value(level)} AS INTEGER) AS DOUBLE PRECISION)"
+
+    def holds(self, cell: str, token: str) -> str:
+        raise InputError("SQL cannot split text as this model does. Take the Python function.")
 
     def value(self, label: Label | None) -> str:
         if label is None:

@@ -77,9 +77,8 @@ def _filled(value: Any, fill: Any) -> Any:
     return fill if value is None else value
 
 
-def _unskewed(value: float, floor: float, shift: float) -> float:
-    """Below the lowest training value, the logarithm goes on along its tangent."""
-    return math.log(max(value, floor) + shift) + min(value - floor, 0) / (floor + shift)
+def _is_level(value: Any, level: str) -> Any:
+    return None if value is None else float(value == level)
 
 
 def _chance(log_odds: float) -> float:

@@ -1,13 +1,12 @@
 """What a formula computes from raw columns, before it is written in any language."""
 
-import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import numpy as np
 
-from kwcore.data.columns.scaler import Scaler
+from kwcore.data.columns.kinds import Kind
+from kwcore.data.columns.language import Language
 from kwcore.data.shaping.steps import needed, which_rows
 from kwcore.export.formula.values import Cell, Made, symbols, values_for
 from kwcore.model.model import Model
@@ -22,29 +21,18 @@ _LARGEST_EXPONENT = 100
 # Under the RBF envelope a term adds at most its weight. Products of less than this could underflow.
 _NEGLIGIBLE_WEIGHT = 1e-50
 
-# How a language writes a number.
-Written: TypeAlias = Callable[[float], str]
-
 
 @dataclass(frozen=True)
 class Variable:
-    """(value − center) / divisor, where the value is a column's number, or 1 or 0 for a level or word."""
+    """(value − center) / divisor, where the value is a feature after the steps that come before scaling."""
 
     symbol: str
-    column: str
-    level: str | None
-    fill: float | None
-    logarithm: tuple[float, float] | None
-    """The floor and shift, if the value goes through the scaler's logarithm first."""
+    kind: Kind
+    feature: int
     center: float
     divisor: float
     decay: float
     """Its share of the RBF envelope, exp(−Σ decay × variable²); 0 for other kernels."""
-
-    def of(self, value: str, number: Written = repr) -> str:
-        """The variable as an expression of its value, the same in Python and SQL."""
-        centred = f"{value} {signed(-self.center, number)}" if self.center else value
-        return centred if self.divisor == 1 else f"({centred}) / {number(self.divisor)}"
 
 
 @dataclass(frozen=True)
@@ -96,12 +84,16 @@ class Plan:
             )
         return ["".join(char if char.isprintable() else " " for char in note) for note in notes]
 
-    def fill_level(self, column: str) -> str | None:
-        """The level that fills a gap, if any does."""
-        schema = self.model.schema
-        fills = self.model.scaler.fill[schema.owners == schema.inputs.index(column)]
-        place = schema.as_one_column(column, fills[None])[0]
-        return None if math.isnan(place) else schema.levels[column][int(place)]
+    def written(self, language: Language, variable: Variable, cell: str) -> str:
+        """The variable as an expression of its column's cell."""
+        schema, steps = self.model.schema, self.model.scaler.before_scaling
+        own = variable.feature - schema.features_of(variable.kind.name).start
+        value = variable.kind.written(language, cell, own)
+        if schema.is_all_sparse:
+            value, steps = language.filled(value, None), steps.reshaping
+        value = steps.written(language, value, variable.feature)
+        centred = f"{value} {language.signed(-variable.center)}" if variable.center else value
+        return centred if variable.divisor == 1 else f"({centred}) / {language.number(variable.divisor)}"
 
 
 def plan_of(model: Model, tables: Sequence[TermTable]) -> Plan:
@@ -118,26 +110,13 @@ def plan_of(model: Model, tables: Sequence[TermTable]) -> Plan:
     centers = np.where(multiplied_out, 0, scaler.center)
 
     used = np.unique(np.concatenate([table.factors.ravel() for table in tables]))
-    places = used[used != NO_FACTOR].tolist()
-    if gamma:
-        counts = np.ones(len(schema.names), dtype=bool)  # in the envelope; a word that was too rare does not
-        counts[schema.first_word :] = True if scaler.known_words is None else scaler.known_words
-        places = np.flatnonzero(counts).tolist()
-    # For each feature, its column and the level or word that it stands for.
-    origins: list[tuple[str, str | None]] = [
-        (name, level)
-        for name in schema.without_words.inputs
-        for level in (schema.indicator_levels(name) if name in schema.levels else [None])
-    ]
-    origins += [(name, word) for name, words in schema.words.items() for word in words]
-    symbol, logarithms, fills = symbols("u"), logarithms_of(scaler), not schema.sparse or schema.words
+    places = range(scaler.width) if gamma else used[used != NO_FACTOR].tolist()
+    symbol = symbols("u")
     variables = {
         at: Variable(
             symbol(model.features[at]),
-            origins[at][0],
-            origins[at][1],
-            float(scaler.fill[at]) if fills and not math.isnan(scaler.fill[at]) else None,
-            logarithms.get(at),
+            schema.kind(schema.inputs[schema.owners[at]]),
+            at,
             float(centers[at]),
             float(scaler.scale[at] / folded[at]),
             float(gamma / folded[at] ** 2) if gamma else 0.0,
@@ -148,27 +127,13 @@ def plan_of(model: Model, tables: Sequence[TermTable]) -> Plan:
         _sum(table, float(intercept), variables, folded, np.where(multiplied_out, offsets, 0), bool(gamma))
         for table, intercept in zip(tables, model.dual.intercepts, strict=True)
     ]
-    values, columns = values_for(schema, dict.fromkeys(each.column for each in variables.values()))
+    values, columns = values_for(schema, dict.fromkeys(each.kind.source for each in variables.values()))
     return Plan(model, tuple(values), columns, tuple(variables.values()), tuple(sums))
 
 
-def logarithms_of(scaler: Scaler) -> dict[int, tuple[float, float]]:
-    """The floor and shift of each feature that has them."""
-    if scaler.floor is None or scaler.shift is None:
-        return {}
-    return {
-        at: (float(scaler.floor[at]), float(scaler.shift[at]))
-        for at in np.flatnonzero(scaler.logged).tolist()
-    }
-
-
-def signed(value: float, number: Written = repr) -> str:
-    return f"{'-' if value < 0 else '+'} {number(abs(value))}"
-
-
-def product(coefficient: float, factors: Sequence[Variable], number: Written = repr) -> str:
+def product(coefficient: float, factors: Sequence[Variable], language: Language) -> str:
     """A term without its sign."""
-    return " * ".join([number(abs(coefficient)), *(variable.symbol for variable in factors)])
+    return " * ".join([language.number(abs(coefficient)), *(variable.symbol for variable in factors)])
 
 
 def _sum(

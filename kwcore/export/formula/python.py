@@ -7,9 +7,10 @@ from collections.abc import Iterator
 from kwcore.data.cells.dates import MONTHS, WEEKDAYS, date_patterns
 from kwcore.data.cells.labels import GAP_LEVEL
 from kwcore.data.cells.text import GAPS
+from kwcore.data.columns.language import Language
 from kwcore.data.columns.words import token_pattern
 from kwcore.export.formula import helpers
-from kwcore.export.formula.plan import Plan, Sum, Variable, product, signed
+from kwcore.export.formula.plan import Plan, Sum, product
 from kwcore.export.formula.spelling import Spelling, Spellings
 from kwcore.export.formula.values import NO, YES, Cell, Made
 from kwcore.svm.calibration import Calibration
@@ -25,6 +26,28 @@ _STEPS = {
     "month": f"{{0}} and {MONTHS}[{{0}}[0].month - 1]",
     "weekday": f"{WEEKDAYS}[{{0}}[0].weekday()] if {{0}} and {{0}}[1] else None",
 }
+
+
+class Python(Language):
+    """None is a gap."""
+
+    def choose(self, test: str, then: str, otherwise: str) -> str:
+        return f"({then} if {test} else {otherwise})"
+
+    def log(self, value: str) -> str:
+        return f"math.log({value})"
+
+    def filled(self, value: str, fill: float | None) -> str:
+        return f"_filled({value}, {fill!r})"
+
+    def is_level(self, cell: str, level: str) -> str:
+        return f"_is_level({cell}, {level!r})"
+
+    def holds(self, cell: str, token: str) -> str:
+        return f"float({token!r} in {cell})"
+
+
+PYTHON = Python()
 
 
 def python_source(plan: Plan, summary: str, spellings: Spellings) -> str:
@@ -78,7 +101,9 @@ def _chances(plan: Plan, calibration: Calibration) -> Iterator[str]:
     yield '"""The chance of each class."""'
     yield "f = decision_values(row)"
     curves = zip(calibration.slopes.tolist(), calibration.offsets.tolist(), strict=True)
-    chances = [f"_chance({slope!r} * f[{at}] {signed(offset)})" for at, (slope, offset) in enumerate(curves)]
+    chances = [
+        f"_chance({slope!r} * f[{at}] {PYTHON.signed(offset)})" for at, (slope, offset) in enumerate(curves)
+    ]
     if len(classes) == 2:
         yield f"chance = {chances[0]}"
         yield f"return {{{classes[0]!r}: 1 - chance, {classes[1]!r}: chance}}"
@@ -101,10 +126,11 @@ def _decisions(plan: Plan, spellings: Spellings) -> Iterator[str]:
     for made in plan.made:
         if made.levels:
             yield f"{made.symbol} = {made.symbol} if {made.symbol} in {made.levels!r} else None"
-    yield from (f"{variable.symbol} = {_variable(plan, variable)}" for variable in plan.variables)
+    for variable in plan.variables:
+        yield f"{variable.symbol} = {plan.written(PYTHON, variable, plan.columns[variable.kind.source])}"
     if plan.has_envelope:
         yield from ("", "distance = 0.0")
-        yield from (f"distance += {product(each.decay, (each, each))}" for each in plan.variables)
+        yield from (f"distance += {product(each.decay, (each, each), PYTHON)}" for each in plan.variables)
         yield "envelope = math.exp(-distance)"
     yield "values = []"
     for pair, decision in zip(plan.model.class_pairs, plan.sums, strict=True):
@@ -144,21 +170,9 @@ def _made(made: Made) -> str:
     return f"{gap!r} if {value} is None else {YES!r} if {test} else {NO!r}"
 
 
-def _variable(plan: Plan, variable: Variable) -> str:
-    cell = plan.columns[variable.column]
-    if variable.column in plan.model.schema.texts:
-        return variable.of(f"float({variable.level!r} in {cell})")
-    if variable.level is None:
-        value = f"_filled({cell}, {variable.fill!r})"
-        return variable.of(
-            "_unskewed({}, {!r}, {!r})".format(value, *variable.logarithm) if variable.logarithm else value
-        )
-    return variable.of(f"float(_filled({cell}, {plan.fill_level(variable.column)!r}) == {variable.level!r})")
-
-
 def _sum(decision: Sum, enveloped: bool) -> Iterator[str]:
     # A statement a term, since Python cannot compile one very long sum.
     yield "f = 0.0"
     for coefficient, factors in decision.terms:
-        yield f"f {'-=' if coefficient < 0 else '+='} {product(coefficient, factors)}"
-    yield f"values.append({'envelope * ' if enveloped else ''}f {signed(decision.intercept)})"
+        yield f"f {'-=' if coefficient < 0 else '+='} {product(coefficient, factors, PYTHON)}"
+    yield f"values.append({'envelope * ' if enveloped else ''}f {PYTHON.signed(decision.intercept)})"

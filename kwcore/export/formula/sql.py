@@ -8,7 +8,7 @@ from typing import TypeAlias
 from kwcore.analysis.validation.predictions import chance_names, decision_names
 from kwcore.errors import InputError
 from kwcore.export.formula.dialects import KEPT_LINE_END, Dialect
-from kwcore.export.formula.plan import Plan, Sum, Variable, product, signed
+from kwcore.export.formula.plan import Plan, Sum, Variable, product
 from kwcore.export.formula.spelling import Spelling, Spellings
 from kwcore.export.formula.sql_cells import cell_sql, made_sql
 from kwcore.export.formula.values import Cell
@@ -26,8 +26,8 @@ _MAX_LOG_ODDS = math.log(1e7 - 1)
 
 
 def require_sql(plan: Plan, sql: Dialect) -> None:
-    if plan.model.schema.words:
-        raise InputError("SQL cannot split text into words as this model does. Take the Python function.")
+    for variable in plan.variables:
+        _variable(sql, plan, variable)
     if max(len(plan.variables), len(plan.values) + len(plan.sums) + 2) >= sql.max_columns:
         raise InputError(
             f"The formula needs {len(plan.variables):,} features and {len(plan.sums):,} decision values, "
@@ -132,32 +132,21 @@ def _nested(text: str) -> str:
 
 
 def _variable(sql: Dialect, plan: Plan, variable: Variable) -> str:
-    value = plan.columns[variable.column]
-    if variable.level is not None:
-        if known := next((each.levels for each in plan.made if each.symbol == value), ()):
-            value = f"CASE WHEN {value} IN ({', '.join(map(sql.value, known))}) THEN {value} END"
-        level = f"COALESCE({value}, {sql.value(plan.fill_level(variable.column))})"
-        value = f"CAST(CAST({level} = {sql.value(variable.level)} AS INTEGER) AS DOUBLE PRECISION)"
-    elif variable.fill is not None:
-        value = f"COALESCE({value}, {sql.number(variable.fill)})"
-    if variable.logarithm:
-        floor, shift = variable.logarithm
-        curve = f"LN({value} {signed(shift, sql.number)})"
-        tangent = f"({value} {signed(-floor, sql.number)}) / {sql.number(floor + shift)}"
-        tangent += f" {signed(math.log(floor + shift), sql.number)}"
-        value = f"CASE WHEN {value} > {sql.number(floor)} THEN {curve} ELSE {tangent} END"
-    return variable.of(value, sql.number)
+    cell = plan.columns[variable.kind.source]
+    if known := next((each.levels for each in plan.made if each.symbol == cell), ()):
+        cell = f"CASE WHEN {cell} IN ({', '.join(map(sql.value, known))}) THEN {cell} END"
+    return plan.written(sql, variable, cell)
 
 
 def _decision(sql: Dialect, plan: Plan, decision: Sum) -> str:
     total = _total(sql, decision.terms)
     if plan.has_envelope:
         total = f"CASE WHEN distance > {_MAX_DISTANCE} THEN 0 ELSE EXP(-distance) * {_nested(total)} END"
-    return f"{total}\n{signed(decision.intercept, sql.number)}"
+    return f"{total}\n{sql.signed(decision.intercept)}"
 
 
 def _total(sql: Dialect, terms: Sequence[tuple[float, tuple[Variable, ...]]]) -> str:
-    parts = [f"{'-' if each < 0 else '+'} {product(each, factors, sql.number)}" for each, factors in terms]
+    parts = [f"{'-' if each < 0 else '+'} {product(each, factors, sql)}" for each, factors in terms]
     while len(parts) > _TERMS_IN_A_GROUP:
         starts = range(0, len(parts), _TERMS_IN_A_GROUP)
         groups = ["\n".join(parts[start : start + _TERMS_IN_A_GROUP]) for start in starts]
@@ -186,7 +175,7 @@ def _verdict(sql: Dialect, plan: Plan, decisions: Sequence[str]) -> str:
 
 def _chance(sql: Dialect, calibration: Calibration, decision: str) -> str:
     """Of the second class, and never quite 0 or 1, as in LIBSVM."""
-    odds = f"{sql.number(calibration.slopes[0])} * {decision} {signed(calibration.offsets[0], sql.number)}"
+    odds = f"{sql.number(calibration.slopes[0])} * {decision} {sql.signed(calibration.offsets[0])}"
     limit = _MAX_LOG_ODDS
     ends = f"WHEN {odds} > {limit} THEN {limit}\n  WHEN {odds} < {-limit} THEN {-limit}"
     return f"1 / (1 + EXP(-CASE\n  {ends}\n  ELSE {odds}\nEND))"

@@ -28,7 +28,7 @@ class Ranges:
 
     @property
     def scaler(self) -> Scaler:
-        return Scaler(np.full(len(self.indices), np.nan), self.center, self.scale)
+        return Scaler.linear(self.center, self.scale)
 
 
 def is_ranges(source: Source) -> bool:

@@ -59,7 +59,8 @@ def own_preparation(steps: Sequence[Any], columns: Sequence[str]) -> tuple[Schem
         gap_codes={name: own[0].gap_codes for name, own in groups if own[0].gap_codes},
     )
     parts = np.array([(each.fill, each.center, each.scale) for each in features], dtype=np.float64)
-    return schema, Scaler(*parts.T.copy())
+    fill, center, scale = parts.T.copy()
+    return schema, Scaler.linear(center, scale, fill)
 
 
 def scaling_of(step: Any) -> tuple[Floats, Floats] | None:

@@ -133,7 +133,7 @@ def split_scalers(steps: Sequence[Any], width: int) -> tuple[list[Any], Scaler]:
                 f"The {_title(step)} is not fitted on the SVM's {width} features. Fit both again."
             )
         center, scale = center * scaling[1] + scaling[0], scale * scaling[1]
-    return rest, Scaler(np.full(width, np.nan), center, scale)
+    return rest, Scaler.linear(center, scale)
 
 
 def _distinct(names: Sequence[str], width: int) -> tuple[str, ...]:

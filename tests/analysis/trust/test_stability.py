@@ -134,7 +134,7 @@ def test_every_refit_takes_the_logarithms_of_the_full_model():
     skews = [stats.skew(table.a.sample(100, random_state=seed)) for seed in range(20)]
     assert min(skews) < 1 < stats.skew(table.a)
     model = train(read_data(table), unskew=True)
-    logged = read_data(table.assign(a=np.log(table.a + model.scaler.shift[0])))
+    logged = read_data(table.assign(a=np.log(table.a + model.scaler.record()["shift"][0])))
     found, expected = stability(read_data(table), Polynomial(), unskew=True), stability(logged, Polynomial())
     assert found.term[0] == f"{model.features[0]} × b" and "log" in found.term[0]
     assert_allclose(found[["weight", "low", "high"]], expected[["weight", "low", "high"]], atol=1e-6)

@@ -4,8 +4,15 @@ The factors are the inverse length scales of a Gaussian process, by maximum marg
 Rasmussen and Williams (2006), Gaussian Processes for Machine Learning, sections 5.1 and 5.4.
 """
 
+from dataclasses import dataclass
+from typing import Self
+
 import numpy as np
 
+from kwcore.data.columns.schema import Schema
+from kwcore.data.columns.steps import Earlier, LinearStep, Options
+from kwcore.data.examples import Examples
+from kwcore.options import Option
 from kwcore.space.arrays import Floats, Ints
 from kwcore.space.kernels import RBF
 
@@ -14,6 +21,41 @@ RELEVANCE_ROWS = 1000
 PRIOR = 1.5
 _STEPS = 30
 _JITTER = 1e-4
+
+
+@dataclass(frozen=True, eq=False)
+class Relevance(LinearStep):
+    """Multiplies each feature by its column's factor."""
+
+    factors: Floats
+
+    title = "a learned scale for each column"
+    stored_as = ("relevance",)
+    option = Option(
+        "relevance", "Learned relevance", "Learns a scale for each column, so that idle ones fade.",
+        False, bool, only=("c-svc", "nu-svc", "epsilon-svr", "nu-svr"),
+    )  # fmt: skip
+
+    @classmethod
+    def learn(cls, examples: Examples, earlier: Earlier, options: Options) -> Self | None:
+        if examples.schema.sparse:
+            return None
+        some = examples.sample(RELEVANCE_ROWS)
+        targets, count = some.targets[:, None], len(some.classes)
+        if count > 2:
+            targets = (targets == np.arange(count)).astype(np.float64)
+        return cls(relevance_factors(earlier(some.raw), targets, examples.schema.owners))
+
+    @classmethod
+    def may_help(cls, examples: Examples) -> bool:
+        return super().may_help(examples) and len(examples.schema.inputs) > 1
+
+    @property
+    def line(self) -> tuple[Floats, Floats]:
+        return np.zeros(len(self.factors)), 1 / self.factors
+
+    def notes(self, schema: Schema) -> list[str]:
+        return ["Each column has a learned scale, so compare terms by weight or effect, not by coefficient."]
 
 
 def relevance_factors(rows: Floats, targets: Floats, owners: Ints) -> Floats:
