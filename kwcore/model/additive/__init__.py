@@ -1,0 +1,1 @@
+"""Curves and pairs: learning the additive kernel from a table, fitting it, and reading the fit."""
