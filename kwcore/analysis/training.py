@@ -12,7 +12,7 @@ from kwcore.errors import InputError
 from kwcore.jobs.dispatch import dispatching
 from kwcore.model.fitting import fit
 from kwcore.model.model import Model
-from kwcore.model.settings import OPTIONS, Settings, settings_for
+from kwcore.model.settings import Settings, settings_for
 from kwcore.space.kernels import Kernel, Polynomial, require_kernel
 from kwcore.svm.landmarks import RunTasks, in_turn
 
@@ -23,7 +23,7 @@ DEFAULT_KERNEL = Polynomial()
 def train(
     data: Dataset,
     kernel: Kernel = DEFAULT_KERNEL,
-    *by_position: Any,
+    *,
     scheduler: str | None = None,
     **options: Any,
 ) -> Model:
@@ -37,8 +37,7 @@ def train(
     scheduler : str
         The address of a Dask scheduler, for the parts of a fit with `solver="landmarks"`.
     **options
-        The training options of the reference, such as `cost`, `scaling` and `class_weights`. These may
-        also be given by position: svm_type, cost, nu, epsilon, tolerance, scaling.
+        The training options of the reference, such as `cost`, `scaling` and `class_weights`.
 
     Returns
     -------
@@ -52,9 +51,8 @@ def train(
     >>> model.classes, model.predict(data)[0]
     (('runs', 'stops'), 'stops')
     """
-    named = dict(zip(list(OPTIONS)[: len(by_position)], by_position, strict=True))
-    kernel, settings = require_kernel(kernel), settings_for(data, **named, **options)
-    if settings.solver == "libsvm":
+    kernel, settings = require_kernel(kernel), settings_for(data, **options)
+    if not settings.chosen_solver.works_in_parts:
         return train_with(data, kernel, settings)
     with dispatching(scheduler, stoppable=False) as dispatcher:
         return train_with(data, kernel, settings, run=dispatcher.run)

@@ -15,6 +15,7 @@ from kwcore.formats.models.ranges import Ranges, write_ranges
 from kwcore.formats.tables.libsvm_data import write_libsvm_data
 from kwcore.model.matching.columns import Matched, match_rows
 from kwcore.model.model import Model
+from kwcore.model.series.decision import series_of
 from kwcore.space.arrays import Ints, dense, is_sparse
 
 MODEL_FILE, RANGE_FILE, ROWS_FILE, README_FILE = "svm.model", "svm.range", "rows.txt", "README.txt"
@@ -35,7 +36,10 @@ def libsvm_files(model: Model, data: Dataset | None = None) -> dict[str, bytes]:
     if matched is not None:
         model = model.covering(model.schema.named(matched.data))
     indices, labels = _indices(model), _labels(model)
-    layout, chances = model.dual.to_layout(), (model.calibration, model.error_range)
+    layout, chances = (
+        series_of(model, "a LIBSVM file").dual.to_layout(),
+        (model.calibration, model.error_range),
+    )
     file = ModelFile(model.svm_type, model.kernel, labels, layout, model.vectors, indices, *chances)
     files = {MODEL_FILE: write_model_file(file)}
     if _has_ranges(model):

@@ -4,13 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kwcore.model.cut import GOOD_FIT, checked_rows, r_squared
 from kwcore.model.expansion import Expansion
-from kwcore.space.arrays import Floats
-from kwcore.space.series import kernel_sums, norms_by_degree
+from kwcore.model.model import Model
+from kwcore.space.arrays import Floats, Matrix, seeded_subset
 
 ROUNDING = 1e-9
+GOOD_FIT = 0.99
 POOR_FIT = 0.9
+MAX_CHECKED_ROWS = 2000
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,9 +42,8 @@ class Check:
 
 def check(expansion: Expansion) -> Check:
     model, decision = expansion.model, expansion.decision
-    rows = checked_rows(model, decision)
-    sums, sizes = kernel_sums(model.kernel, rows, decision.vectors, decision.coefficients)
-    exact, expanded = sums + decision.intercept, expansion.evaluate_scaled(rows)
+    rows = checked_rows(model)
+    exact, expanded = decision.values(rows), expansion.evaluate_scaled(rows)
     errors = np.nan_to_num(np.abs(exact - expanded), nan=np.inf, posinf=np.inf)
     return Check(
         model_values=exact,
@@ -52,28 +52,22 @@ def check(expansion: Expansion) -> Check:
         on_data=model.reference is not None,
         r2=r_squared(exact, expanded),
         largest_error=float(errors.max(initial=0)),
-        within_rounding=bool(
-            errors.max(initial=0) <= ROUNDING * (sizes.max(initial=0) + abs(decision.intercept))
-        ),
-        shares=degree_shares(expansion),
+        within_rounding=bool(errors.max(initial=0) <= ROUNDING * decision.rounding_scale(rows)),
+        shares=expansion.degree_shares(),
         scaled=model.settings is not None and model.settings.scaling != "none",
     )
 
 
-def degree_shares(expansion: Expansion) -> Floats | None:
-    """The share of the whole ‖w‖² at each degree up to the cut. It is exact for RBF too."""
-    decision = expansion.decision
-    kernel, vectors, coefficients = decision.kernel, decision.vectors, decision.coefficients
-    if not kernel.has_norm:
-        return None
-    if expansion.term_count < 10 * len(coefficients):
-        table = expansion.table()
-        norms = np.bincount(table.degrees, table.weight**2, expansion.max_degree + 1).astype(np.float64)
-    else:
-        norms = norms_by_degree(kernel, vectors, coefficients, expansion.max_degree)
-    whole = (
-        norms.sum()
-        if expansion.exact
-        else kernel_sums(kernel, vectors, vectors, coefficients)[0] @ coefficients
-    )
-    return np.asarray(np.nan_to_num(norms / whole)) if whole > 0 else None
+def checked_rows(model: Model) -> Matrix:
+    """The scaled rows on which an expansion is compared with its model."""
+    rows = model.vectors if model.reference is None else model.reference
+    return rows[seeded_subset(rows.shape[0], MAX_CHECKED_ROWS)]
+
+
+def r_squared(exact: Floats, approximate: Floats) -> float:
+    with np.errstate(over="ignore", invalid="ignore"):
+        error = float(np.sum((exact - approximate) ** 2))
+    if not np.isfinite(error):
+        return -np.inf
+    spread = float(np.sum((exact - exact.mean()) ** 2)) if len(exact) else 0.0
+    return 1 - error / spread if spread > 0 else float(error == 0)

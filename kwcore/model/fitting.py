@@ -1,7 +1,6 @@
 """The one way to fit. Training, a fold, a sweep's cell, a refit and a time estimate all come here."""
 
 import threading
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -12,12 +11,15 @@ from kwcore.data.columns.scaler import Scaler, learn_scaler
 from kwcore.data.columns.scaling import Scaling
 from kwcore.data.examples import Examples
 from kwcore.model.model import Model
+from kwcore.model.series.decision import SeriesDecisions
 from kwcore.model.settings import Settings
 from kwcore.space.arrays import Floats, Ints, Matrix, seeded_subset
 from kwcore.space.kernels import Kernel
-from kwcore.svm.landmarks import RunTasks, in_turn, solve_on_landmarks
-from kwcore.svm.nodes import Nodes, best_nodes, feature_nodes, pairwise_nodes
-from kwcore.svm.solver import Solution, check_size, solve
+from kwcore.svm.dual import Solution
+from kwcore.svm.landmarks import RunTasks, in_turn
+from kwcore.svm.libsvm_call import check_size
+from kwcore.svm.nodes import Nodes, feature_nodes, kernel_nodes, matrix_pays, pairwise_nodes
+from kwcore.svm.solvers import Means
 
 # With the kernel matrix and its source, about 700 MB.
 MAX_SHARED_ROWS = 5000
@@ -40,12 +42,7 @@ def fit(
     problem = shared.problem(examples, settings)
     kernel = problem.resolved(kernel)
     check_size(kernel, problem.scaled)
-    if settings.solver == "landmarks":
-        solution = problem.solve(
-            partial(solve_on_landmarks, problem.scaled, run=run), kernel, settings, announce
-        )
-    else:
-        solution = shared.solution(problem, kernel, settings, announce)
+    solution = shared.solution(problem, kernel, settings, announce, run)
     return problem.model(solution, kernel, settings)
 
 
@@ -59,13 +56,11 @@ class Problem:
     target_center: float
     target_scale: float
 
-    def solve(
-        self, solver: Callable[..., Solution], kernel: Kernel, settings: Settings, announce: bool
-    ) -> Solution:
+    def solve(self, kernel: Kernel, settings: Settings, means: Means) -> Solution:
         """The solution, in the target's own units."""
-        objective = settings.objective(self.examples.targets, self.examples.classes)
+        objective = settings.objective(self.examples.targets, self.examples.classes, kernel)
         targets = (self.examples.targets - self.target_center) / self.target_scale
-        solution = solver(targets, kernel, objective, announce=announce)
+        solution = settings.chosen_solver.solve(self.scaled, targets, kernel, objective, means)
         return replace(solution, dual=solution.dual.in_units(self.target_center, self.target_scale))
 
     def resolved(self, kernel: Kernel) -> Kernel:
@@ -73,13 +68,13 @@ class Problem:
         return (kernel.for_sparse_rows() if self.examples.schema.words else kernel).resolved(self.scaled)
 
     def model(self, solution: Solution, kernel: Kernel, settings: Settings) -> Model:
+        kernel = self.resolved(kernel)
         return Model(
             svm_type=settings.svm_type,
-            kernel=self.resolved(kernel),
+            kernel=kernel,
             schema=self.examples.schema,
             scaler=self.scaler,
-            vectors=self.scaled[solution.support],
-            dual=solution.dual,
+            decisions=SeriesDecisions(self.scaled[solution.support], kernel, solution.dual),
             classes=self.examples.classes,
             target=self.examples.target,
             settings=settings,
@@ -101,12 +96,12 @@ def prepare(examples: Examples, settings: Settings, scaler: Scaler | None = None
 
 def preparation_of(settings: Settings) -> Settings:
     """The same for all settings that prepare the rows alike."""
-    return settings.changed(class_weights=None, **dict.fromkeys(settings.tunable, 1))
+    return settings.changed(class_weights=None, loss=None, **dict.fromkeys(settings.tunable, 1))
 
 
 def reference_rows(count: int, settings: Settings) -> Ints | slice:
     """The rows that a model keeps, for its check and its effects."""
-    return seeded_subset(count, REFERENCE_ROWS) if settings.solver == "landmarks" else slice(None)
+    return seeded_subset(count, REFERENCE_ROWS) if settings.chosen_solver.works_in_parts else slice(None)
 
 
 class FitCache:
@@ -130,19 +125,23 @@ class FitCache:
                 self._problems[key] = prepare(examples, settings, self._scaler)
             return self._problems[key]
 
-    def solution(self, problem: Problem, kernel: Kernel, settings: Settings, announce: bool) -> Solution:
+    def solution(
+        self, problem: Problem, kernel: Kernel, settings: Settings, announce: bool, run: RunTasks
+    ) -> Solution:
         latest = self._latest
         if getattr(latest, "key", None) != (problem, kernel):
             self.release()
-            latest.nodes, latest.unbound, latest.key = self._nodes(problem, kernel), {}, (problem, kernel)
+            latest.nodes, latest.unbound, latest.key = None, {}, (problem, kernel)
         # If C held no coefficient back, a higher C has the very same solution.
         alike = settings.changed(cost=1)
         cost, solution = latest.unbound.get(alike, (np.inf, None))
         if settings.cost < cost:
-            solution = problem.solve(partial(solve, latest.nodes), kernel, settings, announce)
+            solution = problem.solve(
+                kernel, settings, Means(partial(self._nodes, problem, kernel), run, announce)
+            )
             largest = np.abs(solution.dual.coefficients.data).max(initial=0) / problem.target_scale
             by_cost = settings.svm_type in ("c-svc", "epsilon-svr") and not settings.class_weights
-            if by_cost and largest < 0.999 * settings.cost:
+            if by_cost and settings.loss_for(kernel) == "hinge" and largest < 0.999 * settings.cost:
                 latest.unbound[alike] = settings.cost, solution
         assert isinstance(solution, Solution)
         return solution
@@ -158,10 +157,17 @@ class FitCache:
     def nbytes(self) -> int:
         return sum(matrix.nbytes for matrix in list(self._pairwise.values()))
 
-    def _nodes(self, problem: Problem, kernel: Kernel) -> Nodes:
+    def _nodes(self, problem: Problem, kernel: Kernel, as_matrix: bool) -> Nodes:
+        nodes: Nodes | None = self._latest.nodes
+        if nodes is None or (as_matrix and not nodes.precomputed):
+            nodes = self._latest.nodes = self._new_nodes(problem, kernel, as_matrix)
+        return nodes
+
+    def _new_nodes(self, problem: Problem, kernel: Kernel, as_matrix: bool) -> Nodes:
         rows, key = problem.scaled, (problem, kernel.is_radial)
         if not self._matrix or rows.shape[0] > MAX_SHARED_ROWS:
-            return feature_nodes(rows) if self._matrix is False else best_nodes(kernel, rows)
+            as_matrix = as_matrix or (self._matrix is not False and matrix_pays(rows))
+            return kernel_nodes(kernel, rows) if as_matrix else feature_nodes(rows)
         with self._lock:
             if (pairwise := self._pairwise.get(key)) is None:
                 self._pairwise.clear()

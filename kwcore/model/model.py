@@ -17,20 +17,17 @@ from kwcore.data.dataset import Label, SparseRows
 from kwcore.data.examples import Task
 from kwcore.display import card
 from kwcore.errors import InputError, listed
+from kwcore.model.decision import DecisionFunction, Decisions
 from kwcore.model.matching.signature import Signature
 from kwcore.model.settings import Settings, pair_positions
-from kwcore.space.arrays import Floats, Ints, Matrix, batches, dense, squared_norms
+from kwcore.space.arrays import Floats, Ints, Matrix, dense, squared_norms
 from kwcore.space.kernels import Kernel
-from kwcore.space.quadratic import Quadratic, is_quadratic
 from kwcore.svm.calibration import Calibration
-from kwcore.svm.dual import Dual
 from kwcore.svm.objective import TASK_OF
+from kwcore.svm.solvers import LIBSVM, Solver
 
 # (negative, positive); None for the first two classes, or where there are no classes.
 ClassPair: TypeAlias = Sequence[Label] | None
-
-# From here on it pays to sum a model of degree 2 into one matrix before scoring.
-_MANY_ROWS = 10_000
 
 # How many times the length of the longest support vector a typical row may have.
 _FAR_OUTSIDE = 5
@@ -44,34 +41,13 @@ class Direction(NamedTuple):
     classes: tuple[Label, Label] | None
 
 
-@dataclass(frozen=True, eq=False)
-class Decision:
-    """One decision function on scaled features: f(x) = Σ coefficients_i K(vectors_i, x) + intercept."""
-
-    kernel: Kernel
-    vectors: Matrix
-    coefficients: Floats
-    intercept: float
-    classes: tuple[Label, Label] | None
-    members: Ints
-    """Which of the model's support vectors these are."""
-
-    def values(self, scaled: Matrix) -> Floats:
-        values = np.full(scaled.shape[0], self.intercept)
-        for part in batches(scaled.shape[0], len(self.coefficients)):
-            values[part] += self.kernel.matrix(scaled[part], self.vectors) @ self.coefficients
-        return values
-
-
 @dataclass(frozen=True, eq=False, repr=False)
 class Model:
     svm_type: str
     kernel: Kernel
     schema: Schema
     scaler: Scaler
-    vectors: Matrix
-    """The support vectors, scaled. They are sparse exactly when the schema is."""
-    dual: Dual
+    decisions: Decisions
     classes: tuple[Label, ...] = ()
     target: str | None = None
     settings: Settings | None = None
@@ -87,8 +63,7 @@ class Model:
     """For a regression: added to a prediction, these enclose nine in ten of the true values."""
 
     def __repr__(self) -> str:
-        kind = "landmarks" if self.settings and self.settings.solver == "landmarks" else "support vectors"
-        sizes = f"{len(self.features)} features, {self.vectors.shape[0]} {kind}"
+        sizes = f"{len(self.features)} features, {self.vectors.shape[0]} {self.solver.vector_name}s"
         return f"<Model {self.svm_type}, {self.kernel}, {sizes}>"
 
     def _repr_html_(self) -> str:
@@ -100,6 +75,15 @@ class Model:
     def task(self) -> Task:
         return TASK_OF[self.svm_type]
 
+    @property
+    def vectors(self) -> Matrix:
+        """The support vectors or landmarks, scaled. There may be none."""
+        return self.decisions.vectors
+
+    @property
+    def solver(self) -> Solver:
+        return LIBSVM if self.settings is None else self.settings.chosen_solver
+
     @cached_property
     def features(self) -> tuple[str, ...]:
         """The names of the prepared features, in order."""
@@ -108,7 +92,7 @@ class Model:
     @property
     def class_pairs(self) -> list[tuple[Label, Label] | None]:
         """The `classes` of each decision, in sort order."""
-        return [(self.classes[a], self.classes[b]) for a, b in self.dual.pairs] or [None]
+        return [(self.classes[a], self.classes[b]) for a, b in self.decisions.pairs] or [None]
 
     @property
     def signature(self) -> Signature:
@@ -140,7 +124,7 @@ class Model:
             raise InputError("This model has no chances. Train it with probability=True, or svm-train -b 1.")
         named = self.schema.named(rows)
         model, scaled = self.prepare(named)
-        chances = self.calibration.chances(model.all_decisions(scaled), self.dual.labels)
+        chances = self.calibration.chances(model.all_decisions(scaled), self.decisions.labels)
         return pd.DataFrame(
             chances, None if isinstance(named, SparseRows) else named.index, list(self.classes)
         )
@@ -148,7 +132,7 @@ class Model:
     def outcomes_from(self, decisions: Floats) -> NDArray[Any]:
         """The one rule from decision values to a prediction. A class is given as its position."""
         if self.task == "classification":
-            return self.dual.vote(decisions)
+            return self.decisions.vote(decisions)
         return decisions[:, 0] if self.task == "regression" else np.where(decisions[:, 0] > 0, 1, -1)
 
     def predictions_from(self, decisions: Floats) -> NDArray[Any]:
@@ -164,28 +148,16 @@ class Model:
 
     def all_decisions(self, scaled: Matrix) -> Floats:
         """rows × class pairs."""
-        decisions = np.zeros((scaled.shape[0], len(self.dual.intercepts)))
-        is_narrow = not self.schema.sparse and decisions.shape[1] * scaled.shape[1] < self.vectors.shape[0]
-        if is_quadratic(self.kernel) and is_narrow and len(decisions) > _MANY_ROWS:
-            for place, own in enumerate(map(self.decision, self.class_pairs)):
-                function = Quadratic(self.kernel, own.vectors, own.coefficients)
-                decisions[:, place] = function.values(dense(scaled)) + own.intercept
-            return decisions
-        for part in batches(scaled.shape[0], self.vectors.shape[0]):
-            decisions[part] = self.dual.decide(self.kernel.matrix(scaled[part], self.vectors))
-        return decisions
+        return self.decisions.values(scaled)
 
-    def decision(self, classes: ClassPair = None) -> Decision:
+    def decision(self, classes: ClassPair = None) -> DecisionFunction:
         index, sign, pair = 0, 1.0, self.class_pairs[0]
         if classes is not None:
             a, b = pair_positions(self.classes, classes)
-            index, sign = self.dual.pairs.index((min(a, b), max(a, b))), 1.0 if a < b else -1.0
+            index, sign = self.decisions.pairs.index((min(a, b), max(a, b))), 1.0 if a < b else -1.0
             pair = (self.classes[a], self.classes[b])
-        coefficients = dense(self.dual.coefficients[[index]])[0]
-        members = np.flatnonzero(coefficients)
-        vectors = self.vectors if len(members) == len(coefficients) else self.vectors[members]
-        intercept = sign * float(self.dual.intercepts[index]) + 0.0
-        return Decision(self.kernel, vectors, sign * coefficients[members], intercept, pair, members)
+        shares = np.where(np.arange(len(self.decisions.intercepts)) == index, sign, 0.0)
+        return self.decisions.combined(shares, pair)
 
     def directed(self, result: pd.DataFrame, classes: ClassPair) -> pd.DataFrame:
         """`result`, with the `Direction` of its numbers noted."""
@@ -235,7 +207,7 @@ class Model:
         inputs = schema.inputs
         vectors = sparse.csr_array(self.vectors, copy=True)
         vectors.resize((vectors.shape[0], len(inputs)))
-        vectors = vectors if schema.sparse else dense(vectors)
+        decisions = replace(self.decisions, vectors=vectors if schema.sparse else dense(vectors))
         return replace(
-            self, schema=schema, scaler=Scaler.identity(len(inputs)), vectors=vectors, reference=None
+            self, schema=schema, scaler=Scaler.identity(len(inputs)), decisions=decisions, reference=None
         )

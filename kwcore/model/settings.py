@@ -15,7 +15,9 @@ from kwcore.data.examples import Examples, Task, examples_of
 from kwcore.errors import InputError, require_number
 from kwcore.options import HasOptions, Option
 from kwcore.space.arrays import Floats
+from kwcore.space.kernels import Kernel
 from kwcore.svm.objective import SVM_NAMES, TASK_OF, Objective
+from kwcore.svm.solvers import LIBSVM, SOLVERS, Solver
 
 
 def _checked_weights(weights: Any) -> tuple[tuple[str, float], ...] | None:
@@ -32,7 +34,7 @@ def _checked_weights(weights: Any) -> tuple[tuple[str, float], ...] | None:
 
 @dataclass(frozen=True)
 class Settings(HasOptions):
-    """The training options. `train` takes the first six by position too, so new ones go last."""
+    """The training options."""
 
     # fmt: off
     svm_type: str = Option(
@@ -80,7 +82,13 @@ class Settings(HasOptions):
     ).declare()
     solver: str = Option(
         "solver", "Solver", "LIBSVM is the reference. Landmarks take a million rows, with a squared loss.",
-        "libsvm", str, choices={"libsvm": "LIBSVM", "landmarks": "Landmarks"}, only=("c-svc", "epsilon-svr"),
+        LIBSVM.name, str, choices={name: solver.label for name, solver in SOLVERS.items()},
+        only=("c-svc", "epsilon-svr"),
+    ).declare()
+    loss: str | None = Option(
+        "loss", "Loss", "Hinge learns the side of the boundary. Squared learns the mean, and weak causes.",
+        None, str, choices={"hinge": "Hinge", "squared": "Squared"}, unset="The kernel's usual",
+        only=("c-svc", "epsilon-svr"),
     ).declare()
     min_count: int = Option(
         "min_count", "Least count of a word", "A word counts only if this many training rows hold it.",
@@ -96,6 +104,19 @@ class Settings(HasOptions):
                     f"{option.label} ({option.shown(value)}) can have no effect on {self.svm_type}; "
                     f"use {' or '.join(option.only)}, or leave that out."
                 )
+        if self.loss not in (None, *self.chosen_solver.losses):
+            raise InputError(
+                f"The solver '{self.solver}' has no {self.loss} loss. Use the squared loss, or LIBSVM."
+            )
+
+    @property
+    def chosen_solver(self) -> Solver:
+        return SOLVERS[self.solver]
+
+    def loss_for(self, kernel: Kernel) -> str:
+        """The loss that was asked for; or else the kernel's usual one, if the solver has it."""
+        losses = self.chosen_solver.losses if OPTIONS["loss"].applies(self.svm_type) else ("hinge",)
+        return self.loss or (kernel.default_loss if kernel.default_loss in losses else losses[0])
 
     @property
     def task(self) -> Task:
@@ -128,7 +149,7 @@ class Settings(HasOptions):
             class_position(examples.classes, name)
         return examples if self.sample is None else examples.sample(self.sample)
 
-    def objective(self, targets: Floats, classes: Sequence[Label]) -> Objective:
+    def objective(self, targets: Floats, classes: Sequence[Label], kernel: Kernel) -> Objective:
         weights = np.ones(len(classes) if self.class_weights else 0)
         if isinstance(self.class_weights, str):
             sizes = np.maximum(np.bincount(targets.astype(np.int64), minlength=len(classes)), 1)
@@ -138,7 +159,13 @@ class Settings(HasOptions):
             codes = label_codes(classes, pd.Series(names))  # a fold may lack a class
             weights[codes[codes >= 0]] = np.array(factors)[codes >= 0]
         return Objective(
-            self.svm_type, self.cost, self.nu, self.epsilon, self.tolerance, (*weights.tolist(),)
+            self.svm_type,
+            self.cost,
+            self.nu,
+            self.epsilon,
+            self.tolerance,
+            (*weights.tolist(),),
+            self.loss_for(kernel),
         )
 
 

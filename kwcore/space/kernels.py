@@ -35,6 +35,7 @@ class Kernel(HasOptions, ABC):
 
     label: ClassVar[str]
     name: ClassVar[str]
+    default_loss: ClassVar[str] = "hinge"
     is_radial: ClassVar[bool] = False
     """Whether it is a function of ‖x − y‖², not of x·y. Then it has an envelope, and a factor a column."""
 

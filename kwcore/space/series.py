@@ -10,16 +10,6 @@ from kwcore.space.kernels import Kernel
 _CACHED_CELLS = 250_000
 
 
-def kernel_sums(kernel: Kernel, rows: Matrix, vectors: Matrix, coefficients: Floats) -> tuple[Floats, Floats]:
-    """For each row, Σ c_i K(s_i, x) and Σ |c_i K(s_i, x)|, the scale of its rounding error."""
-    sums, sizes = np.zeros((2, rows.shape[0]))
-    for part in batches(rows.shape[0], vectors.shape[0], _CACHED_CELLS):
-        values = kernel.matrix(rows[part], vectors)
-        sums[part] = values @ coefficients
-        sizes[part] = np.abs(values, out=values) @ np.abs(coefficients)
-    return sums, sizes
-
-
 def sums_by_degree(
     kernel: Kernel, rows: Matrix, vectors: Matrix, coefficients: Floats, degree: int
 ) -> Floats:

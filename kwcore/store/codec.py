@@ -20,13 +20,13 @@ from kwcore.errors import InputError
 from kwcore.formats.limits import check_shape
 from kwcore.formats.source import check_size
 from kwcore.model.model import Model
+from kwcore.model.series.decision import SeriesDecisions
 from kwcore.model.settings import Settings
 from kwcore.space.arrays import is_sparse
 from kwcore.space.kernels import make_kernel
 from kwcore.store.layouts import COLUMN, HELD_OUT, READING, SCHEMA, SCORES, with_tuples
 from kwcore.svm.calibration import Calibration
-from kwcore.svm.dual import Dual
-from kwcore.svm.solver import Solution
+from kwcore.svm.dual import Dual, Solution
 
 
 def pack(header: Any, **arrays: Any) -> bytes:
@@ -131,21 +131,21 @@ def pack_model(model: Model) -> bytes:
         "takes_any_index": model.takes_any_index,
         "error_range": model.error_range,
     }
-    arrays = model.scaler.record() | _dual_arrays(model.dual)
+    arrays = model.scaler.record() | model.decisions.arrays()
     if model.calibration is not None:
         arrays["calibration"] = np.array([model.calibration.slopes, model.calibration.offsets])
-    return pack(header, vectors=model.vectors, support=model.support, **arrays)
+    return pack(header, support=model.support, **arrays)
 
 
 def unpack_model(content: bytes) -> Model:
     header, arrays = unpack(content)
+    kernel = make_kernel(header["kernel"]["name"], header["kernel"])
     return Model(
         svm_type=header["svm_type"],
-        kernel=make_kernel(header["kernel"]["name"], header["kernel"]),
+        kernel=kernel,
         schema=SCHEMA.read(header["schema"]),
         scaler=Scaler.read(arrays, arrays["vectors"].shape[1]),
-        vectors=arrays["vectors"],
-        dual=_dual(arrays),
+        decisions=SeriesDecisions(arrays["vectors"], kernel, Dual.from_arrays(arrays)),
         classes=tuple(header["classes"]),
         target=header["target"],
         settings=None if header["settings"] is None else Settings.of(header["settings"]),
@@ -174,20 +174,10 @@ def pack_cell(cell: Cell) -> bytes:
     header = {"metrics": cell.metrics, "failure": cell.failure}
     if cell.solution is None:
         return pack(header)
-    return pack(header, support=cell.solution.support, **_dual_arrays(cell.solution.dual))
+    return pack(header, support=cell.solution.support, **cell.solution.dual.arrays())
 
 
 def unpack_cell(content: bytes) -> Cell:
     header, arrays = unpack(content)
-    solution = Solution(arrays["support"], _dual(arrays)) if arrays else None
+    solution = Solution(arrays["support"], Dual.from_arrays(arrays)) if arrays else None
     return Cell(with_tuples(header["metrics"]), solution, header["failure"])
-
-
-def _dual_arrays(dual: Dual) -> dict[str, Any]:
-    order = {"labels": np.array(dual.labels, dtype=np.int64), "counts": np.array(dual.counts, dtype=np.int64)}
-    return {"coefficients": dual.coefficients, "intercepts": dual.intercepts, **order}
-
-
-def _dual(arrays: dict[str, Any]) -> Dual:
-    labels, counts = tuple(arrays["labels"].tolist()), tuple(arrays["counts"].tolist())
-    return Dual(arrays["coefficients"], arrays["intercepts"], labels, counts)

@@ -131,7 +131,10 @@ class Run:
         """The rows of each class that the model has or will have; for a model file, its support vectors."""
         if self.imported and self.model is not None:
             return [
-                count for _, count in sorted(zip(self.model.dual.labels, self.model.dual.counts, strict=True))
+                count
+                for _, count in sorted(
+                    zip(self.model.decisions.labels, self.model.decisions.counts, strict=True)
+                )
             ]
         if self.data is None or self.data.target is None or self.recipe.settings.task != "classification":
             return []

@@ -1,13 +1,16 @@
 """A solved SVM under one sign rule. LIBSVM's label order, coefficient layout and rho end here."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from kwcore.space.arrays import Floats, Ints, Sparse, dense
+
+_FEW_DECISIONS = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,29 +40,18 @@ class Dual:
     """LIBSVM's label order, which settles tied votes. Vectors are grouped in this order."""
     counts: tuple[int, ...] = ()
 
-    @property
-    def pairs(self) -> list[tuple[int, int]]:
-        return list(combinations(range(len(self.labels)), 2))
+    def arrays(self) -> dict[str, Any]:
+        """What is stored, by key."""
+        order = {
+            "labels": np.array(self.labels, dtype=np.int64),
+            "counts": np.array(self.counts, dtype=np.int64),
+        }
+        return {"coefficients": self.coefficients, "intercepts": self.intercepts, **order}
 
-    def decide(self, kernel_values: Floats, among: Ints | None = None) -> Floats:
-        """rows × decisions, from rows × vectors. `among` picks the vectors' columns out of a wider matrix."""
-        if len(self.intercepts) > 10:
-            own = kernel_values if among is None else kernel_values[:, among]
-            return dense(self.coefficients @ own.T).T + self.intercepts
-        # Zeros for the other columns cost less than a copy without them.
-        coefficients = np.zeros((kernel_values.shape[1], len(self.intercepts)))
-        coefficients[slice(None) if among is None else among] = dense(self.coefficients).T
-        return kernel_values @ coefficients + self.intercepts
-
-    def vote(self, decisions: Floats) -> Ints:
-        """The winning class of each row, with ties settled as LIBSVM settles them."""
-        rank = np.argsort(self.labels)
-        votes = np.zeros((len(decisions), len(self.labels)), dtype=np.int64)
-        for values, (a, b) in zip(decisions.T, self.pairs, strict=True):
-            for_b = values > 0 if rank[b] < rank[a] else values >= 0
-            votes[:, rank[b]] += for_b
-            votes[:, rank[a]] += ~for_b
-        return np.asarray(np.array(self.labels)[votes.argmax(axis=1)])
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, Any]) -> "Dual":
+        labels, counts = tuple(arrays["labels"].tolist()), tuple(arrays["counts"].tolist())
+        return cls(arrays["coefficients"], arrays["intercepts"], labels, counts)
 
     def in_units(self, center: float, scale: float) -> "Dual":
         """The regression whose values are center + scale × these."""
@@ -91,6 +83,25 @@ class Dual:
             sv_coef[rows, columns] += sign * dense(self.coefficients[[decision]])[0, columns]
             rho.append(0.0 - sign * self.intercepts[decision])
         return Layout(sv_coef, np.array(rho), self.labels, self.counts)
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    support: Ints
+    """The training rows that are support vectors, in the order of the dual's coefficients."""
+    dual: Dual
+
+    def values(self, kernel_values: Floats) -> Floats:
+        """rows × decisions, from the kernel between those rows and all training rows."""
+        coefficients = self.dual.coefficients
+        shape = (coefficients.shape[0], kernel_values.shape[1])
+        # Zeros for the other rows cost less than a copy of the kernel values without them.
+        spread = sparse.csr_array(
+            (coefficients.data, self.support[coefficients.indices], coefficients.indptr), shape
+        )
+        return np.asarray(
+            kernel_values @ (dense(spread) if shape[0] <= _FEW_DECISIONS else spread).T + self.dual.intercepts
+        )
 
 
 def pair_order(labels: Sequence[int]) -> list[tuple[int, int]]:

@@ -18,10 +18,9 @@ from kwcore.errors import InputError
 from kwcore.progress import report
 from kwcore.space.arrays import Floats, Ints, Matrix, batches, is_sparse, seeded_subset
 from kwcore.space.kernels import Kernel
-from kwcore.svm.dual import Dual
+from kwcore.svm.dual import Dual, Solution
 from kwcore.svm.objective import Objective
 from kwcore.svm.primal import solve_primal
-from kwcore.svm.solver import Solution
 
 # Runs tasks, wherever it likes, and gives their results in order.
 RunTasks: TypeAlias = Callable[[Iterable[Callable[[], Any]]], Iterator[Any]]
@@ -42,7 +41,7 @@ def in_turn(tasks: Iterable[Callable[[], Any]]) -> Iterator[Any]:
 def solve_on_landmarks(
     rows: Matrix, targets: Floats, kernel: Kernel, objective: Objective, run: RunTasks, announce: bool
 ) -> Solution:
-    """Like `solver.solve`. As in LIBSVM, a pair of classes rests on vectors of those two alone."""
+    """Like `libsvm_call.solve`. As in LIBSVM, a pair of classes rests on vectors of those two alone."""
     objective.check(targets)
     if not kernel.has_norm:
         raise InputError(
@@ -61,11 +60,7 @@ def solve_on_landmarks(
             landmarks = rows[support[own]]
             whitening = _whitening(kernel, landmarks)
             for places, shares in _parts([members[code] for code in pair], count):
-                costs = (
-                    objective.cost
-                    * shares
-                    * np.array(objective.class_weights or [1] * len(members))[codes[places]]
-                )
+                costs = objective.costs(targets[places]) * shares
                 ends = targets[places] - objective.epsilon, targets[places] + objective.epsilon
                 if classified:
                     positive = codes[places] == pair[-1]

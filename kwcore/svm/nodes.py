@@ -1,7 +1,9 @@
 """Rows in LIBSVM's memory layout, built without a Python step for each value."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 from scipy import sparse
@@ -63,6 +65,20 @@ def gram_nodes(count: int, strip: Callable[[slice], Floats]) -> Nodes:
     return Nodes(grid, pair * grid.strides[0] + (side + 1) * grid.itemsize, precomputed=True)
 
 
+@contextmanager
+def raised_diagonal(nodes: Nodes, amounts: Floats) -> Iterator[None]:
+    """Add `amounts` to the diagonal of a kernel matrix for a while. It is too large to copy."""
+    assert nodes.precomputed
+    grid, rows = cast(Floats, nodes.buffer), np.arange(len(amounts))
+    places = rows // 2, rows + 2, rows % 2
+    diagonal = grid[places]
+    grid[places] = diagonal + amounts
+    try:
+        yield
+    finally:
+        grid[places] = diagonal
+
+
 def matrix_nodes(matrix: Floats) -> Nodes:
     """Nodes for a kernel matrix that is already at hand."""
     return gram_nodes(len(matrix), lambda part: matrix[part, : part.stop])
@@ -72,9 +88,10 @@ def pairwise_nodes(kernel: Kernel, pairwise: Floats) -> Nodes:
     return gram_nodes(len(pairwise), lambda part: kernel.from_pairwise(pairwise[part, : part.stop]))
 
 
-def best_nodes(kernel: Kernel, rows: Matrix) -> Nodes:
-    """A kernel matrix from a matrix product where that beats LIBSVM's own loops, else the rows themselves."""
-    count, width = rows.shape
-    if width < 32 or not 200 <= count <= MAX_GRAM_ROWS:
-        return feature_nodes(rows)
-    return gram_nodes(count, lambda part: kernel.matrix(rows[part], rows[: part.stop]))
+def kernel_nodes(kernel: Kernel, rows: Matrix) -> Nodes:
+    return gram_nodes(rows.shape[0], lambda part: kernel.matrix(rows[part], rows[: part.stop]))
+
+
+def matrix_pays(rows: Matrix) -> bool:
+    """Whether a kernel matrix from a matrix product beats LIBSVM's own loops."""
+    return bool(rows.shape[1] >= 32 and 200 <= rows.shape[0] <= MAX_GRAM_ROWS)

@@ -37,6 +37,14 @@ class Objective:
     tolerance: float
     class_weights: tuple[float, ...]
     """A factor on the cost for each class, or none."""
+    loss: str = "hinge"
+    """The price of an error of size d is cost × d, or for "squared", cost × d²."""
+
+    def costs(self, targets: Floats) -> Floats:
+        """The cost of each row."""
+        if not self.class_weights:
+            return np.full(len(targets), self.cost)
+        return np.asarray(self.cost * np.array(self.class_weights)[targets.astype(np.int64)])
 
     @property
     def task(self) -> Task:

@@ -114,7 +114,7 @@ def classes(model: Model) -> Choice[tuple[Label, Label] | None]:
             f"{model.classes[b]} against {model.classes[a]}",
             (model.classes[a], model.classes[b]),
         )
-        for a, b in model.dual.pairs
+        for a, b in model.decisions.pairs
     }
     return Choice("classes", options or {"none": ("", None)})
 

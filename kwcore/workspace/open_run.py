@@ -9,7 +9,7 @@ from kwcore.analysis.validation.scores import SCORED_ROWS
 from kwcore.data.dataset import Dataset
 from kwcore.errors import InputError
 from kwcore.jobs.job import Runner
-from kwcore.model.cut import MAX_CHECKED_ROWS
+from kwcore.model.check import MAX_CHECKED_ROWS
 from kwcore.model.fitting import preparation_of
 from kwcore.model.model import ClassPair, Model
 from kwcore.space.arrays import Ints, seeded_subset

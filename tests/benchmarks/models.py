@@ -7,6 +7,7 @@ from kwcore import Polynomial
 from kwcore.data.columns.scaler import Scaler
 from kwcore.data.columns.schema import Schema
 from kwcore.model.model import Model
+from kwcore.model.series.decision import SeriesDecisions
 from kwcore.svm.dual import Dual, Layout
 
 
@@ -18,7 +19,9 @@ def model_of(vectors, degree, gamma=None):
     dual = Dual.from_layout(Layout(coefficients[None], np.zeros(1), (1, 0), (count // 2, count - count // 2)))
     schema = Schema(tuple(f"x{j + 1}" for j in range(width)), indexed=True, sparse=sparse.issparse(vectors))
     kernel = Polynomial(degree, gamma or 1 / width)
-    return Model("c-svc", kernel, schema, Scaler.identity(width), vectors, dual, (-1, 1))
+    return Model(
+        "c-svc", kernel, schema, Scaler.identity(width), SeriesDecisions(vectors, kernel, dual), (-1, 1)
+    )
 
 
 def dense_model(count, width, degree):

@@ -68,7 +68,7 @@ def data_for(svm_type):
 
 @cache
 def trained(svm_type, kernel, scaling="standard"):
-    return train(data_for(svm_type), kernel, svm_type, scaling=scaling)
+    return train(data_for(svm_type), kernel, svm_type=svm_type, scaling=scaling)
 
 
 def imported(kernel, vectors, ranges=None, labels=None):
@@ -145,7 +145,7 @@ def test_svm_predict_gives_the_same_predictions(tmp_path, svm_type, kernel, scal
 )
 def test_svm_train_fits_the_same_model_with_our_options(tmp_path, svm_type, options):
     data = data_for(svm_type)
-    model = train(data, KERNELS[1], svm_type, tolerance=1e-8, **options)
+    model = train(data, KERNELS[1], svm_type=svm_type, tolerance=1e-8, **options)
     run_readme(tmp_path, libsvm_files(model, data))
     run_libsvm(tmp_path, "svm-train", *svm_train_options(model, data), "scaled.txt", "theirs")
     theirs = decisions_of(read_model(tmp_path / "theirs"), read_data(tmp_path / "scaled.txt"))
@@ -231,7 +231,7 @@ def test_the_cost_of_fewer_terms_is_what_the_formula_loses(engine):
     assert cost.largest_error == pytest.approx(np.abs(exact - decisions).max())
     assert cost.same_predictions == np.mean(predictions == model.predict(TABLE)) < 1
     assert run_sql(written, TABLE, engine)[1] == predictions
-    assert run_sql(formula(model, count=0), TABLE, engine)[0][0] == pytest.approx(model.dual.intercepts)
+    assert run_sql(formula(model, count=0), TABLE, engine)[0][0] == pytest.approx(model.decisions.intercepts)
 
 
 def test_thousands_of_terms_run_and_too_many_are_refused(engine):
@@ -297,7 +297,7 @@ def test_users_text_stays_text(engine):
 
 @pytest.mark.parametrize("svm_type", ["c-svc", "nu-svc"])
 def test_chances_are_the_models(engine, svm_type):
-    model = train(data_for(svm_type), KERNELS[1], svm_type, probability=True)
+    model = train(data_for(svm_type), KERNELS[1], svm_type=svm_type, probability=True)
     rows = pd.concat([TABLE, TABLE.assign(a=np.linspace(-300, 300, 48))], ignore_index=True)
     written, expected = formula(model), model.probabilities(rows)
     chances = pd.DataFrame(map(module_of(written)["probabilities"], rows.to_dict("records")))

@@ -56,7 +56,7 @@ def stall_at_cost(cost, task):
     from kwcore.model.fitting import Problem
 
     solve = Problem.solve
-    Problem.solve = lambda *arguments: time.sleep(120) if arguments[3].cost == cost else solve(*arguments)
+    Problem.solve = lambda *arguments: time.sleep(120) if arguments[2].cost == cost else solve(*arguments)
     try:
         return task()
     finally:

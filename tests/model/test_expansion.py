@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from scipy import sparse, stats
 
 from kwcore import RBF, InputError, Linear, Polynomial, Sigmoid, expand, feature_map, read_data, train
-from kwcore.model import expansion as expansion_module
 from kwcore.model.check import check
+from kwcore.model.series import expansion as expansion_module
 from kwcore.space import summation
 from kwcore.svm.objective import SVM_TYPES, TASK_OF
 from tests.benchmarks.models import sparse_model
@@ -43,7 +43,7 @@ def test_the_expansion_gives_libsvms_own_decision_values(svm_type, seed, kernel,
     classified = TASK_OF[svm_type] == "classification"
     targets = 2 * targets - 1 if classified and classes == 2 else targets
     theirs = libsvm_train(targets, rows, f"-s {SVM_TYPES.index(svm_type)} -n 0.7 {options_of(kernel)}")
-    ours = train(from_arrays(rows, targets), kernel, svm_type, nu=0.7, scaling="none")
+    ours = train(from_arrays(rows, targets), kernel, svm_type=svm_type, nu=0.7, scaling="none")
     new = np.random.default_rng(seed + 1).normal(size=(8, 4))
     decisions, labels = libsvm_decisions(theirs, new)
     pairs = [(b, a) for a, b in combinations(theirs.get_labels(), 2)] if classified else [None]

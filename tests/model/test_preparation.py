@@ -71,7 +71,7 @@ def test_idle_columns_fade_and_a_categorys_levels_share_one_scale():
     assert factors[["log age", "even"]].min() > 3 * factors[["log debt", "idle"]].max()
     assert factors["kind=a"] == factors["kind=b"] == factors["kind=c"]
     with pytest.raises(InputError, match="no effect on one-class"):
-        train(DATA, RBF(), "one-class", relevance=True)
+        train(DATA, RBF(), svm_type="one-class", relevance=True)
 
 
 def test_each_fold_learns_from_its_training_rows_alone():

@@ -138,7 +138,7 @@ def test_training_reports_class_pairs_without_renewing_its_time_limit():
 
 
 def test_libsvms_layout_survives_a_round_trip():
-    dual = train(from_arrays(*random_problem(5, classes=4))).dual
+    dual = train(from_arrays(*random_problem(5, classes=4))).decisions.dual
     again = Dual.from_layout(dual.to_layout())
     assert np.array_equal(again.coefficients.toarray(), dual.coefficients.toarray())
     assert np.array_equal(again.intercepts, dual.intercepts)

@@ -8,7 +8,7 @@ from tests.store.test_store import awkward, save
 def contents(store, run_id):
     run = store.run(run_id)
     table = run.data_id and store.data(run.data_id).table.to_csv()
-    intercepts = run.model and run.model.dual.intercepts.tolist()
+    intercepts = run.model and run.model.decisions.intercepts.tolist()
     return store.file(run.main_file).content, table, intercepts, store.result(run_id, "scores")
 
 

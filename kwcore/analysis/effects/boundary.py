@@ -39,6 +39,6 @@ def boundary(model: Model, data: Dataset, classes: ClassPair = None) -> Boundary
     values = model.decision_values(plane, classes).reshape(GRID_POINTS, GRID_POINTS)
     targets = None if data.target is None or model.task == "one-class" else data.table[data.target].iloc[rows]
     support = np.arange(0)
-    if model.support is not None and model.settings and model.settings.solver == "libsvm":
-        support = model.support[model.decision(classes).members]
+    if model.support is not None and model.solver.has_support_vectors:
+        support = model.support[model.decision(classes).support_places]
     return Boundary(model.schema.inputs, x, y, values, points, targets, np.isin(rows, support))

@@ -1,16 +1,14 @@
-"""Input columns as the units of an explanation: the indicators of a categorical column count as one."""
+"""Rows and grids of values, prepared for an explanation."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
 from typing import TypeAlias
 
 import numpy as np
 from scipy import sparse
 
-from kwcore.data.columns.schema import Rows, Schema
+from kwcore.data.columns.schema import Rows
 from kwcore.data.dataset import SparseRows
-from kwcore.errors import InputError, listed
+from kwcore.errors import InputError
+from kwcore.model.columns import Columns
 from kwcore.model.model import Model
 from kwcore.space.arrays import Floats, Ints, Matrix, dense
 
@@ -18,56 +16,6 @@ from kwcore.space.arrays import Floats, Ints, Matrix, dense
 Grid: TypeAlias = Floats | tuple[str, ...]
 
 GRID_POINTS = 30
-
-
-@dataclass(frozen=True, eq=False)
-class Columns:
-    """Some of a schema's inputs, by their positions in it."""
-
-    schema: Schema
-    positions: Ints
-
-    def __len__(self) -> int:
-        return len(self.positions)
-
-    @property
-    def names(self) -> list[str]:
-        return [self.schema.inputs[position] for position in self.positions]
-
-    @cached_property
-    def edges(self) -> Ints:
-        """Column k owns `features[edges[k] : edges[k + 1]]`."""
-        widths = np.bincount(self.schema.owners)[self.positions]
-        return np.concatenate([[0], np.cumsum(widths)])
-
-    @cached_property
-    def features(self) -> Ints:
-        firsts = np.searchsorted(self.schema.owners, self.positions)
-        return np.arange(self.edges[-1]) + np.repeat(firsts - self.edges[:-1], np.diff(self.edges))
-
-    def own(self, place: int) -> slice:
-        return slice(self.edges[place], self.edges[place + 1])
-
-
-def choose_columns(schema: Schema, names: Sequence[str] | None) -> Columns:
-    """The named columns, or all. The name of an indicator stands for its column."""
-    if names is None:
-        return Columns(schema, np.arange(len(schema.inputs)))
-    names = [names] if isinstance(names, str) else list(names)
-    known = dict(zip(schema.names, schema.owners.tolist(), strict=True))
-    known |= {name: position for position, name in enumerate(schema.inputs)}
-    if unknown := [name for name in names if name not in known]:
-        raise InputError(f"The model has no column {listed(unknown)}; choose from {listed(schema.inputs)}.")
-    if not names:
-        raise InputError(f"No column is named; choose from {listed(schema.inputs)}.")
-    return Columns(schema, np.array(list(dict.fromkeys(known[name] for name in names))))
-
-
-def choose_pair(schema: Schema, first: str, second: str) -> Columns:
-    pair = choose_columns(schema, [first, second])
-    if len(pair) < 2:
-        raise InputError(f"Both halves of the pair are '{pair.names[0]}'; choose two different columns.")
-    return pair
 
 
 def prepare_both(model: Model, rows: Rows, background: Rows) -> tuple[Model, Matrix, Matrix]:
@@ -92,19 +40,6 @@ def require_background(scaled: Matrix) -> Matrix:
 def require_one_row(scaled: Matrix) -> None:
     if scaled.shape[0] != 1:
         raise InputError(f"{scaled.shape[0]:,} rows are given where one is explained; choose one row.")
-
-
-def require_work(what: str, work: float, limit: float, remedy: str) -> None:
-    if work > limit:
-        raise InputError(f"{what} would take {work:.1e} steps, and the limit is {limit:.0e}; {remedy}.")
-
-
-def require_finite(values: Floats) -> Floats:
-    if not np.isfinite(values).all():
-        raise InputError(
-            "The model's values overflow on these rows; correct a mistyped number, or lower the degree."
-        )
-    return values
 
 
 def raw_features(model: Model, rows: Rows, columns: Columns) -> Floats:

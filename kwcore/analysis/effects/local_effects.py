@@ -6,15 +6,16 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from kwcore.analysis.effects.columns import choose_columns, require_finite, require_work
-from kwcore.analysis.effects.strengths import MAX_STEPS
 from kwcore.analysis.terms.heatmaps import strongest_columns
 from kwcore.data.columns.schema import Rows
 from kwcore.data.dataset import Dataset
 from kwcore.display import shows_progress
 from kwcore.errors import InputError
+from kwcore.model.columns import choose_columns
+from kwcore.model.decision import DecisionFunction
+from kwcore.model.limits import require_finite, require_work
 from kwcore.model.matching.targets import as_targets
-from kwcore.model.model import ClassPair, Decision, Model
+from kwcore.model.model import ClassPair, Model
 from kwcore.progress import report
 from kwcore.space.arrays import Floats, Ints, Matrix, dense, is_sparse, seeded_subset, side_by_side
 
@@ -106,8 +107,8 @@ def _effects(
     chosen, moved = choose_columns(schema, columns), min(raw.shape[0], max_moved or raw.shape[0])
     if not moved:
         raise InputError("There are no rows to find effects on; give some rows of the data.")
-    work = 2.0 * len(chosen) * moved * len(decision.coefficients)
-    require_work(f"The effects of {len(chosen):,} columns", work, MAX_STEPS, "name fewer, or give fewer rows")
+    work = 2.0 * len(chosen) * moved * decision.steps_per_row
+    require_work(f"The effects of {len(chosen):,} columns", work, "name fewer, or give fewer rows")
     tables = []
     for place, name in enumerate(chosen.names):
         report(place, len(chosen), "Moving rows along each column")
@@ -148,7 +149,7 @@ def _effects(
     return pd.concat(tables, ignore_index=True)
 
 
-def _mean_at(model: Model, decision: Decision, raw: Matrix, own: slice, point: Floats) -> float:
+def _mean_at(model: Model, decision: DecisionFunction, raw: Matrix, own: slice, point: Floats) -> float:
     moved = with_features(raw, own, np.tile(point, (raw.shape[0], 1)))
     with np.errstate(over="ignore", invalid="ignore"):
         return float(decision.values(model.scaler.apply(moved)).mean())

@@ -5,23 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from kwcore.analysis.effects.columns import (
-    Columns,
-    Grid,
-    choose_pair,
-    column_grid,
-    column_values,
-    prepare_both,
-    raw_features,
-    require_finite,
-    require_work,
-)
-from kwcore.analysis.effects.dependence import shares, steps_each
-from kwcore.analysis.effects.strengths import MAX_STEPS
+from kwcore.analysis.effects.columns import Grid, column_grid, column_values, prepare_both, raw_features
 from kwcore.data.columns.schema import Rows
-from kwcore.errors import require_whole
+from kwcore.errors import InputError, require_whole
+from kwcore.model.columns import Columns, choose_pair
 from kwcore.model.expansion import Expansion
+from kwcore.model.limits import require_finite
 from kwcore.model.model import ClassPair, Model
+from kwcore.model.series.expansion import SeriesExpansion
 from kwcore.model.term_table import NO_FACTOR, TermTable, empty_table, joined
 from kwcore.space.arrays import Floats, Ints, dense
 from kwcore.space.terms import term_name
@@ -63,28 +54,13 @@ def pair_surface(
         column_grid(model, name, pair.features[pair.own(place)], raw[:, pair.own(place)])
         for place, name in enumerate(pair.names)
     )
-    points = len(x) * len(y) + len(x) + len(y) + 3 * count
-    work = len(decision.coefficients) * steps_each(model.kernel, points, count)
-    require_work("This pair's surface", work, MAX_STEPS, "use fewer background rows")
-
-    # Each holds its values at the background rows, then those on the grid.
-    of_x, of_y, of_both = (np.zeros(count + size) for size in (len(x), len(y), len(x) * len(y)))
     with np.errstate(over="ignore", invalid="ignore"):
-        for share in shares(decision, scaled, pair, points, 200_000, "Drawing the pair"):
-            rows_x, rows_y = share.parts
-            grid_x, grid_y = share.part_at(at_x, pair.own(0)), share.part_at(at_y, pair.own(1))
-            grid_both = (grid_y[:, :, None] + grid_x[:, None, :]).reshape(len(grid_x), -1)
-            for sums, own, grid in (
-                (of_x, rows_x, grid_x),
-                (of_y, rows_y, grid_y),
-                (of_both, rows_x + rows_y, grid_both),
-            ):
-                sums += share.dependence(np.hstack([own, grid]), share.total - own)
+        of_x, of_y, of_both = decision.pair_dependence(scaled, pair, at_x, at_y)
         values = require_finite(decision.values(scaled_rows))
     of_x, of_y, of_both = (sums - sums[:count].mean() for sums in (of_x, of_y, require_finite(of_both)))
     interaction = of_both[count:].reshape(len(y), len(x)) - of_x[count:] - of_y[count:, None]
     strength = float((of_both[:count] - of_x[:count] - of_y[:count]).std())
-    if model.kernel.last_degree == 1:
+    if not decision.has_pairs:
         interaction, strength = np.zeros_like(interaction), 0.0  # a colour scale would magnify the rounding
     near_x, near_y = (
         _nearness(grid, model.schema.as_one_column(pair.names[place], raw[:, pair.own(place)]))
@@ -128,6 +104,8 @@ def contributing_rows(expansion: Expansion, first: str, second: str, count: int 
     Contributions of all vectors sum to it. With no term that holds both, there are no rows.
     """
     count = require_whole("count", count, 0, 10**12)
+    if not isinstance(expansion, SeriesExpansion):
+        raise InputError("No single rows stand behind this model's pairs; open the pair's surface instead.")
     model, decision = expansion.model, expansion.decision
     pair = choose_pair(model.schema, first, second)
     term, contributions = _leading_term(expansion, pair), np.zeros(0)

@@ -7,12 +7,13 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from kwcore.analysis.effects.columns import choose_columns, require_finite
 from kwcore.data.columns.schema import Rows, Schema
 from kwcore.data.columns.words import texts_of
 from kwcore.data.dataset import Column, ColumnType, Dataset, SparseRows
 from kwcore.data.shaping.step_values import recalculated
 from kwcore.data.shaping.steps import operands
+from kwcore.model.columns import choose_columns
+from kwcore.model.limits import require_finite
 from kwcore.model.matching.positions import table_of
 from kwcore.model.model import ClassPair, Model
 from kwcore.space.arrays import Floats, Ints, Matrix, dense, is_sparse, seeded_subset
@@ -166,7 +167,7 @@ def own_words(schema: Schema, row: Rows) -> list[str]:
 def margins(model: Model, decisions: Floats) -> Floats:
     """rows × classes: how each fares in its worst decision. Without classes, −f and f."""
     worst = np.full((len(decisions), len(model.classes) or 2), np.inf)
-    for values, (a, b) in zip(decisions.T, model.dual.pairs or [(0, 1)], strict=True):
+    for values, (a, b) in zip(decisions.T, model.decisions.pairs or [(0, 1)], strict=True):
         worst[:, a], worst[:, b] = np.fmin(worst[:, a], -values), np.fmin(worst[:, b], values)
     return worst
 
@@ -175,7 +176,9 @@ def top_two_classes(model: Model, decisions: Floats, favoured: int | None = None
     """rows × 2: the strongest other class, then the `favoured` or else the predicted one."""
     own = model.outcomes_from(decisions) if favoured is None else np.full(len(decisions), favoured)
     curves = model.calibration
-    strengths = margins(model, decisions) if curves is None else curves.chances(decisions, model.dual.labels)
+    strengths = (
+        margins(model, decisions) if curves is None else curves.chances(decisions, model.decisions.labels)
+    )
     strengths[np.arange(len(own)), own] = -np.inf
     return np.column_stack([strengths.argmax(axis=1), own])
 

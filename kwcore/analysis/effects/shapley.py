@@ -6,27 +6,18 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from kwcore.analysis.effects.columns import (
-    Columns,
-    choose_columns,
-    prepare_both,
-    require_finite,
-    require_one_row,
-    require_work,
-)
-from kwcore.analysis.effects.shapley_polynomial import polynomial_shapley, polynomial_steps
-from kwcore.analysis.effects.shapley_quadratic import quadratic_shapley
-from kwcore.analysis.effects.shapley_rbf import rbf_shapley, rbf_steps
+from kwcore.analysis.effects.columns import prepare_both, require_one_row
 from kwcore.data.columns.schema import Rows
 from kwcore.data.dataset import Dataset
 from kwcore.display import card, shows_progress
 from kwcore.errors import InputError
-from kwcore.model.model import ClassPair, Decision, Model
+from kwcore.model.columns import Columns, choose_columns
+from kwcore.model.decision import DecisionFunction
+from kwcore.model.limits import require_finite, require_work
+from kwcore.model.model import ClassPair, Model
 from kwcore.space.arrays import Floats, Ints, Matrix
-from kwcore.space.quadratic import is_quadratic
 
 MAX_PAIR_COLUMNS = 1000
-MAX_STEPS = 1e11
 MAX_VALUES = 100_000_000
 QUICK_STEPS = 4e9
 _PAIRED_OF_MANY = 60
@@ -144,29 +135,16 @@ def summed_table(
 def quick_row_count(model: Model, background: Rows, classes: ClassPair = None) -> int:
     """How many rows like the background's `shapley_values` explains in some ten seconds; at least one."""
     model, rows, others = prepare_both(model, background, background)
-    steps = _steps(
-        model.decision(classes), rows, others, choose_columns(model.schema, None), with_pairs=False
+    steps = model.decision(classes).shapley_steps(
+        rows, others, choose_columns(model.schema, None), with_pairs=False
     )
     return max(1, int(QUICK_STEPS * rows.shape[0] / max(steps, 1)))
 
 
-def _steps(decision: Decision, rows: Matrix, background: Matrix, chosen: Columns, with_pairs: bool) -> float:
-    if not decision.kernel.is_separable:
-        raise InputError(
-            "The sigmoid kernel is neither a product nor a finite sum of products of columns, "
-            "so its Shapley values have no exact shortcut; use the waterfall of terms."
-        )
-    if is_quadratic(decision.kernel) and not with_pairs:
-        return float((rows.shape[0] + background.shape[0]) * sum(decision.vectors.shape))
-    if decision.kernel.is_radial:
-        return rbf_steps(decision, rows, background, len(chosen.schema.inputs), len(chosen) * with_pairs)
-    return polynomial_steps(decision, rows, background, len(chosen.features) * with_pairs)
-
-
 def _share_out(
-    decision: Decision, rows: Matrix, background: Matrix, chosen: Columns, with_pairs: bool
+    decision: DecisionFunction, rows: Matrix, background: Matrix, chosen: Columns, with_pairs: bool
 ) -> tuple[Floats, Floats]:
-    steps = _steps(decision, rows, background, chosen, with_pairs)
+    steps = decision.shapley_steps(rows, background, chosen, with_pairs)
     if with_pairs and len(chosen) > MAX_PAIR_COLUMNS:
         raise InputError(
             f"Pairs of {len(chosen):,} columns are past the limit of {MAX_PAIR_COLUMNS:,}; name fewer."
@@ -177,10 +155,7 @@ def _share_out(
             "values; explain fewer rows, or name fewer columns."
         )
     remedy = "name fewer columns" if with_pairs else "explain fewer rows"
-    require_work("These Shapley values", steps, MAX_STEPS, f"use fewer background rows, or {remedy}")
-    share_out = rbf_shapley if decision.kernel.is_radial else polynomial_shapley
+    require_work("These Shapley values", steps, f"use fewer background rows, or {remedy}")
     with np.errstate(over="ignore", invalid="ignore"):
-        if is_quadratic(decision.kernel) and not with_pairs:
-            return require_finite(quadratic_shapley(decision, rows, background, chosen)), np.zeros((0, 0))
-        values, pairs = share_out(decision, rows, background, chosen, with_pairs)
+        values, pairs = decision.shapley(rows, background, chosen, with_pairs)
     return require_finite(values), require_finite(pairs)

@@ -15,7 +15,7 @@ from kwcore.analysis.validation.metrics import over_folds
 from kwcore.errors import InputError
 from kwcore.jobs.job import Cancelled, Job, JobError, Runner, RunnerLost, WorkerCrashed
 from kwcore.progress import Progress
-from kwcore.svm.solver import Solution
+from kwcore.svm.dual import Solution
 
 
 @dataclass(frozen=True, eq=False)

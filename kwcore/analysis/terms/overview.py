@@ -64,21 +64,16 @@ def overview(expansion: Expansion, measure: str) -> Overview:
 
 def by_support(model: Model) -> list[int]:
     """The positions of the classes, those with the most support vectors first."""
-    return [model.dual.labels[place] for place in np.argsort(np.negative(model.dual.counts), kind="stable")]
+    return [
+        model.decisions.labels[place]
+        for place in np.argsort(np.negative(model.decisions.counts), kind="stable")
+    ]
 
 
 def _against_the_rest(expansion: Expansion, place: int) -> Expansion:
     """Weights are linear in the coefficients, so the mean of a class's decisions has their mean weights."""
     model = expansion.model
-    shares = np.array([(b == place) - (a == place) for a, b in model.dual.pairs]) / (len(model.classes) - 1)
-    coefficients = model.dual.coefficients.T @ shares
-    members = np.flatnonzero(coefficients)
-    mean = replace(
-        expansion.decision,
-        vectors=model.vectors[members],
-        coefficients=coefficients[members],
-        intercept=float(shares @ model.dual.intercepts),
-        classes=None,
-        members=members,
+    shares = np.array([(b == place) - (a == place) for a, b in model.decisions.pairs]) / (
+        len(model.classes) - 1
     )
-    return Expansion(model, mean, expansion.max_degree)
+    return replace(expansion, decision=model.decisions.combined(shares, None))

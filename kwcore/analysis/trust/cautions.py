@@ -5,6 +5,7 @@ import numpy as np
 from kwcore.data.dataset import Dataset
 from kwcore.model.fitting import REFERENCE_ROWS
 from kwcore.model.model import Model
+from kwcore.model.series.decision import series_of
 from kwcore.space.arrays import dense
 
 _FAR_FROM_ZERO = 30
@@ -28,7 +29,10 @@ def cautions(model: Model) -> list[str]:
         return found
     if model.task == "one-class" and model.kernel.last_degree == 1 and settings.scaling != "none":
         found.append("A linear one-class model of centred features has weights that mean nothing. Use RBF.")
-    if model.svm_type == "nu-svc" and abs(model.dual.coefficients).max() > _HUGE_COEFFICIENT:
+    if (
+        model.svm_type == "nu-svc"
+        and abs(series_of(model, "nu-SVC").dual.coefficients).max() > _HUGE_COEFFICIENT
+    ):
         found.append(
             "nu is too small for classes that overlap this much, so the weights are erratic. Raise nu."
         )
@@ -43,14 +47,14 @@ def training_notes(model: Model, data: Dataset) -> list[str]:
     if model.settings is None or model.reference is None:
         return notes
     used = model.reference.shape[0]
-    if model.settings.solver == "landmarks":
+    if not model.solver.has_support_vectors:
         notes.append(
             "Fitted on landmarks, which suit a table with many rows. Every row counts, "
             f"through its likeness to {model.vectors.shape[0]:,} landmark rows, "
             "which are not support vectors. "
             "Errors are squared, so scores and weights differ a little from LIBSVM's."
         )
-    if model.settings.solver == "landmarks" and used == REFERENCE_ROWS:
+    if not model.solver.has_support_vectors and used == REFERENCE_ROWS:
         notes.append(f"Effects are measured on a sample of {used:,} rows.")
     elif model.settings.sample is not None and used < len(data):
         kind = "stratified" if model.classes else "random"

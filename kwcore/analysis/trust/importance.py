@@ -10,7 +10,6 @@ import numpy as np
 import pandas as pd
 from scipy import linalg
 
-from kwcore.analysis.effects.columns import choose_columns
 from kwcore.analysis.effects.local_effects import with_features
 from kwcore.analysis.trust.twins import MIN_LIKENESS
 from kwcore.analysis.trust.variables import variables_of
@@ -20,6 +19,7 @@ from kwcore.data.columns.schema import Schema
 from kwcore.data.dataset import Dataset
 from kwcore.data.examples import Examples
 from kwcore.errors import InputError
+from kwcore.model.columns import choose_columns
 from kwcore.model.model import Model
 from kwcore.model.settings import Settings
 from kwcore.space.arrays import Floats

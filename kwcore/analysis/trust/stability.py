@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from kwcore.analysis.effects.columns import choose_columns
 from kwcore.analysis.terms.ranking import mixes_columns
 from kwcore.analysis.terms.text import are_common
 from kwcore.analysis.trust.pair_tests import PairSearch
@@ -22,10 +21,13 @@ from kwcore.data.dataset import Dataset
 from kwcore.data.examples import Examples
 from kwcore.display import shows_progress
 from kwcore.errors import InputError, require_whole
-from kwcore.model.cut import degrees_with_terms
-from kwcore.model.expansion import Expansion, expand
+from kwcore.model.columns import choose_columns
+from kwcore.model.expansion import expand
 from kwcore.model.fitting import fit
-from kwcore.model.model import ClassPair, Decision, Model
+from kwcore.model.model import ClassPair, Model
+from kwcore.model.series.cut import degrees_with_terms
+from kwcore.model.series.decision import SeriesDecision, series_of
+from kwcore.model.series.expansion import SeriesExpansion
 from kwcore.model.settings import settings_for
 from kwcore.model.term_table import NO_FACTOR, TermTable
 from kwcore.progress import report
@@ -94,7 +96,7 @@ def stability(
 
     report(0, REFITS, "Fitting the model on all rows")
     model = fit(examples, require_kernel(kernel), settings)
-    decision, rows = model.decision(classes), model.scaler.apply(pool.raw)
+    decision, rows = _series_decision(model, classes), model.scaler.apply(pool.raw)
     degrees = _degrees(decision)
     factors = _terms(model, decision, degrees, features)
     factors = factors[are_common(model, factors)]
@@ -135,8 +137,20 @@ def stability_table(tested: pd.DataFrame) -> pd.DataFrame:
     return table[["term", "result", "weight", "low", "high", "twins"]]
 
 
+def _series_decision(model: Model, classes: ClassPair) -> SeriesDecision:
+    series_of(model, "a test of single terms")
+    decision = model.decision(classes)
+    assert isinstance(decision, SeriesDecision)
+    return decision
+
+
 def _refits(
-    model: Model, decision: Decision, factors: Ints, pool: Examples, halves: list[Ints], trained_rows: int
+    model: Model,
+    decision: SeriesDecision,
+    factors: Ints,
+    pool: Examples,
+    halves: list[Ints],
+    trained_rows: int,
 ) -> Iterator[Floats]:
     """For each half, the weights of a model that prepared its own rows, in the units of the full `model`."""
     settings, scaler = model.settings, model.scaler
@@ -175,13 +189,13 @@ def _in_the_data(factors: Ints, rows: Matrix, schema: Schema, search: PairSearch
     return np.array(passed)
 
 
-def _degrees(decision: Decision) -> list[int]:
+def _degrees(decision: SeriesDecision) -> list[int]:
     present = [degree for degree in degrees_with_terms(decision, decision.kernel.last_degree or 3) if degree]
     with_cubic = 2 not in present or count_terms(decision.vectors.shape[1], 3) <= MODEST_CUBIC_TERMS
     return [degree for degree in present if degree <= 2 + with_cubic] or present[:1]
 
 
-def _terms(model: Model, decision: Decision, degrees: list[int], features: Ints | None) -> Ints:
+def _terms(model: Model, decision: SeriesDecision, degrees: list[int], features: Ints | None) -> Ints:
     """The terms to test, as in `TermTable.factors`."""
     among = np.arange(len(model.features)) if features is None else features
     count = sum(count_terms(len(among), degree) for degree in degrees)
@@ -199,12 +213,14 @@ def _terms(model: Model, decision: Decision, degrees: list[int], features: Ints 
 
 
 def _weights(model: Model, classes: ClassPair, factors: Ints) -> Floats:
-    expansion = Expansion(model, model.decision(classes), model.kernel.last_degree or factors.shape[1])
+    expansion = SeriesExpansion(
+        model, _series_decision(model, classes), model.kernel.last_degree or factors.shape[1]
+    )
     parts = batches(len(factors), model.vectors.shape[0])
     return np.concatenate([np.zeros(0), *(expansion.at(factors[part], "weight") for part in parts)])
 
 
-def _reach(decision: Decision, degrees: list[int], factors: Ints) -> Floats:
+def _reach(decision: SeriesDecision, degrees: list[int], factors: Ints) -> Floats:
     """How many standard deviations a band reaches: t, corrected for all terms up to degree 2, or its own."""
     counts = np.zeros(max(degrees[-1], 2) + 1)
     counts[degrees] = [term_count(decision.vectors, degree) for degree in degrees]

@@ -74,7 +74,9 @@ def score_matched(model: Model, matched: Matched, held: HeldOut | None = None) -
     for part in batches(len(others), 1, _ROWS_AT_ONCE):
         report(part.start, len(others), f"Row {part.start + 1:,} of {len(others):,}")
         decisions[others[part]] = _decisions(model, data, others[part])
-    chances = None if model.calibration is None else model.calibration.chances(decisions, model.dual.labels)
+    chances = (
+        None if model.calibration is None else model.calibration.chances(decisions, model.decisions.labels)
+    )
     if chances is not None and held is not None:
         chances[held.positions] = held_out_chances(model, held)
     predictions, scores = model.predictions_from(decisions), _scores(model, matched.targets, decisions)
@@ -127,7 +129,7 @@ def _scores(model: Model, targets: pd.Series | None, decisions: Floats) -> Score
             model.outcomes_from(decisions).astype(np.float64),
         )
         actual = np.where(codes == UNKNOWN, class_count + pd.factorize(targets)[0], codes).astype(np.float64)
-        metrics = class_metrics(actual, predicted, decisions, model.dual.pairs)
+        metrics = class_metrics(actual, predicted, decisions, model.decisions.pairs)
         actual, class_count = np.minimum(actual, class_count), class_count + int(UNKNOWN in codes)
     else:
         actual, predicted = targets.to_numpy(), model.outcomes_from(decisions)

@@ -20,7 +20,9 @@ _MISS_BY_LUCK = 0.01
 def calibrated(model: Model, held: HeldOut) -> Model:
     """Each row counts once, so chances keep the classes' real shares even if the fit was balanced."""
     if model.classes:
-        return replace(model, calibration=Calibration.fitted(held.decisions, held.targets, model.dual.pairs))
+        return replace(
+            model, calibration=Calibration.fitted(held.decisions, held.targets, model.decisions.pairs)
+        )
     low, high = np.quantile(held.targets - held.predicted, [(1 - RANGE_SHARE) / 2, (1 + RANGE_SHARE) / 2])
     return replace(model, error_range=(float(low), float(high)))
 
@@ -30,7 +32,7 @@ def complete_decisions(model: Model, held: HeldOut) -> Floats:
     gaps = np.isnan(held.decisions)
     if not gaps.any():
         return held.decisions
-    first, second = np.array(model.dual.pairs).T
+    first, second = np.array(model.decisions.pairs).T
     seen = np.column_stack(
         [~gaps[:, (first == k) | (second == k)].all(axis=1) for k in range(held.class_count)]
     )
@@ -42,8 +44,8 @@ def held_out_chances(model: Model, held: HeldOut) -> Floats:
     chances, decisions = np.zeros((len(held.folds), held.class_count)), complete_decisions(model, held)
     for fold in np.unique(held.folds):
         own = held.folds == fold
-        curves = Calibration.fitted(held.decisions[~own], held.targets[~own], model.dual.pairs)
-        chances[own] = curves.chances(decisions[own], model.dual.labels)
+        curves = Calibration.fitted(held.decisions[~own], held.targets[~own], model.decisions.pairs)
+        chances[own] = curves.chances(decisions[own], model.decisions.labels)
     return chances
 
 

@@ -64,8 +64,8 @@ class Plan:
     @property
     def class_pairs(self) -> list[tuple[int, int, bool]]:
         """For each decision: the negative and positive class, and whether exactly 0 is positive."""
-        order = self.model.dual.labels
-        return [(a, b, order.index(a) < order.index(b)) for a, b in self.model.dual.pairs]
+        order = self.model.decisions.labels
+        return [(a, b, order.index(a) < order.index(b)) for a, b in self.model.decisions.pairs]
 
     @property
     def notes(self) -> list[str]:
@@ -125,7 +125,7 @@ def plan_of(model: Model, tables: Sequence[TermTable]) -> Plan:
     }
     sums = [
         _sum(table, float(intercept), variables, folded, np.where(multiplied_out, offsets, 0), bool(gamma))
-        for table, intercept in zip(tables, model.dual.intercepts, strict=True)
+        for table, intercept in zip(tables, model.decisions.intercepts, strict=True)
     ]
     values, columns = values_for(schema, dict.fromkeys(each.kind.source for each in variables.values()))
     return Plan(model, tuple(values), columns, tuple(variables.values()), tuple(sums))

@@ -89,7 +89,7 @@ def _prediction(plan: Plan) -> Iterator[str]:
     else:
         yield '"""The class that wins most of its pairs; in a tie, the one listed first."""'
         yield "f = decision_values(row)"
-        yield f"votes = dict.fromkeys({[model.classes[at] for at in model.dual.labels]!r}, 0)"
+        yield f"votes = dict.fromkeys({[model.classes[at] for at in model.decisions.labels]!r}, 0)"
         for at, (a, b, zero_is_positive) in enumerate(plan.class_pairs):
             beats = ">=" if zero_is_positive else ">"
             yield f"votes[{model.classes[b]!r} if f[{at}] {beats} 0 else {model.classes[a]!r}] += 1"
@@ -112,7 +112,7 @@ def _chances(plan: Plan, calibration: Calibration) -> Iterator[str]:
     yield from (
         f"wins[{pair!r}] = {each}" for pair, each in zip(plan.model.class_pairs, chances, strict=True)
     )
-    yield f"return _coupled(wins, {[classes[at] for at in plan.model.dual.labels]!r})"
+    yield f"return _coupled(wins, {[classes[at] for at in plan.model.decisions.labels]!r})"
 
 
 def _decisions(plan: Plan, spellings: Spellings) -> Iterator[str]:

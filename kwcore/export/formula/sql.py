@@ -166,7 +166,7 @@ def _verdict(sql: Dialect, plan: Plan, decisions: Sequence[str]) -> str:
     for decision, (a, b, zero_is_positive) in zip(decisions, plan.class_pairs, strict=True):
         wins[a].append(_by_sign(decision, "1", "0", zero_is_positive))
         wins[b].append(_by_sign(decision, "0", "1", zero_is_positive))
-    order = model.dual.labels  # a tie goes to the earlier
+    order = model.decisions.labels  # a tie goes to the earlier
     votes = {at: _nested("\n+ ".join(wins[at])) for at in order}
     most = f"{'GREATEST' if sql.row_columns else 'MAX'}{_nested(', '.join(votes.values()))}"
     branches = [_indented(f"WHEN {votes[at]} THEN {labels[at]}") for at in order]

@@ -11,7 +11,7 @@ from kwcore.export.formula.plan import Plan, plan_of
 from kwcore.export.formula.python import python_source
 from kwcore.export.formula.spelling import Spellings
 from kwcore.export.formula.sql import sql_source
-from kwcore.model.cut import MAX_CHECKED_ROWS, r_squared
+from kwcore.model.check import MAX_CHECKED_ROWS, r_squared
 from kwcore.model.expansion import Expansion, expand
 from kwcore.model.model import Model
 from kwcore.model.term_table import NO_FACTOR, TermTable
@@ -113,7 +113,7 @@ def _cost(model: Model, tables: Sequence[TermTable], total: int) -> Cost:
     exact = model.all_decisions(rows)
     with np.errstate(over="ignore", invalid="ignore"):
         sums = np.column_stack([_sums(table, rows) for table in tables])
-        written = model.kernel.envelope(rows)[:, None] * sums + model.dual.intercepts
+        written = model.kernel.envelope(rows)[:, None] * sums + model.decisions.intercepts
     same = model.predictions_from(exact) == model.predictions_from(written)
     return Cost(
         terms_kept=sum(map(len, tables)),

@@ -21,6 +21,7 @@ from kwcore.formats.source import Loadable, is_model, load
 from kwcore.formats.tables.data_file import read_data
 from kwcore.model.matching.columns import match_rows
 from kwcore.model.model import Model
+from kwcore.model.series.decision import SeriesDecisions
 from kwcore.space.arrays import dense
 from kwcore.svm.dual import Dual
 from kwcore.svm.objective import TASK_OF
@@ -106,8 +107,7 @@ def _model_of(file: ModelFile, ranges: Ranges | None, names: Mapping[int, str], 
         kernel=file.kernel,
         schema=Schema(tuple(inputs), indexed=True, sparse=is_sparse, indices=own_indices),
         scaler=scaler,
-        vectors=vectors if is_sparse else dense(vectors),
-        dual=dual,
+        decisions=SeriesDecisions(vectors if is_sparse else dense(vectors), file.kernel, dual),
         classes=file.classes,
         takes_any_index=ranges is None,
         calibration=file.calibration,

@@ -12,6 +12,7 @@ from kwcore.data.dataset import Label, as_label, sorted_labels
 from kwcore.errors import InputError
 from kwcore.formats.models.sklearn_steps import preparation, split_scalers
 from kwcore.model.model import Model
+from kwcore.model.series.decision import SeriesDecisions, series_of
 from kwcore.space.arrays import Floats, Matrix, dense, is_sparse
 from kwcore.space.kernels import KERNELS, Kernel, Linear, make_kernel
 from kwcore.svm.calibration import Calibration
@@ -104,7 +105,12 @@ def _in_target_units(model: Model, transformer: Any) -> Model:
             f"The target goes through a {type(transformer).__name__}, so its value is no sum of terms. "
             "Give regressor_, whose weights add up to the transformed target."
         )
-    return replace(model, dual=model.dual.in_units(scaler.center[0], scaler.scale[0]))
+    dual = _dual_of(model).in_units(scaler.center[0], scaler.scale[0])
+    return replace(model, decisions=SeriesDecisions(model.vectors, model.kernel, dual))
+
+
+def _dual_of(model: Model) -> Dual:
+    return series_of(model, "an imported estimator").dual
 
 
 def _one_against_the_rest(estimator: Any, steps: list[Any], names: Iterable[str] | None) -> Model:
@@ -119,11 +125,13 @@ def _one_against_the_rest(estimator: Any, steps: list[Any], names: Iterable[str]
             "before OneVsRestClassifier, or give one class's model, such as estimators_[0]."
         )
     stack = sparse.vstack if first.schema.sparse else np.vstack
-    coefficients = [dense(part.dual.coefficients)[0] for part in parts]
-    intercepts = np.concatenate([part.dual.intercepts for part in parts])
+    coefficients = [dense(_dual_of(part).coefficients)[0] for part in parts]
+    intercepts = np.concatenate([part.decisions.intercepts for part in parts])
     classes, dual = _by_highest_score(_labels(estimator), coefficients, intercepts)
     vectors = stack([part.vectors for part in parts[::-1]])
-    return replace(first, vectors=vectors, dual=dual, classes=classes, calibration=None)
+    return replace(
+        first, decisions=SeriesDecisions(vectors, first.kernel, dual), classes=classes, calibration=None
+    )
 
 
 def _space_of(model: Model) -> tuple[Any, ...]:
@@ -162,7 +170,7 @@ def _of_svm(svm: Any, steps: list[Any], names: Iterable[str] | None) -> Model:
             vectors = vectors[::-1]
     schema, scaler = preparation(steps, svm, names, is_sparse(vectors) or not hasattr(svm, "support_"))
     stored: Matrix = sparse.csr_array(vectors) if schema.sparse else dense(vectors)
-    model = Model(svm_type, kernel, schema, scaler, stored, dual, classes)
+    model = Model(svm_type, kernel, schema, scaler, SeriesDecisions(stored, kernel, dual), classes)
     if classes and len(getattr(svm, "_probA", ())):  # probA_ itself is deprecated
         return replace(model, calibration=Calibration.from_libsvm(svm._probA, svm._probB, dual.labels))
     return model

@@ -111,7 +111,7 @@ def row_sentence(model: Model, pair: ClassPair, who: str, decisions: Floats) -> 
         sides, value = sides_of(model, pair), _decision_value(model, pair, decisions)
         sign = f"above 0 means {sides.positive}" + f" rather than {sides.negative}" * (len(model.classes) > 2)
         return f"{start}: the decision value is {value:+.4g} ({sign})."
-    chances = model.calibration.chances(decisions, model.dual.labels)[0]
+    chances = model.calibration.chances(decisions, model.decisions.labels)[0]
     other, own = (percent(chances[class_position(model.classes, label)]) for label in pair)
     rule = decision_rule_notes(model, decisions, chances[None])
     if predicted != pair[1]:
@@ -160,7 +160,7 @@ def _decision_value(model: Model, pair: ClassPair, decisions: Floats) -> float:
     if pair is None:
         return float(decisions[0, 0])
     a, b = pair_positions(model.classes, pair)
-    return float(decisions[0, model.dual.pairs.index((min(a, b), max(a, b)))]) * (1 if a < b else -1)
+    return float(decisions[0, model.decisions.pairs.index((min(a, b), max(a, b)))]) * (1 if a < b else -1)
 
 
 def shapley_chart(

@@ -33,7 +33,7 @@ def row_terms(opened: OpenRun) -> Section:
 
 @result(*ROW)
 def row_waterfall(opened: OpenRun, expansion: Expansion) -> Work[Waterfall]:
-    operations = expansion.term_count * (len(expansion.decision.coefficients) + 1000)
+    operations = expansion.term_count * (expansion.decision.steps_per_row + 1000)
     return Work(partial(waterfall, expansion, chosen_row(opened)), operations)
 
 

@@ -16,8 +16,7 @@ from kwcore.analysis.search.sweep_views import (
 )
 from kwcore.analysis.search.sweep_weights import SweepWeights
 from kwcore.analysis.validation.metrics import LOWER_IS_BETTER, METRIC_NAMES
-from kwcore.model.check import POOR_FIT
-from kwcore.model.cut import GOOD_FIT
+from kwcore.model.check import GOOD_FIT, POOR_FIT
 from kwcore.model.settings import OPTIONS
 from kwcore.space.kernels import KERNEL_OPTIONS
 from kwcore.views.parts import style

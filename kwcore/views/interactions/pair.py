@@ -100,7 +100,7 @@ def _terms_and_rows(opened: OpenRun, first: str, second: str) -> Section:
         yield Note("No term of this model holds both columns.")
         return
     terms: Part = ["Terms that hold both columns", term_table(held, opened)]
-    if opened.model.settings and opened.model.settings.solver == "landmarks":
+    if not opened.model.solver.has_support_vectors:
         yield terms  # landmarks are random rows, and none of them is behind a weight
         return
     known = rows.row.notna().all()

@@ -151,7 +151,5 @@ def facts_of(run: Run) -> dict[str, str]:
     facts |= settings_of(replace(run.recipe, kernel=run.model.kernel), run.imported)
     return facts | {
         "Number of features": f"{len(run.model.features):,}",
-        "Landmarks"
-        if run.recipe.settings.solver == "landmarks"
-        else "Support vectors": f"{run.model.vectors.shape[0]:,}",
+        f"{run.model.solver.vector_name.capitalize()}s": f"{run.model.vectors.shape[0]:,}",
     }

@@ -11,7 +11,7 @@ from kwcore.analysis.validation.probabilities import calibrated
 from kwcore.analysis.validation.scores import Scores
 from kwcore.data.dataset import Dataset
 from kwcore.jobs.job import Job
-from kwcore.model.cut import MAX_CHECKED_ROWS
+from kwcore.model.check import MAX_CHECKED_ROWS
 from kwcore.model.matching.columns import Matched, match_rows
 from kwcore.model.matching.shaped import kept_rows
 from kwcore.model.model import Model

@@ -100,7 +100,7 @@ def outcome_text(model: Model, outcome: object) -> str:
 
 def prediction_text(model: Model, value: float) -> str:
     """With the digits that tell it from the model's other predictions."""
-    return f"{value:.{digits_for([value, model.dual.intercepts[0]])}g}"
+    return f"{value:.{digits_for([value, model.decisions.intercepts[0]])}g}"
 
 
 def value_text(value: object) -> str:

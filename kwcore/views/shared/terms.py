@@ -7,8 +7,7 @@ from kwcore.analysis.terms import ranking
 from kwcore.analysis.terms.ranking import Selection
 from kwcore.jobs.job import Job
 from kwcore.model.check import Check, check
-from kwcore.model.cut import default_cut
-from kwcore.model.expansion import Expansion, expand
+from kwcore.model.expansion import Expansion, default_degree, expand
 from kwcore.model.term_table import TermTable
 from kwcore.views.parts.section import Part, Table, wait
 from kwcore.workspace import link_choices
@@ -25,7 +24,7 @@ def series_cut(opened: OpenRun) -> Job[int]:
 
 @result("classes")
 def _automatic_cut(opened: OpenRun) -> Work[int]:
-    task = partial(default_cut, opened.model, opened.model.decision(opened.classes))
+    task = partial(default_degree, opened.model, opened.classes)
     return Work(task, 3 * opened.operations())
 
 
@@ -36,7 +35,7 @@ def expansion_at(opened: OpenRun, cut: int) -> Expansion:
 
 def all_terms(opened: OpenRun, expansion: Expansion, measure: str) -> TermTable | None:
     """Every term, where that is quickly had. All views of such a model share this one summation."""
-    slow = expansion.term_count * len(expansion.decision.coefficients) > IN_PLACE_OPERATIONS
+    slow = expansion.steps > IN_PLACE_OPERATIONS
     lacks_effects = measure == "effect" and not ranking.effects_are_cheap(expansion)
     if slow or lacks_effects or not ranking.fits_in_memory(expansion):
         return None

@@ -135,7 +135,9 @@ def test_a_remedy_is_never_what_is_already_on():
 def test_a_score_on_the_training_rows_says_so():
     data, fresh = (read_data(customers(200, seed), "left") for seed in (0, 1))
     model = train(data)
-    imported = replace(model, settings=None, vectors=model.vectors.round(6)).with_data(fresh)
+    imported = replace(
+        model, settings=None, decisions=replace(model.decisions, vectors=model.vectors.round(6))
+    ).with_data(fresh)
     for each in (model, imported):
         assert "trained on these rows" in score_model(each, data).reason
         assert not score_model(each, fresh).reason

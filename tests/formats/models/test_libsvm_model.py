@@ -262,5 +262,5 @@ def test_damaged_files_give_a_model_or_a_refusal(which, edits, strip):
     with suppress(InputError):
         result = read_model(model, ranges, names=names)
         assert np.isfinite(result.vectors).all()
-        assert np.isfinite(result.dual.coefficients.data).all()
-        assert np.isfinite(result.dual.intercepts).all()
+        assert np.isfinite(result.decisions.dual.coefficients.data).all()
+        assert np.isfinite(result.decisions.dual.intercepts).all()

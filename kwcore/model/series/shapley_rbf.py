@@ -11,11 +11,11 @@ from functools import cache
 import numpy as np
 from scipy import sparse
 
-from kwcore.analysis.effects.columns import Columns
-from kwcore.analysis.effects.kernel_parts import CACHED_CELLS, column_parts
-from kwcore.model.model import Decision
+from kwcore.model.columns import Columns
+from kwcore.model.series.kernel_parts import CACHED_CELLS, column_parts
 from kwcore.progress import report
 from kwcore.space.arrays import Floats, Ints, Matrix, batches, dense, is_sparse, squared_norms
+from kwcore.space.evaluation import KernelSum
 
 STAGE = "Sharing out the decision value"
 # The proven error of an integral is kept below the rounding error of a kernel value.
@@ -42,7 +42,9 @@ class _Game:
     row_weights: Floats
 
 
-def rbf_steps(decision: Decision, rows: Matrix, background: Matrix, columns: int, pair_columns: int) -> float:
+def rbf_steps(
+    decision: KernelSum, rows: Matrix, background: Matrix, columns: int, pair_columns: int
+) -> float:
     """About how many operations the values take, with the pairs of `pair_columns` columns."""
     players = float(columns)
     if is_sparse(rows) and is_sparse(background):
@@ -52,7 +54,7 @@ def rbf_steps(decision: Decision, rows: Matrix, background: Matrix, columns: int
 
 
 def rbf_shapley(
-    decision: Decision, rows: Matrix, background: Matrix, chosen: Columns, with_pairs: bool
+    decision: KernelSum, rows: Matrix, background: Matrix, chosen: Columns, with_pairs: bool
 ) -> tuple[Floats, Floats]:
     """rows × chosen columns, and the pair indices of the one row if asked for."""
     everything = Columns(chosen.schema, np.arange(len(chosen.schema.inputs)))
@@ -73,7 +75,7 @@ def rbf_shapley(
     return values / background.shape[0], pairs / background.shape[0]
 
 
-def _dense_games(decision: Decision, rows: Floats, background: Floats, columns: Columns) -> Iterator[_Game]:
+def _dense_games(decision: KernelSum, rows: Floats, background: Floats, columns: Columns) -> Iterator[_Game]:
     count = len(decision.coefficients)
     for part in batches(count, len(columns) * max(len(background), len(rows) // 20), CACHED_CELLS):
         report(part.start, count, STAGE)
@@ -84,7 +86,7 @@ def _dense_games(decision: Decision, rows: Floats, background: Floats, columns: 
         yield _Game(0, columns.positions, at_rows, at_background, decision.coefficients[part])
 
 
-def _sparse_games(decision: Decision, rows: Matrix, background: Matrix, columns: Columns) -> Iterator[_Game]:
+def _sparse_games(decision: KernelSum, rows: Matrix, background: Matrix, columns: Columns) -> Iterator[_Game]:
     """A column that is zero in both rows gets nothing, and its factor is common to every coalition."""
     kernel, by_column, norms = (
         decision.kernel,

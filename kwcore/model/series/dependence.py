@@ -6,11 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kwcore.analysis.effects.columns import Columns
-from kwcore.analysis.effects.kernel_parts import CACHED_CELLS, column_parts, other_parts
-from kwcore.model.model import Decision
+from kwcore.model.columns import Columns
+from kwcore.model.limits import require_work
+from kwcore.model.series.kernel_parts import CACHED_CELLS, column_parts, other_parts
 from kwcore.progress import report
 from kwcore.space.arrays import Floats, Matrix, batches, dense
+from kwcore.space.evaluation import KernelSum
 from kwcore.space.kernels import Kernel
 
 _LARGEST_EXPONENT = 600
@@ -55,7 +56,7 @@ class Share:
 
 
 def shares(
-    decision: Decision, background: Matrix, columns: Columns, cells_each: int, cells: int, stage: str
+    decision: KernelSum, background: Matrix, columns: Columns, cells_each: int, cells: int, stage: str
 ) -> Iterator[Share]:
     """All support vectors, in runs of about `cells` numbers at `cells_each` a vector."""
     kernel, features = decision.kernel, columns.features
@@ -67,6 +68,28 @@ def shares(
             report(run.start + part.start, count, stage)
             parts = column_parts(kernel, vectors[part], rows, columns.edges)
             yield Share(kernel, coefficients[part], vectors[part], parts, others[part] + parts.sum(axis=0))
+
+
+def pair_dependence(
+    decision: KernelSum, background: Matrix, pair: Columns, at_x: Floats, at_y: Floats
+) -> tuple[Floats, Floats, Floats]:
+    """As `DecisionFunction.pair_dependence` describes it."""
+    count, sizes = background.shape[0], (len(at_x), len(at_y), len(at_x) * len(at_y))
+    points = sum(sizes) + 3 * count
+    work = len(decision.coefficients) * steps_each(decision.kernel, points, count)
+    require_work("This pair's surface", work, "use fewer background rows")
+    of_x, of_y, of_both = (np.zeros(count + size) for size in sizes)
+    for share in shares(decision, background, pair, points, 200_000, "Drawing the pair"):
+        rows_x, rows_y = share.parts
+        grid_x, grid_y = share.part_at(at_x, pair.own(0)), share.part_at(at_y, pair.own(1))
+        grid_both = (grid_y[:, :, None] + grid_x[:, None, :]).reshape(len(grid_x), -1)
+        for sums, at_rows, grid in (
+            (of_x, rows_x, grid_x),
+            (of_y, rows_y, grid_y),
+            (of_both, rows_x + rows_y, grid_both),
+        ):
+            sums += share.dependence(np.hstack([at_rows, grid]), share.total - at_rows)
+    return of_x, of_y, of_both
 
 
 def steps_each(kernel: Kernel, points: int, background_rows: int) -> float:

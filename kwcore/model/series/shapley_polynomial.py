@@ -14,12 +14,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kwcore.analysis.effects.columns import Columns
-from kwcore.analysis.effects.shapley_rbf import STAGE, gauss_nodes
 from kwcore.errors import InputError
-from kwcore.model.model import Decision
+from kwcore.model.columns import Columns
+from kwcore.model.series.shapley_rbf import STAGE, gauss_nodes
 from kwcore.progress import report
 from kwcore.space.arrays import Floats, Ints, Matrix, batches, dense, is_sparse, side_by_side
+from kwcore.space.evaluation import KernelSum
 
 # The series of h cancels against G by a factor of up to d! / π^d: 5e4 at this degree.
 HIGHEST_DEGREE = 15
@@ -35,7 +35,7 @@ class _Moves:
     owners: Ints
 
 
-def polynomial_steps(decision: Decision, rows: Matrix, background: Matrix, pair_features: int) -> float:
+def polynomial_steps(decision: KernelSum, rows: Matrix, background: Matrix, pair_features: int) -> float:
     """About how many operations the values take, with the pairs of `pair_features` features."""
     degree, vectors = decision.kernel.last_degree or 1, decision.vectors
     width = vectors.nnz / max(vectors.shape[0], 1) * 10 if is_sparse(vectors) else vectors.shape[1]
@@ -46,7 +46,7 @@ def polynomial_steps(decision: Decision, rows: Matrix, background: Matrix, pair_
 
 
 def polynomial_shapley(
-    decision: Decision, rows: Matrix, background: Matrix, chosen: Columns, with_pairs: bool
+    decision: KernelSum, rows: Matrix, background: Matrix, chosen: Columns, with_pairs: bool
 ) -> tuple[Floats, Floats]:
     """rows × chosen columns, and the pair indices of the one row if asked for."""
     kernel, degree = decision.kernel, decision.kernel.last_degree or 1

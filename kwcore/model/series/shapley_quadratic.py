@@ -6,15 +6,15 @@ On the way from a background row z to the row x, a feature gets its own step tim
 
 import numpy as np
 
-from kwcore.analysis.effects.columns import Columns
-from kwcore.analysis.effects.shapley_rbf import STAGE
-from kwcore.model.model import Decision
+from kwcore.model.columns import Columns
+from kwcore.model.series.shapley_rbf import STAGE
 from kwcore.progress import report
 from kwcore.space.arrays import Floats, Matrix, batches, dense
+from kwcore.space.evaluation import KernelSum
 from kwcore.space.quadratic import Quadratic
 
 
-def quadratic_shapley(decision: Decision, rows: Matrix, background: Matrix, chosen: Columns) -> Floats:
+def quadratic_shapley(decision: KernelSum, rows: Matrix, background: Matrix, chosen: Columns) -> Floats:
     """rows × chosen columns."""
     function = Quadratic(decision.kernel, decision.vectors, decision.coefficients)
     count, cells = background.shape[0], max(decision.vectors.shape)

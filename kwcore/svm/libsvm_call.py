@@ -3,7 +3,7 @@
 import ctypes
 import re
 import threading
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -14,23 +14,17 @@ from kwcore.errors import InputError
 from kwcore.progress import report
 from kwcore.space.arrays import Floats, Ints, Matrix, squared_norms
 from kwcore.space.kernels import Kernel
-from kwcore.svm.dual import Dual, Layout
-from kwcore.svm.nodes import Nodes
+from kwcore.svm.dual import Dual, Layout, Solution
+from kwcore.svm.nodes import Nodes, raised_diagonal
 from kwcore.svm.objective import KERNEL_TYPES, SVM_TYPES, Objective
 
 ITERATION_CAP = 10_000_000
 # LIBSVM keeps kernel values as float32.
 LARGEST_KERNEL_VALUE = 1e37
 CACHE_MEGABYTES = 256
+_RUNAWAY = 1e5
 
 _this_thread = threading.local()
-
-
-@dataclass(frozen=True, eq=False)
-class Solution:
-    support: Ints
-    """The training rows that are support vectors, in the order of the dual's coefficients."""
-    dual: Dual
 
 
 @dataclass
@@ -75,8 +69,31 @@ def solve(
 ) -> Solution:
     """Train on `nodes`. Class targets are 0 to k − 1, and every class must occur.
 
-    `announce` reports the progress of this one fit.
+    `announce` reports the progress of this one fit. The squared loss needs precomputed nodes: it is the
+    hard margin of the kernel with 1 / (2 C) added to its diagonal.
     """
+    if objective.loss == "hinge":
+        return _train(nodes, targets, kernel, objective, announce)
+    with raised_diagonal(nodes, 0.5 / objective.costs(targets)):
+        return solve_hard_margin(nodes, targets, kernel, objective, announce)
+
+
+def solve_hard_margin(
+    nodes: Nodes, targets: Floats, kernel: Kernel, objective: Objective, announce: bool
+) -> Solution:
+    """The squared loss, on nodes whose diagonal is raised already."""
+    # A coefficient is 2 C times its row's error, so only a fit that runs away meets this bound.
+    bound = _RUNAWAY * float(objective.costs(targets).max()) * (1 + float(np.abs(targets).max()))
+    solution = _train(nodes, targets, kernel, replace(objective, cost=bound, class_weights=()), announce)
+    if np.abs(solution.dual.coefficients.data).max(initial=0) >= bound / 2:
+        raise InputError(
+            "With the squared loss, this kernel has no best fit at this C. "
+            "Lower C or gamma, or use the hinge loss."
+        )
+    return solution
+
+
+def _train(nodes: Nodes, targets: Floats, kernel: Kernel, objective: Objective, announce: bool) -> Solution:
     objective.check(targets)
     svm, _ = _binding()
     classified = objective.task == "classification"
@@ -149,7 +166,7 @@ def _parameter(kernel: Kernel, objective: Objective, precomputed: bool, two_clas
     parameter = svm.svm_parameter.__new__(svm.svm_parameter)
     parameter.svm_type = SVM_TYPES.index(objective.svm_type)
     parameter.kernel_type = KERNEL_TYPES.index("precomputed" if precomputed else kernel.name)
-    for name, value in kernel.parameters.items():
+    for name, value in ({} if precomputed else kernel.parameters).items():
         setattr(parameter, name, value)
     parameter.C, parameter.nu, parameter.p = objective.cost, objective.nu, objective.epsilon
     parameter.eps, parameter.cache_size, parameter.shrinking = objective.tolerance, CACHE_MEGABYTES, 1
