@@ -35,7 +35,8 @@ def table_run(run: Run, top: DeltaGenerator) -> None:
             )
         best_model.button(run, then="train")
         as_number.offer(run, columns.revise)
-    reading.warnings(run, run.data)
+    with st.container():  # however many there are, the table of columns below keeps its place
+        reading.warnings(run, run.data)
     picture, steps = charts.beside("table", (2, 3))
     with picture:
         sections.show(table_overview(OpenRun(visitor.runs(), run, {})), heading=heading)
@@ -70,7 +71,7 @@ def model_run(run: Run, top: DeltaGenerator) -> None:
 
 def add(run: Run, role: str, files: list[Source]) -> None:
     options = {} if role == "data" else run.options
-    link.replace({"run": visitor.runs().reread(run, options, {role: files[0]}).id})
+    link.move_to(visitor.runs().reread(run, options, {role: files[0]}).id)
 
 
 navigation.guard()

@@ -1,5 +1,7 @@
 """Which pairs really matter, in what shape, and how sure is that?"""
 
+from functools import partial
+
 import streamlit as st
 
 from kwcore.views.catalog import tabs
@@ -8,7 +10,7 @@ from kwcore.views.parts.section import Section
 from kwcore.views.shared.columns import chosen_columns
 from kwcore.workspace.open_run import OpenRun
 from pages.controls import background
-from pages.parts import current, link, navigation, sections
+from pages.parts import current, link, navigation, sections, widgets
 
 
 def pair_view(opened: OpenRun) -> Section:
@@ -19,15 +21,16 @@ def pair_view(opened: OpenRun) -> Section:
     is_wide = len(place) > 1000 or opened.model.schema.words
     offered = list(dict.fromkeys([*(columns if is_wide else place), *pair]))
 
-    def chosen() -> None:
-        link.update(**{which: place[st.session_state[f"pair-{which}"]] for which in ("first", "second")})
+    places = {"first": place[pair[0]], "second": place[pair[1]]}
+
+    def choose(which: str, name: str) -> None:
+        places[which] = place[name]
+        link.update(**places)
 
     with st.container(horizontal=True):
-        for which, name in zip(("first", "second"), pair, strict=True):
-            label = f"{which.capitalize()} column"
-            link.controlled_widget(
-                st.selectbox, label, f"pair-{which}", name, options=offered, on_change=chosen, width=300
-            )
+        for which, name in zip(places, pair, strict=True):
+            label, chosen = f"{which.capitalize()} column", partial(choose, which)
+            widgets.controlled(st.selectbox, label, f"pair-{which}", name, chosen, options=offered, width=300)
     yield one_pair(opened)
 
 

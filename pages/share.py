@@ -15,9 +15,9 @@ from kwcore.views.shared.predictions import calibrated_model
 from kwcore.workspace import reach, sharing
 from kwcore.workspace.open_run import OpenRun
 from pages.controls import formula, own_runs
-from pages.parts import charts, current, frame, link, navigation, text
+from pages.parts import charts, current, downloads, frame, link, navigation, text
 
-# Streamlit holds a download in memory; the command line streams any number.
+# A download is held in memory; the command line streams any number.
 MAX_DOWNLOADED_TERMS = 2_000_000
 
 SERVING_A_TEAM = """
@@ -84,9 +84,9 @@ def title_and_note(opened: OpenRun) -> None:
         st.form_submit_button("Save title and note", on_click=save)
 
 
-def offer(label: str, make: str | Callable[[], bytes | str], name: str, about: str) -> None:
+def offer(label: str, make: Callable[[], bytes | str], name: str, about: str) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.download_button(label, make, name, on_click="ignore", icon=":material/download:", width=210)
+        downloads.button(label, make, name, width=210)
         text.note(about)
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from streamlit.components.v2.component_manager import BidiComponentManager
 from streamlit.testing.v1 import AppTest
 
-from pages.parts import visitor, waiting
+from pages.parts import downloads, visitor, waiting
 
 
 def drawer(runs, monkeypatch):
@@ -24,3 +24,9 @@ def drawer(runs, monkeypatch):
         return app
 
     return draw
+
+
+def offers(app):
+    """The files that a drawn page offers, by name."""
+    offered = app.session_state[downloads.OFFERED]
+    return {offer.name: offer for offer in offered.values()}

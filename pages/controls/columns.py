@@ -1,6 +1,5 @@
 """A data set's target, task and columns, each of which can be changed."""
 
-from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -10,11 +9,12 @@ from kwcore.analysis.effects.rows import preview
 from kwcore.data.cells.column_types import FREE_TEXT
 from kwcore.data.choices import types_of
 from kwcore.data.dataset import Dataset
+from kwcore.data.examples import Task
 from kwcore.data.shaping.steps import first_name
 from kwcore.store.run import Recipe, Run
 from kwcore.workspace.recipes import for_task
 from pages.controls import reading
-from pages.parts import link, text, visitor
+from pages.parts import current, link, text, visitor, widgets
 
 _TASKS = {"classification": "Classes", "regression": "A quantity", "one-class": "Outliers (one-class)"}
 _MAX_LISTED = 1000
@@ -22,43 +22,33 @@ _PREVIEW_ROWS = 100
 
 
 def reread(run: Run, options: dict[str, Any]) -> None:
-    link.replace({"run": visitor.runs().reread(run, options).id})
+    link.move_to(visitor.runs().reread(run, options).id)
 
 
 def revise(run: Run, recipe: Recipe) -> None:
-    link.replace({"run": visitor.runs().revise(run, recipe).id})
+    link.move_to(visitor.runs().revise(run, recipe).id)
 
 
 def target_and_task(run: Run, data: Dataset) -> None:
-    def new_target() -> None:
-        target = first_name(data.steps, st.session_state["target"])
-        others = {
-            option: [name for name in run.options.get(option, ()) if name != target]
-            for option in ("use", "drop")
-        }
-        reread(run, {**run.options, **others, "target": target})
-
-    link.controlled_widget(
+    widgets.controlled(
         st.selectbox,
         "Target",
         "target",
         data.target or "",
         options=[*data.table, ""],
         format_func=lambda name: name or "(none)",
-        on_change=link.catching_errors(new_target),
+        on_change=link.catching_errors(_set_target),
         width=280,
         help="The column to predict.",
     )
-    link.controlled_widget(
+    widgets.controlled(
         st.selectbox,
         "Predict",
         "task",
         run.recipe.settings.task,
         options=list(_TASKS) if data.target else ["one-class"],
         format_func=_TASKS.__getitem__,
-        on_change=link.catching_errors(
-            lambda: revise(run, for_task(run.recipe, data, st.session_state["task"]))
-        ),
+        on_change=link.catching_errors(_set_task),
         width=200,
     )
 
@@ -80,7 +70,7 @@ def details(run: Run, data: Dataset) -> None:
             f"Recognised as: {data.reading.format}. Change any guess that is wrong, "
             "or clear it to guess again."
         )
-        reading.form("run", run.options, data.reading, partial(reading.change, run))
+        reading.form("run", run.options, data.reading, reading.change)
 
 
 def _column_table(run: Run, data: Dataset) -> None:
@@ -97,37 +87,13 @@ def _column_table(run: Run, data: Dataset) -> None:
             ],
         }
     )
-    # A refused edit must not linger in the table, so each one gets a fresh editor.
-    key = f"columns-{run.id}-{st.session_state.get('column edits', 0)}"
-
-    def edited() -> None:
-        st.session_state["column edits"] = st.session_state.get("column edits", 0) + 1
-        use, drop = set(run.options.get("use", ())), set(run.options.get("drop", ()))
-        types = types_of(run.options, data)
-        for place, changes in st.session_state[key]["edited_rows"].items():
-            name = first_name(data.steps, listed[int(place)].name)
-            use, drop = use - {name}, drop - {name}
-            if "Type" in changes:
-                types[name] = changes["Type"]
-            if "Use" in changes:
-                (use if changes["Use"] else drop).add(name)
-            if changes.get("Use") and listed[int(place)].reason == FREE_TEXT:
-                types[name] = "text"
-        reread(
-            run,
-            {
-                **run.options,
-                "target": first_name(data.steps, data.target or ""),
-                "use": sorted(use),
-                "drop": sorted(drop),
-                "types": types,
-            },
-        )
-
-    st.data_editor(
+    names = [first_name(data.steps, column.name) for column in listed]
+    widgets.editor(
         table,
-        key=key,
-        on_change=link.catching_errors(edited),
+        "columns",
+        link.catching_errors(
+            lambda cells: _edit({(names[at], what): new for (at, what), new in cells.items()})
+        ),
         hide_index=True,
         placeholder="",
         disabled=True if run.imported else ["Column", "Gaps", "Mean", "Why left out"],
@@ -141,3 +107,42 @@ def _column_table(run: Run, data: Dataset) -> None:
     )
     if len(listed) < len(data.columns):
         st.caption(f"The first {len(listed):,} of {len(data.columns):,} columns are listed.")
+
+
+def _latest() -> tuple[Run, Dataset]:
+    """The link's run, which a quicker change may have replaced since the page was drawn."""
+    run = current.run()
+    assert run.data is not None
+    return run, run.data
+
+
+def _set_target(name: str) -> None:
+    run, data = _latest()
+    target = first_name(data.steps, name)
+    others = {
+        option: [name for name in run.options.get(option, ()) if name != target] for option in ("use", "drop")
+    }
+    reread(run, {**run.options, **others, "target": target})
+
+
+def _set_task(task: Task) -> None:
+    run, data = _latest()
+    revise(run, for_task(run.recipe, data, task))
+
+
+def _edit(cells: dict[tuple[str, str], Any]) -> None:
+    """Apply changes to Use and Type, each under its column's name in the file."""
+    run, data = _latest()
+    use, drop = set(run.options.get("use", ())), set(run.options.get("drop", ()))
+    types = types_of(run.options, data)
+    free_text = {first_name(data.steps, column.name) for column in data.columns if column.reason == FREE_TEXT}
+    for (name, what), new in cells.items():
+        use, drop = use - {name}, drop - {name}
+        if what == "Type":
+            types[name] = new
+    for (name, what), new in cells.items():
+        if what == "Use":
+            (use if new else drop).add(name)
+            types |= {name: "text"} if new and name in free_text else {}
+    target = first_name(data.steps, data.target or "")
+    reread(run, {**run.options, "target": target, "use": sorted(use), "drop": sorted(drop), "types": types})

@@ -9,7 +9,7 @@ from kwcore.views.explore.comparison import compared_runs
 from kwcore.workspace import link_choices
 from kwcore.workspace.open_run import OpenRun
 from pages.controls import own_runs
-from pages.parts import link, sections
+from pages.parts import link, sections, widgets
 
 
 def show(opened: OpenRun) -> None:
@@ -43,11 +43,12 @@ def _choose(opened: OpenRun) -> None:
     }
     link.entry(st.selectbox, "Compare with", "other", chosen, clears=("by",), **options)
 
-    def pasted() -> None:
-        found = re.search(r"(?:^|[?&]run=)([0-9a-f]{32})(?:$|&)", st.session_state["pasted"].strip())
-        st.session_state["pasted"] = ""
+    def pasted(address: str) -> None:
+        found = re.search(r"(?:^|[?&]run=)([0-9a-f]{32})(?:$|&)", address.strip())
         if found is None:
             raise InputError("That is not a link to a run. Copy the whole address of one of its pages.")
         link.update(other=opened.runs.open(found[1]).id, by=None)
 
-    st.text_input("Or paste a link", key="pasted", on_change=link.catching_errors(pasted), width=200)
+    widgets.controlled(
+        st.text_input, "Or paste a link", "pasted", "", link.catching_errors(pasted), width=200
+    )

@@ -16,7 +16,7 @@ from kwcore.svm.objective import TASK_OF
 from kwcore.views.parts import wording
 from kwcore.views.parts.glossary import MEANINGS
 from pages.controls import best_model
-from pages.parts import current, link, text
+from pages.parts import current, link, text, widgets
 
 _KERNEL_HELP = "Polynomial and linear are written out exactly. RBF and sigmoid are cut at a degree."
 _FOLDS_HELP = "For scores and tests. Group related rows; use row order for a time series."
@@ -161,9 +161,12 @@ class _Form:
         self, widget: Callable[..., Any], name: str, label: str, value: object,
         revise: Callable[[Any], Recipe], **options: Any,
     ) -> None:  # fmt: skip
-        key = f"form-{name}"
-        retrain = link.catching_errors(lambda: current.train(self._run, revise(st.session_state[key])))
-        link.controlled_widget(widget, label, key, value, on_change=retrain, **options)
+        def retrain(new: object) -> None:
+            self._run = current.run()  # the same request may have changed another widget first
+            self._recipe = self._run.recipe
+            current.train(self._run, revise(new))
+
+        widgets.controlled(widget, label, f"form-{name}", value, link.catching_errors(retrain), **options)
 
 
 def _imported(run: Run) -> None:

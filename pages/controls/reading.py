@@ -13,7 +13,7 @@ from kwcore.data.remarks import Kind
 from kwcore.data.shaping.steps import first_name
 from kwcore.store.run import Run
 from kwcore.views.data.offers import offer_sentence
-from pages.parts import link, text, visitor
+from pages.parts import current, link, text, visitor, widgets
 
 _ENCODINGS = {
     "utf-8": "UTF-8", "utf-16": "UTF-16", "cp1252": "Western (cp1252)", "cp1250": "Central European (cp1250)",
@@ -29,8 +29,8 @@ _DECIMALS = {".": "Point: 1.5", ",": "Comma: 1,5"}
 Change = Callable[[dict[str, Any]], None]
 
 
-def change(run: Run, changes: dict[str, Any]) -> None:
-    link.replace({"run": visitor.runs().with_reading(run, changes).id})
+def change(changes: dict[str, Any]) -> None:
+    link.move_to(visitor.runs().with_reading(current.run(), changes).id)
 
 
 def warnings(run: Run, data: Dataset) -> None:
@@ -39,14 +39,14 @@ def warnings(run: Run, data: Dataset) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             text.warn([remark.sentence])
             for remedy in remark.remedies:
-                take = link.catching_errors(partial(change, run, remedy.applied_to(run.options)))
+                take = link.catching_errors(partial(change, remedy.applied_to(run.options)))
                 st.button(remedy.label, key=f"remedy-{place}", on_click=take)
     if not run.imported:
         _offer_text(run, data)
     for remark in data.remarks_of(Kind.ENCODING):
         with st.container(horizontal=True, vertical_alignment="center"):
             text.say(remark.sentence)
-            _Fields("note", vars(data.reading), partial(change, run)).encoding(label_visibility="collapsed")
+            _Fields("note", vars(data.reading), change).encoding(label_visibility="collapsed")
 
 
 def _offer_text(run: Run, data: Dataset) -> None:
@@ -56,7 +56,7 @@ def _offer_text(run: Run, data: Dataset) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             text.say(offer_sentence(name, separator))
             label = "Use each answer" if separator else "Use its words"
-            take = link.catching_errors(partial(change, run, {"types": types, "target": target}))
+            take = link.catching_errors(partial(change, {"types": types, "target": target}))
             st.button(label, key=f"as-text-{place}", on_click=take, icon=":material/notes:")
 
 
@@ -76,12 +76,8 @@ def form(name: str, options: Mapping[str, Any], reading: Reading | None, read: C
             fields.draw(st.checkbox, "Each column is a sample (transpose)", "transpose", default=False)
         if reading is None:
             key, dropped = f"reading-{name}-drop", next(iter(options.get("drop", [])), "")
-            leave_out = link.catching_errors(
-                lambda: read({"drop": list(filter(None, [st.session_state[key]]))})
-            )
-            link.controlled_widget(
-                st.text_input, "Leave out the column", key, dropped, on_change=leave_out, width=170
-            )
+            leave_out = link.catching_errors(lambda column: read({"drop": [column] if column else []}))
+            widgets.controlled(st.text_input, "Leave out the column", key, dropped, leave_out, width=170)
 
 
 class _Fields:
@@ -93,8 +89,8 @@ class _Fields:
     ) -> None:
         if (value := self.values.get(option, default)) is not None or self.every:
             key = f"reading-{self.name}-{option}"
-            reread = link.catching_errors(lambda: self.read({option: st.session_state[key]}))
-            link.controlled_widget(partial(widget, **more), label, key, value, on_change=reread)
+            reread = link.catching_errors(lambda new: self.read({option: new}))
+            widgets.controlled(partial(widget, **more), label, key, value, reread)
 
     def select(
         self, label: str, option: str, labels: Mapping[str, str], width: int = 170, **more: Any

@@ -12,7 +12,7 @@ from kwcore.views.shared.predictions import file_data, goal_choice
 from kwcore.views.shared.rows import chosen_row, column_spans, gaps_of_row, row_position, shown_rows
 from kwcore.workspace import link_choices
 from kwcore.workspace.open_run import OpenRun
-from pages.parts import link, sections, text, waiting
+from pages.parts import link, sections, text, waiting, widgets
 
 
 def list_choices(opened: OpenRun) -> None:
@@ -55,11 +55,11 @@ def what_if(opened: OpenRun) -> None:
     spans, filled = column_spans(opened, columns), gaps_of_row(opened)
     edits = link_choices.edits(model, link.params())
 
-    def edited(name: str, key: str) -> None:
-        entered = edits | {name: st.session_state[key]}
+    def edited(name: str, entered: float | str) -> None:
+        edits[name] = entered
         link.update(
             edits=link_choices.edits_token(
-                model, {each: new for each, new in entered.items() if new != original[each]}
+                model, {each: new for each, new in edits.items() if new != original[each]}
             )
         )
 
@@ -69,8 +69,8 @@ def what_if(opened: OpenRun) -> None:
             st.button("Undo changes", type="tertiary", on_click=link.update, kwargs={"edits": None})
     for place, name in enumerate(model.schema.texts):
         key, label = f"text-{place}", text.plain(name) + " ✎" * (name in edits)
-        about: dict[str, Any] = {"placeholder": "Type a sentence", "on_change": partial(edited, name, key)}
-        link.controlled_widget(st.text_area, label, key, values[name], **about)
+        about: dict[str, Any] = {"placeholder": "Type a sentence", "on_change": partial(edited, name)}
+        widgets.controlled(st.text_area, label, key, values[name], **about)
     behind = model.schema.changeable[len(model.schema.by_column.inputs) :]
     offered = dict.fromkeys([*columns, *behind, *edits])
     if not (names := [name for name in offered if name not in model.schema.texts]):
@@ -85,11 +85,11 @@ def what_if(opened: OpenRun) -> None:
             key = f"value-{model.schema.changeable.index(name)}"
             label = text.plain(name) + " ✎" * (name in edits) + " (filled in)" * (name in filled)
             draw = partial(
-                link.controlled_widget,
+                widgets.controlled,
                 label=label,
                 key=key,
                 value=values[name],
-                on_change=partial(edited, name, key),
+                on_change=partial(edited, name),
                 width=145,
             )
             if name in model.schema.levels:

@@ -21,12 +21,15 @@ _UNREAD = "unread files"
 def box(
     label: str, name: str, take: Callable[[list[Source]], None], several: bool = False, **options: Any
 ) -> None:
-    key = f"upload-{name}-{st.session_state.get('uploads', 0)}"
+    number = st.session_state.get("uploads", 0)
+    key = f"upload-{name}-{number}"
 
     def taken() -> None:
+        if number != st.session_state.get("uploads", 0):  # a busy browser repeats what a replaced box held
+            return
         given = st.session_state[key]
         if files := given if several else [given] if given else []:
-            st.session_state["uploads"] = st.session_state.get("uploads", 0) + 1
+            st.session_state["uploads"] = number + 1
             # Streamlit would hold the files for as long as the tab is open.
             if context := get_script_run_ctx():
                 for file in files:

@@ -9,6 +9,7 @@ from streamlit.delta_generator import DeltaGenerator
 from kwcore.export.tables import frame_csv
 from kwcore.export.xlsx import xlsx
 from kwcore.views.parts.style import TOOLBAR, Chart
+from pages.parts import downloads
 
 
 def show(chart: Chart, key: str, clickable: bool = False, width: int | None = None) -> None:
@@ -27,15 +28,10 @@ def show(chart: Chart, key: str, clickable: bool = False, width: int | None = No
 def download(
     make: Callable[[], pd.DataFrame], key: str, label: str = "These numbers as CSV", kind: str = "csv"
 ) -> None:
-    st.download_button(
-        label,
-        lambda: frame_csv(make()) if kind == "csv" else xlsx({key: make()}),
-        f"{key}.{kind}",
-        on_click="ignore",
-        type="tertiary",
-        key=f"numbers-{key}" if kind == "csv" else f"{kind}-{key}",
-        icon=":material/download:",
-    )
+    def content() -> bytes:
+        return frame_csv(make()) if kind == "csv" else xlsx({key: make()})
+
+    downloads.button(label, content, f"{key}.{kind}", type="tertiary")
 
 
 def clicked(key: str, chart: Chart) -> tuple[int, int] | None:

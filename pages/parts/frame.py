@@ -11,7 +11,7 @@ from kwcore.errors import InputError
 from kwcore.store.database import NotFound
 from kwcore.workspace import reach, sharing
 from kwcore.workspace.link_choices import BadLink
-from pages.parts import link, navigation, text, visitor, waiting
+from pages.parts import downloads, link, navigation, text, visitor, waiting, widgets
 
 _STYLE = Path(__file__).with_name("style.css").read_text(encoding="utf-8")
 _LAST_VIEW = "page before Share"
@@ -23,9 +23,11 @@ def show(page: Any) -> None:
         waiting.begin_page()
         st.html(f"<style>{_STYLE}</style>")
         visitor.mount_bridge()
+        downloads.mount()
         if not visitor.is_admitted():
             _sign_in()
             return
+        widgets.apply_changes()
         results_only = visitor.runs().is_results_link(link.params().get("run", ""))
         _header(page.url_path, results_only)
         with st.container():

@@ -1,16 +1,17 @@
 """The address bar holds a page's whole state. Widgets show it, and write back to it."""
 
 from collections.abc import Callable, Mapping
-from typing import Any, TypeVar
+from typing import Any, ParamSpec, TypeVar
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from kwcore.errors import InputError
 from kwcore.workspace.link_choices import Choice
-from pages.parts import text
+from pages.parts import text, widgets
 
 T = TypeVar("T")
+P = ParamSpec("P")
 
 _REFUSAL = "refusal"
 _WRITTEN = "queries written"
@@ -35,6 +36,7 @@ def params() -> dict[str, str]:
 def arrive_at(page: str) -> None:
     """A query that was replaced on another page may be just what this one is asked to show."""
     if st.session_state.get(_PAGE) != page:
+        widgets.replace_all()
         st.session_state.update({_PAGE: page, _WRITTEN: []})
 
 
@@ -53,12 +55,22 @@ def replace(new: Mapping[str, str]) -> None:
         st.query_params.from_dict(dict(new))  # in one step, so that Back undoes it in one
 
 
-def catching_errors(action: Callable[[], object]) -> Callable[[], None]:
+def with_test_set(new: Mapping[str, str]) -> dict[str, str]:
+    """The link to another run on the same file, with the second file that this link has."""
+    return {name: value for name, value in params().items() if name == "rows"} | dict(new)
+
+
+def move_to(run_id: str) -> None:
+    """Go to the same file read or shaped in another way. The choices of a view do not apply to it."""
+    replace(with_test_set({"run": run_id}))
+
+
+def catching_errors(action: Callable[P, object]) -> Callable[P, None]:
     """A widget callback whose refusal is shown on the page that follows."""
 
-    def act() -> None:
+    def act(*given: P.args, **named: P.kwargs) -> None:
         try:
-            action()
+            action(*given, **named)
         except InputError as error:
             st.session_state[_REFUSAL] = str(error)
 
@@ -68,23 +80,6 @@ def catching_errors(action: Callable[[], object]) -> Callable[[], None]:
 def show_refusal() -> None:
     if message := st.session_state.pop(_REFUSAL, None):
         text.refuse(message)
-
-
-def controlled_widget(
-    widget: Callable[..., Any], label: str, key: str, value: object, **options: Any
-) -> None:
-    """Draw a widget that shows `value`.
-
-    A set value is sent once, and a browser that is still loading misses it. It would then report the widget's
-    default as the user's choice, so the value is the default too. Only a box that may be emptied has its own.
-    """
-    if key not in st.session_state or st.session_state[key] != value:  # or it would undo what is being typed
-        st.session_state[key] = value
-    name, options = getattr(widget, "func", widget).__name__, getattr(widget, "keywords", {}) | options
-    start = {"default" if name == "segmented_control" else "value": value}
-    if name == "selectbox":
-        start = {"index": next((at for at, each in enumerate(options["options"]) if each == value), None)}
-    widget(label, key=key, **(start | options))
 
 
 def select(label: str, choice: Choice[T], *, clears: tuple[str, ...] = (), **options: Any) -> T:
@@ -111,22 +106,11 @@ def entry(
 ) -> None:
     """A widget whose value is written to the link as it is."""
     key = options.pop("key", f"link-{name}")
-    if label_of := options.get("format_func"):
-        _relabel(key, value, label_of(value))
 
-    def write() -> None:
-        entered = st.session_state[key]
+    def write(entered: object) -> None:
         update(**dict.fromkeys(clears), **{name: None if entered == "" else entered})
 
-    controlled_widget(widget, label, key, value, on_change=write, **options)
-
-
-def _relabel(key: str, value: object, shown: str | None) -> None:
-    """The browser keeps the label of a choice, and is sent a new one only when the value is set."""
-    last_value, last_shown = st.session_state.get(f"label of {key}", (value, shown))
-    if last_value == value and last_shown != shown:
-        st.session_state[key] = value
-    st.session_state[f"label of {key}"] = (value, shown)
+    widgets.controlled(widget, label, key, value, write, **options)
 
 
 def _control(

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import urllib.request
 from contextlib import contextmanager
+from copy import copy
 from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
 
@@ -29,6 +30,10 @@ QUIET_FLAGS = [
 CENTRE = """async element => {
     element.scrollIntoView({block: 'center', behavior: 'instant'});
     await new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)));
+}"""
+DELAY = """milliseconds => {
+    const send = WebSocket.prototype.send;
+    WebSocket.prototype.send = function (data) { setTimeout(() => send.call(this, data), milliseconds); };
 }"""
 
 expect.set_options(timeout=PATIENCE_MS)
@@ -111,6 +116,27 @@ class Tab:
     def open(self, url):
         self.page.goto(url)
         self.sees("Copy link")
+
+    @contextmanager
+    def another(self, url):
+        """A second tab of the same visitor."""
+        tab = copy(self)
+        with self.context.new_page() as tab.page:
+            tab.open(url)
+            yield tab
+
+    @contextmanager
+    def slowed(self, times):
+        session = self.context.new_cdp_session(self.page)
+        session.send("Emulation.setCPUThrottlingRate", {"rate": times})
+        try:
+            yield
+        finally:
+            session.send("Emulation.setCPUThrottlingRate", {"rate": 1})
+
+    def delay_requests(self, milliseconds):
+        """Lengthen the round trip to the server, until the page is loaded again."""
+        self.page.evaluate(DELAY, milliseconds)
 
     def settle(self):
         """Wait until the script has stopped, no work is in progress and nothing is still unfolding."""

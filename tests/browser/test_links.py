@@ -120,12 +120,7 @@ def test_on_a_slow_connection_a_second_click_does_not_undo_the_first(server, vis
     tab.sample("Three points")
     tab.settle()
     first = tab.params
-    tab.page.evaluate(
-        """() => {
-            const send = WebSocket.prototype.send;
-            WebSocket.prototype.send = function (data) { setTimeout(() => send.call(this, data), 2000); };
-        }"""
-    )
+    tab.delay_requests(2000)
     buttons = tab.page.get_by_test_id("stButtonGroup")
     buttons.get_by_text("Effect", exact=True).click()
     tab.page.wait_for_timeout(1000)

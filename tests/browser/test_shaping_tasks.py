@@ -25,7 +25,7 @@ def saved(table, path):
 
 def numbers_of(tab, chart):
     with tab.page.expect_download() as started:
-        tab.page.locator(f".st-key-numbers-{chart} button").click()
+        tab.page.locator(f".st-key-download-{chart}-csv button").click()
     return pd.read_csv(started.value.path())
 
 

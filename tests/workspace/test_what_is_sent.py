@@ -7,7 +7,7 @@ from streamlit.runtime.media_file_manager import MediaFileManager
 from kwcore.analysis.search import nested
 from kwcore.workspace import sharing
 from kwcore.workspace.sweeps import start_sweep
-from tests.drawing import drawer
+from tests.drawing import drawer, offers
 from tests.marked import marked_remarks, marked_table, marks_in
 from tests.workspace.steps import table_file, trained
 
@@ -15,18 +15,17 @@ from tests.workspace.steps import table_file, trained
 class Listener:
     def __init__(self, runs, monkeypatch):
         self.received, self.downloads = [], []
-        self._offered, self._draw = [], drawer(runs, monkeypatch)
+        self._draw = drawer(runs, monkeypatch)
         for owner, name, keep in (
             (ForwardMsgQueue, "enqueue", lambda message: self.received.append(message.SerializeToString())),
             (MediaFileManager, "add", self.received.append),
-            (MediaFileManager, "add_deferred", self._offered.append),
         ):
             monkeypatch.setattr(owner, name, overheard(getattr(owner, name), keep))
 
     def open(self, page, **params):
         app = self._draw(page, **params)
-        while self._offered:
-            content = self._offered.pop()()
+        for offer in offers(app).values():
+            content = offer.make()
             self.downloads.append(content.encode() if isinstance(content, str) else content)
         return app
 
