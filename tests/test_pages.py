@@ -18,7 +18,7 @@ from kwcore.notebook.show import store_run
 from kwcore.views.interactions.pairs import found_sentence
 from kwcore.views.parts import wording
 from kwcore.views.parts.glossary import MEANINGS, meanings_in
-from kwcore.views.shared.pairs import tested_pairs
+from kwcore.views.shared.pairs import pair_test_results
 from kwcore.workspace.open_run import OpenRun
 from kwcore.workspace.sweeps import start_sweep
 from pages.parts import text
@@ -172,7 +172,9 @@ def test_with_many_classes_each_page_says_which_two_it_speaks_of(ann, draw):
     answer = next(element.value for element in app.markdown if "predicts" in element.value)
     assert re.findall(r"stars = (\d)", answer) == ["4", "3"]
 
-    said = found_sentence(tested_pairs(OpenRun(ann, run, {"classes": "3-4"})).result(), run.model, (3, 4))
+    said = found_sentence(
+        pair_test_results(OpenRun(ann, run, {"classes": "3-4"})).result(), run.model, (3, 4)
+    )
     assert wording.unmarked(said).startswith("No pair was found for 4 against 3:")
 
 

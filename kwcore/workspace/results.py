@@ -156,7 +156,7 @@ def _argument_key(argument: Any) -> Hashable:
             return argument.classes, argument.max_degree
         case np.ndarray():
             return argument.tobytes()
-    is_known_by_identity = argument is not None and type(argument).__eq__ is object.__eq__
+    is_known_by_identity = argument is not None and hash(argument) == object.__hash__(argument)
     return weakref.ref(argument) if is_known_by_identity else argument
 
 

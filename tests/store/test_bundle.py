@@ -70,7 +70,7 @@ def test_a_bundle_opens_in_an_empty_home_with_the_same_numbers_and_no_fit(made, 
         assert expand(run.model).top(99, "effect").equals(expand(made.model).top(99, "effect"))
         scores = run_scores(OpenRun(runs, run, link))
         assert scores.done()
-        assert scores.result().frame().equals(made.scores().result().frame())
+        assert scores.result().frame().equals(run_scores(made).result().frame())
         sweeping = Sweeping(runs, run, link["sweep"])
         assert sweeping.job() is None
         assert sweeping.so_far().scores.equals(
@@ -89,7 +89,7 @@ def test_a_bundle_carries_the_steps_and_the_search_that_chose_its_model(services
         there = OpenRun(runs, runs.open(link["run"]), link)
         assert (there.run.recipe, there.data.steps) == (here.run.recipe, here.data.steps)
         assert candidate_table(there.search()).equals(candidate_table(here.search()))
-        assert there.scores().result().frame().equals(here.scores().result().frame())
+        assert run_scores(there).result().frame().equals(run_scores(here).result().frame())
         assert (there.model.decision_values(mixed_table()) == here.model.decision_values(mixed_table())).all()
 
 

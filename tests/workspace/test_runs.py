@@ -208,7 +208,7 @@ def test_a_mangled_view_is_refused(ann, params):
 
     def open_view():
         opened = OpenRun(ann, run, params)
-        return chosen_row(opened), opened.background, series_cut(opened)
+        return opened.classes, chosen_row(opened), opened.background, series_cut(opened)
 
     with pytest.raises(link_choices.BadLink, match=next(iter(params))):
         open_view()

@@ -10,7 +10,7 @@ from kwcore import InputError
 from kwcore.analysis.validation.scores import BOOSTING, CONSTANT_GUESS, LINEAR_MODEL, THIS_MODEL
 from kwcore.data.dataset import Dataset
 from kwcore.views.interactions.importance import column_importance
-from kwcore.views.shared.pairs import tested_pairs
+from kwcore.views.shared.pairs import pair_test_results
 from kwcore.views.shared.predictions import scored_rows
 from kwcore.views.shared.scores import cross_validation, run_scores
 from kwcore.views.weights.findings import column_differences
@@ -72,7 +72,7 @@ def test_landmarks_stand_in_where_libsvm_is_slow_unless_libsvm_is_asked_for_agai
 def test_work_on_a_replaced_run_is_cancelled_but_not_another_visitors(ann, bob):
     run = trained(ann, ann.from_files([table(60)]))
     busy = ann.services.slow.submit(partial(time.sleep, 30))
-    own, other = cross_validation(OpenRun(ann, run, {})), tested_pairs(OpenRun(bob, run, {}))
+    own, other = cross_validation(OpenRun(ann, run, {})), pair_test_results(OpenRun(bob, run, {}))
     ann.train(run)
     assert own.done() and not other.done()
     busy.cancel()
@@ -97,5 +97,5 @@ def test_a_long_table_is_scored_on_a_sample_and_never_sent_to_a_worker(ann, monk
     assert list(scores.held_out.targets) == list(opened.data.table.y.iloc[scores.held_out.positions])
     column_importance(opened).result()
     column_differences(opened).result()
-    tested_pairs(opened).result()
+    pair_test_results(opened).result()
     assert len(scored_rows(opened).result().predictions) == 3000 and max(sizes) == 100

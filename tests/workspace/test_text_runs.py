@@ -16,7 +16,7 @@ from kwcore.views.explain.ranked_list import ranked_list
 from kwcore.views.explain.row import one_row
 from kwcore.views.parts.section import Beside, Html, Plot, Waiting
 from kwcore.views.parts.wording import unmarked
-from kwcore.views.shared.pairs import tested_pairs
+from kwcore.views.shared.pairs import pair_test_results
 from kwcore.views.shared.rows import turned_to_row
 from kwcore.views.weights.findings import main_findings
 from kwcore.views.weights.heatmap import pair_heatmap
@@ -86,7 +86,7 @@ def test_a_sparse_file_gets_gamma_scale_and_a_sweep_around_it(ann):
 
 def test_words_and_pairs_come_with_their_rows(owner, run):
     opened = OpenRun(owner, run, {})
-    tested_pairs(opened).result()
+    pair_test_results(opened).result()
     shown = tables(main_words(opened))
     assert tabs("weights", OpenRun(owner, run, {})).default == "words"
     assert set(shown["word-pairs"].query("found").term) == {

@@ -32,7 +32,7 @@ from kwcore.views.parts.section import Beside, Folded, Note, Notice, Part, Plot,
 from kwcore.views.parts.style import Chart, Spec
 from kwcore.views.parts.wording import Sides, mark
 from kwcore.views.shared.columns import against_background, chosen_columns, short_answer
-from kwcore.views.shared.pairs import known_pairs, pair_sentence, tested_pairs
+from kwcore.views.shared.pairs import known_pairs, pair_sentence, pair_test_results
 from kwcore.views.shared.sides import run_sides
 from kwcore.views.shared.terms import expanded, term_table
 from kwcore.workspace import link_choices
@@ -72,7 +72,7 @@ def chosen_pair(opened: OpenRun) -> Generator[Part, None, tuple[str, str]]:
     if pair := link_choices.pair(opened.model, opened.params):
         return pair
     if opened.can_refit:
-        yield from wait(tested_pairs(opened), "Testing the pairs")
+        yield from wait(pair_test_results(opened), "Testing the pairs")
     if found := known_pairs(opened):
         return found[0].features
     columns = yield from chosen_columns(opened)
@@ -85,7 +85,7 @@ def chosen_pair(opened: OpenRun) -> Generator[Part, None, tuple[str, str]]:
 
 
 def _verdict(opened: OpenRun, first: str, second: str) -> Section:
-    tests = yield from wait(tested_pairs(opened), "Testing the pairs", quietly=True)
+    tests = yield from wait(pair_test_results(opened), "Testing the pairs", quietly=True)
     found = next((each for each in tests.found if {first, second} == set(each.features)), None)
     if found is None:
         yield short_answer(opened, verdict_sentence(tests, first, second))

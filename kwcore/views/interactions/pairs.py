@@ -23,8 +23,8 @@ from kwcore.views.shared.pairs import (
     observed_name,
     pair_link,
     pair_sentence,
+    pair_test_results,
     split_labels,
-    tested_pairs,
 )
 from kwcore.workspace.link_choices import BACKGROUND
 from kwcore.workspace.open_run import OpenRun
@@ -44,7 +44,7 @@ def all_pairs(opened: OpenRun) -> Section:
 
 
 def _found_pairs(opened: OpenRun) -> Section:
-    tests = yield from wait(tested_pairs(opened), "Testing the pairs")
+    tests = yield from wait(pair_test_results(opened), "Testing the pairs")
     yield short_answer(opened, found_sentence(tests, opened.model, opened.classes))
     for number, found in enumerate(tests.found):
         if number == _DRAWN_PAIRS:

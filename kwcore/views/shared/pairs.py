@@ -16,7 +16,7 @@ from kwcore.workspace.open_run import OpenRun
 from kwcore.workspace.results import Work, result
 
 
-def tested_pairs(opened: OpenRun) -> Job[PairTests]:
+def pair_test_results(opened: OpenRun) -> Job[PairTests]:
     """The tests of all pairs. They read only the rows, so runs that differ in kernel or C share them."""
     recipe = opened.run.recipe
     settings = Settings("c-svc" if opened.model.classes else "epsilon-svr", gaps=recipe.settings.gaps)
@@ -30,12 +30,12 @@ def _pair_tests(opened: OpenRun, settings: Settings, folding: Folding) -> Work[P
 
 def known_pairs(opened: OpenRun) -> tuple[FoundPair, ...]:
     """The pairs that were found; none until the tests are in."""
-    return job.result().found if opened.can_refit and (job := tested_pairs(opened)).succeeded else ()
+    return job.result().found if opened.can_refit and (job := pair_test_results(opened)).succeeded else ()
 
 
 def finished_tests(opened: OpenRun) -> PairTests | None:
     """None until the tests are in, and if no pair could be tested."""
-    if not opened.can_refit or not (job := tested_pairs(opened)).succeeded:
+    if not opened.can_refit or not (job := pair_test_results(opened)).succeeded:
         return None
     return None if job.result().table.empty else job.result()
 

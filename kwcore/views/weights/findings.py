@@ -17,7 +17,7 @@ from kwcore.views.parts.digits import digits_for, percent, plain_number
 from kwcore.views.parts.phrases import contest, with_short_names
 from kwcore.views.parts.section import Answer, Caution, Finding, Link, Part, Section, wait
 from kwcore.views.parts.wording import class_text, mark, sides_of
-from kwcore.views.shared.pairs import pair_sentence, tested_pairs
+from kwcore.views.shared.pairs import pair_sentence, pair_test_results
 from kwcore.views.shared.scores import CHECKING, flaw, run_scores, score_sentence, scores_if_any
 from kwcore.views.shared.terms import ranked
 from kwcore.workspace import link_choices
@@ -54,7 +54,7 @@ def stated_findings(opened: OpenRun, untested: Part = None) -> Section:
     """The score, then the findings or the flaw that rules them out; `untested` if nothing is known."""
     if opened.can_refit:
         # All are asked for at once, so that they run side by side.
-        _, testing, shuffling = run_scores(opened), tested_pairs(opened), column_importance(opened)
+        _, testing, shuffling = run_scores(opened), pair_test_results(opened), column_importance(opened)
     scores = yield from scores_if_any(opened)
     yield score_sentence(scores) if scores.metrics or scores.reason else None
     if (found := findings(scores)).verdict != "sound":

@@ -19,7 +19,7 @@ from kwcore.model.expansion import Expansion
 from kwcore.space.arrays import Ints
 from kwcore.views.charts.matrices import term_heatmap
 from kwcore.views.parts.section import Hint, Link, Note, Plot, Section, wait
-from kwcore.views.shared.pairs import known_pairs, pair_link, tested_pairs
+from kwcore.views.shared.pairs import known_pairs, pair_link, pair_test_results
 from kwcore.views.shared.scores import is_flawed
 from kwcore.views.shared.sides import run_sides
 from kwcore.views.shared.terms import all_terms, ranked
@@ -50,7 +50,7 @@ def pair_heatmap(opened: OpenRun) -> Section:
         return pair_link(*owners)
 
     flawed, found = is_flawed(opened), None
-    if opened.can_refit and not flawed and cells.third is None and tested_pairs(opened).succeeded:
+    if opened.can_refit and not flawed and cells.third is None and pair_test_results(opened).succeeded:
         found = cells.cells_of([pair.features for pair in known_pairs(opened)], model.schema)
     chart = term_heatmap(cells, run_sides(opened), found, faded=flawed)
     yield Plot(chart, "heatmap", opens=opens)

@@ -28,7 +28,7 @@ from kwcore.views.parts.phrases import named
 from kwcore.views.parts.section import Beside, Download, Hint, Link, Note, Notice, Part, Plot, Section, wait
 from kwcore.views.parts.style import Chart
 from kwcore.views.parts.wording import class_text, mark
-from kwcore.views.shared.pairs import known_pairs, tested_pairs
+from kwcore.views.shared.pairs import known_pairs, pair_test_results
 from kwcore.views.shared.scores import is_flawed
 from kwcore.views.shared.sides import run_sides
 from kwcore.views.shared.terms import expanded
@@ -105,7 +105,7 @@ def _pairs(opened: OpenRun, expansion: Expansion, word: int | None) -> Section:
         return
     table = yield from wait(word_pair_weights(opened, expansion, measure, word), "Summing the pairs")
     verdict = UNTESTED_PAIRS
-    if opened.can_refit and not is_flawed(opened) and tested_pairs(opened).succeeded:
+    if opened.can_refit and not is_flawed(opened) and pair_test_results(opened).succeeded:
         found, schema = [set(pair.features) for pair in known_pairs(opened)], model.schema
         table = table.assign(
             found=[{schema.inputs[schema.owners[j]] for j in pair} in found for pair in table.features]
