@@ -50,19 +50,10 @@ def streamlit_command(options: Namespace, config: Config) -> list[str]:
             f"Kernel Weights listens on {options.host}, port {options.port or 8501}, {how} sign-in.",
             flush=True,
         )
-    if config.sign_in is None:
-        return [sys.executable, "-P", "-m", "streamlit", "run", str(_app()), *flags]
-    _check_sign_in(config.sign_in, config.public_url)
-    server = _app().parent / "pages" / "parts" / "guarded_server.py"
-    return [
-        sys.executable,
-        "-P",
-        str(server),
-        "run",
-        str(_app()),
-        f"--secrets.files={config.sign_in.file}",
-        *flags,
-    ]
+    if config.sign_in is not None:
+        _check_sign_in(config.sign_in, config.public_url)
+        flags.append(f"--secrets.files={config.sign_in.file}")
+    return [sys.executable, "-P", "-m", "streamlit", "run", str(_app()), *flags]
 
 
 def _check_sign_in(sign_in: SignIn, public_url: str | None) -> None:

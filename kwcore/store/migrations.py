@@ -37,9 +37,7 @@ ALTER TABLE runs ADD COLUMN target TEXT;
 ALTER TABLE sweeps ADD COLUMN created REAL
 """
 _FORMAT_3 = """
-CREATE TABLE claims (
-    secret TEXT PRIMARY KEY, run TEXT NOT NULL REFERENCES runs ON DELETE CASCADE
-);
+CREATE TABLE sign_outs (owner TEXT PRIMARY KEY, moment REAL NOT NULL);
 """
 
 

@@ -22,6 +22,7 @@ from kwcore.store.database import NotFound
 from kwcore.store.run import MAX_NOTE, MAX_TITLE, UNCLAIMED, Entry, Recipe, Run, new_id, owner_of
 from kwcore.store.searches import SEARCH, search_from, search_record
 from kwcore.workspace import intake, training
+from kwcore.workspace.access import Claims
 from kwcore.workspace.link_choices import OF_THE_SWEEP
 from kwcore.workspace.recipes import recipe_for
 from kwcore.workspace.services import Services
@@ -31,9 +32,16 @@ _NAMED_RUNS = {"other": "the run to compare with", "rows": "the second file"}
 
 
 class Runs:
-    def __init__(self, services: Services, token: str) -> None:
+    def __init__(self, services: Services, token: str, claims: Claims | None = None) -> None:
         self.services, self.owner = services, owner_of(token)
-        self._store, self._cache = services.store, services.cache
+        self._store, self._cache, self._claims = services.store, services.cache, claims or {}
+
+    def require_access(self, params: Mapping[str, str]) -> None:
+        """Raise unless the visitor is still admitted, and no run of the link is deleted or withdrawn."""
+        if (sign_in := self.services.config.sign_in) is not None:
+            sign_in.require_admitted(self._claims, self.services.sign_outs)
+        if not all(self.exists(params[name]) for name in ("run", *_NAMED_RUNS) if name in params):
+            raise NotFound()
 
     def open(self, run_id: str) -> Run:
         # Asking the store each time shows at once what another process has deleted or trained.
@@ -214,6 +222,7 @@ class Runs:
         self._cache.forget(lambda key: key[0] in run_ids)
 
     def require_own(self, run: Run | Entry) -> None:
+        self.require_access({})
         if not self.owns(run):
             raise InputError(
                 "Only the browser or account that made this run can change or delete it. Train your own copy."

@@ -8,6 +8,7 @@ from kwcore.jobs.job import Runner
 from kwcore.jobs.pool import Pool
 from kwcore.jobs.threads import Threads
 from kwcore.store.links import ResultsLinks
+from kwcore.store.sign_outs import SignOuts
 from kwcore.store.store import Store
 from kwcore.store.sweeps import SweepStore
 from kwcore.workspace.config import Config
@@ -26,6 +27,7 @@ class Services:
         self.store = Store(config.home)
         self.sweeps = SweepStore(self.store.database)
         self.links = ResultsLinks(self.store.database)
+        self.sign_outs = SignOuts(self.store.database)
         self.cache = JobCache(config.cache, config.abandon_after_s)
         self.quick = Pool(config.workers, config.memory_cap, niceness=5, preload=_PRELOAD)
         self.slow = Pool(config.workers, config.memory_cap, niceness=15, preload=_PRELOAD)

@@ -75,7 +75,7 @@ def _piece(asked: dict[str, Offer], number: str, key: str, received: int) -> dic
         offer = asked.get(number) or (None if received else st.session_state.get(OFFERED, {}).get(key))
         if offer is None:
             raise InputError("The page has changed, or the server has restarted. Ask for the file again.")
-        visitor.runs().open(offer.params["run"])
+        visitor.require_access(offer.params)
         content = offer.content or _THREADS.submit(_as_bytes, offer.make)
         asked[number] = replace(offer, content=content)
         if not wait([content], _WAIT_SECONDS).done:

@@ -10,6 +10,7 @@ import streamlit as st
 from kwcore.errors import InputError
 from kwcore.store.database import NotFound
 from kwcore.workspace import reach, sharing
+from kwcore.workspace.access import NotAllowed, SignInNeeded
 from kwcore.workspace.link_choices import BadLink
 from pages.parts import downloads, link, navigation, text, visitor, waiting, widgets
 
@@ -24,9 +25,7 @@ def show(page: Any) -> None:
         st.html(f"<style>{_STYLE}</style>")
         visitor.mount_bridge()
         downloads.mount()
-        if not visitor.is_admitted():
-            _sign_in()
-            return
+        visitor.require_access({})
         widgets.apply_changes()
         results_only = visitor.runs().is_results_link(link.params().get("run", ""))
         _header(page.url_path, results_only)
@@ -37,6 +36,8 @@ def show(page: Any) -> None:
             _no_rows()
         else:
             page.run()
+    except (SignInNeeded, NotAllowed) as error:
+        _sign_in(error)
     except InputError as error:
         text.refuse(error)
         _way_out(error)
@@ -62,16 +63,13 @@ def audience(address: str) -> str:
     return reach.audience(address, st.get_option("server.address"), visitor.has_account())
 
 
-def _sign_in() -> None:
+def _sign_in(refusal: SignInNeeded | NotAllowed) -> None:
     st.title("Kernel Weights", anchor=False)
-    if visitor.has_account():
-        text.refuse(
-            f"{visitor.account_name()} may not use this server, which takes only certain verified "
-            "addresses. Sign in with another, or ask its operator."
-        )
-        st.button("Sign out", on_click=st.logout)
+    if isinstance(refusal, NotAllowed):
+        text.refuse(refusal)
+        st.button("Sign out", on_click=visitor.sign_out)
     else:
-        st.markdown("Sign in to go on.")
+        st.markdown(str(refusal))
         st.button("Sign in", type="primary", on_click=st.login)
 
 
@@ -91,7 +89,7 @@ def _header(page_path: str, results_only: bool) -> None:
             text.notes([audience(address), *([sharing.RESULTS_SHOW] if results_only else shows)])
         if visitor.has_account():
             name = text.plain(visitor.account_name())
-            st.button("Sign out", type="tertiary", on_click=st.logout, help=f"Signed in as {name}")
+            st.button("Sign out", type="tertiary", on_click=visitor.sign_out, help=f"Signed in as {name}")
 
 
 def _drop_deleted() -> None:

@@ -8,7 +8,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from kwcore.errors import InputError
 from kwcore.workspace.link_choices import Choice
-from pages.parts import text, widgets
+from pages.parts import text, visitor, widgets
 
 T = TypeVar("T")
 P = ParamSpec("P")
@@ -66,10 +66,11 @@ def move_to(run_id: str) -> None:
 
 
 def catching_errors(action: Callable[P, object]) -> Callable[P, None]:
-    """A widget callback whose refusal is shown on the page that follows."""
+    """A widget callback that checks the sign-in and the link again. Its refusal shows on the next page."""
 
     def act(*given: P.args, **named: P.kwargs) -> None:
         try:
+            visitor.require_access(params())
             action(*given, **named)
         except InputError as error:
             st.session_state[_REFUSAL] = str(error)

@@ -2,18 +2,20 @@
 
 import re
 import secrets
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import streamlit as st
 
-from kwcore.errors import InputError
-from kwcore.workspace.access import account_of
+from kwcore.workspace import access
+from kwcore.workspace.access import NotAllowed, SignInNeeded, account_of
 from kwcore.workspace.config import Config
 from kwcore.workspace.runs import Runs
 from kwcore.workspace.services import Services
 
 COOKIE = "kernel_weights_owner"
+_WATCH_SECONDS = 3
 _SCRIPT = Path(__file__).with_name("bridge.js").read_text(encoding="utf-8")
 
 
@@ -23,19 +25,42 @@ def _services() -> Services:
 
 
 def runs() -> Runs:
-    if not is_admitted():
-        raise InputError("Sign in first.")
-    return Runs(_services(), account_of(st.user.to_dict()) if has_account() else _token())
+    """The visitor's runs. Raises unless they are admitted at this moment."""
+    claims = st.user.to_dict()
+    visitor = Runs(_services(), account_of(claims) if has_account() else _token(), claims)
+    visitor.require_access({})
+    return visitor
 
 
 def runs_of_browser() -> Runs:
     """What this browser made before there was sign-in."""
-    return Runs(_services(), _token())
+    return Runs(_services(), _token(), st.user.to_dict())
+
+
+def require_access(params: Mapping[str, str]) -> None:
+    """Raise an `InputError` once the sign-in or the link has ended. Every action and download calls this."""
+    runs().require_access(params)
 
 
 def is_admitted() -> bool:
-    sign_in = _services().config.sign_in
-    return sign_in is None or sign_in.admits(st.user.to_dict())
+    try:
+        runs()
+    except (SignInNeeded, NotAllowed):
+        return False
+    return True
+
+
+@st.fragment(run_every=_WATCH_SECONDS)
+def _watch_sign_in() -> None:
+    """Clear an idle page when its sign-in ends."""
+    if not is_admitted():
+        st.rerun()
+
+
+def sign_out() -> None:
+    if is_admitted():
+        access.sign_out(st.user.to_dict(), _services().sign_outs)
+    st.logout()
 
 
 def has_account() -> bool:
@@ -51,6 +76,8 @@ def mount_bridge() -> None:
     with st.container(key="bridge"):
         data = {"cookie": COOKIE, "token": _token(), "admitted": is_admitted()}
         result: Any = bridge(key="clicks", data=data, on_cell_change=lambda: None)
+        if has_account() and data["admitted"]:
+            _watch_sign_in()
     st.session_state["clicked cell"] = getattr(result, "cell", None)
 
 

@@ -7,8 +7,9 @@ from playwright.sync_api import expect
 from kwcore.workspace.config import Config
 from kwcore.workspace.runs import Runs
 from kwcore.workspace.services import Services
-from tests.browser.harness import ROOT, Server, Tab, responds
+from tests.browser.harness import ROOT, Server, Tab
 from tests.processes import free_port
+from tests.reference import mixed_table
 from tests.workspace.steps import trained
 
 TOKEN = "ab" * 32
@@ -51,7 +52,7 @@ def signed_in(browser, link, name, cookies=()):
     return tab
 
 
-def test_pages_and_downloads_need_sign_in_and_runs_follow_the_account(browser, guarded):
+def test_pages_and_downloads_need_sign_in_and_runs_follow_the_account(browser, guarded, tmp_path):
     server, link = guarded
     old = {"name": "kernel_weights_owner", "value": TOKEN, "url": server.url, "expires": time.time() + 600}
     ann = signed_in(browser, link, "ann", [old])
@@ -59,15 +60,10 @@ def test_pages_and_downloads_need_sign_in_and_runs_follow_the_account(browser, g
     assert ann.link == link
     renewed = next(each for each in ann.context.cookies() if each["name"] == old["name"])
     assert (renewed["value"], renewed["expires"] > time.time() + 7 * 86400) == (TOKEN, True)
-    with ann.page.expect_download() as started:
-        ann.press("These numbers")
-    download = started.value.url
-    assert ann.context.request.get(download).ok
-    assert not responds(download)
+    assert ann.download("These numbers")
 
     eve = signed_in(browser, link, "eve")
     eve.sees("may not use this server")
-    assert eve.context.request.get(download).status == 403
     expect(eve.page.locator(".js-plotly-plot")).to_have_count(0)
 
     ann.go("Share")
@@ -75,8 +71,18 @@ def test_pages_and_downloads_need_sign_in_and_runs_follow_the_account(browser, g
     ann.sees("Your runs")
     elsewhere = signed_in(browser, server.url, "ann")
     elsewhere.sees("Your runs")
+    ann.press("Delete")
     elsewhere.press("Sign out")
     elsewhere.press("End session")
     elsewhere.sees("Sign in to go on")
+    ann.sees("You have signed out")
+    expect(ann.page.get_by_text("Your runs")).to_have_count(0)
+    ann.press("Sign in")
+    ann.page.get_by_role("button", name="ann", exact=True).click()
+    ann.sees("Save title and note")
+    ann.go("Data")
+    mixed_table().to_csv(tmp_path / "mine.csv", index=False)
+    ann.upload(tmp_path / "mine.csv")
+    ann.sees("colour")
     for tab in (ann, eve, elsewhere):
         tab.close()
