@@ -1,4 +1,4 @@
-"""When each account last signed out. A sign-in lives in a cookie and in open tabs, so only this can end it."""
+"""When each account last signed out. Clearing its cookie would leave its open tabs signed in."""
 
 from kwcore.store.database import Database
 
@@ -10,7 +10,8 @@ class SignOuts:
     def record(self, owner: str, moment: float) -> None:
         with self._database.writing() as connection:
             connection.execute(
-                "INSERT INTO sign_outs VALUES (?1, ?2) ON CONFLICT (owner) DO UPDATE SET moment = max(moment, ?2)",
+                "INSERT INTO sign_outs VALUES (?1, ?2) "
+                "ON CONFLICT (owner) DO UPDATE SET moment = max(moment, ?2)",
                 (owner, moment),
             )
 

@@ -8,6 +8,7 @@ from typing import Any
 
 import streamlit as st
 
+from kwcore.store.database import NotFound
 from kwcore.workspace import access
 from kwcore.workspace.access import NotAllowed, SignInNeeded, account_of
 from kwcore.workspace.config import Config
@@ -42,10 +43,10 @@ def require_access(params: Mapping[str, str]) -> None:
     runs().require_access(params)
 
 
-def is_admitted() -> bool:
+def has_access(params: Mapping[str, str]) -> bool:
     try:
-        runs()
-    except (SignInNeeded, NotAllowed):
+        require_access(params)
+    except (SignInNeeded, NotAllowed, NotFound):
         return False
     return True
 
@@ -53,12 +54,12 @@ def is_admitted() -> bool:
 @st.fragment(run_every=_WATCH_SECONDS)
 def _watch_sign_in() -> None:
     """Clear an idle page when its sign-in ends."""
-    if not is_admitted():
+    if not has_access({}):
         st.rerun()
 
 
 def sign_out() -> None:
-    if is_admitted():
+    if has_access({}):
         access.sign_out(st.user.to_dict(), _services().sign_outs)
     st.logout()
 
@@ -74,7 +75,7 @@ def account_name() -> str:
 def mount_bridge() -> None:
     bridge = st.components.v2.component("bridge", js=_SCRIPT)
     with st.container(key="bridge"):
-        data = {"cookie": COOKIE, "token": _token(), "admitted": is_admitted()}
+        data = {"cookie": COOKIE, "token": _token(), "admitted": has_access({})}
         result: Any = bridge(key="clicks", data=data, on_cell_change=lambda: None)
         if has_account() and data["admitted"]:
             _watch_sign_in()

@@ -9,7 +9,7 @@ import streamlit as st
 from kwcore.errors import InputError
 from kwcore.jobs.job import Cancelled, Job
 from kwcore.views.parts.wording import duration
-from pages.parts import text, visitor
+from pages.parts import link, text, visitor
 
 T = TypeVar("T")
 
@@ -55,7 +55,7 @@ def show_failure(job: Job[Any], doing: str) -> None:
         st.button(
             "Try again",
             key=_new_key(f"retry-{doing}"),
-            on_click=visitor.runs().services.cache.drop,
+            on_click=link.catching_errors(visitor.runs().services.cache.drop),
             args=(job,),
         )
 
@@ -91,7 +91,7 @@ def _new_key(name: str) -> str:
 
 
 def _keep_or_redraw(job: Job[Any]) -> None:
-    if job.done():
+    if job.done() or not visitor.has_access(link.params()):
         st.rerun()
     visitor.runs().services.cache.touch(job)
 
@@ -110,7 +110,7 @@ def _draw(job: Job[Any], doing: str, cancel: Callable[[], None] | None, key: str
         fraction = 0.0 if status.progress is None else status.progress.fraction
         st.progress(fraction, text.plain(f"{doing}: {' · '.join(details)}"))
         if cancel is not None:
-            st.button("Cancel", key=key, on_click=cancel)
+            st.button("Cancel", key=key, on_click=link.catching_errors(cancel))
     if status.elapsed > _LONG_WORK_SECONDS:
         limit = duration(visitor.runs().services.config.abandon_after_s)
         st.caption(f"Keep a page of this run open: work stops when nobody has looked at it for {limit}.")
