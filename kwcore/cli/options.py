@@ -9,10 +9,14 @@ from typing import Any
 
 from kwcore.data.dataset import Dataset
 from kwcore.errors import InputError
-from kwcore.formats.source import Loadable
+from kwcore.formats.source import Loadable, load
 from kwcore.formats.tables.data_file import read_data
+from kwcore.jobs.caps import watched
+from kwcore.jobs.job import JobError
 from kwcore.space.kernels import KERNEL_OPTIONS, Kernel, make_kernel
 from kwcore.views.parts.wording import unmarked
+from kwcore.workspace.config import worker_caps
+from kwcore.workspace.reading_caps import ReadingCaps
 
 _READING_FLAGS = (
     "target",
@@ -47,7 +51,22 @@ def reading_from(options: Namespace) -> dict[str, Any]:
 
 
 def data_from(source: Loadable, options: Namespace) -> Dataset:
-    return read_data(source, **reading_from(options))
+    file = load(source)
+    with within_caps(file.name):
+        return read_data(file, **reading_from(options))
+
+
+@contextmanager
+def within_caps(name: str) -> Iterator[None]:
+    """End the command with a refusal if reading this file takes more memory or time than a worker may."""
+    caps = ReadingCaps(*worker_caps())
+
+    def refuse(error: JobError) -> None:
+        print(f"kernel-weights: {caps.refusal(name, error)}", file=sys.stderr, flush=True)
+        os._exit(2)  # a library that is reading cannot be interrupted
+
+    with watched(caps.memory, caps.seconds, refuse):
+        yield
 
 
 def kernel_from(options: Namespace) -> Kernel:

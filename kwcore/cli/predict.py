@@ -46,12 +46,15 @@ def _table(options: Namespace) -> pd.DataFrame:
     saved, held = None, None
     if Path(options.model).exists():
         paths = flags.given(options, ["model", "ranges", "names", "data"])
-        _, model, own = intake.read_imported({role: load(path) for role, path in paths.items()}, {})
+        files = {role: load(path) for role, path in paths.items()}
+        with flags.within_caps(intake.names_of(files.values())):
+            _, model, own = intake.read_imported(files, {})
     else:
         saved, model, own, held = _saved(options.model)
     if options.file is not None:
         file, first = load(options.file), {} if saved is None else saved.options
-        data, _ = intake.read_second_file(file, model, first, flags.reading_from(options))
+        with flags.within_caps(file.name):
+            data, _ = intake.read_second_file(file, model, first, flags.reading_from(options))
         matched = match_rows(model.signature, data)
         rows, data, scored = matched.data, kept_rows(data, matched.data), score_matched(model, matched)
     elif saved is not None and own is not None:

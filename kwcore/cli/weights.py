@@ -55,7 +55,8 @@ def _model(options: Namespace) -> tuple[Model, list[str]]:
     source = load(options.file)
     if is_model(source):
         data = None if options.data is None else flags.data_from(options.data, options)
-        with warnings.catch_warnings(action="ignore"):  # they are printed as cautions
+        # Its warnings are printed as cautions.
+        with flags.within_caps(source.name), warnings.catch_warnings(action="ignore"):
             model = read_model(source, options.ranges, names=options.names, data=data)
         return model, flags.ignored(options, ["kernel", *KERNEL_OPTIONS, *OPTIONS], "a trained model")
     data, kernel = flags.data_from(source, options), flags.kernel_from(options)

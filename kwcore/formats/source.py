@@ -12,19 +12,20 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any, TypeAlias
 
-import pyarrow as pa
+from charset_normalizer import from_bytes
 
 from kwcore.errors import InputError
+from kwcore.formats.limits import check_growth, most_unpacked
 
 MAX_BYTES = 500_000_000
 
-_WIDE_ENCODINGS = ["utf_16", "utf_32", "utf_16_le", "utf_16_be"]
-# A byte-order mark, or plain characters between zero bytes. Zero bytes that pad a word come in runs.
-_WIDE_TEXT = re.compile(rb"(?s)\xff\xfe|\xfe\xff|\0\0\xfe\xff|.{0,4000}?\0[\t-~]\0")
-# Chosen by trial, the commoner first. Each further Latin code page takes Western files for its own.
-_CODE_PAGES = ["cp1252", "cp932", "gb18030", "cp1251", "cp949", "big5", "cp1253"]
-# A word that starts with letters beyond ASCII, of one or two bytes each.
-_FOREIGN_WORD = re.compile(rb"(?<![a-z\x80-\xff])(?:[\x80-\xff]{2}|[\x81-\x9f][@-~](?![a-z]))[@-\xff]*")
+# The commoner first. Each further Latin code page would take Western files for its own.
+_ENCODINGS = [
+    *("utf_8", "utf_16", "utf_32", "cp1252", "cp932", "gb18030", "cp1251", "cp949", "big5", "cp1253"),
+    *("utf_16_le", "utf_16_be"),
+]
+# Signs and codes make sound tables look like a mess to the library, so only zero bytes rule out UTF-8.
+_ANY_MESS, _UTF8_LEAD = 10, 2
 _PACKINGS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     rb"\x1f\x8b": gzip.open,
     rb"BZh[1-9]1AY&SY": bz2.open,
@@ -71,7 +72,7 @@ def check_size(name: str, size: int, unpacked: bool = False) -> None:
 
 def decode(source: Source, encoding: str | None = None) -> tuple[str, str]:
     """The text, without a byte-order mark and with "\\n" line ends, and the encoding used."""
-    encoding = encoding or _guess_encoding(source.content)
+    encoding = check_encoding(encoding or _guess_encoding(source))
     try:
         text = source.content.decode(encoding)
     except UnicodeError as error:
@@ -79,10 +80,6 @@ def decode(source: Source, encoding: str | None = None) -> tuple[str, str]:
         raise InputError(
             f"{source.name}, line {line}: this is not {encoding} text. "
             "Choose another encoding, or save the file again as UTF-8."
-        ) from None
-    except (LookupError, ValueError):
-        raise InputError(
-            f"There is no text encoding '{encoding}'. Choose one such as utf-8, utf-16, cp1252 or cp932."
         ) from None
     # Joined files carry a mark at each seam; old DOS tools and copies pad the end.
     text = text.replace("\ufeff", "").rstrip("\x00\x1a")
@@ -96,29 +93,31 @@ def decode(source: Source, encoding: str | None = None) -> tuple[str, str]:
     return _with_plain_line_ends(text), encoding
 
 
-def _guess_encoding(content: bytes) -> str:
-    is_wide = bool(_WIDE_TEXT.match(content))
-    if not is_wide and (content.startswith(b"\xef\xbb\xbf") or _is_utf8(content)):
-        return "utf-8"
-    from charset_normalizer import from_bytes
-
-    # Digits say nothing about a table's letters, and neither do lone signs such as ° or é.
-    words = b" ".join(dict.fromkeys(_FOREIGN_WORD.findall(content[:1_000_000])))
-    sample, likely = (content[:4000], _WIDE_ENCODINGS) if is_wide else (words, _CODE_PAGES)
-    found = from_bytes(sample, cp_isolation=likely, threshold=1 if is_wide else 0.2)
-    if sample and (ranked := [(match.chaos, likely.index(match.encoding)) for match in found]):
-        return likely[min(ranked)[1]].replace("_", "-")
-    return "latin-1" if re.search(rb"[\x81\x8d\x8f\x90\x9d]", content) else "cp1252"
-
-
-def _is_utf8(content: bytes) -> bool:
-    """Checked in place, since decoding a large file costs a copy."""
-    ends = pa.array([0, len(content)], pa.int64()).buffers()[1]
+def check_encoding(encoding: str) -> str:
     try:
-        pa.Array.from_buffers(pa.large_string(), 1, [None, ends, pa.py_buffer(content)]).validate(full=True)
-    except pa.ArrowInvalid:
-        return False
-    return True
+        "a".encode(encoding)
+    except (LookupError, ValueError):
+        raise InputError(
+            f"There is no text encoding '{encoding}'. Choose one such as utf-8, utf-16, cp1252 or cp932."
+        ) from None
+    return encoding
+
+
+def _guess_encoding(source: Source) -> str:
+    """The encoding that gives the least mess. The library's own order goes by language, which tables lack."""
+    matches = from_bytes(
+        source.content, threshold=_ANY_MESS, cp_isolation=_ENCODINGS, preemptive_behaviour=False
+    )
+    ranked = [
+        (each.chaos - (_UTF8_LEAD if each.encoding == "utf_8" else 0), _ENCODINGS.index(each.encoding))
+        for each in matches
+    ]
+    if not ranked:
+        raise InputError(
+            f"{source.name} is not text in a usual encoding: it is in a format that is not read, or damaged. "
+            "If it is text, choose its encoding; otherwise save it as CSV."
+        )
+    return _ENCODINGS[min(ranked)[1]].replace("_", "-")
 
 
 def as_utf8(source: Source, encoding: str | None = None) -> tuple[bytes, str]:
@@ -126,7 +125,9 @@ def as_utf8(source: Source, encoding: str | None = None) -> tuple[bytes, str]:
     content, head = source.content, source.content[:1_000_000].rstrip(b"\r")
     is_plain = head.count(b"\r") == head.count(b"\r\n") and b"\0" not in content and content[-1:] != b"\x1a"
     has_seams = content.find(b"\xef", 1) > 0 and content.find(b"\xef\xbb\xbf", 1) > 0
-    if encoding in (None, "utf-8") and is_plain and not has_seams and _is_utf8(content):
+    is_valid = encoding is None or content.isascii()
+    encoding = encoding or _guess_encoding(source)
+    if encoding == "utf-8" and is_valid and is_plain and not has_seams:
         return content, "utf-8"
     text, encoding = decode(source, encoding)
     return text.encode(errors="replace"), encoding
@@ -162,14 +163,14 @@ def _read(source: str | os.PathLike[str] | IO[bytes]) -> tuple[str, bytes]:
                 raise InputError(f"{path} is a folder. Choose a file in it.")
             check_size(name, path.stat().st_size)
             with path.open("rb") as file:
-                return name, _read_within_limit(file)
+                return name, _read_within_limit(file, MAX_BYTES)
         if not hasattr(source, "read") or isinstance(source, io.TextIOBase):
             raise InputError(
                 f"A {type(source).__name__} is not a file of bytes. Give a path, or a file opened as binary."
             )
         if getattr(source, "seekable", bool)():
             source.seek(0)
-        return name, _read_within_limit(source)
+        return name, _read_within_limit(source, MAX_BYTES)
     except InputError:
         raise
     except FileNotFoundError:
@@ -179,26 +180,28 @@ def _read(source: str | os.PathLike[str] | IO[bytes]) -> tuple[str, bytes]:
         raise InputError(f"{name} cannot be read: {cause}. Check its name and permissions.") from None
 
 
-def _read_within_limit(file: IO[bytes]) -> bytes:
+def _read_within_limit(file: IO[bytes], limit: int) -> bytes:
     """Stop just past the limit, since a pipe or a packed file does not say how long it is."""
     blocks, size = [], 0
-    while size <= MAX_BYTES and (block := file.read(MAX_BYTES + 1 - size)):
+    while size <= limit and (block := file.read(limit + 1 - size)):
         blocks.append(block)
         size += len(block)
     return b"".join(blocks)
 
 
 def _unpacked(name: str, content: bytes) -> bytes:
+    packed = len(content)
     # Twice, since some servers pack a packed file again.
     for _ in range(2):
         unpack = next((way for magic, way in _PACKINGS.items() if re.match(magic, content)), None)
         if unpack is None:
             break
         try:
-            content = _read_within_limit(unpack(io.BytesIO(content)))
+            content = _read_within_limit(unpack(io.BytesIO(content)), min(MAX_BYTES, most_unpacked(packed)))
         except (OSError, EOFError, zlib.error, lzma.LZMAError):
             raise InputError(
                 f"{name} is a packed file that is damaged or cut short. Download or pack it again."
             ) from None
         check_size(name, len(content), unpacked=True)
+        check_growth(name, len(content), packed)
     return content

@@ -9,7 +9,9 @@ from typing import Any
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from kwcore.errors import InputError
+from kwcore.formats.limits import check_growth
 from kwcore.formats.source import Source, check_size
+from kwcore.formats.zips import member
 from kwcore.store.migrations import FORMAT_VERSION
 
 MANIFEST = "kernel-weights.json"
@@ -73,7 +75,9 @@ def _opened(source: Source) -> Iterator[tuple[dict[str, Any], ZipFile]]:
     try:
         with ZipFile(io.BytesIO(source.content)) as archive:
             # A member is never unpacked beyond the size that it declares.
-            check_size(source.name, sum(each.file_size for each in archive.infolist()), unpacked=True)
+            size = sum(each.file_size for each in archive.infolist())
+            check_size(source.name, size, unpacked=True)
+            check_growth(source.name, size, len(source.content))
             manifest = json.loads(member(archive, MANIFEST))
             if manifest["format"] > FORMAT_VERSION:
                 raise InputError(
@@ -87,11 +91,6 @@ def _opened(source: Source) -> Iterator[tuple[dict[str, Any], ZipFile]]:
         raise
     except Exception as error:  # zip, JSON, numpy and Parquet each have errors of their own
         raise _damaged(source, type(error).__name__) from error
-
-
-def member(archive: ZipFile, name: str) -> bytes:
-    with archive.open(name) as stream:
-        return stream.read(archive.getinfo(name).file_size + 1)
 
 
 def _damaged(source: Source, sign: object) -> InputError:

@@ -9,6 +9,7 @@ from zipfile import ZipFile
 
 from kwcore.errors import InputError
 from kwcore.formats.source import Source
+from kwcore.formats.zips import member
 from kwcore.store import archive, codec, model_file
 from kwcore.store.blobs import add_blob, read_blob, require_room
 from kwcore.store.run import MAX_NOTE, MAX_TITLE, Run, SweepRecord, new_id
@@ -99,7 +100,7 @@ def _checked_run(entry: dict[str, Any], members: ZipFile, known: dict[str, bytes
     blobs: dict[str, bytes] = {}
 
     def blob(digest: str) -> bytes:
-        if digest not in known and add_blob(known, archive.member(members, f"blobs/{digest}")) != digest:
+        if digest not in known and add_blob(known, member(members, f"blobs/{digest}")) != digest:
             raise InputError("a part is not what was saved")
         return blobs.setdefault(digest, known[digest])
 
@@ -128,7 +129,7 @@ def _checked_sweep(
         entry["id"], run.id, run.owner, dict(entry["grid"]), bool(entry["cancelled"]), created
     )
     numbers = set(map(int, entry["cells"]))
-    cells = [(record.id, number, archive.member(members, f"cells/{place}/{number}")) for number in numbers]
+    cells = [(record.id, number, member(members, f"cells/{place}/{number}")) for number in numbers]
     for _, _, content in cells:
         codec.unpack_cell(content)
     return record, cells

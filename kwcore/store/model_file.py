@@ -7,6 +7,7 @@ import numpy as np
 
 from kwcore.errors import InputError
 from kwcore.formats import source as sources
+from kwcore.formats.zips import member
 from kwcore.model.model import Model
 from kwcore.store import archive, codec
 
@@ -55,7 +56,7 @@ def load(path: sources.Loadable) -> Model:
     kwcore.errors.InputError: data is not a Kernel Weights model. ...
     """
     with archive.reading(sources.load(path), "model") as (_, members):
-        return checked(codec.unpack_model(archive.member(members, "model.npz")))
+        return checked(codec.unpack_model(member(members, "model.npz")))
 
 
 def file_of(model: Model) -> bytes:

@@ -31,16 +31,23 @@ class Config:
     @classmethod
     def from_environment(cls) -> "Config":
         sign_in = os.environ.get(SIGN_IN_VARIABLE)
+        memory_cap, time_limit = worker_caps()
         return cls(
             home=default_home(),
             workers=int(_setting("WORKERS", min(max(usable_cores(), 2), 4), 1)),
-            time_limit=_setting("TIME_LIMIT", cls.time_limit, 0.1),
-            memory_cap=int(_setting("WORKER_MB", cls.memory_cap / 2**20, 200) * 2**20),
+            time_limit=time_limit,
+            memory_cap=memory_cap,
             cache=int(_setting("CACHE_MB", cls.cache / 2**20, 1) * 2**20),
             scheduler=os.environ.get(SCHEDULER_VARIABLE) or None,
             public_url=os.environ.get(PUBLIC_URL_VARIABLE) or None,
             sign_in=SignIn.from_file(Path(sign_in).expanduser().absolute()) if sign_in else None,
         )
+
+
+def worker_caps() -> tuple[int, float]:
+    """A worker's most bytes and seconds, from the environment."""
+    megabytes = _setting("WORKER_MB", Config.memory_cap / 2**20, 200)
+    return int(megabytes * 2**20), _setting("TIME_LIMIT", Config.time_limit, 0.1)
 
 
 def _setting(name: str, default: float, lowest: float) -> float:

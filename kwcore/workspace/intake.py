@@ -1,6 +1,6 @@
 """What uploaded files are, and the model and data that they give."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -19,6 +19,10 @@ from kwcore.model.model import Model
 from kwcore.model.settings import Settings
 from kwcore.store import archive, model_file
 from kwcore.store.run import Recipe
+
+
+def names_of(files: Iterable[Source]) -> str:
+    return " with ".join(file.name for file in files)
 
 
 def is_bundle(files: Sequence[Source]) -> bool:

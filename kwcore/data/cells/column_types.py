@@ -8,7 +8,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from kwcore.data.cells.durations import DURATION, SURELY_DURATION, hours_in
 from kwcore.data.cells.levels import categorical, clean_levels
+from kwcore.data.cells.mixed_cells import are_fractions, with_day_numbers_as_dates
 from kwcore.data.cells.numbers import Numbers, are_tick_lists, parse_numbers, plain_numbers
 from kwcore.data.cells.raw_table import RawColumn, RawTable, counted
 from kwcore.data.cells.text import DATE, GAPS_AMONG_NUMBERS, Texts, as_mask, cell_text, chunks_of, matches
@@ -100,13 +102,27 @@ def type_column(table: RawTable, column: RawColumn, decimal: str, choices: Choic
         typed = _from_text(table, column.name, cells, decimal, wanted or declared, needed)
 
     if typed.type == "numeric" and column.numbers is not None:
-        typed = replace(typed, values=np.where(np.isnan(column.numbers), typed.values, column.numbers))
+        typed = _with_held_numbers(typed, cells, column.numbers)
     if typed.type == "numeric" and len(codes):
         values = np.where(np.isin(typed.values, codes), np.nan, typed.values)
         typed = replace(typed, values=values, gap_codes=tuple(codes.tolist()))
     changes = (*typed.changes, f"Treated {listed(missing)} as missing") if missing else typed.changes
     reason = "its type is set to other" if wanted == "other" else typed.reason
     return replace(typed, named=column.named, reason=reason, changes=changes)
+
+
+def _with_held_numbers(typed: TypedColumn, cells: Texts, held: Floats) -> TypedColumn:
+    """Cells that the format holds as numbers stay so, and percentages typed as text take their scale."""
+    values, percent = np.where(np.isnan(held), typed.values, held), matches(cells, "[%％]")
+    if not are_fractions(held, values[percent]):
+        return replace(typed, values=values)
+    changes = [change for change in typed.changes if change != _removed("%")]
+    changes.append("Read percentages typed as text as fractions, like the percent cells: 14% is 0.14")
+    return replace(typed, values=np.where(percent, values / 100, values), changes=tuple(changes))
+
+
+def _removed(unit: str) -> str:
+    return f"Removed '{unit}' and kept the numbers as written"
 
 
 def _from_numbers(name: str, values: Floats, wanted: ColumnType | None) -> TypedColumn:
@@ -133,6 +149,12 @@ def _from_text(
     distinct = _Distinct.of(cells)
     if wanted == "categorical":
         return _as_levels(name, distinct)
+    if wanted != "other" and _are_durations(distinct, bool(wanted)):
+        hours = Numbers(hours_in(distinct.texts.to_pandas()), ("Read durations as numbers: 25:30 is 25.5",))
+        return _as_numbers(table, name, hours, distinct)
+    if (dates := with_day_numbers_as_dates(distinct.texts, distinct.gaps)) is not None:
+        typed = _from_text(table, name, dates.take(distinct.codes), decimal, wanted, needed)
+        return replace(typed, changes=("Read a spreadsheet's day numbers as dates", *typed.changes))
     are_dates = distinct.share(matches(distinct.texts, DATE)) >= 1 - _MAX_STRAY_SHARE
     if wanted == "other" or (are_dates and not wanted and not needed):
         return _as_text(name, distinct, DATES if are_dates else "text")
@@ -146,6 +168,13 @@ def _from_text(
         reason = FREE_TEXT if is_prose(distinct.texts[:1000].to_pylist()) else "identifiers or free text"
         return _as_text(name, distinct, reason)
     return _as_levels(name, distinct)
+
+
+def _are_durations(distinct: _Distinct, wanted: bool) -> bool:
+    written = matches(distinct.texts, DURATION)
+    if distinct.share(written) < 1 - _MAX_STRAY_SHARE:
+        return False
+    return wanted or bool(matches(distinct.texts.filter(written), SURELY_DURATION).any())
 
 
 def _as_tick_lists(table: RawTable, name: str, cells: Texts, decimal: str) -> TypedColumn:
@@ -233,7 +262,7 @@ def _as_numbers(table: RawTable, name: str, numbers: Numbers, distinct: _Distinc
             "Write it in one unit."
         )
     elif numbers.units:
-        changes.append(f"Removed '{numbers.units[0]}' and kept the numbers as written")
+        changes.append(_removed(numbers.units[0]))
     values = numbers.values[distinct.codes]
     return TypedColumn(name, "numeric", values, changes=tuple(changes), warnings=tuple(warnings))
 

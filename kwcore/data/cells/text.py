@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
+from kwcore.data.cells.durations import DURATION, hours_in
 from kwcore.errors import InputError
 from kwcore.space.arrays import Floats, Mask
 
@@ -45,6 +46,7 @@ _DAY = "|".join(
 DATE = rf"(?i)^(?:(?:{_DAY})(?:,?[ t]{_CLOCK})?|{_CLOCK})$"
 
 _IS_DATE = re.compile(DATE)
+_IS_DURATION = re.compile(DURATION)
 _IS_NUMBER = re.compile(
     r"(?i)[-+−(]?[$€£¥₹￥]? ?[-+−]?(?:[.,]?\d+(?:[.,'’]\d+|\s\d{3})*\.?(?:[ed][-+]?\d+)?|inf|infinity)"
     r"\s?[%$€£¥円]?[)-]?"
@@ -56,8 +58,8 @@ def is_gap(text: str) -> bool:
 
 
 def is_value(text: str) -> bool:
-    """Whether it looks like a number or a date in some spelling, and so unlike a name."""
-    return bool(_IS_NUMBER.fullmatch(text) or _IS_DATE.match(text))
+    """Whether it looks like a number, date or duration in some spelling, and so unlike a name."""
+    return bool(_IS_NUMBER.fullmatch(text) or _IS_DATE.match(text) or _IS_DURATION.match(text))
 
 
 def tidy(text: str) -> str:
@@ -75,6 +77,8 @@ def cell_text(value: object, decimal: str = ".") -> str:
         return repr(float(value)).removesuffix(".0").replace(".", decimal)
     if isinstance(value, datetime.datetime):
         return str(value).removesuffix(" 00:00:00")
+    if isinstance(value, datetime.timedelta):
+        return str(pd.Timedelta(value))
     if isinstance(value, bytes):
         return value.decode("utf-8", errors="backslashreplace")
     return str(value)
@@ -102,10 +106,14 @@ def as_numbers(values: pd.Series) -> pd.Series:
     """NaN where there is none. True is 1, since scikit-learn takes the columns of pandas.get_dummies so."""
     if pd.api.types.is_float_dtype(values):
         return values
+    if pd.api.types.is_timedelta64_dtype(values):
+        return values / pd.Timedelta(hours=1)
     numbers = pd.to_numeric(
         values if pd.api.types.is_numeric_dtype(values) else values.astype(object), "coerce"
     )
     if (unread := numbers.isna() & values.notna()).any():
+        if numbers.isna().all() and not np.isnan(hours := hours_in(values))[unread].any():
+            return pd.Series(hours, values.index, name=values.name)
         return numbers.mask(unread, values.astype(str).str.lower().map({"false": 0.0, "true": 1.0}))
     return numbers
 

@@ -1,5 +1,6 @@
 """Reading data of any format, which is told by its content."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from numbers import Integral
@@ -11,7 +12,7 @@ import pyarrow as pa
 
 from kwcore.data.assembly import assemble, assemble_sparse
 from kwcore.data.cells.numbers import decimal_evidence
-from kwcore.data.cells.raw_table import RawTable
+from kwcore.data.cells.raw_table import RawTable, counted
 from kwcore.data.choices import Choices, Missing
 from kwcore.data.dataset import Dataset, Reading, SparseRows
 from kwcore.data.shaping.steps import read_steps
@@ -20,13 +21,14 @@ from kwcore.formats.limits import MAX_ROWS
 from kwcore.formats.source import Loadable, Source, as_utf8, load, text_of
 from kwcore.formats.tables.archive import unzipped
 from kwcore.formats.tables.arff import arff_table, is_arff
-from kwcore.formats.tables.delimited import checked_separator, guess_separator, split_text
-from kwcore.formats.tables.frames import frame_table, parquet_frame, with_own_labels
+from kwcore.formats.tables.delimited import checked_separator, guess_separator, split_text, stray_ending
+from kwcore.formats.tables.frames import frame_table, with_own_labels
 from kwcore.formats.tables.json_tables import is_json, json_frame
 from kwcore.formats.tables.labelled import labelled_format, labelled_frame
 from kwcore.formats.tables.layout import find_table
 from kwcore.formats.tables.libsvm_data import is_libsvm_data, read_libsvm_data
 from kwcore.formats.tables.not_data import refuse_binary, refuse_text
+from kwcore.formats.tables.parquet import is_parquet, parquet_frame
 from kwcore.formats.tables.transposed import transposed
 from kwcore.formats.tables.workbook import read_sheet, workbook_format
 
@@ -133,7 +135,7 @@ def _read_file(file: Source, asked: Reading, target: str | None) -> _Raw:
         refuse_binary(file := unzipped(file))
     if kind := workbook_format(file.content):
         return _read_workbook(file, kind, asked, target)
-    if file.content.startswith(b"PAR1\x15") or file.content[:4] == file.content[-4:] == b"PAR1":
+    if is_parquet(file.content):
         return _read_typed(frame_table(parquet_frame(file), file.name), Reading("parquet"), asked)
     if kind := labelled_format(file.content):
         frame, notes = labelled_frame(file, kind, asked.encoding)
@@ -150,11 +152,20 @@ def _read_file(file: Source, asked: Reading, target: str | None) -> _Raw:
     if separator is None and is_libsvm_data(head):
         labels, rows = read_libsvm_data(text_of(content), file.name)
         return labels, Reading("libsvm", encoding), rows
-    separator = guess_separator(head, asked.skip_rows) if separator is None else checked_separator(separator)
+    separator = None if separator is None else checked_separator(separator)
+    notes: tuple[str, ...] = ()
+    if stray := stray_ending(head, separator, asked.skip_rows):
+        content = re.sub(rb"(?m)(?<!%b)%b++(?=\r?$)" % (stray.encode(), stray.encode()), b"", content)
+        head, notes = (
+            text_of(content[:_HEAD_BYTES]),
+            (f"Removed the stray '{stray}' at the end of the lines.",),
+        )
+    separator = separator or guess_separator(head, asked.skip_rows)
     grid = split_text(content, file.name, separator, asked.skip_rows)
     table, reading = find_table(
         grid, replace(asked, encoding=encoding, separator=separator, sheet=None), target
     )
+    table = replace(table, notes=(*notes, *table.notes))
     return table, replace(reading, decimal=asked.decimal or _guess_decimal(table, separator)), None
 
 
@@ -173,8 +184,11 @@ def _read_typed(table: RawTable, reading: Reading, asked: Reading) -> _Raw:
 
 
 def _read_workbook(file: Source, kind: str, asked: Reading, target: str | None) -> _Raw:
-    grid, reading = read_sheet(file, kind, replace(asked, encoding=None, separator=None))
+    grid, reading, strays = read_sheet(file, kind, replace(asked, encoding=None, separator=None))
     table, reading = find_table(grid, reading, target)
+    if strays:
+        note = f"Left out {counted(len(strays), 'stray cell')} far from the table: {listed(strays)}."
+        table = replace(table, notes=(note, *table.notes))
     if others := [name for name in reading.sheets if name != reading.sheet]:
         table = replace(
             table, notes=(f"Read the sheet '{reading.sheet}', not {listed(others)}.", *table.notes)

@@ -15,7 +15,7 @@ import pyarrow.csv
 from kwcore.data.cells.text import is_value
 from kwcore.errors import InputError
 from kwcore.formats.limits import check_shape
-from kwcore.formats.source import text_of
+from kwcore.formats.source import MAX_BYTES, text_of
 from kwcore.formats.tables.grid import COMMENT, Grid, grid_of
 from kwcore.space.arrays import batches
 
@@ -30,6 +30,9 @@ _UNSPLIT = re.compile(r"[\t;|]|,(?! [^\W\d])|[\d.] +-?\.?\d")
 _SAMPLED_LINES = 200
 _EDGE_LINES = 30
 _QUICK_FROM_BYTES = 100_000
+
+# The module's own limit on a cell, 131,072 characters, cannot be set for one reader.
+csv.field_size_limit(max(csv.field_size_limit(), MAX_BYTES))
 
 
 def checked_separator(separator: str) -> str:
@@ -49,6 +52,20 @@ def guess_separator(text: str, skip_rows: int | None) -> str:
     scores = {separator: _fit(lines, separator) for separator in _SEPARATORS}
     best = max(scores, key=lambda separator: scores[separator])
     return best if scores[best] else ","
+
+
+def stray_ending(text: str, separator: str | None, skip_rows: int | None) -> str:
+    """The mark that pads the lines' ends once a spreadsheet has saved them with another separator, or ""."""
+    lines = _sample(text.split("\n", skip_rows)[-1] if skip_rows else text)
+    for mark in ",;":
+        # A list of answers may end in one such mark, but then its name does not.
+        ending = mark if lines[0].endswith(mark) else 2 * mark
+        if 2 * sum(line.endswith(ending) for line in lines) > len(lines):
+            rest = "\n".join(line.rstrip(mark) for line in lines)
+            used = separator or guess_separator(rest, None)
+            if used not in (mark, WHITESPACE) and used in rest:
+                return mark
+    return ""
 
 
 def _sample(text: str) -> list[str]:

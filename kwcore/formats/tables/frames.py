@@ -1,4 +1,4 @@
-"""DataFrames and Parquet files, whose columns come with types."""
+"""DataFrames, whose columns come with types."""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -14,7 +14,6 @@ from kwcore.data.dataset import Dataset, as_label
 from kwcore.data.shaping.steps import is_made
 from kwcore.errors import InputError
 from kwcore.formats.limits import check_shape
-from kwcore.formats.source import Source, check_size
 
 _NUMBER_OBJECTS = ("integer", "floating", "mixed-integer-float", "decimal")
 
@@ -63,10 +62,11 @@ def _column(name: str, values: pd.Series, header: str) -> RawColumn:
     if kind in _NUMBER_OBJECTS:
         with suppress(OverflowError, TypeError, ValueError):
             numbers = values.to_numpy(np.float64, copy=True, na_value=np.nan)
-            if kind != "integer" or not np.any(np.abs(numbers) >= 2**53):  # long codes would lose digits
+            is_whole = kind == "integer" or (kind == "decimal" and not np.any(np.floor(numbers) < numbers))
+            if not (is_whole and np.any(np.abs(numbers) >= 2**53)):  # long codes would lose digits
                 return RawColumn(name, numbers, header=header)
     nested = kind != "string" and any(types.is_list_like(value) for value in values.iloc[:100])
-    is_other = nested or kind in ("complex", "timedelta", "timedelta64")
+    is_other = nested or kind == "complex"
     floats = [value if isinstance(value, float) else np.nan for value in values] if "mixed" in kind else None
     mixed = None if floats is None else np.array(floats)
     return RawColumn(name, _texts(values).fill_null(""), "other" if is_other else None, header, mixed)
@@ -82,26 +82,3 @@ def _texts(values: pd.Series) -> Texts:
         codes, distinct = pd.factorize(values)
     texts = pa.array([cell_text(value).encode(errors="replace") for value in distinct], pa.string())
     return texts.take(pa.array(codes, mask=codes < 0))
-
-
-def parquet_frame(source: Source) -> pd.DataFrame:
-    from pyarrow import parquet
-
-    try:
-        file = parquet.ParquetFile(pa.BufferReader(source.content))
-        about = file.metadata
-        check_shape(source.name, about.num_rows, about.num_columns)
-        size = sum(about.row_group(group).total_byte_size for group in range(about.num_row_groups))
-        check_size(source.name, size, unpacked=True)
-        table = file.read()
-        table.validate(full=True)
-        # pandas saves its index last, where a target would stand.
-        index = (table.schema.pandas_metadata or {}).get("index_columns", [])
-        order = sorted(range(table.num_columns), key=lambda place: table.field(place).name not in index)
-        return table.select(order).replace_schema_metadata().to_pandas()
-    except InputError:
-        raise
-    except (pa.ArrowException, OSError, ValueError, OverflowError):
-        raise InputError(
-            f"{source.name} is a Parquet file that is damaged or cut short. Save or download it again."
-        ) from None

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from kwcore.data.cells.text import Texts, as_mask, may_hold, tidy
-from kwcore.formats.limits import check_shape
+from kwcore.formats.limits import check_filled, check_shape
 from kwcore.space.arrays import Floats, Ints
 
 COMMENT = r"^\s*(#|%|//)"
@@ -84,6 +84,7 @@ def grid_of(name: str, rows: Iterable[tuple[int, list[str]]], line_word: str = "
     starts, cells = joined.offsets.to_numpy()[:-1], pa.concat_arrays([joined.flatten(), pa.array([""])])
     widths = pc.list_value_length(joined).to_numpy().astype(np.int64)
     check_shape(name, len(lines), int(widths.max()))
+    check_filled(name, len(lines), int(widths.max()), int(widths.sum()))
     columns = [
         cells.take(np.where(place < widths, starts + place, len(cells) - 1)) for place in range(widths.max())
     ]

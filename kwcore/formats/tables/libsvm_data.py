@@ -23,7 +23,7 @@ _NUMBER = r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?"
 _LINE_START = re.compile(
     r"(?:([^\s:]+(?:, [^\s:]+)*)\s+)?(?:(?:qid|cost|sid):\S+\s+)*\d+:\s*[^\s:;|,]+(,\d+)?(?!\S)"
 )
-_CLOCK_TIME = re.compile(r"(?<!\S)[0-2]?\d:[0-5]\d(?![\d.])")
+_CLOCK_TIME = re.compile(r"(?<!\S)\d{1,3}:[0-5]\d(?![\d.])")
 _LARGEST_INDEX = 2**63 - 1
 
 
@@ -35,7 +35,7 @@ def is_libsvm_data(text: str) -> bool:
     paired = [line for line in longer if _is_label_and_pairs(line)]
     if not paired or 2 * len(paired) < len(longer):
         return False
-    # In a table, clock times look like pairs. But they stand under a header.
+    # In a table, clock times and durations look like pairs. But they stand under a header.
     has_header = ":" not in lines[0] and not re.fullmatch(_NUMBER, lines[0])
     return not (has_header and all(_CLOCK_TIME.search(line) for line in paired))
 

@@ -2,7 +2,6 @@
 
 import io
 import re
-import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -15,12 +14,12 @@ from kwcore.data.cells.numbers import decimal_evidence
 from kwcore.data.cells.text import cell_text, is_value
 from kwcore.data.dataset import Reading
 from kwcore.errors import InputError, listed
-from kwcore.formats.limits import MAX_SHEET_CELLS, check_shape
-from kwcore.formats.source import Source, check_size
+from kwcore.formats.limits import MAX_SHEET_CELLS, check_filled, check_shape
+from kwcore.formats.source import Source
 from kwcore.formats.tables.grid import Grid, grid_of
+from kwcore.formats.tables.sheet_size import compacted, without_strays
 
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
-_FILLED_CELL = re.compile(rb'<c r="([A-Z]{1,3})(\d{1,9})"[^>]*(?<!/)>')
 
 
 def workbook_format(content: bytes) -> str | None:
@@ -37,21 +36,25 @@ def workbook_format(content: bytes) -> str | None:
     return None
 
 
-def read_sheet(source: Source, kind: str, asked: Reading) -> tuple[Grid, Reading]:
-    """The decimal mark concerns only numbers that were typed as text."""
+def read_sheet(source: Source, kind: str, asked: Reading) -> tuple[Grid, Reading, list[str]]:
+    """The sheet, how it was read, and the stray cells that were left out.
+
+    The decimal mark concerns only numbers that were typed as text.
+    """
     from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
     sheet, decimal = asked.sheet, asked.decimal
     with _refusing_damage(source):
-        if source.content.startswith(b"PK"):
-            _check_unpacked(source)
-        book = CalamineWorkbook.from_filelike(io.BytesIO(source.content))
+        content = compacted(source) if source.content.startswith(b"PK") else source.content
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         sheets = [about for about in book.sheets_metadata if about.typ == SheetTypeEnum.WorkSheet]
         names = tuple(about.name for about in sheets)
         if sheet is not None and sheet not in names:
             raise InputError(f"{source.name} has no sheet '{sheet}'. Choose one of {listed(names, 20)}.")
         shown = [about.name for about in sheets if about.visible == SheetVisibleEnum.Visible]
         sheet, rows = _first_table(book, [sheet] if sheet is not None else shown or list(names), source.name)
+    rows, strays = without_strays(rows)
+    check_filled(source.name, len(rows), len(rows[0]), sum(len(row) - row.count("") for row in rows))
     if decimal is None:
         # Names and titles are left out, lest they outvote a column's few numbers typed as text.
         typed = [
@@ -66,7 +69,7 @@ def read_sheet(source: Source, kind: str, asked: Reading) -> tuple[Grid, Reading
         [[cell if type(cell) in (int, float) else np.nan for cell in row] for row in rows], float
     )
     grid = replace(grid_of(source.name, enumerate(texts, 1), "row"), numbers=numbers)
-    return grid, replace(asked, format=kind, decimal=decimal, sheet=sheet, sheets=names)
+    return grid, replace(asked, format=kind, decimal=decimal, sheet=sheet, sheets=names), strays
 
 
 @contextmanager
@@ -84,29 +87,6 @@ def _refusing_damage(source: Source) -> Iterator[None]:
         locked = isinstance(error, PasswordError) or "EncryptedPackage".encode("utf-16-le") in source.content
         cause = "is protected by a password" if locked else "is damaged or cut short, or is no workbook"
         raise InputError(f"{source.name} {cause}. Open it and save it again as plain xlsx or CSV.") from None
-
-
-def _check_unpacked(source: Source) -> None:
-    """Before the library sets aside room for every cell up to the farthest one."""
-    with zipfile.ZipFile(io.BytesIO(source.content)) as archive:
-        check_size(source.name, sum(part.file_size for part in archive.infolist()), unpacked=True)
-        for part in archive.namelist():
-            if not re.fullmatch(r"xl/worksheets/[^/]+\.xml", part):
-                continue
-            with archive.open(part) as file:
-                corner = re.search(rb'<dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"', file.read(4000))
-            if corner and _column_number(corner[1]) * int(corner[2]) <= MAX_SHEET_CELLS:
-                continue
-            # Formatting alone stretches the stated range, so look at the cells that hold something.
-            rows, letters = 0, {b"A"}
-            for cell in _FILLED_CELL.finditer(archive.read(part)):
-                rows = max(rows, int(cell[2]))
-                letters.add(cell[1])
-            check_shape(source.name, rows, max(map(_column_number, letters)), MAX_SHEET_CELLS)
-
-
-def _column_number(letters: bytes) -> int:
-    return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
 
 
 def _first_table(book: Any, names: list[str], file: str) -> tuple[str, list[list[Any]]]:

@@ -97,7 +97,7 @@ def test_merged_headers_name_each_column_below_them():
 
 
 def test_unusable_workbooks_are_refused():
-    far = workbook({"S": ROWS}, lambda book: book["S"].cell(1_000_000, 16_000, "x"))
+    far = workbook({"S": ROWS}, lambda book: [book["S"].cell(99 * n, 9 * n, "x") for n in range(1, 999)])
     for content, cause in [
         (workbook({"S": ROWS})[:-40], "damaged"),
         (workbook({"S": []}), "nothing"),
