@@ -25,11 +25,12 @@ if TYPE_CHECKING:
     from kwcore.model.feature_map import feature_map
     from kwcore.notebook.plot import plot
     from kwcore.notebook.show import show
-    from kwcore.space.kernels import RBF, Linear, Polynomial, Sigmoid
+    from kwcore.space.kernels import RBF, Additive, Linear, Polynomial, Sigmoid
     from kwcore.store.model_file import load, save
 
 __all__ = [
     "RBF",
+    "Additive",
     "InputError",
     "Linear",
     "Polynomial",
@@ -76,7 +77,7 @@ _HOMES = {
     "sweep": "analysis.search.sweep",
     "train": "analysis.training",
     "tune": "analysis.search.tune",
-} | dict.fromkeys(["Linear", "Polynomial", "RBF", "Sigmoid"], "space.kernels")
+} | dict.fromkeys(["Additive", "Linear", "Polynomial", "RBF", "Sigmoid"], "space.kernels")
 
 
 def __getattr__(name: str) -> Any:

@@ -28,11 +28,11 @@ def heatmap_view(opened: OpenRun) -> Section:
         by_column = shows_columns(opened, expansion) and link.switch(
             "Lines", link_choices.BY_COLUMN, **UNLABELLED
         )
-        if line_count(model.schema, by_column) > SHOWN_FEATURES:
+        if line_count(model.term_schema, by_column) > SHOWN_FEATURES:
             link.select("Features", link_choices.shown_features(), width=135, **UNLABELLED)
         if 3 in expansion.degrees:
-            offered = offered_features(terms, model.schema)
-            choice = link_choices.feature("third", "No third feature", model.features, offered, params)
+            offered = offered_features(terms, model.term_schema)
+            choice = link_choices.feature("third", "No third feature", model.term_names, offered, params)
             link.select("Third feature", choice, width=160, **UNLABELLED)
     yield pair_heatmap(opened)
 
@@ -41,7 +41,7 @@ def terms_view(opened: OpenRun) -> Section:
     model, params = opened.model, opened.params
     expansion, terms = yield from ranked(opened, Selection(measure))
     features = link_choices.feature(
-        "feature", "All features", model.features, offered_features(terms, model.schema), params
+        "feature", "All features", model.term_names, offered_features(terms, model.term_schema), params
     )
     with st.container(horizontal=True):
         options: dict[str, Any] = UNLABELLED | {
@@ -68,7 +68,7 @@ controls = st.container(key="controls", horizontal=True, vertical_alignment="cen
 with controls:
     shown = link.tabs(tabs("weights", opened))
     st.space("stretch")
-    if shown in ("words", "heatmap") and opened.model.schema.words:
+    if shown in ("words", "heatmap") and opened.model.term_schema.words:
         search: dict[str, Any] = UNLABELLED | {
             "placeholder": "Find a word",
             "icon": ":material/search:",

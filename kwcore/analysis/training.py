@@ -33,9 +33,9 @@ def train(
     ----------
     data : Dataset
         From `read_data`.
-    kernel : Linear, Polynomial, RBF or Sigmoid
+    kernel : Additive, Linear, Polynomial, RBF or Sigmoid
     scheduler : str
-        The address of a Dask scheduler, for the parts of a fit with `solver="landmarks"`.
+        The address of a Dask scheduler, for the parts of a fit on landmarks, or of a long additive one.
     **options
         The training options of the reference, such as `cost`, `scaling` and `class_weights`.
 
@@ -52,7 +52,7 @@ def train(
     (('runs', 'stops'), 'stops')
     """
     kernel, settings = require_kernel(kernel), settings_for(data, **options)
-    if not settings.chosen_solver.works_in_parts:
+    if not (settings.chosen_solver.works_in_parts or (kernel.is_learned and scheduler)):
         return train_with(data, kernel, settings)
     with dispatching(scheduler, stoppable=False) as dispatcher:
         return train_with(data, kernel, settings, run=dispatcher.run)

@@ -29,7 +29,7 @@ def weights_csv(expansion: Expansion) -> Iterator[bytes]:
     intercept = {"term": [INTERCEPT_NAME], "weight": expansion.intercept, "coefficient": expansion.intercept}
     columns = ["term", "degree", "weight", "coefficient", *factors]
     yield frame_csv(pd.DataFrame(intercept).reindex(columns=columns))
-    names = expansion.model.features
+    names = expansion.model.term_names
     plain, safe = pa.array(names, pa.string()), pa.array(map(_safe, names), pa.string())
     risky = np.array([bool(_FORMULA.match(name)) for name in names], dtype=bool)
     for table in expansion.tables():

@@ -38,10 +38,10 @@ def workbook_of(opened: OpenRun) -> bytes:
         "Cautions": " ".join([*cautions(model), *opened.data.warnings]),
     }
     intercept = {"term": [INTERCEPT_NAME], "weight": expansion.intercept, "coefficient": expansion.intercept}
-    listed = terms.frame(model.features).drop(columns="features")
+    listed = terms.frame(model.term_names).drop(columns="features")
     sheets = {"Terms": pd.concat([pd.DataFrame(intercept), listed])[listed.columns]}
     if model.kernel.last_degree != 1:
-        features = strongest_features(terms, model.schema, MAX_MATRIX_FEATURES)
+        features = strongest_features(terms, model.term_schema, MAX_MATRIX_FEATURES)
         cells = done(heatmap_cells(opened, expansion, features, measure, None))
         sheets["Pairs"] = cells.frame()
         about = f"Each cell is the {measure} of the product of two features."

@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from kwcore.data.columns.schema import Schema
 from kwcore.data.dataset import Label
 from kwcore.model.columns import Columns
+from kwcore.space.additive.links import IDENTITY, Link
 from kwcore.space.arrays import Floats, Ints, Matrix
 
 if TYPE_CHECKING:
@@ -106,6 +108,15 @@ class Decisions(ABC):
     def counts(self) -> tuple[int, ...]:
         """How many of the vectors belong to each of `labels`."""
         return (0,) * len(self.labels)
+
+    @property
+    def link(self) -> Link:
+        """From a regression's decision value to its prediction."""
+        return IDENTITY
+
+    def factors(self, schema: Schema) -> Schema:
+        """The schema whose features are the factors of their terms."""
+        return schema
 
     @abstractmethod
     def values(self, scaled: Matrix) -> Floats:

@@ -93,7 +93,7 @@ class Expansion(ABC):
     @property
     def names(self) -> tuple[str, ...]:
         """What the factors of a term stand for."""
-        return self.model.features
+        return self.model.term_names
 
     @property
     def steps(self) -> int:
@@ -164,6 +164,33 @@ class Expansion(ABC):
             unknown, known = names[columns.argmin()], listed(self.names)
             raise InputError(f"The model has no feature '{unknown}'; it has {known}.")
         return self.model.directed(pd.DataFrame(self.grid(columns, "weight"), names, names), self.classes)
+
+    def curve(self, column: str) -> pd.DataFrame:
+        """What a column of an additive model adds to the decision value.
+
+        It has a line for each knot or level, and one for gaps: the `value` in raw units, its `effect`, the
+        95% band from `low` to `high`, and the training `rows` nearest to it. It is straight between lines.
+
+        Examples
+        --------
+        >>> model = kwcore.train(kwcore.read_data("planted.csv"), kwcore.Additive())
+        >>> list(kwcore.expand(model).curve("heat"))
+        ['value', 'effect', 'low', 'high', 'rows']
+        """
+        raise InputError("Only a model of the additive kernel has curves. Train with that, or use effects().")
+
+    def surface(self, first: str, second: str) -> pd.DataFrame:
+        """What a pair of an additive model adds beyond its two curves; 0 if it has no surface.
+
+        It has a line for each two lines of the curves: their values, the `effect`, and the `rows` nearest.
+
+        Examples
+        --------
+        >>> model = kwcore.train(kwcore.read_data("planted.csv"), kwcore.Additive())
+        >>> list(kwcore.expand(model).surface("heat", "pressure"))
+        ['heat', 'pressure', 'effect', 'rows']
+        """
+        raise InputError("Only a model of the additive kernel has surfaces. Train with that, or use top().")
 
     def evaluate(self, rows: Rows) -> Floats:
         """Σ weight × φ(row) + intercept, for rows in raw units."""

@@ -10,11 +10,13 @@ import numpy as np
 from kwcore.data.columns.scaler import Scaler, learn_scaler
 from kwcore.data.columns.scaling import Scaling
 from kwcore.data.examples import Examples
+from kwcore.model.additive.fitting import fit_additive, learn_from
+from kwcore.model.additive.learning import Learned
 from kwcore.model.model import Model
 from kwcore.model.series.decision import SeriesDecisions
 from kwcore.model.settings import Settings
 from kwcore.space.arrays import Floats, Ints, Matrix, seeded_subset
-from kwcore.space.kernels import Kernel
+from kwcore.space.kernels import Additive, Kernel
 from kwcore.svm.dual import Solution
 from kwcore.svm.landmarks import RunTasks, in_turn
 from kwcore.svm.libsvm_call import check_size
@@ -39,6 +41,10 @@ def fit(
     `announce` reports the solver's progress, and `run` takes the parts of a fit on landmarks.
     """
     shared = shared or FitCache(matrix=None)
+    if isinstance(kernel, Additive):
+        examples = examples.without_empty_classes()
+        kept = reference_rows(len(examples), kernel, settings)
+        return fit_additive(examples, kernel, settings, shared.learned(examples, kernel), kept, announce, run)
     problem = shared.problem(examples, settings)
     kernel = problem.resolved(kernel)
     check_size(kernel, problem.scaled)
@@ -79,7 +85,7 @@ class Problem:
             target=self.examples.target,
             settings=settings,
             support=self.examples.positions[solution.support],
-            reference=self.scaled[reference_rows(len(self.examples), settings)],
+            reference=self.scaled[reference_rows(len(self.examples), kernel, settings)],
         )
 
 
@@ -99,9 +105,10 @@ def preparation_of(settings: Settings) -> Settings:
     return settings.changed(class_weights=None, loss=None, **dict.fromkeys(settings.tunable, 1))
 
 
-def reference_rows(count: int, settings: Settings) -> Ints | slice:
+def reference_rows(count: int, kernel: Kernel, settings: Settings) -> Ints | slice:
     """The rows that a model keeps, for its check and its effects."""
-    return seeded_subset(count, REFERENCE_ROWS) if settings.chosen_solver.works_in_parts else slice(None)
+    may_be_many = kernel.is_learned or settings.chosen_solver.works_in_parts
+    return seeded_subset(count, REFERENCE_ROWS) if may_be_many else slice(None)
 
 
 class FitCache:
@@ -114,6 +121,7 @@ class FitCache:
     def __init__(self, matrix: bool | None = True, scaler: Scaler | None = None) -> None:
         self._matrix, self._scaler = matrix, scaler
         self._problems: dict[Settings, Problem] = {}
+        self._learned: dict[Additive, Learned] = {}
         self._pairwise: dict[tuple[Problem, bool], Floats] = {}
         self._lock = threading.RLock()
         self._latest: Any = threading.local()
@@ -124,6 +132,12 @@ class FitCache:
             if key not in self._problems:
                 self._problems[key] = prepare(examples, settings, self._scaler)
             return self._problems[key]
+
+    def learned(self, examples: Examples, kernel: Additive) -> Learned:
+        with self._lock:
+            if kernel not in self._learned:
+                self._learned[kernel] = learn_from(examples, kernel.degree)
+            return self._learned[kernel]
 
     def solution(
         self, problem: Problem, kernel: Kernel, settings: Settings, announce: bool, run: RunTasks

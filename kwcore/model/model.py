@@ -20,6 +20,7 @@ from kwcore.errors import InputError, listed
 from kwcore.model.decision import DecisionFunction, Decisions
 from kwcore.model.matching.signature import Signature
 from kwcore.model.settings import Settings, pair_positions
+from kwcore.space.additive.links import Link
 from kwcore.space.arrays import Floats, Ints, Matrix, dense, squared_norms
 from kwcore.space.kernels import Kernel
 from kwcore.svm.calibration import Calibration
@@ -89,6 +90,21 @@ class Model:
         """The names of the prepared features, in order."""
         return self.scaler.names(self.schema.given_names or self.schema.names)
 
+    @cached_property
+    def term_schema(self) -> Schema:
+        """Its features are the factors of the model's terms: the prepared features, or whole columns."""
+        return self.decisions.factors(self.schema)
+
+    @property
+    def term_names(self) -> tuple[str, ...]:
+        """The names of those factors."""
+        return self.features if self.term_schema is self.schema else self.term_schema.names
+
+    @property
+    def link(self) -> Link:
+        """From a regression's decision value to its prediction."""
+        return self.decisions.link
+
     @property
     def class_pairs(self) -> list[tuple[Label, Label] | None]:
         """The `classes` of each decision, in sort order."""
@@ -133,7 +149,9 @@ class Model:
         """The one rule from decision values to a prediction. A class is given as its position."""
         if self.task == "classification":
             return self.decisions.vote(decisions)
-        return decisions[:, 0] if self.task == "regression" else np.where(decisions[:, 0] > 0, 1, -1)
+        if self.task == "regression":
+            return self.link.apply(decisions[:, 0])
+        return np.where(decisions[:, 0] > 0, 1, -1)
 
     def predictions_from(self, decisions: Floats) -> NDArray[Any]:
         if not self.classes:
@@ -142,7 +160,7 @@ class Model:
         return np.asarray(labels[self.outcomes_from(decisions)])
 
     def decision_values(self, rows: Rows, classes: ClassPair = None) -> Floats:
-        """f for each row. Positive means the second of `classes`."""
+        """f for each row. Positive means the second of `classes`; a regression predicts `link` of it."""
         model, scaled = self.prepare(rows)
         return model.decision(classes).values(scaled)
 

@@ -71,9 +71,9 @@ def _of_expansion(expansion: Expansion) -> Chart:
     model, terms = expansion.model, rank_streamed(expansion, Selection())
     sides = sides_of(model, expansion.classes)
     if expansion.max_degree < 2:
-        return term_bars(informative(terms, model.schema), model.features, "weight", sides)
+        return term_bars(informative(terms, model.term_schema), model.term_names, "weight", sides)
     by_column = not lacks_pair_terms(expansion)
-    features = strongest_features(terms, model.schema, by_column=by_column)
+    features = strongest_features(terms, model.term_schema, by_column=by_column)
     return term_heatmap((column_heatmap if by_column else heatmap)(expansion, features, "weight"), sides)
 
 

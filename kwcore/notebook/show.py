@@ -76,8 +76,9 @@ def _was_trained_on(model: Model, data: Dataset) -> bool:
     ):
         return False
     examples = model.settings.examples(data)
-    prepared = model.prepare(data.take(examples.positions[reference_rows(len(examples), model.settings)]))[1]
-    return prepared.shape == model.reference.shape and not abs(prepared - model.reference).max() > 1e-9
+    kept = reference_rows(len(examples), model.kernel, model.settings)
+    prepared = model.prepare(data.take(examples.positions[kept]))[1]
+    return prepared.shape == model.reference.shape and not (abs(prepared - model.reference) > 1e-9).sum()
 
 
 def _file_of(data: Dataset) -> Source:

@@ -1,4 +1,4 @@
-"""The four kernels, each in the form K(x, y) = e(x) e(y) Σ a_k (x·y)^k."""
+"""The kernels. All but the additive one have the form K(x, y) = e(x) e(y) Σ a_k (x·y)^k."""
 
 import math
 from abc import ABC, abstractmethod
@@ -36,6 +36,8 @@ class Kernel(HasOptions, ABC):
     label: ClassVar[str]
     name: ClassVar[str]
     default_loss: ClassVar[str] = "hinge"
+    is_learned: ClassVar[bool] = False
+    """Whether it is learned from the raw rows, with a curve for each column, in place of a series."""
     is_radial: ClassVar[bool] = False
     """Whether it is a function of ‖x − y‖², not of x·y. Then it has an envelope, and a factor a column."""
 
@@ -227,7 +229,45 @@ class Sigmoid(Kernel):
         return np.asarray(np.array(taylor) * self.gamma_value ** np.arange(degree + 1.0))
 
 
-KERNELS: dict[str, type[Kernel]] = {kind.name: kind for kind in (Polynomial, RBF, Linear, Sigmoid)}
+@dataclass(frozen=True)
+class Additive(Kernel):
+    """K(x, y) = Σ_t λ_t φ_t(x)·φ_t(y), where a term t is a curve of one column or a surface of two.
+
+    The bases φ_t, the strengths λ_t and the pairs are learned from the training rows, and `cost` multiplies
+    the strengths. It takes numbers, categories and gaps, but neither text nor sparse data.
+
+    Parameters
+    ----------
+    degree : 1 for a curve for each column; 2 for a surface too, for each pair that earns one
+
+    Examples
+    --------
+    >>> model = kwcore.train(kwcore.read_data("planted.csv"), kwcore.Additive())
+    >>> kwcore.expand(model).top(1, by="effect").features[0]
+    ('heat', 'pressure')
+    """
+
+    degree: int = replace(_DEGREE, high=2, help="1 for a curve for each column, 2 for pairs too.").declare()
+    name, label = "additive", "Additive"
+    default_loss = "squared"
+    is_learned = True
+
+    @property
+    def last_degree(self) -> int:
+        return self.degree
+
+    def from_pairwise(self, pairwise: Floats) -> Floats:
+        raise InputError(_ONLY_LEARNED)
+
+    def series(self, degree: int) -> Floats:
+        raise InputError(_ONLY_LEARNED)
+
+
+_ONLY_LEARNED = (
+    "The additive kernel is learned from a table, so it has no values and no feature map of its own. "
+    "Train a model with it, and expand that."
+)
+KERNELS: dict[str, type[Kernel]] = {kind.name: kind for kind in (Additive, Polynomial, RBF, Linear, Sigmoid)}
 
 
 def make_kernel(name: str, parameters: Mapping[str, Any]) -> Kernel:
@@ -238,5 +278,7 @@ def make_kernel(name: str, parameters: Mapping[str, Any]) -> Kernel:
 
 def require_kernel(kernel: object) -> Kernel:
     if not isinstance(kernel, Kernel):
-        raise InputError(f"The kernel is {kernel!r}; give Linear(), Polynomial(), RBF() or Sigmoid().")
+        raise InputError(
+            f"The kernel is {kernel!r}; give Additive(), Linear(), Polynomial(), RBF() or Sigmoid()."
+        )
     return kernel

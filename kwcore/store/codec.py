@@ -13,17 +13,20 @@ from scipy import sparse
 from kwcore.analysis.search.sweep_tasks import Cell
 from kwcore.analysis.validation.scores import Scores
 from kwcore.data.columns.scaler import Scaler
+from kwcore.data.columns.schema import Schema
 from kwcore.data.dataset import Dataset, SparseRows
 from kwcore.data.remarks import Remark, reading_remarks
 from kwcore.data.shaping.steps import read_steps
 from kwcore.errors import InputError
 from kwcore.formats.limits import check_shape
 from kwcore.formats.source import check_size
+from kwcore.model.additive.decision import AdditiveDecisions
+from kwcore.model.decision import Decisions
 from kwcore.model.model import Model
 from kwcore.model.series.decision import SeriesDecisions
 from kwcore.model.settings import Settings
 from kwcore.space.arrays import is_sparse
-from kwcore.space.kernels import make_kernel
+from kwcore.space.kernels import Additive, Kernel, make_kernel
 from kwcore.store.layouts import COLUMN, HELD_OUT, READING, SCHEMA, SCORES, with_tuples
 from kwcore.svm.calibration import Calibration
 from kwcore.svm.dual import Dual, Solution
@@ -139,13 +142,13 @@ def pack_model(model: Model) -> bytes:
 
 def unpack_model(content: bytes) -> Model:
     header, arrays = unpack(content)
-    kernel = make_kernel(header["kernel"]["name"], header["kernel"])
+    kernel, schema = make_kernel(header["kernel"]["name"], header["kernel"]), SCHEMA.read(header["schema"])
     return Model(
         svm_type=header["svm_type"],
         kernel=kernel,
-        schema=SCHEMA.read(header["schema"]),
+        schema=schema,
         scaler=Scaler.read(arrays, arrays["vectors"].shape[1]),
-        decisions=SeriesDecisions(arrays["vectors"], kernel, Dual.from_arrays(arrays)),
+        decisions=_decisions_from(arrays, kernel, schema),
         classes=tuple(header["classes"]),
         target=header["target"],
         settings=None if header["settings"] is None else Settings.of(header["settings"]),
@@ -154,6 +157,12 @@ def unpack_model(content: bytes) -> Model:
         calibration=Calibration(*arrays["calibration"]) if "calibration" in arrays else None,
         error_range=with_tuples(header.get("error_range")),
     )
+
+
+def _decisions_from(arrays: dict[str, Any], kernel: Kernel, schema: Schema) -> Decisions:
+    if isinstance(kernel, Additive):
+        return AdditiveDecisions.from_arrays(arrays, schema, kernel.degree)
+    return SeriesDecisions(arrays["vectors"], kernel, Dual.from_arrays(arrays))
 
 
 def scores_record(scores: Scores) -> dict[str, Any]:

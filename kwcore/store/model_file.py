@@ -66,7 +66,9 @@ def file_of(model: Model) -> bytes:
 def checked(model: Model) -> Model:
     """A model from outside, once its parts are seen to fit one another."""
     widths = {model.vectors.shape[1], len(model.features), len(model.scaler.scale)}
-    decisions = model.all_decisions(model.vectors[:1])
+    decisions = model.all_decisions(
+        model.vectors[:1] if model.vectors.shape[0] else np.zeros((1, max(widths)))
+    )
     if len(widths) > 1 or decisions.shape[1] != len(model.class_pairs) or not np.isfinite(decisions).all():
         raise InputError("the parts of the model do not fit together")
     model.predictions_from(decisions)

@@ -112,7 +112,7 @@ class Run:
         if model.settings is None:
             return replace(self, model=model.with_data(data))
         rows = model.settings.examples(data).raw
-        kept = reference_rows(rows.shape[0], model.settings)
+        kept = reference_rows(rows.shape[0], model.kernel, model.settings)
         return replace(self, model=replace(model, reference=model.scaler.apply(rows[kept])))
 
     @property

@@ -54,7 +54,7 @@ def column_grid(model: Model, column: str, features: Ints, raw: Floats) -> tuple
         grid = model.schema.levels[column]
         points = model.schema.level_rows(column)
     else:
-        distinct = np.unique(raw)
+        distinct = np.unique(raw[~np.isnan(raw)])
         grid = (
             distinct if len(distinct) <= GRID_POINTS else np.linspace(distinct[0], distinct[-1], GRID_POINTS)
         )

@@ -127,7 +127,7 @@ def _effects(
             bins = np.maximum(np.searchsorted(edges, values), 1)
             crossing = [known[bins == step] for step in path[1:]]
         else:
-            path = _by_likeness(model.scaler.apply(raw[known]), own, places)
+            path = _by_likeness(_comparable(model, raw[known]), own, places)
             points = schema.level_rows(name)[edges.astype(np.int64)]
             crossing = [known[np.isin(places, path[step : step + 2])] for step in range(len(path) - 1)]
         if max_moved is not None:
@@ -153,6 +153,14 @@ def _mean_at(model: Model, decision: DecisionFunction, raw: Matrix, own: slice, 
     moved = with_features(raw, own, np.tile(point, (raw.shape[0], 1)))
     with np.errstate(over="ignore", invalid="ignore"):
         return float(decision.values(model.scaler.apply(moved)).mean())
+
+
+def _comparable(model: Model, raw: Matrix) -> Matrix:
+    """The rows without gaps, and on one scale even if the model takes them raw."""
+    if not model.kernel.is_learned:
+        return model.scaler.apply(raw)
+    table = pd.DataFrame(raw)
+    return np.nan_to_num(((table - table.mean()) / table.std()).to_numpy(), posinf=0, neginf=0)
 
 
 def _by_likeness(scaled: Matrix, own: slice, places: Ints) -> Ints:

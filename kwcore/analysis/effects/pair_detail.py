@@ -79,13 +79,13 @@ def _nearness(grid: Grid, values: Floats) -> Floats:
     if isinstance(grid, tuple) or len(grid) <= _FEW_VALUES:
         points = np.arange(len(grid)) if isinstance(grid, tuple) else grid
         return np.asarray(points[:, None] == values, dtype=np.float64)
-    return np.exp(-0.5 * ((grid[:, None] - values) / (_BLUR * np.ptp(grid))) ** 2)
+    return np.nan_to_num(np.exp(-0.5 * ((grid[:, None] - values) / (_BLUR * np.ptp(grid))) ** 2))
 
 
 def pair_terms(expansion: Expansion, first: str, second: str, count: int = 20) -> TermTable:
     """The heaviest terms that hold both columns, in order."""
     count = require_whole("count", count, 0, 10**12)
-    pair = choose_pair(expansion.model.schema, first, second)
+    pair = choose_pair(expansion.model.term_schema, first, second)
     narrow, wide = sorted((pair.features[pair.own(0)], pair.features[pair.own(1)]), key=len)
     degrees = [degree for degree in expansion.degrees if degree >= 2]
     kept = empty_table(expansion.max_degree, with_effect=False)

@@ -68,9 +68,9 @@ def row_values(model: Model, data: Dataset, row: int | None, edits: Mapping[str,
     schema, raw = schema.without_words, raw[: schema.first_word]
     firsts = np.searchsorted(schema.owners, np.arange(len(schema.inputs)))
     values: dict[str, object] = dict(zip(schema.inputs, raw[firsts].tolist(), strict=True))
-    for name, levels in schema.levels.items():
+    for name in schema.levels:
         own = raw[schema.owners == schema.inputs.index(name)]
-        values[name] = levels[int(schema.as_one_column(name, own[None])[0])]
+        values[name] = schema.kind(name).shown(schema.as_one_column(name, own[None]))[0]
     for name in schema.texts:
         values[name] = "" if row is None else texts_of(data.table[name].iloc[[row]])[0]
     for name, value in calculation(model, data, row, edits).items():
@@ -80,7 +80,7 @@ def row_values(model: Model, data: Dataset, row: int | None, edits: Mapping[str,
 
 def _usual(schema: Schema, raw: Matrix) -> Floats:
     """The mean of each number, and the commonest level of each category."""
-    usual = dense(raw.mean(axis=0)).ravel()
+    usual = dense(raw.mean(axis=0)).ravel() if is_sparse(raw) else np.array(pd.DataFrame(raw).mean())
     for name in schema.levels:
         own = schema.owners == schema.inputs.index(name)
         places = schema.as_one_column(name, dense(raw[:, own]))

@@ -89,7 +89,6 @@ def series_cut(plan: Plan) -> int:
 
 
 def sweep_weights(sweep: Sweep, classes: ClassPair = None) -> SweepWeights:
-    schema = sweep.plan.examples.schema
     cut = series_cut(sweep.plan)
     numbers = [number for number, cell in sorted(sweep.cells.items()) if not cell.failure]
     place: dict[tuple[int, ...], int] = {}
@@ -108,14 +107,15 @@ def sweep_weights(sweep: Sweep, classes: ClassPair = None) -> SweepWeights:
         except InputError:
             continue  # too many terms; its score still stands
         leading[number] = (
-            places(informative(ranked, schema).factors),
-            places(interactions(ranked, schema).factors),
+            places(informative(ranked, expansion.model.term_schema).factors),
+            places(interactions(ranked, expansion.model.term_schema).factors),
         )
 
     factors = np.full((len(place), max(map(len, place), default=0)), NO_FACTOR)
     for term, row in place.items():
         factors[row, : len(term)] = term
-    features = _common_features(factors, len(schema.names))
+    names = sweep.model(numbers[0]).term_names if numbers else ()
+    features = _common_features(factors, len(names))
     cells = {}
     for done, (number, (leaders, pairs)) in enumerate(leading.items()):
         report(len(numbers) + done, 2 * len(numbers), "Following the terms through the models")
@@ -126,7 +126,7 @@ def sweep_weights(sweep: Sweep, classes: ClassPair = None) -> SweepWeights:
         cells[number] = CellWeights(
             leaders, pairs, expansion.at(factors, "weight"), checked.shares, fit, grid
         )
-    return SweepWeights(names_of(factors, sweep.model(numbers[0]).features if numbers else ()), cells, cut)
+    return SweepWeights(names_of(factors, names), cells, cut)
 
 
 def sign_changes(paths: pd.DataFrame) -> list[tuple[int, int, int]]:

@@ -98,7 +98,7 @@ def heatmap(
     held: TermTable | None = None,
 ) -> Heatmap:
     """`held` is every term of the expansion, where that is at hand."""
-    schema = expansion.model.schema
+    schema = expansion.model.term_schema
     owners, indicators = schema.owners[features], schema.indicators[features]
     greyed = (owners[:, None] == owners) & indicators
     shared = () if third is None else (third,)
@@ -111,8 +111,8 @@ def heatmap(
     else:
         values = expansion.grid(features, measure, shared)
     alone = expansion.line(features, measure, shared) if 1 + len(shared) in expansion.degrees else None
-    names = tuple(expansion.model.features[number] for number in features)
-    third_name = None if third is None else expansion.model.features[third]
+    names = tuple(expansion.model.term_names[number] for number in features)
+    third_name = None if third is None else expansion.model.term_names[third]
     return Heatmap(kind, measure, names, values, alone, greyed, owners, len(schema.names), third_name)
 
 
@@ -121,7 +121,7 @@ def column_heatmap(expansion: Expansion, features: Ints, measure: str) -> Heatma
 
     Of several terms, a cell has the root sum of squares, or the effect of their sum.
     """
-    schema, levels = expansion.model.schema, heatmap(expansion, features, measure)
+    schema, levels = expansion.model.term_schema, heatmap(expansion, features, measure)
     _, starts, widths = np.unique(lines_of(schema, True)[features], return_index=True, return_counts=True)
     merged, single = widths > 1, np.ix_(starts, starts)
     if measure == "effect":
@@ -160,7 +160,7 @@ def _joint_effects(expansion: Expansion, features: Ints, starts: Ints) -> tuple[
 
 
 def _gathered(expansion: Expansion, features: Ints, measure: str, held: TermTable | None) -> Floats:
-    squares = np.zeros((len(features), len(expansion.model.features) + 1))
+    squares = np.zeros((len(features), len(expansion.model.term_names) + 1))
     for row, feature in enumerate(features):
         tables = (
             expansion.tables(measure == "effect", holding=feature)
@@ -180,7 +180,7 @@ def _gathered(expansion: Expansion, features: Ints, measure: str, held: TermTabl
 
 def strongest_columns(model: Model, classes: ClassPair) -> tuple[str, ...]:
     """The input columns of the leading terms."""
-    schema, expansion = model.schema, expand(model, classes, model.kernel.last_degree or 2)
+    schema, expansion = model.term_schema, expand(model, classes, model.kernel.last_degree or 2)
     features = (
         strongest_features(rank_streamed(expansion, Selection()), schema)
         if not schema.words

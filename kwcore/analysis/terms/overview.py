@@ -51,7 +51,7 @@ def overview(expansion: Expansion, measure: str) -> Overview:
         leaders = []
         for place, each in enumerate(expansions):
             report(place, len(expansions), "Summing each class's weights")
-            table = informative(each.largest(_CANDIDATES, measure, degrees), model.schema)
+            table = informative(each.largest(_CANDIDATES, measure, degrees), model.term_schema)
             leaders.append(list(map(tuple, common_terms(model, table).factors.tolist())))
         in_turn = dict.fromkeys(term for term in chain.from_iterable(zip_longest(*leaders)) if term)
         chosen += list(in_turn)[:count]
@@ -59,7 +59,7 @@ def overview(expansion: Expansion, measure: str) -> Overview:
     values = np.column_stack([each.at(factors, measure) for each in expansions])
     is_product = (factors[:, 1:] >= 0).any(axis=1)
     order = np.lexsort((-np.abs(values).max(axis=1), is_product))
-    return Overview(measure, names_of(factors[order], model.features), classes, values[order])
+    return Overview(measure, names_of(factors[order], model.term_names), classes, values[order])
 
 
 def by_support(model: Model) -> list[int]:

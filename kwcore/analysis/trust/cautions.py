@@ -14,6 +14,8 @@ _HUGE_COEFFICIENT = 1e4
 
 
 def cautions(model: Model) -> list[str]:
+    if model.kernel.is_learned:
+        return []
     found = model.range_cautions(model.reference)
     settings = model.settings
     if model.vectors.shape[0] == 0:
@@ -47,14 +49,21 @@ def training_notes(model: Model, data: Dataset) -> list[str]:
     if model.settings is None or model.reference is None:
         return notes
     used = model.reference.shape[0]
-    if not model.solver.has_support_vectors:
+    if model.link.is_logarithmic:
+        notes.append(
+            "The target has a long tail, and is predicted better by its logarithm. "
+            "So terms multiply the prediction, which is scaled to keep the target's mean."
+        )
+    if model.kernel.is_learned and not model.vectors.shape[0]:
+        notes.append("Solved on the features themselves: LIBSVM's problem, in a form that suits many rows.")
+    elif not model.solver.has_support_vectors:
         notes.append(
             "Fitted on landmarks, which suit a table with many rows. Every row counts, "
             f"through its likeness to {model.vectors.shape[0]:,} landmark rows, "
             "which are not support vectors. "
             "Errors are squared, so scores and weights differ a little from LIBSVM's."
         )
-    if not model.solver.has_support_vectors and used == REFERENCE_ROWS:
+    if (model.kernel.is_learned or not model.solver.has_support_vectors) and used == REFERENCE_ROWS:
         notes.append(f"Effects are measured on a sample of {used:,} rows.")
     elif model.settings.sample is not None and used < len(data):
         kind = "stratified" if model.classes else "random"
@@ -63,6 +72,12 @@ def training_notes(model: Model, data: Dataset) -> list[str]:
         notes.append(f"{len(data) - used:,} of {len(data):,} rows are left out because of gaps.")
     filled = (column for column in data.columns if column.type != "text" and not column.gaps_are_level)
     gaps = sum(column.missing for column in filled if column.used)
+    if model.kernel.is_learned:
+        return notes + (
+            [f"Empty cells ({gaps:,}) get an effect of their own."]
+            if gaps and model.settings.gaps == "fill"
+            else []
+        )
     if gaps and model.settings.gaps == "fill":
         notes.append(f"Empty cells ({gaps:,}) are filled with the median or the commonest level.")
     return notes + model.scaler.notes(model.schema, model.settings.parameters)
@@ -70,7 +85,8 @@ def training_notes(model: Model, data: Dataset) -> list[str]:
 
 def is_centred(model: Model) -> bool:
     """Whether 0 on each scaled feature is its average."""
-    return model.settings is not None and model.settings.scaling == "standard" and not model.schema.sparse
+    is_standard = model.settings is not None and model.settings.scaling == "standard"
+    return model.kernel.is_learned or (is_standard and not model.schema.sparse)
 
 
 def _unscaled(model: Model) -> list[str]:

@@ -17,7 +17,11 @@ _TRIAL_ROWS = (1500, 4500)
 
 def can_use_landmarks(schema: Schema, kernel: Kernel, settings: Settings) -> bool:
     """Whether they can stand in for LIBSVM. A few thousand sparse rows hold too few of the features."""
-    return OPTIONS["solver"].applies(settings.svm_type) and kernel.has_norm and not schema.sparse
+    return (
+        OPTIONS["solver"].applies(settings.svm_type)
+        and kernel.has_norm
+        and not (schema.sparse or kernel.is_learned)
+    )
 
 
 def estimate_seconds(data: Dataset, kernel: Kernel, settings: Settings) -> float:

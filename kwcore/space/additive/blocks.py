@@ -92,9 +92,9 @@ class FeatureMap:
         """The pairs that have a surface, in order."""
         return sorted({block.columns for block in self.blocks if isinstance(block, SurfaceBlock)})
 
-    def features(self, values: Floats) -> Floats:
-        """φ, as rows × features."""
-        shares, features = shares_of(self.axes, values), np.empty((len(values), self.width))
+    def features(self, values: Floats, with_constant: bool = False) -> Floats:
+        """φ, as rows × features; `with_constant`, then a feature that is 1."""
+        shares, features = shares_of(self.axes, values), np.ones((len(values), self.width + with_constant))
         for block, root, own in self._parts:
             np.multiply(block.features(shares), root, out=features[:, own])
         return features

@@ -123,6 +123,16 @@ class Tables:
         lines = self.axes[first].shares(first_values) @ self.surfaces[pair]
         return dense(self.axes[second].shares(second_values) @ lines.T).T
 
+    def dependence(self, column: int, values: Floats, background: Floats) -> Floats:
+        """The mean of f over the background, with the column set to each of `values`, up to a constant."""
+        sums = self.curve_values(column, values)
+        for (first, second), surface in self.surfaces.items():
+            if column in (first, second):
+                other, own = (second, surface) if column == first else (first, surface.T)
+                masses = self.axes[other].shares(background[:, other]).sum(axis=0) / len(background)
+                sums += self.axes[column].shares(values) @ (own @ masses)
+        return sums
+
     def shapley(self, values: Floats, background: Floats) -> tuple[Floats, dict[Pair, Floats]]:
         """The Shapley values, rows × columns, and for each surface the interaction that its columns share.
 

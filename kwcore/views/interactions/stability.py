@@ -25,9 +25,9 @@ def stable_terms(opened: OpenRun) -> Section:
     tested = yield from wait(term_stability(opened), "Refitting on halves of the rows")
     yield short_answer(opened, stability_sentence(tested))
     _, terms = yield from ranked(opened, Selection())
-    joint = interactions(terms, opened.model.schema)
+    joint = interactions(terms, opened.model.term_schema)
     chart = term_bars(
-        joint if len(joint) else terms, opened.model.features, "weight", run_sides(opened), tested
+        joint if len(joint) else terms, opened.model.term_names, "weight", run_sides(opened), tested
     )
     yield Beside(
         "stability", Plot(chart, "bands"), Table(stability_table(tested), "stability", of_terms=True)

@@ -70,8 +70,8 @@ def ranked(opened: OpenRun, selection: Selection) -> Generator[Part, None, tuple
 
 def term_table(terms: TermTable, opened: OpenRun) -> Table:
     shown = terms.take(slice(ranking.LISTED_TERMS))
-    frame = shown.frame(opened.model.features).drop(columns="features")
-    return Table(frame, "all-terms", True, shown.within_a_category(opened.model.schema))
+    frame = shown.frame(opened.model.term_names).drop(columns="features")
+    return Table(frame, "all-terms", True, shown.within_a_category(opened.model.term_schema))
 
 
 def check_sentence(check: Check, cut: int) -> str:

@@ -143,8 +143,8 @@ def lead_sentence(expansion: Expansion, ranked: TermTable, measure: str) -> str:
         return "No feature carries any weight."
     is_joint = len(joint) and abs(joint.values(measure)[0]) >= _WORTH_A_MENTION * abs(top.values(measure)[0])
     top = joint if is_joint else top
-    term, toward = top.frame(model.features).iloc[0], sides.toward(top.values(measure)[0])
-    levels = [bool(model.schema.indicators[j]) for j in top.factors[0, : term.degree]]
+    term, toward = top.frame(model.term_names).iloc[0], sides.toward(top.values(measure)[0])
+    levels = [bool(model.term_schema.indicators[j]) for j in top.factors[0, : term.degree]]
     names = [mark(name) for name in term.features]
     if term.degree == 1:
         return (

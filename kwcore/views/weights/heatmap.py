@@ -34,41 +34,43 @@ def pair_heatmap(opened: OpenRun) -> Section:
     measure = link_choices.measure(model).read(params)
     expansion, terms = yield from ranked(opened, Selection(measure))
     by_column = shows_columns(opened, expansion) and link_choices.BY_COLUMN.read(params)
-    features = strongest_features(terms, model.schema, link_choices.shown_features().read(params), by_column)
-    if model.schema.words:
+    features = strongest_features(
+        terms, model.term_schema, link_choices.shown_features().read(params), by_column
+    )
+    if model.term_schema.words:
         chosen = yield from heatmap_words(opened, expansion, link_choices.shown_features().read(params))
         features, by_column = (features, by_column) if chosen is None else (chosen, False)
     job = heatmap_cells(opened, expansion, features, measure, _third(opened, expansion), by_column)
     cells = yield from wait(job, "Summing the pairs")
-    if model.schema.words and not by_column:
+    if model.term_schema.words and not by_column:
         cells = replace(cells, names=tuple(map(short_names(model).__getitem__, features)))
 
     def opens(column: int, row: int) -> Link:
         owners = cells.owners[[column, row]]
-        if owners.min() >= len(model.schema.without_words.inputs):
-            return term_link(opened, np.searchsorted(model.schema.owners, owners))
+        if owners.min() >= len(model.term_schema.without_words.inputs):
+            return term_link(opened, np.searchsorted(model.term_schema.owners, owners))
         return pair_link(*owners)
 
     flawed, found = is_flawed(opened), None
     if opened.can_refit and not flawed and cells.third is None and pair_test_results(opened).succeeded:
-        found = cells.cells_of([pair.features for pair in known_pairs(opened)], model.schema)
+        found = cells.cells_of([pair.features for pair in known_pairs(opened)], model.term_schema)
     chart = term_heatmap(cells, run_sides(opened), found, faded=flawed)
     yield Plot(chart, "heatmap", opens=opens)
-    action = "see the rows that hold its words" if model.schema.words else "open that pair"
+    action = "see the rows that hold its words" if model.term_schema.words else "open that pair"
     yield Hint(f"Click a cell to {action}.")
-    notes = ["The diagonal is a column's own curve."] * (not model.schema.words)
+    notes = ["The diagonal is a column's own curve."] * (not model.term_schema.words)
     yield Note(" ".join([*notes, *heatmap_notes(cells, expansion)])) or None
 
 
 def shows_columns(opened: OpenRun, expansion: Expansion) -> bool:
     """Whether the heatmap can have a line for each column, in place of one for each level."""
-    schema = opened.model.schema
+    schema = opened.model.term_schema
     has_levels = line_count(schema, by_column=True) < len(schema.names)
     return has_levels and _third(opened, expansion) is None and not lacks_pair_terms(expansion)
 
 
 def _third(opened: OpenRun, expansion: Expansion) -> int | None:
-    choice = link_choices.feature("third", "", opened.model.features, (), opened.params)
+    choice = link_choices.feature("third", "", opened.model.term_names, (), opened.params)
     return choice.read(opened.params) if 3 in expansion.degrees else None
 
 

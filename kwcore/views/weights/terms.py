@@ -17,15 +17,15 @@ from kwcore.workspace.open_run import OpenRun
 def largest_terms(opened: OpenRun) -> Section:
     model, params = opened.model, opened.params
     measure, degree = link_choices.measure(model).read(params), link_choices.degree((), params).read(params)
-    holding = link_choices.feature("feature", "", model.features, (), params).read(params)
+    holding = link_choices.feature("feature", "", model.term_names, (), params).read(params)
     expansion, listed = yield from ranked(opened, Selection(measure, degree, holding))
-    found = search(listed, model.features, params.get("search", ""))
+    found = search(listed, model.term_names, params.get("search", ""))
     if not len(found):
         yield Notice(f"No term up to degree {expansion.max_degree} matches. Clear the search or a filter.")
         return
-    table, leading = term_table(found, opened), informative(found, model.schema)
-    chart = term_bars(leading, model.features, measure, run_sides(opened))
-    opens = opener(opened, leading.factors) if model.schema.words else None
+    table, leading = term_table(found, opened), informative(found, model.term_schema)
+    chart = term_bars(leading, model.term_names, measure, run_sides(opened))
+    opens = opener(opened, leading.factors) if model.term_schema.words else None
     yield Beside(
         "terms", Plot(replace(chart, table=table.frame), "terms", opens=opens), replace(table, key=None)
     )
