@@ -38,7 +38,7 @@ from kwcore.views.interactions.pairs import contrast_chart
 from kwcore.views.interactions.strengths import strength_bars, strength_matrix
 from kwcore.views.parts import style, wording
 from kwcore.views.train.boundary import boundary_chart
-from kwcore.views.train.scores import outcome_chart
+from kwcore.views.train.scores import outcomes
 from kwcore.views.weights.check import check_chart, degree_bars
 from kwcore.views.weights.classes import overview_chart
 from tests.reference import from_arrays, mixed_table
@@ -75,8 +75,8 @@ def charts():
         shapley_chart(explained, sides),
         change_bars(comparison.moved, "effect"),
         check_chart(check(expansion)),
-        outcome_chart(cross_validate(data, RBF(), model.settings, Folding()), model),
-        outcome_chart(regression, row_weights),
+        outcomes(cross_validate(data, RBF(), model.settings, Folding()), model, "classes").private.chart,
+        outcomes(regression, row_weights, "numbers").private.chart,
         boundary_chart(boundary(train(flat), flat), sides, model.classes, regression=False),
         effects_chart(observed_effects(model, data, None, data.features), sides),
         importance_chart(importance(data, RBF(), model.settings, Folding(2))),

@@ -9,7 +9,7 @@ from kwcore.errors import InputError
 from kwcore.export.report import report_html
 from kwcore.jobs.job import Job
 from kwcore.views.catalog import tabs
-from kwcore.views.parts.section import Beside, Caution, Folded, Hint, Table, wait
+from kwcore.views.parts.section import Caution, Folded, Hint, Table, wait
 from kwcore.views.weights.terms import largest_terms
 from kwcore.workspace import link_choices
 from kwcore.workspace.open_run import OpenRun
@@ -76,5 +76,6 @@ def test_a_new_link_names_the_two_largest_classes_and_an_old_one_the_first_two(a
 
 def test_the_download_of_the_ranked_terms_holds_them_all(ann):
     run = trained(ann, ann.from_files([table_file(mixed_table(rows=80))], {"target": "y"}))
-    beside = next(part for part in largest_terms(OpenRun(ann, run, {})) if isinstance(part, Beside))
-    assert sorted(beside.left.chart.table.term) == sorted(expand(run.model).top(99).term)
+    *_, [[beside, _]] = largest_terms(OpenRun(ann, run, {}))
+    assert sorted(beside.right.frame.term) == sorted(expand(run.model).top(99).term)
+    assert len(beside.left.chart.table) == len(beside.left.chart.figure.data[0].x)

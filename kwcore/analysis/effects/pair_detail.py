@@ -6,7 +6,10 @@ import numpy as np
 import pandas as pd
 
 from kwcore.analysis.effects.columns import Grid, column_grid, column_values, prepare_both, raw_features
+from kwcore.analysis.effects.local_effects import nearest
+from kwcore.analysis.effects.rows import input_values
 from kwcore.data.columns.schema import Rows
+from kwcore.data.dataset import Dataset
 from kwcore.errors import InputError, require_whole
 from kwcore.model.columns import Columns, choose_pair
 from kwcore.model.expansion import Expansion
@@ -72,6 +75,21 @@ def pair_surface(
     )
     first, second = pair.names
     return Surface(first, second, x, y, joint, float(values.mean()), len(values), interaction, strength)
+
+
+def surface_cells(model: Model, surface: Surface, data: Dataset, classes: ClassPair) -> pd.DataFrame:
+    """For each x and y that the data holds: its rows, and their mean `joint` and `interaction` value."""
+    x, y = (own.to_numpy() for _, own in input_values(model, data, [surface.first, surface.second]).items())
+    table = pd.DataFrame({"x": x, "y": y, "joint": model.decision_values(data, classes)}).dropna()
+    across, up = (
+        pd.Index(grid).get_indexer(values)
+        if isinstance(grid, tuple)
+        else nearest(grid, values.to_numpy(float))
+        for grid, values in ((surface.x, table.x), (surface.y, table.y))
+    )
+    table = table.assign(interaction=surface.interaction[up, across])[(across >= 0) & (up >= 0)]
+    cells = table.groupby(["x", "y"])
+    return cells.mean().assign(rows=cells.size()).reset_index()
 
 
 def _nearness(grid: Grid, values: Floats) -> Floats:

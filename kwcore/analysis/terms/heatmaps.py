@@ -42,6 +42,18 @@ class Heatmap:
     def side_label(self) -> str:
         return "alone" if self.third is None else f"× {self.third}"
 
+    def take(self, lines: Ints) -> "Heatmap":
+        cells = np.ix_(lines, lines)
+        return replace(
+            self,
+            names=tuple(self.names[line] for line in lines),
+            values=self.values[cells],
+            alone=None if self.alone is None else self.alone[lines],
+            greyed=self.greyed[cells],
+            owners=self.owners[lines],
+            merged=tuple(np.flatnonzero(np.isin(lines, self.merged)).tolist()),
+        )
+
     def cells_of(self, pairs: Iterable[tuple[str, str]], schema: Schema) -> Mask:
         """Where these pairs of columns or features are."""
         lines = np.array([self.names, [schema.inputs[owner] for owner in self.owners]], dtype=object)

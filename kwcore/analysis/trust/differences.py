@@ -22,6 +22,7 @@ class Group:
     rows_with: Label | pd.Interval
     """A level, a class, or a range of numbers that is open on the left."""
     mean: float
+    rows: int
 
     def holds(self, values: pd.Series) -> pd.Series:
         if isinstance(span := self.rows_with, pd.Interval):
@@ -72,7 +73,7 @@ def _of_the_target(model: Model, data: Dataset, column: str, targets: pd.Series)
 def _narrowed(group: Group, values: pd.Series) -> Group:
     """A range that holds one value goes by that value: "0", not "0 or less"."""
     held = values[group.holds(values)].unique()
-    return Group(as_label(held[0]), group.mean) if len(held) == 1 else group
+    return Group(as_label(held[0]), group.mean, group.rows) if len(held) == 1 else group
 
 
 def _among_classes(model: Model, data: Dataset, column: str, targets: pd.Series) -> Iterator[Difference]:
@@ -127,4 +128,8 @@ def _compared(values: pd.Series, groups: pd.Series) -> tuple[Group, Group, float
         return None
     keys = [key if isinstance(key, pd.Interval) else as_label(key) for key in table.index[[high, low]]]
     explained = np.average((means - values.mean()) ** 2, weights=table["count"]) / values.var()
-    return Group(keys[0], float(means[high])), Group(keys[1], float(means[low])), float(explained)
+    top, bottom = (
+        Group(key, float(means[k]), int(table["count"].iloc[k]))
+        for key, k in zip(keys, (high, low), strict=True)
+    )
+    return top, bottom, float(explained)

@@ -1,24 +1,50 @@
 """Charts of how well one thing predicts another."""
 
 from collections.abc import Sequence
+from itertools import product
 
 import numpy as np
 import pandas as pd
 
-from kwcore.space.arrays import Floats, Ints
+from kwcore.space.arrays import Floats, Ints, rounded
 from kwcore.views.parts import style
+from kwcore.views.parts.evidence import Instead, Lines
+from kwcore.views.parts.section import Part, Plot
 from kwcore.views.parts.style import Chart, Spec
 
+_CONFUSION = "Predicted against actual classes"
+_ROWS_A_BIN, _MOST_BINS = 12, 14
+_OUTER_ROWS = 10
 
-def confusion_chart(
-    counts: Ints, names: Sequence[str], title: str = "Predicted against actual classes"
-) -> Chart:
-    shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+
+def confusion_matrix(
+    counts: Ints, names: Sequence[str], target: str | None, key: str, title: str = _CONFUSION
+) -> Part:
+    """`counts` has a row for each actual class, and a column for each predicted one."""
+
+    def some_cells(cells: pd.DataFrame) -> Part:
+        shown = [name for name in names if name in {*cells.actual, *cells.predicted}]
+        grid = cells.pivot_table("rows", "actual", "predicted", "sum").reindex(index=shown, columns=shown)
+        return Plot(confusion_chart(grid.to_numpy(float), shown, title), key)
+
+    def screened() -> Part:
+        cells = pd.DataFrame(product(names, names), columns=["actual", "predicted"])
+        return Lines(
+            cells.assign(rows=counts.ravel()), some_cells, [("actual", target), ("predicted", target)]
+        )
+
+    return Instead(Plot(confusion_chart(counts, names, title), key), screened)
+
+
+def confusion_chart(counts: Ints | Floats, names: Sequence[str], title: str = _CONFUSION) -> Chart:
+    """A count of NaN leaves its cell blank."""
+    shares = counts / np.maximum(np.nansum(counts, axis=1, keepdims=True), 1)
     cells = {"type": "heatmap", "z": shares, "text": counts.tolist(), "colorscale": style.SEQUENTIAL}
-    cells |= {"zmin": 0, "zmax": 1.4, "showscale": False, "xgap": 2, "ygap": 2}
-    cells["hovertemplate"] = "actual %{y}, predicted %{x}<br>%{text} rows (%{z:.1%})<extra></extra>"
+    cells |= {"zmin": 0, "zmax": 1.4, "showscale": False, "hoverongaps": False, "xgap": 2, "ygap": 2}
+    share = "" if np.isnan(counts).any() else " (%{z:.1%})"
+    cells["hovertemplate"] = f"actual %{{y}}, predicted %{{x}}<br>%{{text}} rows{share}<extra></extra>"
     labels = (
-        [style.cell_label(j, i, f"{count:,}") for (i, j), count in np.ndenumerate(counts)]
+        [style.cell_label(j, i, f"{count:,.0f}") for (i, j), count in np.ndenumerate(counts) if count >= 0]
         if len(names) <= 12
         else []
     )
@@ -37,12 +63,43 @@ def confusion_chart(
 
 def agreement_chart(title: str, reading: str, columns: dict[str, Floats]) -> Chart:
     (across, x), (up, y) = columns.items()
-    ends = [x.min(), x.max()] if len(x) else []
-    line: Spec = {"type": "scatter", "mode": "lines", "x": ends, "y": ends, "hoverinfo": "skip"}
-    line["line"] = {"color": style.NEUTRAL, "width": 1}
     points: Spec = {"type": "scatter", "mode": "markers", "x": x, "y": y}
     points |= {"marker": {"color": style.SIZE, "size": 5, "opacity": 0.55}}
     number = style.number_format([x, y])
     points["hovertemplate"] = f"%{{x:{number}}}, %{{y:{number}}}<extra></extra>"
     axes = {"xaxis": style.titled(across), "yaxis": style.titled(up)}
-    return style.chart(title, reading, [points, line], pd.DataFrame(columns), 280, **axes)
+    return style.chart(title, reading, [points, _diagonal(x)], pd.DataFrame(columns), 280, **axes)
+
+
+def binned_agreement(title: str, columns: dict[str, Floats], key: str) -> Part:
+    """The points of `agreement_chart` as counts in a grid, whose outer cells take in all that lies beyond."""
+    (across, x), (up, y) = columns.items()
+    if len(x) <= 2 * _OUTER_ROWS or np.ptp(ends := rounded(np.sort(x)[[_OUTER_ROWS, -_OUTER_ROWS]])) == 0:
+        return None
+    edges = np.linspace(*ends, int(np.clip(np.sqrt(len(x) / _ROWS_A_BIN), 2, _MOST_BINS)) + 1)
+    counts = np.histogram2d(np.clip(x, *ends), np.clip(y, *ends), edges)[0].astype(np.int64)
+    middles = rounded((edges[1:] + edges[:-1]) / 2)
+    bins = pd.DataFrame(product(middles, middles), columns=[across, up]).assign(rows=counts.ravel())
+
+    def draw(cells: pd.DataFrame) -> Part:
+        grid = cells.pivot_table("rows", up, across, "sum").reindex(index=middles, columns=middles)
+        shades: Spec = {"type": "heatmap", "x": middles, "y": middles, "z": grid.to_numpy(float), "zmin": 0}
+        shades |= {
+            "colorscale": style.SEQUENTIAL,
+            "showscale": False,
+            "hoverongaps": False,
+            "xgap": 1,
+            "ygap": 1,
+        }
+        shades["hovertemplate"] = "%{z} rows<extra></extra>"
+        reading = "Stronger colour is more rows. The nearer to the line, the better the prediction."
+        axes = {"xaxis": style.titled(across), "yaxis": style.titled(up)}
+        return Plot(style.chart(title, reading, [shades, _diagonal(middles)], cells, 280, **axes), key)
+
+    return Lines(bins, draw, [(across, None), (up, None)])
+
+
+def _diagonal(values: Floats) -> Spec:
+    ends = [values.min(), values.max()] if len(values) else []
+    line: Spec = {"type": "scatter", "mode": "lines", "x": ends, "y": ends, "hoverinfo": "skip"}
+    return line | {"line": {"color": style.NEUTRAL, "width": 1}}

@@ -96,7 +96,10 @@ def ranking_chart(
     labels: Sequence[str] | None = None,
     **axis: object,
 ) -> Chart:
+    """`table` may go on past the last bar. The chart keeps the lines that it draws."""
     shown = style.term_labels(table.term if labels is None else labels)
     across = style.titled(what) | {"zeroline": True, "showgrid": True, "fixedrange": True} | axis
     down = style.named_axis(shown, reverse=True, width=style.TERM_WIDTH) | {"tickfont": {"size": 11}}
-    return style.chart(title, reading, traces, table, 60 + 24 * max(len(shown), 2), xaxis=across, yaxis=down)
+    return style.chart(
+        title, reading, traces, table.head(len(shown)), 60 + 24 * max(len(shown), 2), xaxis=across, yaxis=down
+    )

@@ -8,9 +8,11 @@ from kwcore.analysis.search.sweep_plan import PARAMETER_NAMES
 from kwcore.analysis.search.sweep_views import cell_name, cells_along
 from kwcore.analysis.search.sweep_weights import SweepWeights, sign_changes
 from kwcore.analysis.validation.metrics import METRIC_NAMES
+from kwcore.space.arrays import Ints
 from kwcore.views.charts.matrices import term_heatmap
 from kwcore.views.explore.grid import series_warnings
 from kwcore.views.parts import style
+from kwcore.views.parts.evidence import Cells, Terms, overall
 from kwcore.views.parts.section import Beside, Caution, Notice, Part, Plot, Section
 from kwcore.views.parts.style import Chart, Spec
 from kwcore.views.shared.sides import run_sides
@@ -22,13 +24,19 @@ def weight_paths(opened: OpenRun, sweep: Sweep, weights: SweepWeights) -> Sectio
     params = opened.params
     through, along = link_choices.sweep_cell(sweep).read(params), link_choices.sweep_axis(sweep).read(params)
     cells, normalised = cells_along(sweep.plan, along, through), link_choices.PATH_SCALE.read(params)
-    yield map(Caution, series_warnings(weights, cells))
+    yield overall(map(Caution, series_warnings(weights, cells)))
     lines = weights.paths(cells, normalised, link_choices.PATH_TERMS.read(params))
     slide: Part = Notice(sweep.failures[through] or "This cell has no weights yet. Move a slider.")
     if own := weights.cells.get(through):
         title = f"Weights at {cell_name(sweep.plan, through)}"
-        slide = Plot(term_heatmap(own.heatmap, run_sides(opened), title=title), "slide")
-    yield Beside("paths", Plot(paths_chart(sweep, lines, along, cells, normalised), "paths"), slide)
+        slide = Cells(
+            own.heatmap, lambda some: Plot(term_heatmap(some, run_sides(opened), title=title), "slide")
+        )
+
+    def draw(terms: Ints) -> Plot:
+        return Plot(paths_chart(sweep, lines.iloc[:, terms], along, cells, normalised), "paths")
+
+    yield Beside("paths", Terms(np.arange(lines.shape[1]), draw, lambda: lines.columns), slide)
 
 
 def paths_chart(

@@ -1,10 +1,13 @@
 """The terms that lead in every good model of a sweep."""
 
+from functools import partial
+
 import pandas as pd
 
 from kwcore.analysis.search.sweep import Sweep
 from kwcore.analysis.search.sweep_weights import LEADERS, SweepWeights
 from kwcore.views.explore.grid import series_warnings, untried
+from kwcore.views.parts.evidence import of_terms, overall
 from kwcore.views.parts.phrases import named
 from kwcore.views.parts.section import Caution, Note, Notice, Section, Table
 
@@ -14,8 +17,12 @@ def persistence(sweep: Sweep, weights: SweepWeights) -> Section:
         yield Notice("Without a score there is no best model to compare with. See Weight paths.")
         return
     persistent = weights.persistent(sweep.near_best)
+    yield overall(map(Caution, series_warnings(weights, sweep.near_best)))
+    yield of_terms(persistent, partial(_leading_terms, sweep))
+
+
+def _leading_terms(sweep: Sweep, persistent: pd.DataFrame) -> Section:
     yield persistence_sentence(persistent, len(sweep.near_best)) + untried(sweep)
-    yield map(Caution, series_warnings(weights, sweep.near_best))
     yield Table(persistent, of_terms=True) if len(persistent) else None
     yield Note(
         f"To lead is to be among the {LEADERS} largest terms, or the {LEADERS} largest pairs, always with "

@@ -10,6 +10,7 @@ from kwcore.analysis.validation.metrics import LOWER_IS_BETTER, METRIC_NAMES
 from kwcore.analysis.validation.scores import EXACT_MODEL, THIS_MODEL, Scores
 from kwcore.model.check import Check
 from kwcore.views.parts import style
+from kwcore.views.parts.evidence import overall
 from kwcore.views.parts.phrases import score_style
 from kwcore.views.parts.section import Answer, Folded, Note, Plot, Section, Table, wait
 from kwcore.views.parts.style import Chart, Spec
@@ -29,11 +30,10 @@ _PREPARATIONS = {
 def whole_search(opened: OpenRun) -> Section:
     if (search := opened.search()) is None:
         return
-    yield Answer(choice_sentence(search))
-    yield tried_models(search)
+    yield overall(Answer(choice_sentence(search)), tried_models(search))
     yield exact_alternative(opened)
     table = candidate_table(search).sort_values("score", ascending=search.metric in LOWER_IS_BETTER)
-    yield Folded([Note(method_sentence(search)), Table(table)], "How the search went")
+    yield Folded(overall(Note(method_sentence(search)), Table(table)), "How the search went")
 
 
 def exact_alternative(opened: OpenRun) -> Section:
@@ -43,7 +43,7 @@ def exact_alternative(opened: OpenRun) -> Section:
             opened, (yield from wait(series_cut(opened), "Choosing where to cut the series"))
         )
         check = yield from wait(term_check(opened, expansion), "Checking the weights against the model")
-        yield f"{series_sentence(check, expansion.max_degree)} {exact_sentence(search, scores)}"
+        yield overall(f"{series_sentence(check, expansion.max_degree)} {exact_sentence(search, scores)}")
 
 
 def tried_models(search: Search) -> Section:

@@ -9,6 +9,7 @@ import pandas as pd
 
 from kwcore.analysis.effects.local_effects import observed_effects
 from kwcore.views.parts import style
+from kwcore.views.parts.evidence import Series
 from kwcore.views.parts.section import Plot, Section, wait
 from kwcore.views.parts.style import Chart, Spec
 from kwcore.views.parts.wording import Sides, unmarked
@@ -24,7 +25,7 @@ def own_effects(
     opened: OpenRun, columns: tuple[str, ...], width: int | None = None, key: str = "own-effects"
 ) -> Section:
     table = yield from wait(column_effects(opened, columns), "Working out each column's effect")
-    yield Plot(effects_chart(table, run_sides(opened), columns), key, width)
+    yield Series(table, lambda lines: Plot(effects_chart(lines, run_sides(opened), columns), key, width))
 
 
 @result("classes")

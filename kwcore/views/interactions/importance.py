@@ -22,6 +22,7 @@ from kwcore.views.interactions.effects import (
     own_effects,
 )
 from kwcore.views.parts import style
+from kwcore.views.parts.evidence import Series, overall
 from kwcore.views.parts.phrases import MAX_NAMED, named
 from kwcore.views.parts.section import Answer, Folded, Note, Plot, Section, wait
 from kwcore.views.parts.style import Chart
@@ -42,7 +43,9 @@ def what_matters(opened: OpenRun) -> Section:
         table = yield from wait(column_effects(opened, columns), "Working out each column's effect")
         leading = tuple(largest_effects(table))
         yield Answer(f"On its own, {mark(leading[0])} moves the model's value most.")
-        yield Plot(effects_chart(table, run_sides(opened), leading), "own-effects")
+        yield Series(
+            table, lambda lines: Plot(effects_chart(lines, run_sides(opened), leading), "own-effects")
+        )
     elif job.done():
         names = (name for name in job.result().table.column if name not in opened.model.schema.texts)
         leading = tuple(names)[:MAX_CURVES]
@@ -55,14 +58,16 @@ def what_matters(opened: OpenRun) -> Section:
         "is never asked about rows far from real ones. Green dots hold the other columns' doing too, and "
         f"can differ from it. Up to {MAX_COUNTED_ROWS:,} rows are counted, and {MAX_MOVED_ROWS:,} moved."
     )
-    yield Folded(Note(method))
+    yield Folded(overall(Note(method)))
 
 
 def _importance(opened: OpenRun) -> Section:
     importance = yield from wait(column_importance(opened), "Shuffling each column")
-    yield short_answer(opened, importance_sentence(importance))
-    yield Plot(importance_chart(importance), "importance")
-    yield short_notes(opened, correlation_sentences(importance))
+    yield overall(
+        short_answer(opened, importance_sentence(importance)),
+        Plot(importance_chart(importance), "importance"),
+        short_notes(opened, correlation_sentences(importance)),
+    )
 
 
 def _importance_record(found: Importance) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """What two columns do together: their surface, and the terms and rows behind it."""
 
 from collections.abc import Generator
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -15,6 +16,7 @@ from kwcore.analysis.effects.pair_detail import (
     contributing_rows,
     pair_surface,
     pair_terms,
+    surface_cells,
 )
 from kwcore.analysis.effects.rows import background_of, column_values
 from kwcore.analysis.terms.heatmaps import ranked_pairs
@@ -28,11 +30,12 @@ from kwcore.views.charts.points import row_traces
 from kwcore.views.interactions.effects import own_effects
 from kwcore.views.interactions.strengths import has_strengths, strength_table
 from kwcore.views.parts import style
+from kwcore.views.parts.evidence import Instead, Lines, Terms, overall
 from kwcore.views.parts.section import Beside, Folded, Note, Notice, Part, Plot, Section, Table, wait
 from kwcore.views.parts.style import Chart, Spec
 from kwcore.views.parts.wording import Sides, mark
 from kwcore.views.shared.columns import against_background, chosen_columns, short_answer
-from kwcore.views.shared.pairs import known_pairs, pair_sentence, pair_test_results
+from kwcore.views.shared.pairs import known_pairs, of_found_pair, pair_sentence, pair_test_results
 from kwcore.views.shared.sides import run_sides
 from kwcore.views.shared.terms import expanded, term_table
 from kwcore.workspace import link_choices
@@ -45,7 +48,6 @@ _FADED = 0.15
 
 
 def one_pair(opened: OpenRun) -> Section:
-    model, sides = opened.model, run_sides(opened)
     first, second = yield from chosen_pair(opened)
     if first == second:
         yield Notice("That is one column twice, so here is its own effect.")
@@ -53,7 +55,16 @@ def one_pair(opened: OpenRun) -> Section:
         return
     yield _verdict(opened, first, second) if opened.can_refit else None
     surface = yield from wait(model_surface(opened, first, second), "Working out the surface")
-    yield f"In the model, this pair has a strength of {surface.strength:.3g}."
+    strength = f"In the model, this pair has a strength of {surface.strength:.3g}."
+    pictures = Instead(_surfaces(opened, surface), partial(_pooled_surfaces, opened, surface))
+    yield Terms(np.arange(1), lambda _: [strength, pictures], lambda: [term_name((first, second))])
+    yield own_effects(opened, (first, second), key="two-effects")
+    behind = Folded(_terms_and_rows(opened, first, second), "The terms and rows behind this pair")
+    yield Instead(behind, lambda: None)
+
+
+def _surfaces(opened: OpenRun, surface: Surface) -> Section:
+    model, sides, first, second = opened.model, run_sides(opened), surface.first, surface.second
     drawn = background_of(opened.data, _DRAWN_ROWS, 0)
     targets = None if drawn.target is None else drawn.table[drawn.target]
     rows = (column_values(model, drawn, first), column_values(model, drawn, second), targets)
@@ -63,8 +74,23 @@ def one_pair(opened: OpenRun) -> Section:
         yield Note(f"The colours rest on a sample of {surface.rows:,} rows.")
     if len(opened.data) > _DRAWN_ROWS:
         yield Note(f"Points are {_DRAWN_ROWS} of the {len(opened.data):,} rows.")
-    yield own_effects(opened, (first, second), key="two-effects")
-    yield Folded(_terms_and_rows(opened, first, second), "The terms and rows behind this pair")
+
+
+def _pooled_surfaces(opened: OpenRun, surface: Surface) -> Section:
+    """Both pictures without their points, in cells that each hold several rows."""
+
+    def draw(cells: pd.DataFrame) -> Part:
+        joint, interaction = (cells.pivot_table(name, "y", "x") for name in ("joint", "interaction"))
+        x, y = (
+            tuple(axis) if isinstance(grid, tuple) else axis.to_numpy(float)
+            for axis, grid in ((joint.columns, surface.x), (joint.index, surface.y))
+        )
+        pooled = replace(surface, x=x, y=y, joint=joint.to_numpy(), interaction=interaction.to_numpy())
+        charts = (surface_chart(pooled, run_sides(opened), pure) for pure in (False, True))
+        return Beside("surfaces", Plot(next(charts), "joint"), Plot(next(charts), "pure"))
+
+    cells = yield from wait(rows_on_surface(opened, surface), "Placing the rows")
+    yield Lines(cells, draw, [("x", surface.first), ("y", surface.second)])
 
 
 def chosen_pair(opened: OpenRun) -> Generator[Part, None, tuple[str, str]]:
@@ -88,9 +114,9 @@ def _verdict(opened: OpenRun, first: str, second: str) -> Section:
     tests = yield from wait(pair_test_results(opened), "Testing the pairs", quietly=True)
     found = next((each for each in tests.found if {first, second} == set(each.features)), None)
     if found is None:
-        yield short_answer(opened, verdict_sentence(tests, first, second))
+        yield overall(short_answer(opened, verdict_sentence(tests, first, second)))
     else:
-        yield short_answer(opened, pair_sentence(found, opened.model, opened.classes))
+        yield of_found_pair(found, short_answer(opened, pair_sentence(found, opened.model, opened.classes)))
 
 
 def _terms_and_rows(opened: OpenRun, first: str, second: str) -> Section:
@@ -120,6 +146,12 @@ def model_surface(opened: OpenRun, first: str, second: str) -> Work[Surface]:
         "rows": rows.background_of(opened.data, MAX_SURFACE_ROWS, 0),
     }
     return Work(partial(pair_surface, opened.model, **pair, **against_background(opened)))
+
+
+@result("classes")
+def rows_on_surface(opened: OpenRun, surface: Surface) -> Work[pd.DataFrame]:
+    sample = background_of(opened.data, MAX_SURFACE_ROWS, 0)
+    return Work(partial(surface_cells, opened.model, surface, sample, opened.classes))
 
 
 @result()

@@ -13,6 +13,7 @@ from kwcore.space.arrays import Floats
 from kwcore.space.terms import term_name
 from kwcore.views.interactions.strengths import model_strengths
 from kwcore.views.parts import style
+from kwcore.views.parts.evidence import of_terms, overall
 from kwcore.views.parts.phrases import contest, named, with_short_names
 from kwcore.views.parts.section import Beside, Folded, Link, Note, Plot, Section, Table, wait
 from kwcore.views.parts.style import Chart, Spec
@@ -21,6 +22,7 @@ from kwcore.views.shared.columns import against_background, short_answer, short_
 from kwcore.views.shared.pairs import (
     finished_tests,
     observed_name,
+    of_found_pair,
     pair_link,
     pair_sentence,
     pair_test_results,
@@ -40,15 +42,18 @@ def all_pairs(opened: OpenRun) -> Section:
     if (tests := finished_tests(opened)) is not None:
         table = pd.DataFrame({"term": map(term_name, tests.table.features)}).join(tests.table[["p", "found"]])
         method = map(Note, method_sentences(tests, opened.model))
-        yield Folded([method, Table(table, "pair-tests", of_terms=True)], "How the pairs were tested")
+        tested = of_terms(table, lambda some: Table(some, "pair-tests", of_terms=True))
+        yield Folded([overall(method), tested], "How the pairs were tested")
 
 
 def _found_pairs(opened: OpenRun) -> Section:
     tests = yield from wait(pair_test_results(opened), "Testing the pairs")
-    yield short_answer(opened, found_sentence(tests, opened.model, opened.classes))
+    yield overall(short_answer(opened, found_sentence(tests, opened.model, opened.classes)))
     for number, found in enumerate(tests.found):
         if number == _DRAWN_PAIRS:
-            others = [_described_pair(opened, tests, later) for later in tests.found[number:]]
+            others = [
+                of_found_pair(later, _described_pair(opened, tests, later)) for later in tests.found[number:]
+            ]
             yield Folded(others, "The other pairs that were found")
             break
         shape = None
@@ -57,7 +62,7 @@ def _found_pairs(opened: OpenRun) -> Section:
             shape = Plot(
                 contrast_chart(found.contrast, f"The {what}", bool(opened.classes)), f"shape-{number}"
             )
-        yield Beside(f"found-{number}", _described_pair(opened, tests, found), shape)
+        yield of_found_pair(found, Beside(f"found-{number}", _described_pair(opened, tests, found), shape))
 
 
 def _described_pair(opened: OpenRun, tests: PairTests, found: FoundPair) -> Section:

@@ -1,19 +1,25 @@
 """Which terms keep their weight when the model is refitted on half of the rows?"""
 
+from collections.abc import Callable
 from functools import partial
+from itertools import chain
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from kwcore.analysis.terms.ranking import Selection, interactions
 from kwcore.analysis.trust.stability import stability, stability_table
+from kwcore.model.term_table import TermTable
+from kwcore.space.arrays import Ints
 from kwcore.views.charts.bars import term_bars
+from kwcore.views.parts.evidence import Terms, overall
 from kwcore.views.parts.phrases import MAX_NAMED, named
-from kwcore.views.parts.section import Beside, Folded, Note, Notice, Plot, Section, Table, wait
+from kwcore.views.parts.section import Beside, Folded, Note, Notice, Part, Plot, Section, Table, wait
 from kwcore.views.parts.wording import mark
 from kwcore.views.shared.columns import short_answer
 from kwcore.views.shared.sides import run_sides
-from kwcore.views.shared.terms import ranked
+from kwcore.views.shared.terms import of_term_table, ranked
 from kwcore.workspace.open_run import OpenRun
 from kwcore.workspace.results import Stored, Work, result
 
@@ -23,22 +29,34 @@ def stable_terms(opened: OpenRun) -> Section:
         yield Notice("Stability comes from refitting. Train a classifier or a regression here for it.")
         return
     tested = yield from wait(term_stability(opened), "Refitting on halves of the rows")
-    yield short_answer(opened, stability_sentence(tested))
+    yield _of_tested(tested, lambda some: short_answer(opened, stability_sentence(some)))
     _, terms = yield from ranked(opened, Selection())
     joint = interactions(terms, opened.model.term_schema)
-    chart = term_bars(
-        joint if len(joint) else terms, opened.model.term_names, "weight", run_sides(opened), tested
-    )
-    yield Beside(
-        "stability", Plot(chart, "bands"), Table(stability_table(tested), "stability", of_terms=True)
-    )
+
+    def bands(some: TermTable) -> Plot:
+        return Plot(term_bars(some, opened.model.term_names, "weight", run_sides(opened), tested), "bands")
+
+    table = _of_tested(tested, lambda some: Table(stability_table(some), "stability", of_terms=True))
+    yield Beside("stability", of_term_table(joint if len(joint) else terms, opened, bands), table)
     method = (
         "The model is refitted 40 times, each time on half of the rows. A band is wider than the refits' own "
         "range, so that hardly any of many terms stays clear of zero by chance. A product of columns must "
         "also be found by the pair tests, since it may only stand in for the curve of one of them. Twins are "
         "correlated pairs, any of which may be the true one."
     )
-    yield Folded(Note(method))
+    yield Folded(overall(Note(method)))
+
+
+def _of_tested(tested: pd.DataFrame, draw: Callable[[pd.DataFrame], Part]) -> Terms:
+    """A twin is a term too, so it is judged with the others."""
+    names = list(dict.fromkeys([*tested.term, *chain.from_iterable(tested.twins)]))
+
+    def of_kept(kept: Ints) -> Part:
+        shown = {names[place] for place in kept}
+        some = tested[tested.term.isin(shown)]
+        return draw(some.assign(twins=some.twins.map(lambda own: tuple(filter(shown.__contains__, own)))))
+
+    return Terms(np.arange(len(names)), of_kept, lambda: names)
 
 
 def _stability_from(record: dict[str, list[Any]]) -> pd.DataFrame:

@@ -3,15 +3,17 @@
 from collections.abc import Collection, Sequence
 from functools import partial
 
+import numpy as np
 import pandas as pd
 
 from kwcore.analysis.effects.strengths import pair_strengths
-from kwcore.analysis.terms.heatmaps import ranked_pairs, strongest_part
+from kwcore.analysis.terms.heatmaps import Heatmap, ranked_pairs, strongest_part
 from kwcore.model.model import Model
 from kwcore.space.terms import term_name
 from kwcore.views.charts.bars import MAX_BARS, size_bars
 from kwcore.views.charts.matrices import NONE_FOUND, column_matrix
 from kwcore.views.parts import style
+from kwcore.views.parts.evidence import Cells
 from kwcore.views.parts.section import Answer, Beside, Notice, Plot, Section, wait
 from kwcore.views.parts.style import Chart
 from kwcore.views.parts.wording import mark
@@ -30,17 +32,29 @@ def model_strengths(opened: OpenRun) -> Section:
         return
     columns = yield from chosen_columns(opened)
     matrix = yield from wait(strength_table(opened, columns), "Measuring every pair")
-    shown, strongest = strongest_part(matrix), ranked_pairs(matrix).value
+    shown = strongest_part(matrix)
+    places = np.array([opened.model.schema.inputs.index(name) for name in shown.columns])
+    diagonal = np.eye(len(shown), dtype=bool)
+    cells = Heatmap(
+        "gathered", "strength", tuple(shown), shown.to_numpy(), None, diagonal, places, len(matrix)
+    )
+    yield Cells(cells, partial(_strongest_pairs, opened))
+
+
+def _strongest_pairs(opened: OpenRun, cells: Heatmap) -> Section:
+    shown = pd.DataFrame(np.where(cells.greyed, np.nan, cells.values), list(cells.names), list(cells.names))
+    strongest = ranked_pairs(shown).value.dropna()
+    if strongest.empty:
+        return
     if not opened.can_refit or opened.model.kernel.last_degree == 1:
         yield (str if opened.can_refit else Answer)(strength_sentence(strongest, opened.model))
     if opened.model.kernel.last_degree == 1:
         return
-    places = [opened.model.schema.inputs.index(name) for name in shown.columns]
     found = None if (tests := finished_tests(opened)) is None else [pair.features for pair in tests.found]
     chart = strength_matrix(shown, found)
-    cells = Plot(chart, "strengths", opens=lambda x, y: pair_link(places[x], places[y]))
+    matrix = Plot(chart, "strengths", opens=lambda x, y: pair_link(*cells.owners[[x, y]].tolist()))
     ranking = strength_bars(strongest, None if found is None else [*map(term_name, found)])
-    yield Beside("strengths", cells, Plot(ranking, "strongest-pairs"), (3, 2))
+    yield Beside("strengths", matrix, Plot(ranking, "strongest-pairs"), (3, 2))
     yield columns_note(opened, len(shown))
 
 

@@ -4,14 +4,15 @@ A page draws such parts as they are. A publication first screens the numbers, th
 is left. Whatever gives no evidence is never published, unless it is a sentence without a figure or a level.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
+import numpy as np
 import pandas as pd
 
 from kwcore.analysis.terms.heatmaps import Heatmap
-from kwcore.model.term_table import TermTable
+from kwcore.space.arrays import Ints
 from kwcore.views.parts.section import Part
 
 T = TypeVar("T")
@@ -48,8 +49,12 @@ class Series(Evidence[pd.DataFrame]):
     """Several tables of `Lines` in one, with the data's column in `column` and its value in `value`."""
 
 
-class Terms(Evidence[TermTable]):
-    """Terms of the model. Some may be left out before they are drawn."""
+@dataclass(frozen=True)
+class Terms(Evidence[Ints]):
+    """The positions of some of the model's terms in a list. Some may be left out before they are drawn."""
+
+    names: Callable[[], Iterable[str]] = tuple
+    """Their names, which only a publication asks for. Terms past the last name are left out."""
 
 
 class Cells(Evidence[Heatmap]):
@@ -65,6 +70,11 @@ class Instead:
 
     def __iter__(self) -> Iterator[Part]:
         yield self.private
+
+
+def of_terms(table: pd.DataFrame, draw: Callable[[pd.DataFrame], Part]) -> Terms:
+    """Parts drawn from a table with a line for each term, which its `term` column names."""
+    return Terms(np.arange(len(table)), lambda kept: draw(table.iloc[kept]), lambda: table.term)
 
 
 def overall(*parts: Part) -> Groups:

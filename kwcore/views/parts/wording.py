@@ -145,9 +145,14 @@ def missing_sentences(options: Mapping[str, Any]) -> dict[str, str]:
 def facts_of(run: Run) -> dict[str, str]:
     """A trained run's file, shaping, settings and size."""
     assert run.model is not None
-    facts = {"File": run.main_file.name} | ({"Target": run.model.target} if run.model.target else {})
     shaping = [*missing_sentences(run.options).values(), *map(str, run.model.schema.steps)]
-    facts |= {f"Shaping {place}": unmarked(step) for place, step in enumerate(shaping, 1)}
+    return model_facts(run) | {f"Shaping {place}": unmarked(step) for place, step in enumerate(shaping, 1)}
+
+
+def model_facts(run: Run) -> dict[str, str]:
+    """A trained run's file, settings and size."""
+    assert run.model is not None
+    facts = {"File": run.main_file.name} | ({"Target": run.model.target} if run.model.target else {})
     facts |= settings_of(replace(run.recipe, kernel=run.model.kernel), run.imported)
     return facts | {
         "Number of features": f"{len(run.model.features):,}",

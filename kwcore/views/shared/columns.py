@@ -8,6 +8,7 @@ from kwcore.analysis.effects.local_effects import MAX_INPUTS, leading_inputs
 from kwcore.analysis.terms.text import require_some
 from kwcore.data.dataset import Dataset
 from kwcore.jobs.job import Job
+from kwcore.views.parts.evidence import overall
 from kwcore.views.parts.phrases import with_short_names
 from kwcore.views.parts.section import Answer, Note, Part, Section, wait
 from kwcore.workspace import link_choices
@@ -33,7 +34,7 @@ def chosen_columns(opened: OpenRun) -> Generator[Part, None, tuple[str, ...]]:
 
 def columns_note(opened: OpenRun, shown: int) -> Part:
     total = len(opened.model.schema.inputs)
-    return Note(f"Shown are the {shown} strongest of {total:,} columns.") if shown < total else None
+    return overall(Note(f"Shown are the {shown} strongest of {total:,} columns.")) if shown < total else None
 
 
 def short_answer(opened: OpenRun, sentence: str) -> Answer:
@@ -51,7 +52,7 @@ def against_background(opened: OpenRun) -> dict[str, Any]:
 
 def background_note(opened: OpenRun) -> Section:
     seed, is_data = link_choices.seed(opened.params), opened.run.data is not None
-    yield Note(background_sentence(len(opened.background), opened.data, seed, is_data))
+    yield overall(Note(background_sentence(len(opened.background), opened.data, seed, is_data)))
 
 
 def background_sentence(size: int, data: Dataset, seed: int, is_data: bool) -> str:

@@ -3,14 +3,18 @@
 from dataclasses import replace
 from functools import partial
 
+import numpy as np
+
 from kwcore.analysis.trust.contrasts import Split, is_reversal
 from kwcore.analysis.trust.pair_tests import FoundPair, PairTests, find_pairs
 from kwcore.analysis.validation.folds import Folding
 from kwcore.jobs.job import Job
 from kwcore.model.model import ClassPair, Model
 from kwcore.model.settings import Settings
+from kwcore.space.terms import term_name
 from kwcore.views.parts.digits import digits_for, percent, plain_number
-from kwcore.views.parts.section import Link
+from kwcore.views.parts.evidence import Terms
+from kwcore.views.parts.section import Link, Part
 from kwcore.views.parts.wording import class_text, mark
 from kwcore.workspace.open_run import OpenRun
 from kwcore.workspace.results import Work, result
@@ -38,6 +42,11 @@ def finished_tests(opened: OpenRun) -> PairTests | None:
     if not opened.can_refit or not (job := pair_test_results(opened)).succeeded:
         return None
     return None if job.result().table.empty else job.result()
+
+
+def of_found_pair(pair: FoundPair, *parts: Part) -> Terms:
+    """Parts about a pair that was found. Each of its four groups has many rows."""
+    return Terms(np.arange(1), lambda _: parts, lambda: [term_name(pair.features)])
 
 
 def pair_link(first: int, second: int) -> Link:

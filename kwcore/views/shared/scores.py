@@ -17,6 +17,7 @@ from kwcore.analysis.validation.scores import (
 from kwcore.jobs.job import Job
 from kwcore.model.model import Model
 from kwcore.store.codec import scores_from, scores_record
+from kwcore.views.parts.evidence import overall
 from kwcore.views.parts.phrases import MAX_NAMED, score_style
 from kwcore.views.parts.section import Caution, Part, Section, wait
 from kwcore.views.parts.wording import class_text
@@ -59,8 +60,8 @@ def is_flawed(opened: OpenRun) -> bool:
     return findings(job.result()).is_flawed
 
 
-def flaw(found: Findings, opened: OpenRun, who: str = "This model") -> Caution:
-    return Caution(flaw_sentence(found, opened.model, who, opened.search() is not None))
+def flaw(found: Findings, opened: OpenRun, who: str = "This model") -> Part:
+    return overall(Caution(flaw_sentence(found, opened.model, who, opened.search() is not None)))
 
 
 def flaw_if_any(opened: OpenRun) -> Section:

@@ -1,7 +1,9 @@
 """A run's expansion, its terms in order, and how well they describe the model."""
 
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from functools import partial
+
+import numpy as np
 
 from kwcore.analysis.terms import ranking
 from kwcore.analysis.terms.ranking import Selection
@@ -9,6 +11,7 @@ from kwcore.jobs.job import Job
 from kwcore.model.check import Check, check
 from kwcore.model.expansion import Expansion, default_degree, expand
 from kwcore.model.term_table import TermTable
+from kwcore.views.parts.evidence import Terms
 from kwcore.views.parts.section import Part, Table, wait
 from kwcore.workspace import link_choices
 from kwcore.workspace.open_run import OpenRun
@@ -66,6 +69,12 @@ def expanded(opened: OpenRun) -> Generator[Part, None, Expansion]:
 def ranked(opened: OpenRun, selection: Selection) -> Generator[Part, None, tuple[Expansion, TermTable]]:
     expansion = yield from expanded(opened)
     return expansion, (yield from wait(ranked_terms(opened, expansion, selection), "Summing the weights"))
+
+
+def of_term_table(terms: TermTable, opened: OpenRun, draw: Callable[[TermTable], Part]) -> Terms:
+    """Parts that are drawn from `terms`, or in a publication from those that may be shown."""
+    names = partial(ranking.names_of, terms.factors[: ranking.LISTED_TERMS], opened.model.term_names)
+    return Terms(np.arange(len(terms)), lambda kept: draw(terms.take(kept)), names)
 
 
 def term_table(terms: TermTable, opened: OpenRun) -> Table:

@@ -1,5 +1,6 @@
 """How far can the chances be relied on, and where should the threshold be?"""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -12,9 +13,10 @@ from kwcore.data.cells.raw_table import counted
 from kwcore.data.dataset import Dataset
 from kwcore.jobs.job import Job
 from kwcore.model.model import Model
-from kwcore.views.charts.agreement import confusion_chart
+from kwcore.views.charts.agreement import confusion_matrix
 from kwcore.views.parts import style
-from kwcore.views.parts.section import Beside, Note, Notice, Plot, Section, wait
+from kwcore.views.parts.evidence import Instead, Lines, overall, resting_on
+from kwcore.views.parts.section import Beside, Note, Notice, Part, Plot, Section, wait
 from kwcore.views.parts.style import Chart, Spec
 from kwcore.views.parts.wording import class_text
 from kwcore.views.shared.predictions import calibrated_model, goal_choice, held_out_scores, out_of_fold
@@ -30,20 +32,34 @@ def reliability(opened: OpenRun) -> Section:
         yield Notice(f"Chances need held-out rows. {validation.reason}") if model.classes else None
     elif model.task == "regression":
         error_range = calibrated_model(opened).error_range
-        yield error_range and range_sentence(error_range)
+        yield error_range and resting_on([len(opened.data) // 20], range_sentence(error_range))
     elif model.classes and (scores := (yield from wait(probability_scores(opened), "Checking the chances"))):
         goal = model.classes[goal_choice(opened).read(opened.params)]
         others = [str(label) for label in model.classes if label != goal]
         names = [others[0] if len(others) == 1 else "(any other)", str(goal)]
-        confusion = confusion_chart(scores.confusion(percent), names, f"At a threshold of {percent}%")
-        yield threshold_sentence(scores, class_text(model, goal), percent)
-        yield gains_sentence(scores, class_text(model, goal))
-        yield Beside("threshold", Plot(confusion, "threshold"), Plot(gains_chart(scores, percent), "gains"))
-        fit = [
-            miss_sentence(scores, class_text(model, goal)),
-            Note(brier_sentence(scores, opened.can_refit)),
-        ]
-        yield Beside("calibration", Plot(calibration_chart(scores), "calibration"), fit)
+        shown = _chances(scores, names, class_text(model, goal), percent, opened.can_refit)
+        yield resting_on(scores.reaching[:, 0].tolist(), shown)
+
+
+def _chances(scores: ChanceScores, names: list[str], goal: str, percent: int, held_out: bool) -> Section:
+    counts = scores.confusion(percent)
+    yield resting_on(counts[counts > 0].tolist(), threshold_sentence(scores, goal, percent))
+    yield resting_on([counts.sum() // 10], gains_sentence(scores, goal))
+    confusion = confusion_matrix(counts, names, None, "threshold", f"At a threshold of {percent}%")
+    gains = Instead(Plot(gains_chart(scores, percent), "gains"), partial(_gains_by_group, scores.bins))
+    yield Beside("threshold", confusion, gains)
+    fit = resting_on(scores.bins.rows.tolist(), miss_sentence(scores, goal))
+    brier = overall(Note(brier_sentence(scores, held_out)))
+    bins = Lines(scores.bins, lambda some: Plot(calibration_chart(replace(scores, bins=some)), "calibration"))
+    yield Beside("calibration", bins, [fit, brier])
+
+
+def _gains_by_group(bins: pd.DataFrame) -> Part:
+    """A step of one percent may be a single row, so the steps here are the groups of like chances."""
+    steps = {"share of rows picked": bins.rows, "share found": bins.rows * bins.share}
+    table = pd.DataFrame({name: np.r_[0, own[::-1].cumsum() / own.sum()] for name, own in steps.items()})
+    reading = "Rows are picked from the highest chance down. Grey is picking at random."
+    return resting_on(bins.rows.tolist(), Plot(_shares("Gains", reading, table, "lines"), "gains"))
 
 
 def calibration_warning(opened: OpenRun) -> Section:

@@ -6,9 +6,10 @@ import pandas as pd
 from kwcore.analysis.validation.metrics import LOWER_IS_BETTER, METRIC_NAMES
 from kwcore.analysis.validation.scores import CONSTANT_GUESS, THIS_MODEL, Scores
 from kwcore.model.model import Model
-from kwcore.views.charts.agreement import agreement_chart, confusion_chart
+from kwcore.views.charts.agreement import agreement_chart, binned_agreement, confusion_matrix
 from kwcore.views.charts.bars import paired_bars
 from kwcore.views.explore.search import choice_sentence
+from kwcore.views.parts.evidence import Instead, overall
 from kwcore.views.parts.section import Answer, Beside, Link, Note, Part, Plot, Section, Table, wait
 from kwcore.views.parts.style import Chart
 from kwcore.views.shared.predictions import file_notices, scored_rows
@@ -21,9 +22,9 @@ def model_scores(opened: OpenRun) -> Section:
         yield Answer("A score needs rows with known answers. Add the model's data on Data, or a test set.")
         return
     found = yield from wait(run_scores(opened), "Cross-validating")
-    yield Answer(score_sentence(found))
+    yield overall(Answer(score_sentence(found)))
     if state := opened.search():
-        yield choice_sentence(state)
+        yield overall(choice_sentence(state))
     yield _score_details(opened, found, "scores")
 
 
@@ -45,19 +46,21 @@ def _score_details(opened: OpenRun, found: Scores, key: str) -> Part:
         f"Mean ± standard deviation over {found.folds} folds. Every step is learned anew in each. "
         "The linear model is an SVM with C 1 on standardised features."
     )
-    chart = outcome_chart(found, opened.model)
-    return Beside(key, [Table(found.frame()), method if found.folds else None], Plot(chart, key))
+    table = overall(Table(found.frame()), method if found.folds else None)
+    return Beside(key, table, outcomes(found, opened.model, key))
 
 
-def outcome_chart(scores: Scores, model: Model) -> Chart:
+def outcomes(scores: Scores, model: Model, key: str) -> Part:
+    """Predicted against actual: a confusion matrix, or a point for each row."""
     if model.classes:
         names = [*map(str, model.classes), "(other)"][: len(scores.confusion)]
-        return confusion_chart(np.array(scores.confusion), names)
+        return confusion_matrix(np.array(scores.confusion), names, model.target, key)
     reading = "The nearer to the line, the better the prediction."
     if len(scores.actual) < scores.rows:
         reading += f" {len(scores.actual):,} of {scores.rows:,} rows are drawn."
     columns = {"actual": np.array(scores.actual), "predicted": np.array(scores.predicted)}
-    return agreement_chart("Predicted against actual", reading, columns)
+    points = Plot(agreement_chart("Predicted against actual", reading, columns), key)
+    return Instead(points, lambda: binned_agreement("Predicted against actual", columns, key))
 
 
 def score_bars(scores: pd.DataFrame) -> Chart:

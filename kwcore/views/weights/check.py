@@ -8,6 +8,7 @@ from kwcore.space.arrays import Floats
 from kwcore.views.charts.agreement import agreement_chart
 from kwcore.views.charts.bars import bar_trace, ranking_chart
 from kwcore.views.parts import style, wording
+from kwcore.views.parts.evidence import overall
 from kwcore.views.parts.section import Beside, Caution, Folded, Notice, Part, Plot, Section, wait
 from kwcore.views.parts.style import Chart
 from kwcore.views.shared.terms import check_sentence, expanded, term_check
@@ -37,11 +38,11 @@ def _check(opened: OpenRun, with_charts: bool) -> Section:
     )
     sentence, is_poor = check_sentence(found, expansion.max_degree), found.quality in ("poor", "rough")
     if is_poor or with_charts:
-        yield Caution(sentence) if is_poor else sentence
+        yield overall(Caution(sentence) if is_poor else sentence)
     if with_charts:
         shares: Part = Notice("This model has no ‖w‖² to share out among the degrees.")
         if found.shares is not None:
-            shares = Plot(degree_bars(found.shares, found.exact), "degrees")
+            shares = overall(Plot(degree_bars(found.shares, found.exact), "degrees"))
         yield Beside("check", Plot(check_chart(found), "check"), shares)
     measures = [wording.MEASURE_HELP[name] for name in link_choices.measure(model).options]
     folded = None if is_poor or with_charts else sentence
@@ -49,7 +50,7 @@ def _check(opened: OpenRun, with_charts: bool) -> Section:
         [
             METHOD if opened.can_refit else None,
             " ".join(measures),
-            folded,
+            overall(folded),
             *training_notes(model, opened.data),
         ]
     )

@@ -1,10 +1,14 @@
 """What speaks for each of many classes."""
 
+from dataclasses import replace
 from functools import partial
+
+import numpy as np
 
 from kwcore.analysis.terms.overview import Overview, overview
 from kwcore.model.expansion import Expansion
 from kwcore.model.model import Model
+from kwcore.space.arrays import Ints
 from kwcore.views.charts.matrices import (
     ALL_PRINTED,
     FADED,
@@ -14,6 +18,7 @@ from kwcore.views.charts.matrices import (
     number_trace,
 )
 from kwcore.views.parts import style
+from kwcore.views.parts.evidence import Terms, overall, resting_on
 from kwcore.views.parts.section import Hint, Link, Note, Plot, Section, wait
 from kwcore.views.parts.style import Chart
 from kwcore.views.parts.wording import class_text, unmarked
@@ -35,10 +40,15 @@ def all_classes(opened: OpenRun) -> Section:
             "weights", {"weights": shown, "classes": link_choices.pair_token(*found.rival(row, column))}
         )
 
-    yield Plot(overview_chart(found, model, is_flawed(opened)), "overview", opens=opens)
+    def draw(kept: Ints) -> Plot:
+        some = replace(found, terms=[found.terms[line] for line in kept], values=found.values[kept])
+        return Plot(overview_chart(some, model, is_flawed(opened)), "overview", opens=opens)
+
+    # Each class is held against all others, so a rare one is in every cell.
+    yield resting_on(opened.run.class_sizes, Terms(np.arange(len(found.terms)), draw, lambda: found.terms))
     yield Hint("Click a cell to open that class against the one that differs most from it.")
     if len(found.classes) < len(model.classes):
-        yield Note(f"Shown are {len(found.classes)} of {len(model.classes)} classes.")
+        yield overall(Note(f"Shown are {len(found.classes)} of {len(model.classes)} classes."))
 
 
 @result()

@@ -14,12 +14,13 @@ from kwcore.model.model import ClassPair, Model
 from kwcore.model.term_table import TermTable
 from kwcore.views.interactions.importance import column_importance
 from kwcore.views.parts.digits import digits_for, percent, plain_number
+from kwcore.views.parts.evidence import Instead, overall, resting_on
 from kwcore.views.parts.phrases import contest, with_short_names
 from kwcore.views.parts.section import Answer, Caution, Finding, Link, Part, Section, wait
 from kwcore.views.parts.wording import class_text, mark, sides_of
-from kwcore.views.shared.pairs import pair_sentence, pair_test_results
+from kwcore.views.shared.pairs import of_found_pair, pair_sentence, pair_test_results
 from kwcore.views.shared.scores import CHECKING, flaw, run_scores, score_sentence, scores_if_any
-from kwcore.views.shared.terms import ranked
+from kwcore.views.shared.terms import of_term_table, ranked
 from kwcore.workspace import link_choices
 from kwcore.workspace.open_run import OpenRun
 from kwcore.workspace.results import Work, result
@@ -37,7 +38,10 @@ _WORTH_A_MENTION = 0.05
 
 def main_findings(opened: OpenRun) -> Section:
     yield stated_findings(opened, untested=_described(opened))
-    yield map(Caution, [*cautions(opened.model), *opened.data.warnings])
+    yield overall(map(Caution, cautions(opened.model)))
+    for remark in opened.data.remarks:
+        if remark.level.may_mislead:
+            yield Instead(Caution(remark.sentence), partial(overall, Caution(remark.outline)))
 
 
 def _described(opened: OpenRun) -> Section:
@@ -45,7 +49,9 @@ def _described(opened: OpenRun) -> Section:
     measure = link_choices.measure(opened.model).read(opened.params)
     expansion, terms = yield from ranked(opened, Selection(measure, None if opened.run.imported else 1))
     if len(terms):
-        yield Answer(f"{lead_sentence(expansion, terms, measure)} {UNTESTED}")
+        yield of_term_table(
+            terms, opened, lambda some: Answer(f"{lead_sentence(expansion, some, measure)} {UNTESTED}")
+        )
     if opened.run.data is None:
         yield Link("data", {}, "For a score and effects, add the model's data")
 
@@ -56,15 +62,22 @@ def stated_findings(opened: OpenRun, untested: Part = None) -> Section:
         # All are asked for at once, so that they run side by side.
         _, testing, shuffling = run_scores(opened), pair_test_results(opened), column_importance(opened)
     scores = yield from scores_if_any(opened)
-    yield score_sentence(scores) if scores.metrics or scores.reason else None
+    yield overall(score_sentence(scores)) if scores.metrics or scores.reason else None
     if (found := findings(scores)).verdict != "sound":
         yield flaw(found, opened) if found.is_flawed else untested
         return
     tests = yield from wait(testing, CHECKING, quietly=True)
     yield from wait(shuffling, CHECKING, quietly=True)
     differences = yield from wait(column_differences(opened), CHECKING, quietly=True)
-    sentences = finding_sentences(findings(scores, differences, tests.found), opened.model, opened.classes)
-    yield map(Finding, sentences) if sentences else NOTHING_STANDS_OUT
+    found = findings(scores, differences, tests.found)
+    sentences = map(Finding, finding_sentences(found, opened.model, opened.classes))
+    for each, sentence in zip(found.stated, sentences, strict=True):
+        yield (
+            resting_on([each.high.rows, each.low.rows], sentence)
+            if isinstance(each, Difference)
+            else of_found_pair(each, sentence)
+        )
+    yield None if found.stated else NOTHING_STANDS_OUT
 
 
 @result()

@@ -18,6 +18,7 @@ from kwcore.analysis.terms.text import short_names
 from kwcore.model.expansion import Expansion
 from kwcore.space.arrays import Ints
 from kwcore.views.charts.matrices import term_heatmap
+from kwcore.views.parts.evidence import Cells, overall
 from kwcore.views.parts.section import Hint, Link, Note, Plot, Section, wait
 from kwcore.views.shared.pairs import known_pairs, pair_link, pair_test_results
 from kwcore.views.shared.scores import is_flawed
@@ -51,15 +52,17 @@ def pair_heatmap(opened: OpenRun) -> Section:
             return term_link(opened, np.searchsorted(model.term_schema.owners, owners))
         return pair_link(*owners)
 
-    flawed, found = is_flawed(opened), None
-    if opened.can_refit and not flawed and cells.third is None and pair_test_results(opened).succeeded:
-        found = cells.cells_of([pair.features for pair in known_pairs(opened)], model.term_schema)
-    chart = term_heatmap(cells, run_sides(opened), found, faded=flawed)
-    yield Plot(chart, "heatmap", opens=opens)
+    def draw(some: Heatmap) -> Section:
+        flawed, found = is_flawed(opened), None
+        if opened.can_refit and not flawed and some.third is None and pair_test_results(opened).succeeded:
+            found = some.cells_of([pair.features for pair in known_pairs(opened)], model.term_schema)
+        yield Plot(term_heatmap(some, run_sides(opened), found, faded=flawed), "heatmap", opens=opens)
+
+    yield Cells(cells, draw)
     action = "see the rows that hold its words" if model.term_schema.words else "open that pair"
     yield Hint(f"Click a cell to {action}.")
     notes = ["The diagonal is a column's own curve."] * (not model.term_schema.words)
-    yield Note(" ".join([*notes, *heatmap_notes(cells, expansion)])) or None
+    yield overall(Note(" ".join([*notes, *heatmap_notes(cells, expansion)])) or None)
 
 
 def shows_columns(opened: OpenRun, expansion: Expansion) -> bool:

@@ -1,14 +1,15 @@
 """The largest terms, as bars and as a table to search."""
 
-from dataclasses import replace
+from functools import partial
 
 from kwcore.analysis.terms.ranking import LISTED_TERMS, Selection, informative
 from kwcore.analysis.terms.search import search
 from kwcore.data.cells.raw_table import counted
+from kwcore.model.term_table import TermTable
 from kwcore.views.charts.bars import term_bars
 from kwcore.views.parts.section import Beside, Note, Notice, Plot, Section
 from kwcore.views.shared.sides import run_sides
-from kwcore.views.shared.terms import ranked, term_table
+from kwcore.views.shared.terms import of_term_table, ranked, term_table
 from kwcore.views.weights.words import opener
 from kwcore.workspace import link_choices
 from kwcore.workspace.open_run import OpenRun
@@ -23,14 +24,17 @@ def largest_terms(opened: OpenRun) -> Section:
     if not len(found):
         yield Notice(f"No term up to degree {expansion.max_degree} matches. Clear the search or a filter.")
         return
+    yield of_term_table(found, opened, partial(_bars_and_table, opened, measure, len(listed)))
+
+
+def _bars_and_table(opened: OpenRun, measure: str, listed: int, found: TermTable) -> Section:
+    model = opened.model
     table, leading = term_table(found, opened), informative(found, model.term_schema)
     chart = term_bars(leading, model.term_names, measure, run_sides(opened))
     opens = opener(opened, leading.factors) if model.term_schema.words else None
-    yield Beside(
-        "terms", Plot(replace(chart, table=table.frame), "terms", opens=opens), replace(table, key=None)
-    )
+    yield Beside("terms", Plot(chart, "terms", opens=opens), table)
     has_grey = table.greyed is not None and bool(table.greyed.any())
-    yield Note(terms_note(len(found), len(listed), has_grey))
+    yield Note(terms_note(len(found), listed, has_grey))
 
 
 def terms_note(found: int, listed: int, has_grey: bool) -> str:

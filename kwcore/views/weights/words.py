@@ -24,6 +24,7 @@ from kwcore.views.charts.bars import bar_trace, ranking_chart
 from kwcore.views.charts.text import coloured_text
 from kwcore.views.parts import style
 from kwcore.views.parts.digits import digits_for
+from kwcore.views.parts.evidence import of_terms, resting_on
 from kwcore.views.parts.phrases import named
 from kwcore.views.parts.section import Beside, Download, Hint, Link, Note, Notice, Part, Plot, Section, wait
 from kwcore.views.parts.style import Chart
@@ -91,11 +92,16 @@ def heatmap_words(opened: OpenRun, expansion: Expansion, limit: int) -> Generato
 def _single_words(opened: OpenRun, expansion: Expansion) -> Section:
     measure = link_choices.measure(opened.model).read(opened.params)
     table = yield from wait(word_weights(opened, expansion, measure), "Summing the words")
+    yield of_terms(table, partial(_word_bars, opened, measure))
+
+
+def _word_bars(opened: OpenRun, measure: str, table: pd.DataFrame) -> Section:
     up, down = (table[sign * table[measure] > 0].head(_WORDS_A_SIDE) for sign in (1, -1))
     shown = pd.concat([up, down[::-1]])
     title = f"Words for each {'class' if opened.classes else 'side'}, by {measure}"
-    chart = counted_bars(shown, table, measure, title, run_sides(opened).colours)
+    chart = counted_bars(shown, measure, title, run_sides(opened).colours)
     yield Plot(chart, "words", opens=opener(opened, shown.features))
+    yield _all_of(table, "all-words")
 
 
 def _pairs(opened: OpenRun, expansion: Expansion, word: int | None) -> Section:
@@ -112,13 +118,19 @@ def _pairs(opened: OpenRun, expansion: Expansion, word: int | None) -> Section:
         )
         table = table.sort_values("found", ascending=False, kind="stable")
         verdict = SOME_PAIRS_FOUND if table.found.any() else NO_PAIR_FOUND
-    shown = table.head(_SHOWN_PAIRS)
     title = f"{'Pairs' if word is None else f'Partners of {short_names(model)[word]}'}, by {measure}"
-    yield Plot(
-        counted_bars(shown, table, measure, title, verdict),
-        "word-pairs",
-        opens=opener(opened, shown.features),
-    )
+
+    def draw(pairs: pd.DataFrame) -> Section:
+        shown = pairs.head(_SHOWN_PAIRS)
+        chart = counted_bars(shown, measure, title, verdict)
+        yield Plot(chart, "word-pairs", opens=opener(opened, shown.features))
+        yield _all_of(pairs, "all-word-pairs")
+
+    yield of_terms(table, draw)
+
+
+def _all_of(terms: pd.DataFrame, key: str) -> Download:
+    return Download(partial(terms.drop, columns="features"), key, f"All {len(terms):,} as CSV")
 
 
 def opener(opened: OpenRun, terms: Iterable[Iterable[int]]) -> Callable[[int, int], Link]:
@@ -130,7 +142,7 @@ def _rows(opened: OpenRun, expansion: Expansion, chosen: list[int]) -> Section:
     model, schema, names = opened.model, opened.model.schema, short_names(opened.model)
     chosen = [place for place in chosen if place >= schema.first_word]
     found = yield from wait(word_holders(opened, tuple(chosen)), "Finding the rows")
-    yield holders_sentence(model, [names[place] for place in chosen], found)
+    yield resting_on([found.count], holders_sentence(model, [names[place] for place in chosen], found))
     if not found.count:
         return
     data, measure = opened.data, link_choices.measure(model).read(opened.params)
@@ -197,7 +209,7 @@ def holders_sentence(model: Model, names: Sequence[str], found: Holders) -> str:
     return f"{start}. Their {mark(model.target)} is {own} on average, against {every} in all rows."
 
 
-def counted_bars(shown: pd.DataFrame, table: pd.DataFrame, measure: str, title: str, reading: str) -> Chart:
+def counted_bars(shown: pd.DataFrame, measure: str, title: str, reading: str) -> Chart:
     """A bar for each line of `shown`, with its number of rows. A pair not `found` is faded."""
     values = shown[measure].to_numpy()
     bars = bar_trace(shown.term, values, style.signed_colours(values))
@@ -210,5 +222,5 @@ def counted_bars(shown: pd.DataFrame, table: pd.DataFrame, measure: str, title: 
         bars["marker"]["opacity"] = [1.0 if found else 0.35 for found in shown.found]
     reach = 1.2 * style.largest_size(values)
     span = [-reach * (values < 0).any(), reach * (values > 0).any()]
-    frame = table.drop(columns="features")
+    frame = shown.drop(columns="features")
     return ranking_chart(title, reading, [bars], frame, measure, list(shown.term), range=span)

@@ -1,0 +1,85 @@
+"""What a run's rows allow to be named: its levels, its words, its terms, and the ends of its columns."""
+
+import re
+from collections.abc import Iterable
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from kwcore.analysis.effects.rows import column_values
+from kwcore.data.dataset import Dataset, as_label
+from kwcore.export.publication.term_rule import TermRule
+from kwcore.export.publication.thin_cells import MIN_ROWS, hidden_parts
+from kwcore.model.model import ClassPair, Model
+
+_QUOTES = re.compile("^“|”$")
+
+
+class Census:
+    """Counts in `data`, which `model` was trained on or is shown with."""
+
+    def __init__(self, data: Dataset, model: Model, classes: ClassPair) -> None:
+        self.row_count = len(data)
+        self.terms = TermRule(model, classes)
+        self._data, self._table, self._model, self._classes = data, data.table, model, classes
+        self.columns = {*map(str, data.table.columns), model.target or ""} | set(
+            model.schema.by_column.inputs
+        )
+
+    @cached_property
+    def has_enough_rows(self) -> bool:
+        """Whether anything may be shown. Every weight speaks of both classes, so neither may be rare."""
+        rare = self.hidden_levels(self._model.target)
+        return self.row_count >= MIN_ROWS and rare.isdisjoint(map(str, self._classes or ()))
+
+    def ends(self, column: str | None) -> tuple[float, float] | None:
+        """The widest range with five rows at or beyond each end; None unless the column holds numbers."""
+        if column is None or column in self._levels:
+            return None
+        if column in self._model.schema.inputs:
+            own = column_values(self._model, self._data, column)
+        else:
+            own = self._table.get(column)
+        if own is None or not pd.api.types.is_numeric_dtype(own):
+            return None
+        values = np.sort(own.dropna().to_numpy())
+        return (values[MIN_ROWS - 1], values[-MIN_ROWS]) if len(values) >= MIN_ROWS else (np.inf, -np.inf)
+
+    def hidden_levels(self, column: str | None) -> set[str]:
+        """The rare levels, and those that would give them away by subtraction."""
+        if (counts := self._levels.get(column or "")) is None:
+            return set()
+        # A class is named all over a model's results, so it cannot be held back to cover for another.
+        hidden = counts < MIN_ROWS if column == self._model.target else hidden_parts(counts.to_numpy())
+        return set(counts.index[hidden])
+
+    def allows(self, names: Iterable[str]) -> bool:
+        """Whether these names may stand together in a sentence or a chart."""
+        names = {_QUOTES.sub("", name) for name in names}
+        levels = names - self.columns
+        if any(self.hidden_levels(column) & levels for column in names & self.columns):
+            return False
+        return levels.isdisjoint(self.rare_names) and not any(map(self.terms.forbids, levels))
+
+    @cached_property
+    def rare_names(self) -> set[str]:
+        """Every way to write a hidden level or a rare word, but for a bare name that may mean another."""
+        bare, common, qualified = set(), set(self.columns), set()
+        for column, counts in self._levels.items():
+            hidden = self.hidden_levels(column)
+            bare |= hidden
+            common |= set(counts.index) - hidden
+            qualified |= {f"{column}{equals}{level}" for level in hidden for equals in ("=", " = ")}
+        inputs = (name for name in self._model.schema.inputs if name not in self.columns)
+        return (bare - common) | qualified | set(filter(self.terms.forbids, inputs))
+
+    @cached_property
+    def _levels(self) -> dict[str, pd.Series]:
+        counted = {}
+        for name, values in self._table.items():
+            is_classes = name == self._model.target and bool(self._model.classes)
+            if is_classes or isinstance(values.dtype, pd.CategoricalDtype):
+                counts = values.value_counts()
+                counted[str(name)] = counts.set_axis([str(as_label(level)) for level in counts.index])
+        return counted
