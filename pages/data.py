@@ -13,7 +13,7 @@ from kwcore.views.data.overview import table_overview
 from kwcore.views.parts import wording
 from kwcore.workspace import link_choices
 from kwcore.workspace.open_run import OpenRun
-from pages.controls import as_number, best_model, columns, own_runs, reading, shaping, uploads
+from pages.controls import as_number, best_model, columns, own_runs, parameters, reading, shaping, uploads
 from pages.parts import charts, current, link, navigation, sections, text, visitor
 
 ADDITIONS = {
@@ -28,6 +28,7 @@ def table_run(run: Run, top: DeltaGenerator) -> None:
     heading = top.container()
     with top.container(horizontal=True, vertical_alignment="bottom"):
         columns.target_and_task(run, run.data)
+        parameters.kernel_choice(run)
         if st.button("Train" if run.model is None else "See the weights", type="primary", key="train"):
             uploads.forget_unread()
             navigation.go(

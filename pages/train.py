@@ -9,7 +9,7 @@ from kwcore.views.train.boundary import decision_boundary
 from kwcore.views.train.probabilities import reliability
 from kwcore.views.train.scores import second_file_scores
 from kwcore.workspace.open_run import OpenRun
-from pages.controls import best_model, chances, parameters, scores
+from pages.controls import best_model, chances, scores
 from pages.parts import current, link, navigation, sections
 
 
@@ -38,11 +38,9 @@ def test_set_view(opened: OpenRun) -> Section:
 
 
 navigation.guard()
-run = current.run()
-parameters.sidebar(run)
 sections.show_page(
     "train",
-    current.opened_run(run),
+    current.opened_run(current.run()),
     with_controls={
         exact_alternative: search_view,
         reliability: chances.show,

@@ -14,7 +14,7 @@ from kwcore.views.weights.heatmap import pair_heatmap, shows_columns
 from kwcore.views.weights.terms import largest_terms
 from kwcore.workspace import link_choices
 from kwcore.workspace.open_run import OpenRun
-from pages.controls import as_number, parameters
+from pages.controls import as_number
 from pages.parts import current, link, navigation, sections
 
 # The options say what they are, so labels would only push the picture down.
@@ -60,9 +60,7 @@ def findings_view(opened: OpenRun) -> None:
 
 
 navigation.guard()
-run = current.run()
-parameters.sidebar(run)
-opened = current.opened_run(run)
+opened = current.opened_run(current.run())
 findings = st.container(key="findings", gap="xxsmall")
 controls = st.container(key="controls", horizontal=True, vertical_alignment="center", gap="xsmall")
 with controls:

@@ -10,7 +10,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, RobustScaler
 from sklearn.svm import SVC
 
-from kwcore import RBF, Linear, Polynomial, Sigmoid, from_sklearn
+from kwcore import RBF, Additive, Linear, Polynomial, Sigmoid, from_sklearn
 from kwcore.export import run_files
 from kwcore.export.libsvm_files import libsvm_files
 from kwcore.formats.source import Source
@@ -25,7 +25,7 @@ from pages.parts import text
 from tests.drawing import drawer
 from tests.reference import mixed_table, wide_sparse_text
 from tests.workspace.conftest import ann, services
-from tests.workspace.steps import table_file, trained
+from tests.workspace.steps import polynomial, table_file, trained
 
 __all__ = ["ann", "services"]
 
@@ -41,6 +41,9 @@ VIEWS = {
 TABLE = mixed_table(rows=80)
 GAPPY = TABLE.mask(TABLE.index.to_numpy()[:, None] % 11 == range(5))
 KINDS = {
+    "additive, gaps and categories": (table_file(GAPPY), "y", Additive(), {}),
+    "additive, three classes, no pairs": (table_file(TABLE), "colour", Additive(1), {}),
+    "additive, a long tail": (table_file(GAPPY.assign(size=1.2 ** TABLE["size"])), "size", Additive(), {}),
     "gaps and categories": (table_file(GAPPY), "y", Polynomial(), {"class_weights": {"no": 2, "yes": 1}}),
     "three classes, no pair terms": (table_file(TABLE), "colour", Polynomial(3, coef0=0), {}),
     "regression, rbf": (table_file(GAPPY), "size", RBF(), {"gaps": "drop"}),
@@ -58,10 +61,12 @@ def draw(ann, monkeypatch):
     return drawer(ann, monkeypatch)
 
 
-def faults_in_all_views(draw, **params):
+def faults_in_all_views(draw, without=(), **params):
     found = []
     for page, views in VIEWS.items():
         for view in views:
+            if view in without:
+                continue
             app = draw(page, **params, **{page: view})
             assert len(app.markdown) + len(app.info) + len(app.error) > 1, (page, view)
             found += [(page, view, error.value) for error in app.error]
@@ -81,6 +86,7 @@ def unexplained(app):
 def run_of(runs, kind):
     file, target, kernel, settings = KINDS[kind]
     run = runs.from_files([file], {"target": target})
+    run = run if kernel.is_learned else polynomial(runs, run)
     return trained(
         runs, run, replace(run.recipe, kernel=kernel, settings=run.recipe.settings.changed(**settings))
     )
@@ -92,7 +98,8 @@ def test_every_view_of_a_trained_model_draws(kind, ann, draw):
     sweeping = start_sweep(ann, run, {"nu" if kind == "one-class" else "cost": [0.2, 0.7]})
     sweeping.job().result()
     other = sweeping.open_cell(0)
-    faults = faults_in_all_views(draw, run=run.id, sweep=sweeping.record.id, other=other.id)
+    without = ["stability"] if run.model.kernel.is_learned else ["curves"]
+    faults = faults_in_all_views(draw, without, run=run.id, sweep=sweeping.record.id, other=other.id)
     too_few = ("interactions", "stability", text.plain("There are 3 rows, and this test needs 20; add rows."))
     no_folds = ("interactions", "own", text.plain("3 rows are too few for a score; it takes at least 6."))
     assert faults == [no_folds, too_few] * (kind == "three rows")
@@ -136,7 +143,7 @@ def test_pages_without_a_model_say_what_to_do(ann, draw):
 def test_a_table_shows_both_factors_of_a_pair_with_long_names(page, view, ann, draw):
     names = {name: f"{name} (as measured on the first visit)" for name in ("size", "age")}
     file = table_file(TABLE[["size", "age", "y"]].rename(columns=names))
-    run = ann.from_files([file], {"target": "y"})
+    run = polynomial(ann, ann.from_files([file], {"target": "y"}))
     run = trained(ann, run, run.recipe)
     sweeping = start_sweep(ann, run, {"cost": [0.5, 0.7]})
     sweeping.job().result()

@@ -17,7 +17,7 @@ from kwcore.views.shared.scores import run_scores
 from kwcore.workspace.open_run import OpenRun
 from tests.drawing import drawer
 from tests.workspace.conftest import ann, services
-from tests.workspace.steps import table_file, trained
+from tests.workspace.steps import polynomial, table_file, trained
 
 __all__ = ["ann", "services"]
 
@@ -32,7 +32,7 @@ def draw(ann, monkeypatch):
 
 
 def run_on(runs, targets, **settings):
-    run = runs.from_files([table_file(TABLE.assign(y=targets))], {"target": "y"})
+    run = polynomial(runs, runs.from_files([table_file(TABLE.assign(y=targets))], {"target": "y"}))
     return trained(runs, run, replace(run.recipe, settings=run.recipe.settings.changed(**settings)))
 
 

@@ -54,6 +54,11 @@ def has_pairs(opened: OpenRun) -> bool:
     return opened.model.kernel.last_degree != 1
 
 
+def has_series(opened: OpenRun) -> bool:
+    """Whether its terms are products of features, and not curves."""
+    return not opened.model.kernel.is_learned
+
+
 def names_a_row(opened: OpenRun) -> bool:
     return "row" in opened.params or "edits" in opened.params
 
@@ -94,7 +99,7 @@ PAGES: dict[str, list[Listed]] = {
         Listed(all_pairs, "strengths", "Pairs"),
         Listed(one_pair, "pair", "One pair", in_report=has_pairs),
         Listed(what_matters, "own", "What matters"),
-        Listed(stable_terms, "stability", "Stability", in_report=is_tested),
+        Listed(stable_terms, "stability", "Stability", has_series, in_report=is_tested),
         Listed(flaw_if_any, in_report=never),
         Listed(background_note, on_page=never, in_report=always),
     ],

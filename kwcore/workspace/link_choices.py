@@ -295,6 +295,8 @@ def carried_over(params: Params, old: Run, new: Run) -> dict[str, str]:
         _has_offset(new),
     ):
         stale += OF_THE_KERNEL
+    if before.is_learned != after.is_learned:  # the one has a term for a column, the other for each level
+        stale += ("feature", "weights", "interactions")
     settings, changed = old.recipe.settings, new.recipe.settings
     if (settings.task, settings.gaps) != (changed.task, changed.gaps):
         stale += OF_THE_TASK

@@ -8,27 +8,24 @@ from kwcore.data.columns.schema import schema_of
 from kwcore.data.dataset import Dataset
 from kwcore.data.examples import Task
 from kwcore.data.shaping.steps import first_name, is_made, last_name
+from kwcore.model.additive.fitting import additive_refusal
 from kwcore.model.settings import OPTIONS, Settings, settings_for
-from kwcore.space.kernels import Kernel
+from kwcore.space.kernels import KERNELS, Additive, Kernel, make_kernel
 from kwcore.store.run import Recipe, Run
 
+# A learned kernel takes the columns as they are.
+PREPARATION_OPTIONS = ("scaling", "unskew", "relevance")
 _SVM_TYPES = {"classification": "c-svc", "regression": "epsilon-svr", "one-class": "one-class"}
 
 
 def recipe_for(data: Dataset, base: Run | None) -> Recipe:
-    """What was chosen before, as far as it still applies."""
+    """The usual recipe for `data`, with what was chosen for `base` as far as it still applies."""
     guessed = settings_for(data)
     if base is None or base.data is None:
-        return Recipe(_usual_kernel(data), guessed.changed(class_weights=_usual_weights(data, guessed)))
+        return _with_usual_weights(Recipe(_usual_kernel(data, guessed.task), guessed), data)
     recipe, old = base.recipe, base.data
     same_target = _target_of(old) == _target_of(data)
     settings = recipe.settings if same_target else recipe.settings.for_type(guessed.svm_type)
-    weights = recipe.settings.class_weights
-    names_lost_classes = isinstance(weights, tuple) and not (
-        same_target and list(class_sizes(old).index) == list(class_sizes(data).index)
-    )
-    if weights == _usual_weights(old, recipe.settings) or names_lost_classes:
-        settings = settings.changed(class_weights=_usual_weights(data, settings))
     folding = recipe.folding
     group = folding.group and last_name(data.steps, first_name(old.steps, folding.group))
     if group in data.table:
@@ -37,13 +34,44 @@ def recipe_for(data: Dataset, base: Run | None) -> Recipe:
         folding = replace(
             folding, kind="stratified" if folding.kind == "groups" else folding.kind, group=None
         )
-    kernel = _usual_kernel(data) if recipe.kernel == _usual_kernel(old) else recipe.kernel
-    return Recipe(kernel, settings, folding)
+    carried = Recipe(_carried_kernel(recipe, old, data, settings.task), settings, folding)
+    names_lost_classes = isinstance(recipe.settings.class_weights, tuple) and not (
+        same_target and list(class_sizes(old).index) == list(class_sizes(data).index)
+    )
+    keeps_weights = not (_has_usual_weights(recipe, old) or names_lost_classes)
+    return carried if keeps_weights else _with_usual_weights(carried, data)
 
 
 def for_task(recipe: Recipe, data: Dataset, task: Task) -> Recipe:
-    settings = recipe.settings.for_type(_SVM_TYPES[task])
-    return replace(recipe, settings=settings.changed(class_weights=_usual_weights(data, settings)))
+    """`recipe` for predicting the same column in another way."""
+    kernel, settings = _carried_kernel(recipe, data, data, task), recipe.settings.for_type(_SVM_TYPES[task])
+    return _with_usual_weights(replace(recipe, kernel=kernel, settings=settings), data)
+
+
+def for_kernel(recipe: Recipe, data: Dataset, name: str) -> Recipe:
+    """`recipe` with another kernel. That starts from its own defaults, since coef0 1 would saturate a
+    sigmoid, but takes over gamma.
+    """
+    gamma = recipe.kernel.parameters.get("gamma")
+    kernel = make_kernel(name, {"gamma": gamma})
+    unused = {option: OPTIONS[option].default for option in PREPARATION_OPTIONS if kernel.is_learned}
+    changed = replace(recipe, kernel=kernel, settings=recipe.settings.changed(**unused))
+    return _with_usual_weights(changed, data) if _has_usual_weights(recipe, data) else changed
+
+
+def kernels_for(data: Dataset, task: Task) -> dict[str, str]:
+    """The name and label of each kernel that can be trained on `data`."""
+    refused = additive_refusal(schema_of(data), task)
+    return {name: kind.label for name, kind in KERNELS.items() if not (kind.is_learned and refused)}
+
+
+def was_chosen(run: Run) -> bool:
+    """Whether someone has asked for the run's kernel or parameters."""
+    if run.imported or run.data is None:
+        return True
+    kernel, settings = run.recipe.kernel, run.recipe.settings
+    is_tuned = any(option.tunable for option in settings.differences())
+    return is_tuned or kernel != _usual_kernel(run.data, settings.task)
 
 
 def _target_of(data: Dataset) -> tuple[object, ...]:
@@ -52,13 +80,26 @@ def _target_of(data: Dataset) -> tuple[object, ...]:
     return first_name(data.steps, name), is_made(data.steps, name), data.has_classes
 
 
-def _usual_kernel(data: Dataset) -> Kernel:
-    """On sparse rows, 1 / features would flatten the kernel."""
+def _usual_kernel(data: Dataset, task: Task) -> Kernel:
+    """The additive one where it applies. On sparse rows, 1 / features would flatten the polynomial."""
     schema = schema_of(data)
+    if not additive_refusal(schema, task):
+        return Additive()
     return DEFAULT_KERNEL.for_sparse_rows() if schema.sparse or schema.texts else DEFAULT_KERNEL
 
 
-def _usual_weights(data: Dataset, settings: Settings) -> str | None:
-    """Left alone, an SVM gains most by ignoring a rare class."""
-    takes_weights = OPTIONS["class_weights"].applies(settings.svm_type)
-    return "balanced" if takes_weights and is_uneven(class_sizes(data)) else None
+def _carried_kernel(recipe: Recipe, old: Dataset, data: Dataset, task: Task) -> Kernel:
+    """A kernel that the user chose for `old` stays, while it applies."""
+    is_own = recipe.kernel != _usual_kernel(old, recipe.settings.task)
+    return recipe.kernel if is_own and recipe.kernel.name in kernels_for(data, task) else _usual_kernel(data, task)
+
+
+def _has_usual_weights(recipe: Recipe, data: Dataset) -> bool:
+    return recipe == _with_usual_weights(recipe, data)
+
+
+def _with_usual_weights(recipe: Recipe, data: Dataset) -> Recipe:
+    """Left alone, the hinge loss gains most by ignoring a rare class. The additive kernel learns its rate."""
+    needs_weights = OPTIONS["class_weights"].applies(recipe.settings.svm_type) and not recipe.kernel.is_learned
+    weights = "balanced" if needs_weights and is_uneven(class_sizes(data)) else None
+    return replace(recipe, settings=recipe.settings.changed(class_weights=weights))

@@ -168,7 +168,8 @@ class Runs:
 
     def is_long(self, run: Run) -> bool:
         """Whether to estimate the time, and offer a sample, for want of a quicker solver."""
-        is_libsvm = run.recipe.settings.solver == "libsvm"
+        kernel, settings = run.recipe.kernel, run.recipe.settings
+        is_libsvm = settings.solver == "libsvm" and not kernel.is_learned
         return is_libsvm and training.row_count(run) > LONG_TABLE and not training.has_quicker_solver(run)
 
     def estimate(self, run: Run) -> Job[float]:

@@ -92,7 +92,7 @@ class Sweeping:
         """That cell's model as a run of its own, with no retraining."""
         sweep = self.so_far()
         cell = sweep.cells.get(number)
-        if cell is None or cell.solution is None:
+        if cell is None or cell.failure:
             raise InputError(
                 cell.failure if cell else "That model is not trained yet. Wait, or resume the sweep."
             )

@@ -1,4 +1,4 @@
-"""The parameter form in the sidebar. Any change trains a new run."""
+"""The kernel and its parameters, in the sidebar of whoever has asked for them."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -10,15 +10,19 @@ import streamlit as st
 from kwcore.analysis.validation.folds import Folding
 from kwcore.model.settings import OPTIONS
 from kwcore.options import Option
-from kwcore.space.kernels import KERNELS, make_kernel
 from kwcore.store.run import Recipe, Run
 from kwcore.svm.objective import TASK_OF
 from kwcore.views.parts import wording
 from kwcore.views.parts.glossary import MEANINGS
+from kwcore.workspace import recipes
 from pages.controls import best_model
-from pages.parts import current, link, text, widgets
+from pages.parts import current, link, text, visitor, widgets
 
-_KERNEL_HELP = "Polynomial and linear are written out exactly. RBF and sigmoid are cut at a degree."
+_KERNEL_HELP = (
+    "The shape of the model. Additive has a curve for each column, and needs no tuning. Polynomial and linear "
+    "have a weight for each product of columns. So have RBF and sigmoid, up to a degree."
+)
+_OPEN = "whether the sidebar is open, by file"
 _FOLDS_HELP = "For scores and tests. Group related rows; use row order for a time series."
 _FOLD_KINDS = {"stratified": "Shuffled, stratified", "groups": "By a group column", "order": "In row order"}
 _FOLD_COUNT = Option("count", "Number of folds", MEANINGS["fold"], 5, int)
@@ -26,25 +30,47 @@ _OWN_WEIGHTS = "own"
 _MAX_WEIGHTED_CLASSES = 12
 
 
-def sidebar(run: Run) -> None:
+def sidebar(run: Run, trains: bool) -> None:
+    """The button that opens it stands here. A change makes a new run, and `trains` that or leaves it to Train."""
+    is_open = st.session_state.setdefault(_OPEN, {}).get(run.main_file, recipes.was_chosen(run))
+    st.button(
+        "Hide settings" if is_open else "Kernel and settings",
+        key="settings",
+        type="tertiary",
+        icon=":material/tune:",
+        on_click=st.session_state[_OPEN].update,
+        args=({run.main_file: not is_open},),
+    )
+    if not is_open:
+        return
     with st.sidebar:
-        best_model.button(run, width="stretch")
         if run.imported:
             _imported(run)
         else:
-            _Form(run).draw()
+            _Form(run, current.train if trains else _revise).draw()
+        if trains:
+            best_model.button(run, width="stretch")
+
+
+def kernel_choice(run: Run) -> None:
+    """For the side of Train. Its parameters then appear in the sidebar."""
+    _Form(run, _revise).kernel(width=150)
+
+
+def _revise(run: Run, recipe: Recipe) -> None:
+    link.move_to(visitor.runs().revise(run, recipe).id)
 
 
 class _Form:
-    """Each widget changes its own part of the run's recipe."""
+    """Each widget changes its own part of the run's recipe, and hands the result to `take`."""
 
-    def __init__(self, run: Run) -> None:
-        self._run, self._recipe = run, run.recipe
+    def __init__(self, run: Run, take: Callable[[Run, Recipe], None]) -> None:
+        self._run, self._recipe, self._take = run, run.recipe, take
 
     def draw(self) -> None:
         kernel, settings = self._recipe.kernel, self._recipe.settings
-        labels = {name: kind.label for name, kind in KERNELS.items()}
-        self._select("kernel", "Kernel", kernel.name, labels, self._with_kernel, _KERNEL_HELP)
+        if self._take is current.train:
+            self.kernel()
         for name, option in kernel.options().items():
             self._option(option, kernel.parameters[name], partial(self._with_parameter, name))
         for name, value in settings.tunable.items():
@@ -58,6 +84,11 @@ class _Form:
                 if folds.open:
                     self._folds()
 
+    def kernel(self, **options: Any) -> None:
+        assert self._run.data is not None
+        labels = recipes.kernels_for(self._run.data, self._recipe.settings.task)
+        self._select("kernel", "Kernel", self._recipe.kernel.name, labels, self._with_kernel, _KERNEL_HELP, **options)
+
     def _more(self) -> None:
         settings, data = self._recipe.settings, self._run.data
         assert data is not None
@@ -67,6 +98,8 @@ class _Form:
                 self._option(replace(option, choices=types), settings.svm_type, self._with_type)
             elif name == "class_weights" and option.applies(settings.svm_type):
                 self._class_weights(option)
+            elif name in recipes.PREPARATION_OPTIONS and self._recipe.kernel.is_learned:
+                continue
             elif name == "probability":
                 continue  # the pages give chances for every model
             elif name == "min_count" and not any(column.type == "text" for column in data.columns):
@@ -108,10 +141,8 @@ class _Form:
         self._option(_FOLD_COUNT, folding.count, partial(with_folds, folding.kind, folding.group))
 
     def _with_kernel(self, name: str) -> Recipe:
-        """Another kernel starts from its own defaults, but for gamma: coef0 1 would saturate a sigmoid."""
-        return replace(
-            self._recipe, kernel=make_kernel(name, {"gamma": self._recipe.kernel.parameters.get("gamma")})
-        )
+        assert self._run.data is not None
+        return recipes.for_kernel(self._recipe, self._run.data, name)
 
     def _with_parameter(self, name: str, value: object) -> Recipe:
         return replace(self._recipe, kernel=self._recipe.kernel.changed(**{name: value}))
@@ -152,21 +183,22 @@ class _Form:
 
     def _select(
         self, name: str, label: str, value: object, labels: Mapping[str, str],
-        revise: Callable[[Any], Recipe], about: str | None = None,
+        revise: Callable[[Any], Recipe], about: str | None = None, **options: Any,
     ) -> None:  # fmt: skip
         box = partial(st.selectbox, format_func=labels.__getitem__, help=about)
-        self._widget(box, name, label, value, revise, options=list(labels))
+        self._widget(box, name, label, value, revise, options=list(labels), **options)
 
     def _widget(
         self, widget: Callable[..., Any], name: str, label: str, value: object,
         revise: Callable[[Any], Recipe], **options: Any,
     ) -> None:  # fmt: skip
-        def retrain(new: object) -> None:
+        def change(new: object) -> None:
             self._run = current.run()  # the same request may have changed another widget first
             self._recipe = self._run.recipe
-            current.train(self._run, revise(new))
+            st.session_state[_OPEN][self._run.main_file] = True
+            self._take(self._run, revise(new))
 
-        widgets.controlled(widget, label, f"form-{name}", value, link.catching_errors(retrain), **options)
+        widgets.controlled(widget, label, f"form-{name}", value, link.catching_errors(change), **options)
 
 
 def _imported(run: Run) -> None:

@@ -12,7 +12,8 @@ from kwcore.store.database import NotFound
 from kwcore.workspace import reach, sharing
 from kwcore.workspace.access import NotAllowed, SignInNeeded
 from kwcore.workspace.link_choices import BadLink
-from pages.parts import downloads, link, navigation, text, visitor, waiting, widgets
+from pages.controls import parameters
+from pages.parts import current, downloads, link, navigation, text, visitor, waiting, widgets
 
 _STYLE = Path(__file__).with_name("style.css").read_text(encoding="utf-8")
 _LAST_VIEW = "page before Share"
@@ -83,6 +84,8 @@ def _header(page_path: str, results_only: bool) -> None:
         st.space("stretch")
         if results_only:
             st.badge("Results only", color="violet", help=sharing.RESULTS_SHOW)
+        elif visitor.runs().exists(link.params().get("run", "")):
+            parameters.sidebar(current.run(), trains=page_path != "")
         with st.popover("Copy link", icon=":material/link:", type="tertiary"):
             address = show_link(page_path, link.params(), on_page=page_path)
             shows = [sharing.FULL_SHOWS, "Share has a link without rows."]

@@ -1,10 +1,16 @@
 """What a visitor does, without a browser."""
 
 from kwcore.formats.source import Source
+from kwcore.workspace.recipes import for_kernel
 
 
 def table_file(table, name="table.csv"):
     return Source(name, table.to_csv(index=False).encode())
+
+
+def polynomial(runs, run):
+    """`run` as if the polynomial kernel had been chosen next to Train."""
+    return runs.revise(run, for_kernel(run.recipe, run.data, "polynomial"))
 
 
 def trained(runs, run, recipe=None):

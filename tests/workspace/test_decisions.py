@@ -21,7 +21,7 @@ from kwcore.views.shared.rows import column_spans
 from kwcore.workspace.open_run import OpenRun
 from kwcore.workspace.runs import Runs
 from tests.reference import mixed_table
-from tests.workspace.steps import table_file, trained
+from tests.workspace.steps import polynomial, table_file, trained
 
 TABLE = mixed_table(rows=100).round(2)
 TABLE.insert(0, "customer id", [f"{number:05}" for number in range(100)])
@@ -54,7 +54,7 @@ def ranked(runs, run, **params):
 @pytest.fixture(scope="module")
 def churn(services):
     runs = Runs(services, "analyst")
-    return runs, trained(runs, runs.from_files([table_file(TABLE)], {"target": "y"}))
+    return runs, trained(runs, polynomial(runs, runs.from_files([table_file(TABLE)], {"target": "y"})))
 
 
 @pytest.fixture
@@ -128,7 +128,7 @@ def test_a_prediction_that_is_not_the_likeliest_class_says_why(ann):
     random = np.random.default_rng(0)
     table = pd.DataFrame({"x": random.normal(size=200)})
     table["y"] = np.where(table.x + random.normal(size=200) > 2, "rare", "usual")
-    run = trained(ann, ann.from_files([table_file(table)], {"target": "y"}))
+    run = trained(ann, polynomial(ann, ann.from_files([table_file(table)], {"target": "y"})))
     doubtful, clear = (
         unmarked(shown(one_row, ann, run, edits=json.dumps({0: x}))[Answer][0]) for x in (1, -1)
     )

@@ -12,7 +12,7 @@ from kwcore.views.shared.predictions import calibrated_model
 from kwcore.views.shared.scores import run_scores
 from kwcore.workspace.open_run import OpenRun
 from tests.databases import run_sqlite
-from tests.workspace.steps import table_file, trained
+from tests.workspace.steps import polynomial, table_file, trained
 
 
 def test_the_workbook_holds_the_results_and_no_rows(ann):
@@ -41,7 +41,7 @@ def test_a_downloaded_formula_reads_the_uploaded_file_and_gives_chances(ann, tmp
         pd.DataFrame({"pay": [f"{each:,.2f}" for each in pay], "y": np.where(pay > 4e4, "a", "b")})
     )
     (tmp_path / file.name).write_bytes(file.content)
-    opened = OpenRun(ann, trained(ann, ann.from_files([file])), {})
+    opened = OpenRun(ann, trained(ann, polynomial(ann, ann.from_files([file]))), {})
     scored = run_sqlite(
         formula_file(opened, formula_of(opened, None).result(), "sqlite"), tmp_path / file.name
     )

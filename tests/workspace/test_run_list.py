@@ -7,7 +7,7 @@ from kwcore.workspace.open_run import OpenRun
 from kwcore.workspace.sweeps import start_sweep
 from tests.drawing import drawer
 from tests.reference import mixed_table
-from tests.workspace.steps import table_file, trained
+from tests.workspace.steps import polynomial, table_file, trained
 
 FILE = table_file(mixed_table())
 
@@ -39,7 +39,7 @@ def test_times_are_in_the_viewers_zone(zone, shown):
 
 
 def test_a_cell_is_one_run_and_outlives_what_its_link_names(ann, monkeypatch):
-    base = trained(ann, ann.from_files([FILE]))
+    base = trained(ann, polynomial(ann, ann.from_files([FILE])))
     sweeping, rows = start_sweep(ann, base, {"cost": [3, 9]}), ann.rows_to_score(FILE, base)
     sweeping.job().result()
     cell = sweeping.open_cell(1)

@@ -12,7 +12,7 @@ from kwcore.data.samples import SAMPLES
 from kwcore.export import run_files
 from kwcore.export.libsvm_files import libsvm_files
 from kwcore.formats.source import Source
-from kwcore.model import expansion
+from kwcore.model.series import expansion
 from kwcore.store.database import NotFound
 from kwcore.views.interactions.stability import term_stability
 from kwcore.views.shared.rows import chosen_row
@@ -26,7 +26,7 @@ from kwcore.workspace.services import Services
 from kwcore.workspace.sweeps import Sweeping, start_sweep
 from tests.jobs import tasks
 from tests.reference import mixed_table
-from tests.workspace.steps import table_file, trained
+from tests.workspace.steps import polynomial, table_file, trained
 
 FILE = table_file(mixed_table())
 
@@ -36,7 +36,7 @@ def with_settings(run, **changes):
 
 
 def test_a_change_makes_a_new_run_and_leaves_the_old_one(ann):
-    first = trained(ann, ann.from_files([FILE]))
+    first = trained(ann, polynomial(ann, ann.from_files([FILE])))
     second = trained(ann, first, with_settings(first, cost=10))
     ann.services.cache.forget(lambda _: True)
     for run, cost in ((first, 1), (second, 10)):
@@ -78,7 +78,7 @@ def test_a_failed_fit_leaves_the_earlier_model(ann):
 
 def test_a_long_table_that_landmarks_cannot_take_waits_for_a_choice(ann, monkeypatch):
     monkeypatch.setattr(runs, "LONG_TABLE", 100)
-    run = ann.from_files([FILE])
+    run = polynomial(ann, ann.from_files([FILE]))
     run = ann.train(run, with_settings(run, svm_type="nu-svc"))
     assert ann.training(run) is None
     assert estimate.estimate_seconds(run.data, run.recipe.kernel, run.recipe.settings) > 0
@@ -87,7 +87,7 @@ def test_a_long_table_that_landmarks_cannot_take_waits_for_a_choice(ann, monkeyp
 
 
 def test_a_change_of_view_sums_nothing_again(ann, monkeypatch):
-    opened = OpenRun(ann, trained(ann, ann.from_files([FILE])), {})
+    opened = OpenRun(ann, trained(ann, polynomial(ann, ann.from_files([FILE]))), {})
     summed = expansion_at(opened, 2)
     ranked_terms(opened, summed, Selection()).result()
     monkeypatch.setattr(expansion, "summed_tiles", None)
@@ -105,7 +105,7 @@ def test_busy_slow_workers_block_neither_a_fit_nor_a_link(ann, bob):
 
 
 def test_a_cancelled_sweep_resumes_for_its_owner_only_and_its_cells_open_untrained(ann, bob):
-    run = trained(ann, ann.from_files([FILE]))
+    run = trained(ann, polynomial(ann, ann.from_files([FILE])))
     sweep_id = start_sweep(ann, run, {"cost": [0.1, 10]}).record.id
     with pytest.raises(InputError, match="Only the browser"):
         Sweeping(bob, run, sweep_id).set_cancelled(True)
@@ -123,7 +123,7 @@ def test_a_cancelled_sweep_resumes_for_its_owner_only_and_its_cells_open_untrain
 def test_a_sweep_goes_on_after_a_restart_without_repeating_a_cell(tmp_path):
     with closing(Services(Config(tmp_path, workers=1))) as services:
         ann = runs.Runs(services, "visitor")
-        run = trained(ann, ann.from_files([FILE]))
+        run = trained(ann, polynomial(ann, ann.from_files([FILE])))
         sweeping = start_sweep(ann, run, {"cost": [0.1, 1], "gamma": [0.1, 1]})
         sweeping.job().result()
         finished = sweeping.so_far().cells
@@ -141,7 +141,7 @@ def test_a_sweep_goes_on_after_a_restart_without_repeating_a_cell(tmp_path):
 
 
 def test_an_imported_model_takes_its_range_file_and_data_in_any_order(ann):
-    run = trained(ann, ann.from_files([FILE]))
+    run = trained(ann, polynomial(ann, ann.from_files([FILE])))
     files = {name: Source(name, content) for name, content in libsvm_files(run.model, run.data).items()}
     together = ann.from_files([files["rows.txt"], files["svm.range"], files["svm.model"]])
     alone = ann.from_files([files["svm.model"]])
@@ -169,7 +169,7 @@ def test_each_samples_snippet_reproduces_its_run(ann, key, tmp_path, monkeypatch
 
 def test_the_report_holds_every_section_and_no_rows(ann):
     table = mixed_table().assign(size=lambda table: table["size"].round(4))
-    run = trained(ann, ann.from_files([table_file(table)]))
+    run = trained(ann, polynomial(ann, ann.from_files([table_file(table)])))
     other = trained(ann, run, replace(run.recipe, kernel=RBF()))
     sweeping = start_sweep(ann, run, {"cost": [1, 10]})
     sweeping.job().result()

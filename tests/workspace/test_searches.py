@@ -20,7 +20,7 @@ from kwcore.workspace.runs import Runs
 from tests.drawing import drawer
 from tests.processes import wait_until
 from tests.reference import from_arrays, random_problem
-from tests.workspace.steps import table_file, trained
+from tests.workspace.steps import polynomial, table_file, trained
 
 
 def rows_in(argument):
@@ -59,9 +59,9 @@ def test_a_cancelled_search_is_resumed_by_its_owner_and_ends_as_an_ordinary_run(
 
 def test_landmarks_stand_in_where_libsvm_is_slow_unless_libsvm_is_asked_for_again(ann, monkeypatch):
     monkeypatch.setattr(training, "_TIMED_ROWS", range(100, 200))
-    assert trained(ann, ann.from_files([table(150)])).recipe.settings.solver == "libsvm"
+    assert trained(ann, polynomial(ann, ann.from_files([table(150)]))).recipe.settings.solver == "libsvm"
     monkeypatch.setattr(training, "MAX_LIBSVM_SECONDS", 0)
-    run = trained(ann, ann.from_files([table(150)]))
+    run = trained(ann, polynomial(ann, ann.from_files([table(150)])))
     assert run.recipe.settings.solver == run.model.settings.solver == "landmarks"
     page = drawer(ann, monkeypatch)("train", run=run.id)
     assert "not support vectors" in " ".join(each.value for each in page.caption)

@@ -10,7 +10,7 @@ from kwcore.views.shared.rows import chosen_row, gaps_of_row
 from kwcore.workspace import link_choices, shaping
 from kwcore.workspace.open_run import OpenRun
 from tests.data.test_shaping import GOOD, MIXES, NORTH, RATIO
-from tests.workspace.steps import table_file, trained
+from tests.workspace.steps import polynomial, table_file, trained
 
 TABLE = MIXES.assign(cement=MIXES.cement.mask(MIXES.index == 3))
 SHORT = {"step": "rename", "of": "water", "name": "w"}
@@ -62,7 +62,8 @@ def test_steps_outlast_a_change_in_reading(ann):
 
 def test_balancing_follows_a_merge_and_a_filter_and_a_new_name_changes_no_choice(ann):
     def weights(*steps):
-        return with_steps(ann, *steps, target="plant").recipe.settings.class_weights
+        run = polynomial(ann, with_steps(ann, target="plant"))
+        return (ann.reread(run, shaping.with_steps(run, *steps)) if steps else run).recipe.settings.class_weights
 
     assert weights() == "balanced"
     assert weights(NORTH | {"levels": ["east", "south"]}) is None

@@ -74,7 +74,8 @@ def row_values(model: Model, data: Dataset, row: int | None, edits: Mapping[str,
     for name in schema.texts:
         values[name] = "" if row is None else texts_of(data.table[name].iloc[[row]])[0]
     for name, value in calculation(model, data, row, edits).items():
-        values[name] = _typical(model, data, name) if np.isnan(value) else value
+        stays = not np.isnan(value) or model.kernel.is_learned  # there, a gap has an effect of its own
+        values[name] = value if stays else _typical(model, data, name)
     return pd.Series(values | dict(edits), dtype=object if schema.levels or schema.texts else np.float64)
 
 
@@ -108,7 +109,7 @@ def calculation(
 
 def _typical(model: Model, data: Dataset, name: str) -> float:
     """What fills a gap in a numeric input, or would in a column that only serves to calculate one."""
-    if name in model.schema.inputs:
+    if name in model.schema.inputs and not model.kernel.is_learned:
         return float(model.scaler.fill[model.schema.names.index(name)])
     return float(np.nan_to_num(pd.to_numeric(data.table[name]).median())) if name in data.table else 0.0
 

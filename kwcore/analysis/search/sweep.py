@@ -18,7 +18,7 @@ from kwcore.display import card, shows_progress
 from kwcore.errors import InputError, require_choice, require_number
 from kwcore.jobs.dispatch import dispatching
 from kwcore.jobs.job import WorkerCrashed
-from kwcore.model.fitting import Problem, fit, prepare
+from kwcore.model.fitting import FitCache, Problem, fit, prepare
 from kwcore.model.model import Model
 from kwcore.model.settings import Settings, settings_for
 from kwcore.space.arrays import Floats
@@ -39,6 +39,9 @@ class Sweep:
 
     def _repr_html_(self) -> str:
         return card(self, self.scores)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"plan": self.plan, "cells": self.cells, "metric": self.metric}  # without what is cached
 
     @property
     def scores(self) -> pd.DataFrame:
@@ -86,8 +89,13 @@ class Sweep:
         """That row's model, fitted on all rows."""
         kernel, settings = self.plan.recipe(row)
         if (solution := self.cells.get(row, Cell()).solution) is None:
-            return fit(self.plan.examples, kernel, settings)
+            return fit(self.plan.examples, kernel, settings, self._fits)
         return self._problem.model(solution, kernel, settings)
+
+    @cached_property
+    def _fits(self) -> FitCache:
+        """A learned kernel is the same for every C."""
+        return FitCache(matrix=None)
 
     @cached_property
     def _problem(self) -> Problem:

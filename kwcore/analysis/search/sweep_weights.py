@@ -98,6 +98,7 @@ def sweep_weights(sweep: Sweep, classes: ClassPair = None) -> SweepWeights:
         return [place.setdefault(term, len(place)) for term in terms]
 
     leading: dict[int, tuple[list[int], list[int]]] = {}
+    names: tuple[str, ...] = ()
     for done, number in enumerate(numbers):
         report(done, 2 * len(numbers), "Finding each model's leading terms")
         try:
@@ -106,6 +107,7 @@ def sweep_weights(sweep: Sweep, classes: ClassPair = None) -> SweepWeights:
                 ranked = common_terms(expansion.model, rank_streamed(expansion, Selection()))
         except InputError:
             continue  # too many terms; its score still stands
+        names = expansion.names
         leading[number] = (
             places(informative(ranked, expansion.model.term_schema).factors),
             places(interactions(ranked, expansion.model.term_schema).factors),
@@ -114,7 +116,6 @@ def sweep_weights(sweep: Sweep, classes: ClassPair = None) -> SweepWeights:
     factors = np.full((len(place), max(map(len, place), default=0)), NO_FACTOR)
     for term, row in place.items():
         factors[row, : len(term)] = term
-    names = sweep.model(numbers[0]).term_names if numbers else ()
     features = _common_features(factors, len(names))
     cells = {}
     for done, (number, (leaders, pairs)) in enumerate(leading.items()):

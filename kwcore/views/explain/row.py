@@ -145,7 +145,8 @@ def value_cautions(values: pd.Series, spans: Mapping[str, Span], filled: Set[str
         for name in sorted(outside)[:2]
     ]
     if filled:
-        cautions.append(f"The row has no {named(sorted(filled))}, so the model takes a typical value.")
+        taken = "a typical value" if values[list(filled)].notna().all() else "what it has learned about gaps"
+        cautions.append(f"The row has no {named(sorted(filled))}, so the model takes {taken}.")
     return cautions
 
 
