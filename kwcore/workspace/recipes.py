@@ -9,7 +9,7 @@ from kwcore.data.dataset import Dataset
 from kwcore.data.examples import Task
 from kwcore.data.shaping.steps import first_name, is_made, last_name
 from kwcore.model.additive.fitting import additive_refusal
-from kwcore.model.settings import OPTIONS, Settings, settings_for
+from kwcore.model.settings import OPTIONS, settings_for
 from kwcore.space.kernels import KERNELS, Additive, Kernel, make_kernel
 from kwcore.store.run import Recipe, Run
 
@@ -91,7 +91,11 @@ def _usual_kernel(data: Dataset, task: Task) -> Kernel:
 def _carried_kernel(recipe: Recipe, old: Dataset, data: Dataset, task: Task) -> Kernel:
     """A kernel that the user chose for `old` stays, while it applies."""
     is_own = recipe.kernel != _usual_kernel(old, recipe.settings.task)
-    return recipe.kernel if is_own and recipe.kernel.name in kernels_for(data, task) else _usual_kernel(data, task)
+    return (
+        recipe.kernel
+        if is_own and recipe.kernel.name in kernels_for(data, task)
+        else _usual_kernel(data, task)
+    )
 
 
 def _has_usual_weights(recipe: Recipe, data: Dataset) -> bool:
@@ -100,6 +104,8 @@ def _has_usual_weights(recipe: Recipe, data: Dataset) -> bool:
 
 def _with_usual_weights(recipe: Recipe, data: Dataset) -> Recipe:
     """Left alone, the hinge loss gains most by ignoring a rare class. The additive kernel learns its rate."""
-    needs_weights = OPTIONS["class_weights"].applies(recipe.settings.svm_type) and not recipe.kernel.is_learned
+    needs_weights = (
+        OPTIONS["class_weights"].applies(recipe.settings.svm_type) and not recipe.kernel.is_learned
+    )
     weights = "balanced" if needs_weights and is_uneven(class_sizes(data)) else None
     return replace(recipe, settings=recipe.settings.changed(class_weights=weights))

@@ -19,8 +19,8 @@ from pages.controls import best_model
 from pages.parts import current, link, text, visitor, widgets
 
 _KERNEL_HELP = (
-    "The shape of the model. Additive has a curve for each column, and needs no tuning. Polynomial and linear "
-    "have a weight for each product of columns. So have RBF and sigmoid, up to a degree."
+    "The shape of the model. Additive has a curve for each column, and needs no tuning. Polynomial and "
+    "linear have a weight for each product of columns. So have RBF and sigmoid, up to a degree."
 )
 _OPEN = "whether the sidebar is open, by file"
 _FOLDS_HELP = "For scores and tests. Group related rows; use row order for a time series."
@@ -31,7 +31,7 @@ _MAX_WEIGHTED_CLASSES = 12
 
 
 def sidebar(run: Run, trains: bool) -> None:
-    """The button that opens it stands here. A change makes a new run, and `trains` that or leaves it to Train."""
+    """Draws it, and here its button. A change makes a new run, and `trains` that or leaves it to Train."""
     is_open = st.session_state.setdefault(_OPEN, {}).get(run.main_file, recipes.was_chosen(run))
     st.button(
         "Hide settings" if is_open else "Kernel and settings",
@@ -87,7 +87,9 @@ class _Form:
     def kernel(self, **options: Any) -> None:
         assert self._run.data is not None
         labels = recipes.kernels_for(self._run.data, self._recipe.settings.task)
-        self._select("kernel", "Kernel", self._recipe.kernel.name, labels, self._with_kernel, _KERNEL_HELP, **options)
+        self._select(
+            "kernel", "Kernel", self._recipe.kernel.name, labels, self._with_kernel, _KERNEL_HELP, **options
+        )
 
     def _more(self) -> None:
         settings, data = self._recipe.settings, self._run.data

@@ -40,7 +40,9 @@ def test_the_additive_kernel_is_the_default_wherever_it_applies(ann):
     outliers = for_task(run.recipe, run.data, "one-class")
     assert outliers.kernel == kwcore.Polynomial() and "additive" not in kernels_for(run.data, "one-class")
     assert for_task(outliers, run.data, "classification") == run.recipe
-    words = ann.reread(ann.revise(run, replace(run.recipe, kernel=kwcore.Additive(1))), {"types": {"even": "text"}})
+    words = ann.reread(
+        ann.revise(run, replace(run.recipe, kernel=kwcore.Additive(1))), {"types": {"even": "text"}}
+    )
     assert words.recipe.kernel == kwcore.Polynomial(gamma="scale") and not was_chosen(words)
     assert ann.reread(words, {}).recipe.kernel == kwcore.Additive()
 

@@ -63,7 +63,9 @@ def test_steps_outlast_a_change_in_reading(ann):
 def test_balancing_follows_a_merge_and_a_filter_and_a_new_name_changes_no_choice(ann):
     def weights(*steps):
         run = polynomial(ann, with_steps(ann, target="plant"))
-        return (ann.reread(run, shaping.with_steps(run, *steps)) if steps else run).recipe.settings.class_weights
+        return (
+            ann.reread(run, shaping.with_steps(run, *steps)) if steps else run
+        ).recipe.settings.class_weights
 
     assert weights() == "balanced"
     assert weights(NORTH | {"levels": ["east", "south"]}) is None

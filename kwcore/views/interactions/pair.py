@@ -60,7 +60,7 @@ def one_pair(opened: OpenRun) -> Section:
     yield Terms(np.arange(1), lambda _: [strength, pictures], lambda: [term_name((first, second))])
     yield own_effects(opened, (first, second), key="two-effects")
     behind = Folded(_terms_and_rows(opened, first, second), "The terms and rows behind this pair")
-    yield None if model.kernel.is_learned else Instead(behind, lambda: None)
+    yield None if opened.model.kernel.is_learned else Instead(behind, lambda: None)
 
 
 def _surfaces(opened: OpenRun, surface: Surface) -> Section:
