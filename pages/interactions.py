@@ -18,7 +18,7 @@ def pair_view(opened: OpenRun) -> Section:
     columns = yield from chosen_columns(opened)
     pair = yield from chosen_pair(opened)
     place = {name: number for number, name in enumerate(opened.model.schema.inputs)}
-    is_wide = len(place) > 1000 or opened.model.schema.words
+    is_wide = len(place) > 1000 or opened.model.schema.has_rare_inputs
     offered = list(dict.fromkeys([*(columns if is_wide else place), *pair]))
 
     places = {"first": place[pair[0]], "second": place[pair[1]]}

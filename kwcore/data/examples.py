@@ -9,8 +9,8 @@ import pandas as pd
 from kwcore.data.balance import is_uneven
 from kwcore.data.columns.schema import Schema, schema_of
 from kwcore.data.dataset import Dataset, Label, as_label, sorted_labels
-from kwcore.errors import InputError, listed
-from kwcore.space.arrays import Floats, Ints, Matrix, seeded_subset, side_by_side
+from kwcore.errors import InputError
+from kwcore.space.arrays import Floats, Ints, Matrix, seeded_subset
 
 Task: TypeAlias = Literal["classification", "regression", "one-class"]
 
@@ -68,7 +68,7 @@ def examples_of(data: Dataset, task: Task, gaps: str = "fill", min_count: int = 
             f"{data.name} has no target. Choose the column to predict, or train a one-class model."
         )
     schema = schema_of(data, gap_levels=gaps != "drop")
-    if not (schema.inputs or schema.texts):
+    if not data.features:
         raise InputError(
             f"{data.name} has no column that can serve as a feature. Choose at least one to use."
         )
@@ -84,18 +84,13 @@ def examples_of(data: Dataset, task: Task, gaps: str = "fill", min_count: int = 
             f"{data.name} has {len(rows)} of {len(data):,} rows that can be used, and training needs two. "
             "Add rows, fill gaps instead of dropping them, or leave out the columns with many gaps."
         )
-    raw = raw if usable.all() else raw[rows]
-    if schema.texts:
-        schema, words = schema.with_words(data.table.iloc[rows], min_count)
-        raw = side_by_side([raw, words])
-        if not words.nnz:
-            raise InputError(
-                f"No word of {listed(list(schema.texts))} stands in {min_count:,} or more rows. "
-                "Lower the least count of a word, or set the column's type to categorical."
-            )
+    table = data.table
+    if not usable.all():
+        table, raw = table.iloc[rows], raw[rows]
+    schema, raw = schema.with_parts(table, raw, min_count)
     if task == "one-class":
         return Examples(schema, raw, np.ones(len(rows)), (), None, rows)
-    values = data.table[data.target].iloc[rows]
+    values = table[data.target]
     targets, classes = (
         _classes(values, data) if task == "classification" else (_numeric_targets(values, data), ())
     )

@@ -145,11 +145,11 @@ def _readme(model: Model, indices: Ints, has_rows: bool) -> str:
         notes.append("With -b 1, svm-predict also writes each class's chance.")
     if model.schema.levels:
         notes.append("A feature named column=level is 1 in rows with that level, and 0 in the others.")
-    if model.schema.words:
-        notes.append(
-            f"LIBSVM cannot split text into words, so {ROWS_FILE} holds them ready: column:word is 1 where "
-            "the text has that word. For new text, take the Python formula."
-        )
+    notes += [
+        f"LIBSVM cannot split text, so {ROWS_FILE} holds {column.name!r} ready: a feature is 1 where the "
+        "text has what it names. For new text, take the Python formula."
+        for column in model.schema.split_columns
+    ]
     if steps := needed(model.schema.steps, model.schema.by_column.inputs):
         notes += [
             f"LIBSVM cannot make these columns, so {ROWS_FILE} holds them ready:",

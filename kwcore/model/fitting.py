@@ -70,8 +70,10 @@ class Problem:
         return replace(solution, dual=solution.dual.in_units(self.target_center, self.target_scale))
 
     def resolved(self, kernel: Kernel) -> Kernel:
-        """Among thousands of words, 1 / features would flatten the kernel."""
-        return (kernel.for_sparse_rows() if self.examples.schema.words else kernel).resolved(self.scaled)
+        """Among thousands of rare inputs, 1 / features would flatten the kernel."""
+        return (kernel.for_sparse_rows() if self.examples.schema.has_rare_inputs else kernel).resolved(
+            self.scaled
+        )
 
     def model(self, solution: Solution, kernel: Kernel, settings: Settings) -> Model:
         kernel = self.resolved(kernel)

@@ -1,9 +1,9 @@
 """Features that are 0 or 1, as words are. Then x² = x, so terms that differ only in such powers are one.
 
-A term of degree k with t different words stands for every term of degree K ≥ k that raises them to powers.
+A term of degree k with t of them stands for every term of degree K ≥ k that raises those to powers.
 Their coefficients add up to that of the one term, if in its a_k μ M the a_k is replaced by
 
-    Σ_K a_K · K! / (k! (K − k + t)!) · (the ways to deal K − k + t factors to t words, none left out).
+    Σ_K a_K · K! / (k! (K − k + t)!) · (the ways to deal K − k + t factors to t of them, none left out).
 """
 
 import math
@@ -28,5 +28,6 @@ def folded_series(series: Floats) -> Floats:
     return folded
 
 
-def repeats_a_word(terms: Ints, first_word: int) -> Mask:
-    return np.asarray(((terms[:, 1:] == terms[:, :-1]) & (terms[:, 1:] >= first_word)).any(axis=1))
+def repeats_a_binary(terms: Ints, binary: range) -> Mask:
+    """Which terms hold one of the `binary` features, which are the last, more than once."""
+    return np.asarray(((terms[:, 1:] == terms[:, :-1]) & (terms[:, 1:] >= binary.start)).any(axis=1))

@@ -120,8 +120,8 @@ def classes(model: Model) -> Choice[tuple[Label, Label] | None]:
 
 
 def measure(*models: Model, name: str = "measure", preferred: str = "") -> Choice[str]:
-    """By weight, a word that a few rows hold by accident would come first."""
-    preferred = preferred or ("effect" if models[0].schema.words else "weight")
+    """By weight, an input that a few rows hold by accident would come first."""
+    preferred = preferred or ("effect" if models[0].schema.has_rare_inputs else "weight")
     labels = {"weight": "Weight", "coefficient": "Coefficient", "effect": "Effect"}
     if any(model.reference is None for model in models):
         del labels["effect"]
@@ -187,11 +187,9 @@ def edits(model: Model, params: Params) -> dict[str, float | str]:
     try:
         for place, value in json.loads(text).items():
             name = model.schema.changeable[int(place)]
-            levels, is_text = model.schema.levels.get(name), name in model.schema.texts
-            fits = isinstance(value, str) if is_text else value in levels if levels else math.isfinite(value)
-            if not place.isdigit() or not fits:
+            if not place.isdigit():
                 raise ValueError
-            found[name] = value if levels or is_text else float(value)
+            found[name] = model.schema.kind(name).entered(value)
     except (ValueError, TypeError, AttributeError, IndexError, OverflowError, RecursionError):
         raise BadLink("edits", text) from None
     return found

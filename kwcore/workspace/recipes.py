@@ -85,7 +85,7 @@ def _usual_kernel(data: Dataset, task: Task) -> Kernel:
     schema = schema_of(data)
     if not additive_refusal(schema, task):
         return Additive()
-    return DEFAULT_KERNEL.for_sparse_rows() if schema.sparse or schema.texts else DEFAULT_KERNEL
+    return DEFAULT_KERNEL.for_sparse_rows() if schema.sparse or schema.has_rare_inputs else DEFAULT_KERNEL
 
 
 def _carried_kernel(recipe: Recipe, old: Dataset, data: Dataset, task: Task) -> Kernel:

@@ -6,6 +6,7 @@ from functools import partial
 from kwcore.analysis.search.nested import Search, search
 from kwcore.analysis.training import train_with
 from kwcore.analysis.validation.estimate import can_use_landmarks, estimate_seconds
+from kwcore.data.columns.scaler import OPTIONAL_STEPS
 from kwcore.data.columns.schema import schema_of
 from kwcore.jobs.dispatch import Dispatcher
 from kwcore.jobs.job import Job
@@ -19,7 +20,7 @@ from kwcore.workspace.services import Services
 MAX_LIBSVM_SECONDS = 60
 # LIBSVM is timed between these numbers of rows. Below them it is quick, and above them it never is.
 _TIMED_ROWS = range(10_000, 100_000)
-_SEARCHED = ("cost", "nu", "epsilon", "tolerance", "scaling", "unskew", "relevance", "solver")
+_SEARCHED = ("cost", "nu", "epsilon", "tolerance", "scaling", *OPTIONAL_STEPS, "solver")
 
 
 def row_count(run: Run) -> int:

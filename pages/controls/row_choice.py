@@ -51,7 +51,7 @@ def picker(opened: OpenRun) -> None:
 def what_if(opened: OpenRun) -> None:
     columns = waiting.needed(working_columns(opened), "Finding the strongest columns")
     model, values, original = opened.model, chosen_row(opened), chosen_row(opened, edited=False)
-    columns = tuple(name for name in columns if name not in model.schema.word_inputs)
+    columns = tuple(name for name in columns if not model.schema.kind(name).is_part)
     spans, filled = column_spans(opened, columns), gaps_of_row(opened)
     edits = link_choices.edits(model, link.params())
 
@@ -67,13 +67,13 @@ def what_if(opened: OpenRun) -> None:
         st.markdown("**What if?** Change a value, and watch the result move.")
         if edits:
             st.button("Undo changes", type="tertiary", on_click=link.update, kwargs={"edits": None})
-    for place, name in enumerate(model.schema.texts):
+    for place, name in enumerate(column.name for column in model.schema.split_columns):
         key, label = f"text-{place}", text.plain(name) + " ✎" * (name in edits)
         about: dict[str, Any] = {"placeholder": "Type a sentence", "on_change": partial(edited, name)}
         widgets.controlled(st.text_area, label, key, values[name], **about)
     behind = model.schema.changeable[len(model.schema.by_column.inputs) :]
     offered = dict.fromkeys([*columns, *behind, *edits])
-    if not (names := [name for name in offered if name not in model.schema.texts]):
+    if not (names := [name for name in offered if not model.schema.kind(name).is_split]):
         return
     with st.container(
         horizontal=True,

@@ -56,15 +56,15 @@ def effects(
     1   dose    1.0     0.0     2
     2   dose    2.0     2.0     1
     """
-    if columns is None and model.schema.words:
+    if columns is None and model.schema.has_rare_inputs:
         columns = leading_inputs(model, classes)
     return model.directed(_effects(model, rows, classes, columns), classes)
 
 
 def leading_inputs(model: Model, classes: ClassPair) -> tuple[str, ...]:
-    """All input columns; of many, those of the leading terms, and any few that stand beside words."""
-    inputs, plain = model.schema.inputs, model.schema.without_words.inputs
-    if len(inputs) <= MAX_INPUTS and not model.schema.words:
+    """All input columns; of many, those of the leading terms, and any few that stand beside rare ones."""
+    inputs, plain = model.schema.inputs, model.schema.whole_inputs
+    if len(inputs) <= MAX_INPUTS and not model.schema.has_rare_inputs:
         return inputs
     return tuple(dict.fromkeys(plain * (len(plain) <= MAX_INPUTS) + strongest_columns(model, classes)))
 

@@ -8,8 +8,7 @@ import pandas as pd
 from scipy import sparse
 
 from kwcore.data.columns.schema import Rows, Schema
-from kwcore.data.columns.words import texts_of
-from kwcore.data.dataset import Column, ColumnType, Dataset, SparseRows
+from kwcore.data.dataset import Column, Dataset, SparseRows
 from kwcore.data.shaping.step_values import recalculated
 from kwcore.data.shaping.steps import operands
 from kwcore.model.columns import choose_columns
@@ -33,8 +32,7 @@ class Span:
 def vectors_as_data(model: Model) -> Dataset:
     """The support vectors in raw units, to stand in for the data of a model that came without."""
     schema, scaler = model.schema, model.scaler
-    kinds: dict[bool, ColumnType] = {True: "categorical", False: "numeric"}
-    columns = tuple(Column(name, kinds[name in schema.levels], used=True) for name in schema.inputs)
+    columns = tuple(Column(kind.name, kind.type, used=True) for kind in schema.kinds)
     if is_sparse(model.vectors):
         rows = SparseRows(sparse.csr_array(model.vectors.multiply(scaler.scale)), schema.inputs)
         return Dataset("support vectors", pd.DataFrame(index=range(len(rows))), columns, None, rows)
@@ -57,7 +55,7 @@ def preview(data: Dataset, count: int, max_columns: int = _SHOWN_COLUMNS) -> pd.
 def row_values(model: Model, data: Dataset, row: int | None, edits: Mapping[str, float | str]) -> pd.Series:
     """The inputs of one row as the model sees them, gaps filled; with row=None, of a typical row.
 
-    A text column is there as its text, which a typical row lacks.
+    A split column is there as its text, which a typical row lacks.
     """
     schema = model.schema
     if row is None:
@@ -65,18 +63,16 @@ def row_values(model: Model, data: Dataset, row: int | None, edits: Mapping[str,
         raw = np.where(np.isnan(model.scaler.fill), raw, model.scaler.fill)
     else:
         raw = dense(model.scaler.filled(schema.matrix(data.take(np.array([row])))))[0]
-    schema, raw = schema.without_words, raw[: schema.first_word]
-    firsts = np.searchsorted(schema.owners, np.arange(len(schema.inputs)))
-    values: dict[str, object] = dict(zip(schema.inputs, raw[firsts].tolist(), strict=True))
-    for name in schema.levels:
-        own = raw[schema.owners == schema.inputs.index(name)]
-        values[name] = schema.kind(name).shown(schema.as_one_column(name, own[None]))[0]
-    for name in schema.texts:
-        values[name] = "" if row is None else texts_of(data.table[name].iloc[[row]])[0]
+    values: dict[str, object] = {
+        kind.name: kind.shown(kind.codes(raw[None, schema.features_of(kind.name)])).tolist()[0]
+        for kind in map(schema.kind, schema.whole_inputs)
+    }
+    own = data.table.iloc[[] if row is None else [row]]
+    values |= {kind.name: kind.cell_text(own[kind.name]) for kind in schema.split_columns}
     for name, value in calculation(model, data, row, edits).items():
         stays = not np.isnan(value) or model.kernel.is_learned  # there, a gap has an effect of its own
         values[name] = value if stays else _typical(model, data, name)
-    return pd.Series(values | dict(edits), dtype=object if schema.levels or schema.texts else np.float64)
+    return pd.Series(values | dict(edits), dtype=object if schema.levels or schema.split_columns else np.float64)
 
 
 def _usual(schema: Schema, raw: Matrix) -> Floats:
@@ -128,7 +124,7 @@ def filled_inputs(model: Model, row: Dataset) -> set[str]:
 def spans(model: Model, data: Dataset, names: Sequence[str]) -> dict[str, Span]:
     """Of each numeric input among `names` that has any value."""
     found = {}
-    for name in set(names) - {*model.schema.levels, *model.schema.word_inputs}:
+    for name in (name for name in set(names) if model.schema.kind(name).type == "numeric"):
         values = column_values(model, data, name).dropna()
         if len(values) and pd.api.types.is_numeric_dtype(values):
             low, high = float(values.min()), float(values.max())
@@ -144,25 +140,18 @@ def decisions_for(model: Model, values: pd.Series) -> Floats:
 
 
 def input_values(model: Model, rows: Rows, names: Sequence[str]) -> pd.DataFrame:
-    """Some input columns as the user gave them, gaps and all. A word is 1 or 0."""
+    """Some input columns as the user gave them, gaps and all. A part of a split column is 1 or 0."""
     named, schema = model.schema.named(rows), model.schema
     if not isinstance(named, pd.DataFrame):
         return _features(model.covering(named).schema, named, names)
     table = named.reset_index(drop=True)
-    if words := [name for name in names if name in schema.word_inputs]:
-        table = table.drop(columns=words, errors="ignore").join(_features(schema, named, words))
+    if parts := [name for name in names if schema.kind(name).is_part]:
+        table = table.drop(columns=parts, errors="ignore").join(_features(schema, named, parts))
     return table[list(names)]
 
 
 def _features(schema: Schema, rows: Rows, names: Sequence[str]) -> pd.DataFrame:
     return pd.DataFrame(dense(schema.matrix(rows)[:, choose_columns(schema, names).features]), columns=names)
-
-
-def own_words(schema: Schema, row: Rows) -> list[str]:
-    """The inputs that are words of this row."""
-    if not schema.words:
-        return []
-    return [schema.names[place] for place in schema.matrix(row).nonzero()[1] if place >= schema.first_word]
 
 
 def margins(model: Model, decisions: Floats) -> Floats:

@@ -195,7 +195,7 @@ def strongest_columns(model: Model, classes: ClassPair) -> tuple[str, ...]:
     schema, expansion = model.term_schema, expand(model, classes, model.kernel.last_degree or 2)
     features = (
         strongest_features(rank_streamed(expansion, Selection()), schema)
-        if not schema.words
+        if not schema.has_rare_inputs
         else (strongest_inputs(expansion, SHOWN_FEATURES))
     )
     return tuple(schema.inputs[owner] for owner in np.unique(schema.owners[features]))

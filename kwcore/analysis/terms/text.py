@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from kwcore.analysis.terms.ranking import names_of
+from kwcore.data.columns.schema import Rows, Schema
 from kwcore.data.columns.words import folded, words_of
 from kwcore.data.dataset import Dataset
 from kwcore.errors import InputError
@@ -123,6 +124,13 @@ def find_words(model: Model, typed: str) -> tuple[list[int], list[str]]:
         found += [known[word] for word in sorted(known, key=folded(part).find)]
         unknown += sorted(min(tokens.values(), key=lambda own: len(own - known.keys())) - known.keys())
     return list(dict.fromkeys(found)), unknown
+
+
+def own_words(schema: Schema, row: Rows) -> list[str]:
+    """The inputs that are words of this row."""
+    if not schema.words:
+        return []
+    return [schema.names[place] for place in schema.matrix(row).nonzero()[1] if place >= schema.first_word]
 
 
 def holders(model: Model, data: Dataset, features: tuple[int, ...]) -> Holders:

@@ -70,7 +70,11 @@ def training_notes(model: Model, data: Dataset) -> list[str]:
         notes.append(f"Trained and scored on a {kind} sample: {used:,} of {len(data):,} rows.")
     elif used < len(data):
         notes.append(f"{len(data) - used:,} of {len(data):,} rows are left out because of gaps.")
-    filled = (column for column in data.columns if column.type != "text" and not column.gaps_are_level)
+    filled = (
+        column
+        for column in data.columns
+        if not (model.schema.kind(column.name).is_split or column.gaps_are_level)
+    )
     gaps = sum(column.missing for column in filled if column.used)
     if model.kernel.is_learned:
         return notes + (

@@ -68,13 +68,12 @@ def importance(
 
 
 def _features_by_column(schema: Schema, columns: Sequence[str] | None) -> dict[str, slice]:
-    """Beside other columns, a text is ranked as a whole too."""
+    """Beside other columns, a split one is ranked as a whole too."""
     chosen = choose_columns(schema, columns)
     firsts, widths = chosen.features[chosen.edges[:-1]], np.diff(chosen.edges)
     found = dict(zip(chosen.names, map(slice, firsts, firsts + widths), strict=True))
-    start = schema.first_word
-    for name, words in schema.words.items() if len(schema.by_column.inputs) > 1 else ():
-        found[name] = slice(start, start := start + len(words))
+    if len(schema.by_column.inputs) > 1:
+        found |= {column.name: schema.features_of(column.name) for column in schema.split_columns}
     return found
 
 

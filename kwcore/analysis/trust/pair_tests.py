@@ -177,7 +177,7 @@ class PairSearch:
         if (
             len(both) != 3
             or not examples.classes
-            or any(v.name not in examples.schema.word_inputs for v in both)
+            or not all(examples.schema.kind(v.name).is_part for v in both)
         ):
             return False
         (shared,) = set(one.product) & set(other.product)

@@ -33,7 +33,7 @@ from kwcore.model.term_table import NO_FACTOR, TermTable
 from kwcore.progress import report
 from kwcore.space.arrays import Floats, Ints, Mask, Matrix, batches, dense
 from kwcore.space.kernels import Kernel, require_kernel
-from kwcore.space.presence import repeats_a_word
+from kwcore.space.presence import repeats_a_binary
 from kwcore.space.summation import term_count
 from kwcore.space.terms import count_terms, terms_between
 
@@ -201,7 +201,7 @@ def _terms(model: Model, decision: SeriesDecision, degrees: list[int], features:
     count = sum(count_terms(len(among), degree) for degree in degrees)
     if count <= MAX_TERMS:
         found = [among[terms] for degree in degrees for terms in terms_between(0, len(among), degree, count)]
-        found = [terms[~repeats_a_word(terms, model.schema.first_word)] for terms in found]
+        found = [terms[~repeats_a_binary(terms, model.schema.binary_features)] for terms in found]
         return np.vstack(
             [np.pad(t, ((0, 0), (0, degrees[-1] - t.shape[1])), constant_values=NO_FACTOR) for t in found]
         )

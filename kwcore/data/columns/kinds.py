@@ -1,5 +1,6 @@
 """The kinds of column. Each knows how it is encoded, named, shown and written as a formula."""
 
+import math
 import warnings
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
@@ -29,8 +30,10 @@ class Kind(ABC):
     name: str
 
     type: ClassVar[ColumnType]
-    is_typed: ClassVar[bool] = True
-    """Whether a user gives its value, rather than that of a column behind it."""
+    is_part: ClassVar[bool] = False
+    """Whether it is one of many inputs from one column, so that nobody gives it a value of its own."""
+    is_split: ClassVar[bool] = False
+    """Whether it is such a column. It has no one value to draw a curve along, and no gaps to fill."""
 
     @property
     def source(self) -> str:
@@ -69,9 +72,15 @@ class Kind(ABC):
         """Codes as the user knows them."""
         return codes
 
-    def given(self, cells: pd.Series) -> list[object]:
-        """Cells as a form offers them to be changed."""
-        return list(cells)
+    def fact(self, value: object, text: str) -> str:
+        """What a row with this value has, as a phrase. `text` is the value as it is to be shown."""
+        return f"{self.name} is {text}"
+
+    def entered(self, value: Any) -> float | str:
+        """A value from a form or a link. Raises ValueError or TypeError if the column cannot hold it."""
+        if not math.isfinite(value):
+            raise ValueError(value)
+        return float(value)
 
 
 @dataclass(frozen=True)
@@ -150,6 +159,9 @@ class Category(Kind):
     def shown(self, codes: Floats) -> NDArray[Any]:
         return np.array([*self.levels, None], dtype=object)[np.nan_to_num(codes, nan=-1).astype(np.int64)]
 
+    def entered(self, value: Any) -> str:
+        return self.levels[self.levels.index(value)]
+
     def usual(self, features: Floats) -> Floats:
         """The features that stand in for a gap: those of the gaps' own level, or else of the commonest."""
         if self.levels[0] == GAP_LEVEL:
@@ -168,6 +180,7 @@ class Text(Kind):
     words: tuple[str, ...] = ()
 
     type = "text"
+    is_split = True
 
     @property
     def feature_names(self) -> tuple[str, ...]:
@@ -185,8 +198,14 @@ class Text(Kind):
     def codes(self, features: Floats) -> Floats:
         raise InputError(f"'{self.name}' is text, which has no one value. Choose one of its words.")
 
-    def given(self, cells: pd.Series) -> list[object]:
-        return list(texts_of(cells))
+    def entered(self, value: Any) -> str:
+        if not isinstance(value, str):
+            raise TypeError(value)
+        return value
+
+    def cell_text(self, cells: pd.Series) -> str:
+        """The first cell as it was written, or "" for a gap or no cell."""
+        return "".join(texts_of(cells.head(1)))
 
 
 @dataclass(frozen=True)
@@ -197,7 +216,7 @@ class Word(Kind):
     word: str
 
     type = "text"
-    is_typed = False
+    is_part = True
 
     @property
     def source(self) -> str:
@@ -211,3 +230,6 @@ class Word(Kind):
 
     def written(self, language: Language, cell: str, feature: int) -> str:
         return language.holds(cell, self.word)
+
+    def fact(self, value: object, text: str = "") -> str:
+        return f"{self.source} {'has' if value else 'lacks'} “{self.word}”"

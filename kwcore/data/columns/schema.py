@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import takewhile
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -19,7 +20,7 @@ from kwcore.data.dataset import Dataset, SparseRows
 from kwcore.data.shaping.step_values import with_columns
 from kwcore.data.shaping.steps import NEW_COLUMNS, Step, first_name, is_made, operands, sources
 from kwcore.errors import InputError, listed
-from kwcore.space.arrays import Floats, Ints, Mask, Matrix, Sparse, dense, is_sparse, side_by_side
+from kwcore.space.arrays import Floats, Ints, Mask, Matrix, dense, is_sparse, side_by_side
 
 # One row may also be a Series, a mapping or a flat array.
 Rows: TypeAlias = Dataset | SparseRows | pd.DataFrame | Matrix | pd.Series | Mapping[str, Any] | Sequence[Any]
@@ -82,8 +83,14 @@ class Schema:
         return Text(column, self.texts[column], self.words.get(column, ()))
 
     def features_of(self, name: str) -> slice:
-        """Where the features of an input stand."""
+        """Where the features of an input stand, or those of all the parts of a split column."""
+        if name in self.words:
+            before = takewhile(name.__ne__, self.words)
+            start = self.first_word + sum(len(self.words[column]) for column in before)
+            return slice(start, start + len(self.words[name]))
         place = self._places[name]
+        if not self.levels:
+            return slice(place, place + 1)
         return slice(*np.searchsorted(self.owners, [place, place + 1]).tolist())
 
     @cached_property
@@ -100,6 +107,26 @@ class Schema:
     def from_codes(self, codes: Floats) -> Floats:
         """The raw features of rows that are given as `codes`."""
         return np.hstack([kind.features(own) for kind, own in zip(self.kinds, codes.T, strict=True)])
+
+    @property
+    def split_columns(self) -> list[Text]:
+        """The columns that give many inputs each, their parts."""
+        return list(map(self._text, self.texts))
+
+    @property
+    def whole_inputs(self) -> tuple[str, ...]:
+        """The inputs that are no part of a split column. They come first."""
+        return self.inputs[: len(self.inputs) - len(self.binary_features)]
+
+    @property
+    def binary_features(self) -> range:
+        """The last features, which stay 0 or 1 in a model, so that each equals its own square."""
+        return range(self.first_word, len(self.names))
+
+    @property
+    def has_rare_inputs(self) -> bool:
+        """Whether most inputs are 0 in nearly all rows. Then a large weight may rest on very few."""
+        return bool(self.texts)
 
     @property
     def is_all_sparse(self) -> bool:
@@ -124,8 +151,7 @@ class Schema:
 
     @property
     def without_words(self) -> "Schema":
-        count = len(self.inputs) - sum(map(len, self.words.values()))
-        return replace(self, inputs=self.inputs[:count], words={}, sparse=False) if self.words else self
+        return replace(self, inputs=self.whole_inputs, words={}, sparse=False) if self.words else self
 
     @property
     def by_column(self) -> "Schema":
@@ -137,10 +163,17 @@ class Schema:
         inputs = sorted(used, key=lambda name: order.get(first_name(self.steps, name), len(order)))
         return replace(self.without_words, inputs=tuple(inputs))
 
-    def with_words(self, table: pd.DataFrame, min_rows: int) -> tuple["Schema", Sparse]:
-        """This schema with the words that enough rows of `table` hold, and which rows hold each."""
+    def with_parts(self, table: pd.DataFrame, raw: Matrix, min_rows: int) -> tuple["Schema", Matrix]:
+        """This schema and the `raw` features of `table`, both with the words that enough of its rows hold."""
+        if not self.texts:
+            return self, raw
         rows = {column: words_of(table[column], separator) for column, separator in self.texts.items()}
         words = {column: vocabulary(own, min_rows) for column, own in rows.items()}
+        if not any(words.values()):
+            raise InputError(
+                f"No word of {listed(list(words))} stands in {min_rows:,} or more rows. "
+                "Lower the least count of a word, or set the column's type to categorical."
+            )
         inputs, taken = list(self.inputs), {*self.names, *self.inputs, *self.texts}
         for name in (f"{column}:{word}" for column, own in words.items() for word in own):
             while name in taken:
@@ -148,7 +181,7 @@ class Schema:
             taken.add(name)
             inputs.append(name)
         schema = replace(self, inputs=tuple(inputs), words=words, sparse=True)
-        return schema, side_by_side([presence(rows[column], words[column]) for column in words])
+        return schema, side_by_side([raw, *(presence(rows[column], words[column]) for column in words)])
 
     @cached_property
     def index_names(self) -> tuple[str, ...]:
@@ -336,7 +369,7 @@ class Schema:
 
 
 def schema_of(data: Dataset, gap_levels: bool = True) -> Schema:
-    """Without the words of any text column: `with_words` adds them."""
+    """Without the words of any text column: `with_parts` adds them."""
     inputs = data.features
     steps, added = data.steps, {step.name for step in data.steps if step.kind in NEW_COLUMNS}
     in_file = [first_name(steps, column.name) for column in data.columns if column.name != data.target]

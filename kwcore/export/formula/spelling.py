@@ -18,6 +18,7 @@ import pyarrow as pa
 from kwcore.data.cells.dates import read_dates
 from kwcore.data.cells.numbers import parse_numbers, plain_numbers
 from kwcore.data.cells.text import cell_text
+from kwcore.data.columns.schema import schema_of
 from kwcore.data.dataset import Dataset, Reading
 from kwcore.data.shaping.steps import DATE_PARTS, first_name, last_name, needed, sources
 from kwcore.formats.source import Source
@@ -52,23 +53,24 @@ def spellings_of(data: Dataset, file: Source, options: Mapping[str, Any]) -> Spe
     if data.file_rows is not None:  # a formula also scores the rows that a step left out
         steps = [step.record() for step in data.steps if step.kind != "keep"]
         data = read_data(file, **{**options, "steps": steps})
-    cells = read_cells(file, data.reading)
+    cells, schema = read_cells(file, data.reading), schema_of(data)
     headers, found = cells.attrs["headers"], {}
     repeated = {header for header, count in Counter(headers.values()).items() if count > 1}
     for name in filter(read.__contains__, cells):
         header = name if headers[name] in repeated else _untrimmed(headers[name], file, data.reading)
-        found[name] = replace(_spelling(data, name, cells[name]), header=header)
+        found[name] = Spelling(header)
+        if not schema.kind(last_name(data.steps, name)).is_split:
+            found[name] = replace(_spelling(data, name, cells[name]), header=header)
     return found
 
 
 def _spelling(data: Dataset, name: str, cells: pd.Series) -> Spelling:
     last = last_name(data.steps, name)
     values, merges = data.table[last], [step for step in needed(data.steps, [last]) if step.kind == "merge"]
-    is_text = any(column.name == last and column.type == "text" for column in data.columns)
     dated = [
         step for step in data.steps if step.kind in DATE_PARTS and first_name(data.steps, step.of[0]) == name
     ]
-    if is_text or len(merges) > 1 or (not dated and _is_plain(cells, values)):
+    if len(merges) > 1 or (not dated and _is_plain(cells, values)):
         return Spelling()
     texts = cells.dropna().drop_duplicates().astype(object).map(cell_text).str.strip(" ").drop_duplicates()
     values = values.iloc[texts.index].set_axis(texts)

@@ -77,7 +77,7 @@ def usual_count(expansion: Expansion) -> int | None:
     room = MAX_FORMULA_TERMS // len(expansion.model.class_pairs)
     if expansion.term_count <= room:
         return None
-    return room if expansion.model.schema.words else _KEPT_OF_MANY  # each word is in few rows
+    return room if expansion.model.schema.has_rare_inputs else _KEPT_OF_MANY
 
 
 def formula(model: Model, count: int | None = None, max_degree: int | None = None) -> Formula:

@@ -43,7 +43,7 @@ def match_rows(model: Signature, data: Dataset) -> Matched:
     unused: list[str] = []
     if data.sparse is None:
         matched, notices, unused = (_through_steps if model.schema.steps else _from_table)(model, data)
-    elif model.schema.texts:
+    elif model.schema.split_columns:
         raise InputError(
             f"{data.name} is LIBSVM data, and this model reads text. Give a table with the text."
         )
@@ -157,7 +157,7 @@ def _with_checked_cells(model: Signature, data: Dataset) -> tuple[Dataset, list[
     schema, table, notices, gaps = model.schema, data.table.copy(deep=False), [], {}
     for name in data.features:
         values = table[name]
-        if name in schema.texts:
+        if schema.kind(name).is_split:
             continue
         if name in schema.levels:
             codes = label_codes(schema.levels[name], values)

@@ -8,7 +8,6 @@ import pandas as pd
 from scipy import sparse
 
 from kwcore.data.cells.column_types import FREE_TEXT
-from kwcore.data.cells.labels import label_codes
 from kwcore.data.columns.schema import Schema
 from kwcore.data.dataset import Column, Dataset, SparseRows
 from kwcore.data.roles import IDENTIFIER, ROW_NUMBERS
@@ -31,7 +30,7 @@ def columns_by_position(
     columns = [column for column in data.columns if column.name != targets]
     labels = (IDENTIFIER, ROW_NUMBERS)
     row_names = {column.name for column in columns if column.type == "other" or column.reason in labels}
-    if schema.texts:
+    if schema.split_columns:
         row_names -= {column.name for column in columns if column.reason == FREE_TEXT}
     every = [column.name for column in columns]
     ways = {
@@ -137,12 +136,8 @@ def _taken(model: Signature, sources: dict[str, str]) -> dict[str, str]:
 
 def _can_hold(model: Signature, data: Dataset, pairs: Sequence[tuple[str, str]], spare: str | None) -> bool:
     """Whether each input gets numbers or a level that it knows, and the spare column is all targets."""
-    levels, table = model.schema.levels, data.table
-    return (spare is None or holds_targets(model, table[spare])) and all(
-        (label_codes(levels[name], table[own]) >= 0).any()
-        if name in levels
-        else pd.api.types.is_float_dtype(table[own]) != (name in model.schema.texts)
-        for name, own in pairs
+    return (spare is None or holds_targets(model, data.table[spare])) and all(
+        model.schema.kind(name).can_read(data.table[own]) for name, own in pairs
     )
 
 

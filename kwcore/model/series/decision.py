@@ -55,7 +55,7 @@ class SeriesDecision(KernelSum, DecisionFunction):
         decision, vectors, last = self, self.vectors, self.kernel.last_degree
         if (
             is_sparse(vectors)
-            and not model.schema.words
+            and not model.schema.binary_features
             and vectors.nnz >= _FULL_ENOUGH * math.prod(vectors.shape)
         ):
             decision = replace(self, vectors=dense(vectors))

@@ -19,7 +19,7 @@ from kwcore.progress import report
 from kwcore.space.arrays import Floats, Ints, Matrix, batches, dense, is_sparse
 from kwcore.space.evaluation import kernel_sums
 from kwcore.space.kernels import MAX_DEGREE
-from kwcore.space.presence import folded_series, repeats_a_word
+from kwcore.space.presence import folded_series, repeats_a_binary
 from kwcore.space.series import norms_by_degree, sums_by_degree
 from kwcore.space.summation import summed_tiles, term_count
 from kwcore.space.tiles import Tile
@@ -43,7 +43,7 @@ class SeriesExpansion(Expansion):
     @cached_property
     def degrees(self) -> list[int]:
         """The degrees that have terms."""
-        if self.model.schema.words:
+        if self.model.schema.binary_features:
             return [int(degree) for degree in np.flatnonzero(self._folded_series.any(axis=1))]
         return degrees_with_terms(self.decision, self.max_degree)
 
@@ -182,13 +182,13 @@ class SeriesExpansion(Expansion):
         return folded_series(self._series)
 
     def _series_in(self, tile: Tile, terms: Ints | None = None) -> Floats:
-        """The tile's a_k. Where words take over their own powers, there is one for each term."""
+        """The tile's a_k. Where binary features take over their own powers, there is one for each term."""
         schema = self.model.schema
-        if not schema.words:
+        if not schema.binary_features:
             return np.asarray(self._series[tile.degree])
         terms = tile.terms(np.arange(len(tile))) if terms is None else terms
-        folded = self._folded_series[tile.degree, (terms >= schema.first_word).sum(axis=1)]
-        return np.where(repeats_a_word(terms, schema.first_word), 0, folded)
+        folded = self._folded_series[tile.degree, (terms >= schema.binary_features.start).sum(axis=1)]
+        return np.where(repeats_a_binary(terms, schema.binary_features), 0, folded)
 
     def _tiles(
         self, degrees: Sequence[int], holding: int | None = None, stage: str = "Summing the weights"
@@ -206,7 +206,7 @@ class SeriesExpansion(Expansion):
                     )
                 done += len(tile)
                 tile = tile if holding is None else tile.times(holding)
-                if self.model.schema.words and not (kept := self._series_in(tile) != 0).all():
+                if self.model.schema.binary_features and not (kept := self._series_in(tile) != 0).all():
                     tile, moments = tile.only(kept) if kept.any() else tile, moments[kept]
                 if len(moments):
                     yield tile, moments

@@ -36,7 +36,6 @@ from kwcore.views.shared.rows import (
     row_position,
     shown_rows,
     value_text,
-    word_fact,
 )
 from kwcore.views.shared.scores import score_sentence
 from kwcore.views.train.probabilities import calibration_warning
@@ -151,15 +150,10 @@ def worded_reasons(model: Model, rows: Dataset, background: Dataset, goal: int) 
 def reason_words(reasons: pd.DataFrame, schema: Schema) -> pd.DataFrame:
     """A line for each row, and a column for each of its reasons. One without any push is left blank."""
 
-    def fact(name: str, value: object) -> str:
-        return (
-            word_fact(schema, name, bool(value))
-            if name in schema.word_inputs
-            else f"{name} is {value_text(value)}"
-        )
-
     words = [
-        f"{fact(name, value)} ({'raises' if push > 0 else 'lowers'} it)" if push else ""
+        f"{schema.kind(name).fact(value, value_text(value))} ({'raises' if push > 0 else 'lowers'} it)"
+        if push
+        else ""
         for name, value, push in zip(reasons.column, reasons.value, reasons.push, strict=True)
     ]
     table = pd.DataFrame(np.array(words, dtype=object).reshape(reasons.row.nunique(), -1))

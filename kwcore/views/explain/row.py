@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from kwcore.analysis.effects.rows import Span, chance_curve, decisions_for, own_words
+from kwcore.analysis.effects.rows import Span, chance_curve, decisions_for
 from kwcore.analysis.effects.shapley import Shapley, shapley_of_many
 from kwcore.analysis.terms.heatmaps import strongest_part
 from kwcore.analysis.validation.predictions import Scored

@@ -14,7 +14,6 @@ from kwcore.views.charts.text import coloured_text
 from kwcore.views.parts import style
 from kwcore.views.parts.section import Note, Part, Plot, Section
 from kwcore.views.parts.wording import unmarked
-from kwcore.views.shared.rows import word_fact
 from kwcore.views.shared.sides import run_sides
 from kwcore.workspace.open_run import OpenRun
 
@@ -51,4 +50,4 @@ def row_pairs(opened: OpenRun, shapley: Shapley, own: Container[str]) -> Part:
 
 
 def word_labels(schema: Schema, names: Iterable[str], held: Collection[str]) -> dict[str, str]:
-    return {name: word_fact(schema, name, name in held) for name in names if name in schema.word_inputs}
+    return {name: schema.kind(name).fact(name in held, "") for name in names if name in schema.word_inputs}

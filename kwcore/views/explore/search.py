@@ -8,6 +8,7 @@ from kwcore.analysis.search.strategy import Candidate, best_of
 from kwcore.analysis.search.tune import candidate_table
 from kwcore.analysis.validation.metrics import LOWER_IS_BETTER, METRIC_NAMES
 from kwcore.analysis.validation.scores import EXACT_MODEL, THIS_MODEL, Scores
+from kwcore.data.columns.scaler import OPTIONAL_STEPS
 from kwcore.model.check import Check
 from kwcore.views.parts import style
 from kwcore.views.parts.evidence import overall
@@ -19,12 +20,13 @@ from kwcore.views.shared.scores import run_scores
 from kwcore.views.shared.terms import expansion_at, series_cut, term_check
 from kwcore.workspace.open_run import OpenRun
 
-_PREPARATIONS = {
-    (False, False): ("as they are", style.NEUTRAL, "circle"),
-    (True, False): ("logarithms", style.SERIES[0], "square"),
-    (False, True): ("learned scales", style.SERIES[1], "diamond"),
-    (True, True): ("both", style.SIZE, "triangle-up"),
-}
+# For each mix of optional steps, in the order in which they count up.
+_MARKERS = (
+    (style.NEUTRAL, "circle"),
+    (style.SERIES[0], "square"),
+    (style.SERIES[1], "diamond"),
+    (style.SIZE, "triangle-up"),
+)
 
 
 def whole_search(opened: OpenRun) -> Section:
@@ -91,11 +93,8 @@ def method_sentence(search: Search) -> str:
 
 def _described(candidate: Candidate) -> str:
     settings = candidate.settings
-    steps = {
-        "logarithms for long tails": settings.unskew,
-        "a learned scale for each column": settings.relevance,
-        "balanced classes": settings.class_weights == "balanced",
-    }
+    steps = {step.title: settings.parameters[name] for name, step in OPTIONAL_STEPS.items()}
+    steps["balanced classes"] = settings.class_weights == "balanced"
     *first, last = [step for step, taken in steps.items() if taken] or [""]
     listing = f"{', '.join(first)} and {last}" if first else last
     return f"a model of {shape_of(candidate.kernel)}" + f", with {listing}" * bool(listing)
@@ -117,8 +116,14 @@ def candidates_chart(candidates: pd.DataFrame, metric: str) -> Chart:
         ]
     )
     traces: list[Spec] = []
-    for (unskew, relevance), (name, colour, symbol) in _PREPARATIONS.items():
-        if (own := ((scored.unskew == unskew) & (scored.relevance == relevance)).to_numpy()).any():
+    mixes = scored[list(OPTIONAL_STEPS)].to_numpy(dtype=bool) @ (2 ** np.arange(len(OPTIONAL_STEPS)))
+    for mix in range(2 ** len(OPTIONAL_STEPS)):
+        if (own := mixes == mix).any():
+            titles = [step.title for at, step in enumerate(OPTIONAL_STEPS.values()) if mix >> at & 1]
+            name = (
+                "both" if len(titles) == 2 == len(OPTIONAL_STEPS) else " and ".join(titles) or "as they are"
+            )
+            colour, symbol = _MARKERS[mix % len(_MARKERS)]
             marker = {"color": colour, "symbol": symbol, "size": 9, "opacity": 0.75}
             points = {"x": scored.score[own].to_numpy(), "y": y[own], "hovertext": hovers[own].tolist()}
             traces.append({"type": "scatter", "mode": "markers", "name": name, "marker": marker, **points})

@@ -47,7 +47,7 @@ def what_matters(opened: OpenRun) -> Section:
             table, lambda lines: Plot(effects_chart(lines, run_sides(opened), leading), "own-effects")
         )
     elif job.done():
-        names = (name for name in job.result().table.column if name not in opened.model.schema.texts)
+        names = (name for name in job.result().table.column if not opened.model.schema.kind(name).is_split)
         leading = tuple(names)[:MAX_CURVES]
         yield own_effects(opened, leading)
     else:

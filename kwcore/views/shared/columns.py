@@ -18,7 +18,7 @@ from kwcore.workspace.results import Work, result
 
 def working_columns(opened: OpenRun) -> Job[tuple[str, ...]]:
     """The input columns to work on: all, or for a wide model those of the leading terms."""
-    if len(opened.model.schema.inputs) <= MAX_INPUTS and not opened.model.schema.words:
+    if len(opened.model.schema.inputs) <= MAX_INPUTS and not opened.model.schema.has_rare_inputs:
         return Job.finished(opened.model.schema.inputs)
     return _leading_columns(opened)
 

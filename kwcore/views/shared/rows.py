@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from kwcore.analysis.effects import rows
-from kwcore.data.columns.schema import Schema
 from kwcore.data.dataset import Dataset, as_label
 from kwcore.model.model import Model
 from kwcore.space.arrays import Floats
@@ -110,8 +109,3 @@ def value_text(value: object) -> str:
         return f"{label:.{digits_for([label]) + 3}g}"
     text = " ".join(str(label).split())
     return text if len(text) <= _LONGEST_VALUE else f"{text[: _LONGEST_VALUE - 1]}…"
-
-
-def word_fact(schema: Schema, name: str, is_held: bool) -> str:
-    column, word = schema.word_inputs[name]
-    return f"{column} {'has' if is_held else 'lacks'} “{word}”"
