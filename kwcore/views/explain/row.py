@@ -11,6 +11,7 @@ from scipy.special import expit
 from kwcore.analysis.effects.rows import Span, chance_curve, decisions_for
 from kwcore.analysis.effects.shapley import Shapley, shapley_of_many
 from kwcore.analysis.terms.heatmaps import strongest_part
+from kwcore.analysis.terms.text import own_words
 from kwcore.analysis.validation.predictions import Scored
 from kwcore.data.cells.labels import class_position
 from kwcore.data.dataset import as_label
