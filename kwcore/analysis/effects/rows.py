@@ -72,7 +72,9 @@ def row_values(model: Model, data: Dataset, row: int | None, edits: Mapping[str,
     for name, value in calculation(model, data, row, edits).items():
         stays = not np.isnan(value) or model.kernel.is_learned  # there, a gap has an effect of its own
         values[name] = value if stays else _typical(model, data, name)
-    return pd.Series(values | dict(edits), dtype=object if schema.levels or schema.split_columns else np.float64)
+    return pd.Series(
+        values | dict(edits), dtype=object if schema.levels or schema.split_columns else np.float64
+    )
 
 
 def _usual(schema: Schema, raw: Matrix) -> Floats:
