@@ -8,13 +8,15 @@ from streamlit.delta_generator import DeltaGenerator
 from kwcore.data.cells.raw_table import counted
 from kwcore.data.samples import SAMPLES
 from kwcore.formats.source import Source
+from kwcore.jobs.job import Job
+from kwcore.model.model import Model
 from kwcore.store.run import Run
 from kwcore.views.data.overview import table_overview
 from kwcore.views.parts import wording
 from kwcore.workspace import link_choices
 from kwcore.workspace.open_run import OpenRun
 from pages.controls import as_number, best_model, columns, own_runs, parameters, reading, shaping, uploads
-from pages.parts import charts, current, link, navigation, sections, text, visitor
+from pages.parts import charts, current, link, navigation, sections, text, visitor, waiting
 
 ADDITIONS = {
     "ranges": ("Range file", "From svm-scale, so that rows can be given in their own units."),
@@ -23,20 +25,43 @@ ADDITIONS = {
 }
 
 
+def work_on(run: Run) -> Job[Model] | None:
+    """The fit or the search that is giving the run its model."""
+    job = None if run.model is not None else visitor.runs().training(run)
+    return job if job is not None and job.error is None else None
+
+
+def train_button(run: Run) -> None:
+    """It starts nothing while a model is on its way."""
+    if run.model is not None:
+        label, page = "See the weights", "weights"
+    elif work_on(run) is None:
+        label, page = "Train", "weights"
+    else:
+        label, page = "See its progress", "train" if visitor.runs().search_of(run) else "weights"
+    if st.button(label, type="primary", key="train"):
+        uploads.forget_unread()
+        navigation.go(page, current.trained_link(run) if label == "Train" else link.params())
+
+
+def show_work(run: Run) -> None:
+    if (job := work_on(run)) is not None:
+        runs = visitor.runs()
+        doing = "Finding the best model" if runs.search_of(run) else "Training"
+        waiting.follow(job, doing, job.cancel if runs.owns(run) else None)
+
+
 def table_run(run: Run, top: DeltaGenerator) -> None:
     assert run.data is not None
     heading = top.container()
     with top.container(horizontal=True, vertical_alignment="bottom"):
         columns.target_and_task(run, run.data)
         parameters.kernel_choice(run)
-        if st.button("Train" if run.model is None else "See the weights", type="primary", key="train"):
-            uploads.forget_unread()
-            navigation.go(
-                "weights", link.params() if run.model else link_choices.new_link(visitor.runs().train(run))
-            )
+        train_button(run)
         best_model.button(run, then="train")
         as_number.offer(run, columns.revise)
-    with st.container():  # however many there are, the table of columns below keeps its place
+    with st.container():  # whatever this holds, the table of columns below keeps its place
+        show_work(run)
         reading.warnings(run, run.data)
     picture, steps = charts.beside("table", (2, 3))
     with picture:

@@ -43,4 +43,5 @@ def weights_of(expansion: Expansion) -> bytes:
 
 
 def bundle_of(opened: OpenRun) -> bytes:
-    return export_bundle(opened.services.store, opened.run.id, opened.params.get("sweep"))
+    params = opened.params
+    return export_bundle(opened.services.store, opened.run.id, params.get("sweep"), params.get("rows"))

@@ -22,6 +22,7 @@ MAX_ENTRIES = 400
 class _Entry:
     job: Job[Any]
     asked: float
+    keep: bool
     size: int = 0
 
 
@@ -41,12 +42,15 @@ class JobCache:
             self._entries[key], entry.asked = entry, time.monotonic()
             return entry.job
 
-    def job(self, key: Hashable, start: Callable[[], Job[T]]) -> Job[T]:
-        """The job under this key, started if there is none. `start` must return quickly."""
+    def job(self, key: Hashable, start: Callable[[], Job[T]], keep: bool = False) -> Job[T]:
+        """The job under this key, started if there is none. `start` must return quickly.
+
+        With `keep` it runs to its end, even if nobody asks about it meanwhile.
+        """
         with self._lock:
             if (job := self.find(key)) is not None:
                 return job
-            entry = self._entries[key] = _Entry(start(), time.monotonic())
+            entry = self._entries[key] = _Entry(start(), time.monotonic(), keep)
         entry.job.when_done(lambda: self._account(entry))
         return entry.job
 
@@ -104,6 +108,8 @@ class JobCache:
 
     def _is_abandoned(self, key: Hashable) -> bool:
         entry = self._entries[key]
+        if entry.keep:
+            return False
         return not entry.job.succeeded and time.monotonic() - entry.asked > self._abandon_after_s
 
 

@@ -21,15 +21,16 @@ _ID = re.compile(r"\b[0-9a-f]{32}\b")
 _READERS = {SEARCH: search_from, "scores": codec.scores_from, "validation": codec.scores_from}
 
 
-def export_bundle(store: Store, run_id: str, sweep_id: str | None = None) -> bytes:
-    """The run with its results and sweeps. A sweep that began at another run brings that run along."""
-    store.entry(run_id)
+def export_bundle(store: Store, run_id: str, sweep_id: str | None = None, rows_id: str | None = None) -> bytes:
+    """The run with its results, sweeps and second file. A sweep brings along the run that it began at."""
+    for each in filter(None, (run_id, rows_id)):
+        store.entry(each)
     runs: list[dict[str, Any]] = []
     sweeps: list[dict[str, Any]] = []
     members: dict[str, bytes] = {}
     with store.database.reading() as connection:
         base = connection.execute("SELECT run FROM sweeps WHERE id = ?", (sweep_id,)).fetchone()
-        for each in dict.fromkeys([run_id, *(base or ())]):
+        for each in dict.fromkeys([run_id, *(base or ()), *([rows_id] if rows_id else [])]):
             runs.append(_run_entry(connection, each))
             held = connection.execute("SELECT blob FROM holds WHERE run = ?", (each,)).fetchall()
             members |= {f"blobs/{digest}": read_blob(connection, digest) for (digest,) in held}
@@ -40,7 +41,7 @@ def export_bundle(store: Store, run_id: str, sweep_id: str | None = None) -> byt
             members |= {f"cells/{place}/{number}": content for number, content in cells.items()}
             sweep = dict(zip(("id", "run", "grid", "cancelled", "created"), row, strict=True))
             sweeps.append(sweep | {"grid": json.loads(sweep["grid"]), "cells": list(cells)})
-    return archive.pack("bundle", _with_new_ids({"runs": runs, "sweeps": sweeps}), members)
+    return archive.pack("bundle", _with_new_ids({"runs": runs, "sweeps": sweeps, "rows": rows_id}), members)
 
 
 def import_bundle(store: Store, source: Source, owner: str) -> dict[str, str]:
@@ -53,6 +54,8 @@ def import_bundle(store: Store, source: Source, owner: str) -> dict[str, str]:
             for place, entry in enumerate(manifest["sweeps"])
         ]
         link = {"run": manifest["runs"][0]["id"]} | ({"sweep": sweeps[-1][0].id} if sweeps else {})
+        if (rows_id := manifest.get("rows")) is not None:
+            link["rows"] = runs[rows_id].run.id
     with store.database.writing() as connection:
         require_room(connection, blobs)
         for each in reversed(runs.values()):

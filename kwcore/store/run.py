@@ -3,7 +3,7 @@
 import hashlib
 import secrets
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -79,6 +79,8 @@ class Run:
     """The run to show for as long as this one has no model."""
     sample: str | None = None
     """The key of the sample that the data is."""
+    set_aside: Sequence[Mapping[str, Any]] = ()
+    """What was chosen for other tables of the same file, such as its other sheets."""
 
     def record(self) -> dict[str, Any]:
         return {
@@ -88,6 +90,7 @@ class Run:
             "data": self.data_id,
             "earlier": self.earlier,
             "sample": self.sample,
+            "set aside": self.set_aside,
         }
 
     @classmethod
@@ -102,6 +105,7 @@ class Run:
             data_id=record["data"],
             earlier=record["earlier"],
             sample=record["sample"],
+            set_aside=record.get("set aside", ()),
         )
 
     def with_reference(self) -> "Run":

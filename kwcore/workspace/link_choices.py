@@ -284,7 +284,7 @@ def new_link(run: Run) -> dict[str, str]:
 def carried_over(params: Params, old: Run, new: Run) -> dict[str, str]:
     """The link of `new`, with those view choices that still apply to it."""
     if old.data_id != new.data_id:
-        return new_link(new)
+        return with_second_file(params, new_link(new))
     stale: tuple[str, ...] = ()
     before, after = old.recipe.kernel, new.recipe.kernel
     if (before.name, before.last_degree, _has_offset(old)) != (
@@ -301,6 +301,16 @@ def carried_over(params: Params, old: Run, new: Run) -> dict[str, str]:
     stale += ("explore",) * (params.get("explore") == "search")  # only the run that it chose has it
     kept = {name: value for name, value in params.items() if name not in stale} | {"run": new.id}
     return new_link(new) | kept if "classes" in stale or old.model is None else kept
+
+
+def for_search(params: Params, old: Run, new: Run) -> dict[str, str]:
+    """The link of the run whose model a search will choose, whatever its kernel."""
+    return {name: value for name, value in carried_over(params, old, new).items() if name not in OF_THE_KERNEL}
+
+
+def with_second_file(params: Params, new: Params) -> dict[str, str]:
+    """The link `new`, with the second file that `params` name."""
+    return {**new, **({"rows": params["rows"]} if "rows" in params else {})}
 
 
 def _has_offset(run: Run) -> bool:

@@ -1,20 +1,19 @@
 """One visitor's dealings with runs: anyone with an id may view and branch, only the owner may change."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 from kwcore.analysis.search.nested import Search
 from kwcore.analysis.search.tune import new_search
 from kwcore.analysis.validation.estimate import LONG_TABLE, estimate_seconds
-from kwcore.data.choices import COLUMN_OPTIONS, carried_over
+from kwcore.data.dataset import Dataset
 from kwcore.data.samples import SAMPLES
 from kwcore.errors import InputError
 from kwcore.formats.source import Source
 from kwcore.formats.tables.data_file import column_names, read_data
 from kwcore.jobs.job import Job
-from kwcore.model.matching.columns import match_rows
 from kwcore.model.model import Model
 from kwcore.model.settings import settings_for
 from kwcore.store.bundle import import_bundle
@@ -25,7 +24,11 @@ from kwcore.workspace import intake, training
 from kwcore.workspace.access import Claims
 from kwcore.workspace.link_choices import OF_THE_SWEEP
 from kwcore.workspace.recipes import recipe_for
+from kwcore.workspace.rereading import rereading
+from kwcore.workspace.second_file import require_fit
 from kwcore.workspace.services import Services
+
+T = TypeVar("T")
 
 # What a link may name beside its run, in words.
 _NAMED_RUNS = {"other": "the run to compare with", "rows": "the second file"}
@@ -111,32 +114,20 @@ class Runs:
             Run(new_id(), self.owner, recipe, {}, options, data=data, sample=key), {"data": file}
         )
 
-    def rows_to_score(self, file: Source, run: Run) -> Run:
+    def rows_to_score(self, file: Source, run: Run, sheet: str | None = None) -> Run:
         """A second file for `run`'s model."""
         assert run.model is not None
-        data, options = intake.read_second_file(file, run.model, run.options)
-        match_rows(run.model.signature, data)  # so that a file that does not fit replaces none that does
+        chosen = {"sheet": sheet} if sheet else {}
+        data, options = self._capped([file], partial(intake.read_second_file, file, run.model, run.options, chosen))
+        require_fit(run.model, data)  # so that a file that does not fit replaces none that does
         second = Run(new_id(), self.owner, recipe_for(data, None), {}, options, data=data)
         return self._store.save(second, {"data": file})
 
     def with_reading(self, run: Run, changes: Mapping[str, Any]) -> Run:
-        """`run` with some reading options changed, or guessed again where None.
-
-        Choices follow their columns: by name, or by place where the same columns got other names.
-        """
-        assert run.data is not None
-        options = {key: value for key, value in {**run.options, **changes}.items() if value is not None}
-        if "sheet" in changes:
-            options = {
-                key: value for key, value in options.items() if key not in ("skip_rows", "header_rows")
-            }
-        if any(map(options.get, COLUMN_OPTIONS)) and run.data.sparse is None and "missing" not in changes:
-            file = self._store.file(run.files["data"])
-            old, new = (column_names(file, each) for each in (run.options, options))
-            renamed = len(old) == len(new) and not changes.keys() & {"sheet", "transpose"}
-            names = dict(zip(old, new, strict=True)) if renamed else {}
-            options = carried_over(options, names | {name: name for name in new})
-        return self.reread(run, options)
+        """`run` with some reading options changed, or guessed again where None."""
+        file = self._store.file(run.files["data"])
+        new = rereading(run, changes, lambda options: self._capped([file], partial(column_names, file, options)))
+        return self._read({}, new.options, replace(run, set_aside=new.set_aside), new.recipe)
 
     def reread(self, run: Run, options: Mapping[str, Any], added: Mapping[str, Source] | None = None) -> Run:
         """A new run from the same files read in another way, or with a file added."""
@@ -154,16 +145,12 @@ class Runs:
         if run.imported:
             # The stored rows were matched to the model; a new model learns from the file as it is.
             file = self._store.file(run.files["data"])
-            data = read_data(file, **run.options)
+            data = self._read_table(file, run.options)
             if run.data.target != data.target and run.data.target in data.table:
-                data = read_data(file, **{**run.options, "target": run.data.target})
+                data = self._read_table(file, {**run.options, "target": run.data.target})
             revised = replace(
                 revised, files={"data": run.files["data"]}, data=data, data_id=None, earlier=None
             )
-        # Work on the replaced run would hold up the new one's. A sweep is wanted for its own sake.
-        for key, job in self._cache.unfinished().items():
-            if key[0] == run.id and key[1] != "sweep" and self.started(job):
-                self._cache.drop(job)
         return self._store.save(revised)
 
     def is_long(self, run: Run) -> bool:
@@ -181,17 +168,19 @@ class Runs:
     def train(self, run: Run, recipe: Recipe | None = None, however_long: bool = False) -> Run:
         """Start training a revision of `run`. A long table waits for `however_long`."""
         revised = self.revise(run, recipe or run.recipe)
+        self._make_way(run)
         if however_long or not self.is_long(revised):
             # Going back from landmarks to LIBSVM is a choice, and is not undone.
             may_switch = not however_long and run.recipe.settings.solver == "libsvm"
             start = partial(training.start_training, self.services, revised, may_switch)
-            self._cache.job((revised.id, "training"), start)
+            self._cache.job((revised.id, "training"), start, keep=True)
         return revised
 
     def search(self, run: Run) -> Run:
         """Start the search for the best model. It becomes the model of a revision of `run`."""
         settings = training.settings_to_search(run.recipe.settings)
-        revised = self.revise(run, replace(run.recipe, settings=settings))
+        revised = self.revise(run, run.recipe)  # should it be cancelled, the user's settings are still there
+        self._make_way(run)
         assert revised.data is not None
         self._store.save_result(revised.id, SEARCH, search_record(new_search(revised.data, settings)))
         self.resume_search(revised)
@@ -205,7 +194,14 @@ class Runs:
         self.require_own(run)
         if (state := self.search_of(run)) is not None and self.open(run.id).model is None:
             self._cache.forget(lambda key: key == (run.id, "training"))
-            self._cache.job((run.id, "training"), partial(training.start_search, self.services, run, state))
+            start = partial(training.start_search, self.services, run, state)
+            self._cache.job((run.id, "training"), start, keep=True)
+
+    def running_searches(self) -> list[Entry]:
+        """The runs whose search this visitor has under way."""
+        jobs = self._cache.unfinished().items()
+        own = [key[0] for key, job in jobs if key[1] == "training" and self.started(job)]
+        return [self._store.entry(each) for each in own if self._store.result(each, SEARCH) is not None]
 
     def training(self, run: Run) -> Job[Model] | None:
         return self._cache.find((run.id, "training"))
@@ -229,20 +225,35 @@ class Runs:
                 "Only the browser or account that made this run can change or delete it. Train your own copy."
             )
 
+    def _make_way(self, replaced: Run) -> None:
+        """Stop work that would hold up the next model's. A sweep or a search is wanted for its own sake."""
+        wanted = {"sweep", "training"} if self.search_of(replaced) else {"sweep"}
+        for key, job in self._cache.unfinished().items():
+            if key[0] == replaced.id and key[1] not in wanted and self.started(job):
+                self._cache.drop(job)
+
     def _read(
-        self, uploads: Mapping[str, Source], options: Mapping[str, Any], base: Run | None = None
+        self, uploads: Mapping[str, Source], options: Mapping[str, Any], base: Run | None = None, chosen: Recipe | None = None
     ) -> Run:
         stored = {} if base is None else base.files
         files = {role: self._store.file(file) for role, file in stored.items()} | dict(uploads)
         model = None
         if "model" in files:
-            recipe, model, data = intake.read_imported(files, options)
+            recipe, model, data = self._capped(list(files.values()), partial(intake.read_imported, files, options))
         else:
-            data = read_data(files["data"], **options)
-            recipe = recipe_for(data, base)
-        sample = base.sample if base and not uploads else None
-        run = Run(new_id(), self.owner, recipe, stored, dict(options), data=data, model=model, sample=sample)
+            data = self._read_table(files["data"], options)
+            recipe = chosen or recipe_for(data, base)
+        run = Run(new_id(), self.owner, recipe, stored, dict(options), data=data, model=model)
+        if base is not None and not uploads:
+            run = replace(run, sample=base.sample, set_aside=base.set_aside)
         return self._store.save(run, uploads)
+
+    def _read_table(self, file: Source, options: Mapping[str, Any]) -> Dataset:
+        return self._capped([file], partial(read_data, file, **options))
+
+    def _capped(self, files: Sequence[Source], read: Callable[[], T]) -> T:
+        """The result of `read`, from a worker, so that no file can take the server's memory or time."""
+        return self.services.read(intake.names_of(files), read, self.owner)
 
     def _load(self, run_id: str) -> Run:
         run = self._store.run(run_id)

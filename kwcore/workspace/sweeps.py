@@ -71,7 +71,7 @@ class Sweeping:
             queue=f"{self.record.owner} sweep",
             time_limit=self._services.config.time_limit,
         )
-        return self._services.cache.job((*self._key, "job"), start)
+        return self._services.cache.job((*self._key, "job"), start, keep=True)
 
     def set_cancelled(self, cancelled: bool) -> None:
         if not self.is_own:

@@ -70,7 +70,7 @@ def start_search(services: Services, run: Run, state: Search) -> Job[Model]:
 
     def work(dispatcher: Dispatcher) -> Model:
         assert run.data is not None
-        settings, limit = run.recipe.settings, services.config.time_limit
+        settings, limit = settings_to_search(run.recipe.settings), services.config.time_limit
         fixed = ["class_weights"] if settings.class_weights else []
         done, scores = search(run.data, settings, fixed, run.recipe.folding, state, dispatcher, limit, save)
         assert done.chosen is not None

@@ -21,7 +21,7 @@ def button(run: Run, then: str | None = None, **style: str) -> None:
     if run.data is None or run.recipe.settings.task == "one-class" or runs.search_of(run):
         return
     if st.button("Find the best model", key="best", icon=":material/auto_awesome:", help=_HELP, **style):  # type: ignore[arg-type]
-        params = link_choices.new_link(runs.search(run))
+        params = link_choices.for_search(link.params(), run, runs.search(run))
         if then:
             navigation.go(then, params)
         link.replace(params)
@@ -53,6 +53,14 @@ def follow(run: Run, state: Search) -> None:
     sections.show(tried_models(state))
 
 
+def elsewhere() -> None:
+    """Name the visitor's searches that go on beside the link's run."""
+    for entry in visitor.runs().running_searches():
+        if entry.id != link.params().get("run"):
+            label = f"A search for the best model of {text.code(entry.file)} is still running"
+            navigation.link_to("train", {"run": entry.id}, label)
+
+
 def offer_exact(opened: OpenRun) -> None:
     state = opened.search()
     if state is not None and state.exact is not None and state.exact != state.chosen:
@@ -61,4 +69,4 @@ def offer_exact(opened: OpenRun) -> None:
 
 
 def _train(run: Run, recipe: Recipe) -> None:
-    link.replace(link_choices.new_link(visitor.runs().train(run, recipe)))
+    link.replace(link_choices.carried_over(link.params(), run, visitor.runs().train(run, recipe)))

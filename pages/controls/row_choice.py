@@ -28,7 +28,8 @@ def list_choices(opened: OpenRun) -> None:
         return
     if (levels := filter_levels(opened, where)) is not None:
         offered = list(dict.fromkeys([*levels, *filter(None, [params.get("is")])]))
-        link.entry(choose, "is", "is", params.get("is"), options=offered, placeholder="anything")
+        box = partial(choose, options=offered, placeholder="choose or type", accept_new_options=True)
+        link.entry(box, "is", "is", params.get("is"))
         return
     for name in ("from", "to"):
         limit = partial(st.number_input, value=None, format="%g", step=1.0, width=100)

@@ -16,7 +16,7 @@ from kwcore.workspace.open_run import OpenRun
 from pages.controls import best_model
 from pages.parts import link, navigation, text, visitor, waiting
 
-_FIT_PATIENCE = 1.0
+_FIT_WAIT_SECONDS = 1.0
 
 
 def run_if_any() -> Run | None:
@@ -35,9 +35,14 @@ def run() -> Run:
 
 def train(run: Run, recipe: Recipe | None = None, however_long: bool = False) -> None:
     """Train a revision of `run`, and make it the link's run."""
+    link.replace(trained_link(run, recipe, however_long))
+
+
+def trained_link(run: Run, recipe: Recipe | None = None, however_long: bool = False) -> dict[str, str]:
+    """Start training a revision of `run`, and give its link."""
     runs = visitor.runs()
     revised = runs.train(run, recipe, however_long)
-    link.replace(link_choices.carried_over(link.params(), runs.earlier(revised) or run, revised))
+    return link_choices.carried_over(link.params(), runs.earlier(revised) or run, revised)
 
 
 def opened_run(run: Run) -> OpenRun:
@@ -45,7 +50,7 @@ def opened_run(run: Run) -> OpenRun:
     runs = visitor.runs()
     with st.container():
         if run.model is None and (job := runs.training(run)) is not None:
-            job.wait(_FIT_PATIENCE)
+            job.wait(_FIT_WAIT_SECONDS)
             run = runs.open(run.id)
         if run.model is None:
             earlier, searching = runs.earlier(run), runs.search_of(run)

@@ -12,7 +12,7 @@ from kwcore.store.database import NotFound
 from kwcore.workspace import reach, sharing
 from kwcore.workspace.access import NotAllowed, SignInNeeded
 from kwcore.workspace.link_choices import BadLink
-from pages.controls import parameters
+from pages.controls import best_model, parameters
 from pages.parts import current, downloads, link, navigation, text, visitor, waiting, widgets
 
 _STYLE = Path(__file__).with_name("style.css").read_text(encoding="utf-8")
@@ -33,6 +33,7 @@ def show(page: Any) -> None:
         with st.container():
             link.show_refusal()
             _drop_deleted()
+            best_model.elsewhere()
         if results_only and page.url_path not in (*sharing.PAGES_OF_RESULTS, "share"):
             _no_rows()
         else:

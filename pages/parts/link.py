@@ -7,7 +7,7 @@ import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from kwcore.errors import InputError
-from kwcore.workspace.link_choices import Choice
+from kwcore.workspace.link_choices import Choice, with_second_file
 from pages.parts import text, visitor, widgets
 
 T = TypeVar("T")
@@ -55,14 +55,9 @@ def replace(new: Mapping[str, str]) -> None:
         st.query_params.from_dict(dict(new))  # in one step, so that Back undoes it in one
 
 
-def with_test_set(new: Mapping[str, str]) -> dict[str, str]:
-    """The link to another run on the same file, with the second file that this link has."""
-    return {name: value for name, value in params().items() if name == "rows"} | dict(new)
-
-
 def move_to(run_id: str) -> None:
     """Go to the same file read or shaped in another way. The choices of a view do not apply to it."""
-    replace(with_test_set({"run": run_id}))
+    replace(with_second_file(params(), {"run": run_id}))
 
 
 def catching_errors(action: Callable[P, object]) -> Callable[P, None]:

@@ -14,7 +14,6 @@ from pages.parts import link, text, visitor
 T = TypeVar("T")
 
 POLL_SECONDS = 0.5
-_LONG_WORK_SECONDS = 3
 _KEYS = "keys of waiting buttons"
 
 
@@ -111,6 +110,3 @@ def _draw(job: Job[Any], doing: str, cancel: Callable[[], None] | None, key: str
         st.progress(fraction, text.plain(f"{doing}: {' · '.join(details)}"))
         if cancel is not None:
             st.button("Cancel", key=key, on_click=link.catching_errors(cancel))
-    if status.elapsed > _LONG_WORK_SECONDS:
-        limit = duration(visitor.runs().services.config.abandon_after_s)
-        st.caption(f"Keep a page of this run open: work stops when nobody has looked at it for {limit}.")

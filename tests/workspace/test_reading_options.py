@@ -1,4 +1,12 @@
+from contextlib import closing
+
+import pytest
+
+from kwcore.errors import InputError
 from kwcore.formats.source import Source
+from kwcore.workspace.config import Config
+from kwcore.workspace.runs import Runs
+from kwcore.workspace.services import Services
 from tests.workspace.steps import trained
 
 TEXT = "wiek,płeć,miasto,wynik\n" + "".join(
@@ -27,3 +35,11 @@ def test_a_second_file_is_read_as_the_first_was(ann):
     for second in (file, Source("t", TEXT.encode())):
         table = ann.rows_to_score(second, run).data.table
         assert (table["płeć"].sum(), table["wynik"].isna().sum()) == (6, 3)
+
+
+def test_an_upload_is_read_under_the_workers_caps(tmp_path):
+    rows = ",".join(map(str, range(50))) + "\n"
+    with closing(Services(Config(tmp_path, workers=1, memory_cap=2**20))) as services:
+        with pytest.raises(InputError, match="big.csv takes over the memory cap"):
+            Runs(services, "visitor").from_files([Source("big.csv", rows.encode() * 100_000)])
+        assert not services.store.all_entries()

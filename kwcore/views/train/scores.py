@@ -10,7 +10,7 @@ from kwcore.views.charts.agreement import agreement_chart, binned_agreement, con
 from kwcore.views.charts.bars import paired_bars
 from kwcore.views.explore.search import choice_sentence
 from kwcore.views.parts.evidence import Instead, overall
-from kwcore.views.parts.section import Answer, Beside, Link, Note, Part, Plot, Section, Table, wait
+from kwcore.views.parts.section import Caution, Answer, Beside, Link, Note, Part, Plot, Section, Table, wait
 from kwcore.views.parts.style import Chart
 from kwcore.views.shared.predictions import file_notices, scored_rows
 from kwcore.views.shared.scores import run_scores, score_sentence
@@ -36,6 +36,8 @@ def second_file_scores(opened: OpenRun) -> Section:
     if scored.scores.metrics:
         yield score_sentence(scored.scores)
         yield _score_details(opened, scored.scores, "test-set")
+    elif opened.model.task != "one-class":
+        yield Caution("This file has no true values, so its rows get predictions but no score.")
     yield Link("explain", {"explain": "file", "among": None}, "Rank these rows, and download the predictions")
 
 
