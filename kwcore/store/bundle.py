@@ -21,7 +21,9 @@ _ID = re.compile(r"\b[0-9a-f]{32}\b")
 _READERS = {SEARCH: search_from, "scores": codec.scores_from, "validation": codec.scores_from}
 
 
-def export_bundle(store: Store, run_id: str, sweep_id: str | None = None, rows_id: str | None = None) -> bytes:
+def export_bundle(
+    store: Store, run_id: str, sweep_id: str | None = None, rows_id: str | None = None
+) -> bytes:
     """The run with its results, sweeps and second file. A sweep brings along the run that it began at."""
     for each in filter(None, (run_id, rows_id)):
         store.entry(each)

@@ -305,7 +305,9 @@ def carried_over(params: Params, old: Run, new: Run) -> dict[str, str]:
 
 def for_search(params: Params, old: Run, new: Run) -> dict[str, str]:
     """The link of the run whose model a search will choose, whatever its kernel."""
-    return {name: value for name, value in carried_over(params, old, new).items() if name not in OF_THE_KERNEL}
+    return {
+        name: value for name, value in carried_over(params, old, new).items() if name not in OF_THE_KERNEL
+    }
 
 
 def with_second_file(params: Params, new: Params) -> dict[str, str]:

@@ -118,7 +118,9 @@ class Runs:
         """A second file for `run`'s model."""
         assert run.model is not None
         chosen = {"sheet": sheet} if sheet else {}
-        data, options = self._capped([file], partial(intake.read_second_file, file, run.model, run.options, chosen))
+        data, options = self._capped(
+            [file], partial(intake.read_second_file, file, run.model, run.options, chosen)
+        )
         require_fit(run.model, data)  # so that a file that does not fit replaces none that does
         second = Run(new_id(), self.owner, recipe_for(data, None), {}, options, data=data)
         return self._store.save(second, {"data": file})
@@ -126,7 +128,9 @@ class Runs:
     def with_reading(self, run: Run, changes: Mapping[str, Any]) -> Run:
         """`run` with some reading options changed, or guessed again where None."""
         file = self._store.file(run.files["data"])
-        new = rereading(run, changes, lambda options: self._capped([file], partial(column_names, file, options)))
+        new = rereading(
+            run, changes, lambda options: self._capped([file], partial(column_names, file, options))
+        )
         return self._read({}, new.options, replace(run, set_aside=new.set_aside), new.recipe)
 
     def reread(self, run: Run, options: Mapping[str, Any], added: Mapping[str, Source] | None = None) -> Run:
@@ -233,13 +237,19 @@ class Runs:
                 self._cache.drop(job)
 
     def _read(
-        self, uploads: Mapping[str, Source], options: Mapping[str, Any], base: Run | None = None, chosen: Recipe | None = None
+        self,
+        uploads: Mapping[str, Source],
+        options: Mapping[str, Any],
+        base: Run | None = None,
+        chosen: Recipe | None = None,
     ) -> Run:
         stored = {} if base is None else base.files
         files = {role: self._store.file(file) for role, file in stored.items()} | dict(uploads)
         model = None
         if "model" in files:
-            recipe, model, data = self._capped(list(files.values()), partial(intake.read_imported, files, options))
+            recipe, model, data = self._capped(
+                list(files.values()), partial(intake.read_imported, files, options)
+            )
         else:
             data = self._read_table(files["data"], options)
             recipe = chosen or recipe_for(data, base)

@@ -62,7 +62,9 @@ def run(ann):
     return trained(ann, run, replace(run.recipe, settings=run.recipe.settings.changed(cost=7)))
 
 
-def test_a_search_keeps_the_test_set_and_the_settings_and_is_stopped_only_by_cancel(ann, run, monkeypatch, request):
+def test_a_search_keeps_the_test_set_and_the_settings_and_is_stopped_only_by_cancel(
+    ann, run, monkeypatch, request
+):
     draw, rows = drawer(ann, monkeypatch), ann.rows_to_score(FILE, run)
     busy = occupy(ann.services.slow)
     request.addfinalizer(busy.cancel)

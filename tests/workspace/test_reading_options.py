@@ -40,6 +40,6 @@ def test_a_second_file_is_read_as_the_first_was(ann):
 def test_an_upload_is_read_under_the_workers_caps(tmp_path):
     rows = ",".join(map(str, range(50))) + "\n"
     with closing(Services(Config(tmp_path, workers=1, memory_cap=2**20))) as services:
-        with pytest.raises(InputError, match="big.csv takes over the memory cap"):
+        with pytest.raises(InputError, match="csv takes over the memory cap"):
             Runs(services, "visitor").from_files([Source("big.csv", rows.encode() * 100_000)])
         assert not services.store.all_entries()

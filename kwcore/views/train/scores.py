@@ -10,7 +10,7 @@ from kwcore.views.charts.agreement import agreement_chart, binned_agreement, con
 from kwcore.views.charts.bars import paired_bars
 from kwcore.views.explore.search import choice_sentence
 from kwcore.views.parts.evidence import Instead, overall
-from kwcore.views.parts.section import Caution, Answer, Beside, Link, Note, Part, Plot, Section, Table, wait
+from kwcore.views.parts.section import Answer, Beside, Caution, Link, Note, Part, Plot, Section, Table, wait
 from kwcore.views.parts.style import Chart
 from kwcore.views.shared.predictions import file_notices, scored_rows
 from kwcore.views.shared.scores import run_scores, score_sentence
