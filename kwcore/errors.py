@@ -32,4 +32,4 @@ def require_whole(name: str, value: object, low: int, high: int) -> int:
 
 def require_choice(name: str, value: object, choices: Sequence[object]) -> None:
     if value not in choices:
-        raise InputError(f"{name} is '{value}'; choose one of {listed(choices)}.")
+        raise InputError(f"{name} is '{value}'; choose one of {listed(choices, 20)}.")

@@ -15,7 +15,7 @@ from kwcore.views.data.overview import table_overview
 from kwcore.views.parts import wording
 from kwcore.workspace import link_choices
 from kwcore.workspace.open_run import OpenRun
-from pages.controls import as_number, best_model, columns, own_runs, parameters, reading, shaping, uploads
+from pages.controls import as_number, best_model, checks, columns, own_runs, parameters, reading, shaping, uploads
 from pages.parts import charts, current, link, navigation, sections, text, visitor, waiting
 
 ADDITIONS = {
@@ -54,6 +54,8 @@ def show_work(run: Run) -> None:
 def table_run(run: Run, top: DeltaGenerator) -> None:
     assert run.data is not None
     heading = top.container()
+    with top.container():
+        checks.questions(run.data)
     with top.container(horizontal=True, vertical_alignment="bottom"):
         columns.target_and_task(run, run.data)
         parameters.kernel_choice(run)
@@ -62,7 +64,10 @@ def table_run(run: Run, top: DeltaGenerator) -> None:
         as_number.offer(run, columns.revise)
     with st.container():  # whatever this holds, the table of columns below keeps its place
         show_work(run)
-        reading.warnings(run, run.data)
+        checks.warnings(run.data)
+        reading.encoding_choice(run.data)
+        checks.done(run, run.data)
+        checks.offers(run, run.data)
     picture, steps = charts.beside("table", (2, 3))
     with picture:
         sections.show(table_overview(OpenRun(visitor.runs(), run, {})), heading=heading)
@@ -91,7 +96,8 @@ def model_run(run: Run, top: DeltaGenerator) -> None:
             uploads.box(label, role, partial(add, run, role))
             text.notes([f"Now: {wording.mark(run.files[role].name)}" if role in run.files else purpose])
     if run.data is not None:
-        reading.warnings(run, run.data)
+        checks.warnings(run.data)
+        reading.encoding_choice(run.data)
         columns.details(run, run.data)
 
 

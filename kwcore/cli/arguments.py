@@ -86,6 +86,16 @@ def _reading(sub: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--missing", action="append", default=[], metavar="VALUE", help="treat it as missing, such as -999"
     )
+    group.add_argument(
+        "--order", action="append", default=[], metavar="COL=A,B,C", help="the order of a category's levels"
+    )
+    group.add_argument(
+        "--undo",
+        action="append",
+        default=[],
+        metavar="CHECK[:COL]",
+        help="do not make a check, such as gap_code, or all",
+    )
     group.add_argument("--transpose", action="store_true", help="each column of the file is a sample")
 
 

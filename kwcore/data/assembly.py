@@ -11,42 +11,60 @@ import pandas as pd
 import pyarrow as pa
 
 from kwcore.data.cells.column_types import FREE_TEXT, TypedColumn, type_column
-from kwcore.data.cells.labels import GAP_LEVEL
+from kwcore.data.cells.labels import GAP_LEVEL, label_codes
 from kwcore.data.cells.raw_table import RawColumn, RawTable, counted
-from kwcore.data.checks.giveaways import giveaways
-from kwcore.data.checks.suspicions import encoding_note, gap_codes, sideways_warning
-from kwcore.data.checks.totals import total_warnings
+from kwcore.data.checks.check import Origin
+from kwcore.data.checks.edits import with_orders
+from kwcore.data.checks.listing import AFTER_STEPS, BEFORE_STEPS, checked, require_known_checks
 from kwcore.data.choices import Choices
 from kwcore.data.dataset import Column, Dataset, Reading, SparseRows, column_statistics
-from kwcore.data.remarks import Kind, Level, Remark, Remedy, reading_remarks
+from kwcore.data.remarks import Kind, Level, Remark, Remedy, capped, reading_remarks
 from kwcore.data.roles import (
     BY_CHOICE,
     CONSTANT,
     EMPTY,
+    GIVES_TARGET_AWAY,
     IDENTIFIER,
     MAX_LEVELS,
+    SAMPLE_WEIGHTS,
     TARGET,
     reason_to_leave_out,
 )
 from kwcore.data.shaping.reshape import before_shaping, shaped
-from kwcore.data.shaping.steps import Step, first_name
-from kwcore.data.target_guess import guess_target
+from kwcore.data.shaping.steps import Step, last_name, with_implied_steps
+from kwcore.data.target_guess import Guess, guess_target
 from kwcore.errors import InputError, listed
+from kwcore.space.arrays import Ints
 
-_MAX_REMARKS = 12
+# A smaller table is seen whole at a glance, with its target.
+_ROWS_TO_ASK = 50
 
 
 def assemble(raw: RawTable, choices: Choices, reading: Reading, steps: Sequence[Step] = ()) -> Dataset:
-    names = [*(column.name for column in raw.columns), *(step.name for step in steps if step.name)]
-    choices = choices.among(names, raw.name)
-    return _with_remarks(shaped(_as_in_file(raw, before_shaping(choices, steps), reading), steps, choices))
+    """Type the columns, check the file's own table, shape it, and check what is then to be learned from."""
+    in_file = [column.name for column in raw.columns]
+    steps = with_implied_steps(steps, in_file, choices.named_columns)
+    choices = choices.among([*in_file, *(step.name for step in steps if step.name)], raw.name)
+    require_known_checks(choices.undo)
+    of_file = before_shaping(choices, steps)
+
+    def reread(rows: Ints) -> Dataset:
+        return replace(_as_in_file(raw.only(rows), of_file, reading)[0], file_rows=rows)
+
+    data, units = _as_in_file(raw, of_file, reading)
+    origin = Origin(raw, choices, steps, units, reread)
+    data = shaped(checked(data, BEFORE_STEPS, replace(origin, choices=of_file)), steps, choices)
+    return _with_remarks(checked(_in_chosen_order(data, choices), AFTER_STEPS, origin))
 
 
-def _as_in_file(raw: RawTable, choices: Choices, reading: Reading) -> Dataset:
+def _as_in_file(
+    raw: RawTable, choices: Choices, reading: Reading
+) -> tuple[Dataset, dict[str, tuple[str, ...]]]:
+    """The file's own table, and the units that stood in each column."""
     remarks = list(reading_remarks(raw.notes, raw.warnings))
     if choices.target is None and raw.target and raw.target not in choices.drop:
         choices = replace(choices, target=raw.target)
-        remarks.append(_target_remark(raw.target, "as the file says"))
+        remarks.append(_target_remark(Guess(raw.target, "as the file says")))
     needed = {*choices.use, choices.target}
     typed, usual = _typed_columns(raw, choices, reading.decimal or ".")
     reasons = [
@@ -58,12 +76,15 @@ def _as_in_file(raw: RawTable, choices: Choices, reading: Reading) -> Dataset:
         # Guessed as if nothing were dropped or forced in, so that those choices do not move it.
         usual = [FREE_TEXT if own.type == "text" else why for own, why in zip(typed, usual, strict=True)]
         guess = guess_target(typed, usual)
-        if guess and guess[0] in choices.drop:
+        if guess and guess.name in choices.drop:
             kept = [place for place, reason in enumerate(reasons) if reason != BY_CHOICE]
             guess = guess_target([typed[place] for place in kept], [usual[place] for place in kept])
-        target = guess[0] if guess else None
+        target = guess.name if guess else None
+        if guess:
+            rivals = guess.rivals if len(raw.lines) >= _ROWS_TO_ASK else ()
+            guess = guess._replace(rivals=tuple(name for name in rivals if name not in choices.drop))
         remarks.append(
-            _target_remark(*guess) if guess else Remark(Kind.TARGET, Level.NOTE, "Found no target column.")
+            _target_remark(guess) if guess else Remark(Kind.TARGET, Level.NOTE, "Found no target column.")
         )
 
     reasons = [TARGET if own.name == target else why for own, why in zip(typed, reasons, strict=True)]
@@ -82,17 +103,40 @@ def _as_in_file(raw: RawTable, choices: Choices, reading: Reading) -> Dataset:
             _check_usable(raw, column, reason == TARGET)
 
     remarks += _cell_remarks(typed)
-    remarks += [Remark(Kind.TOTALS, Level.WARNING, each) for each in total_warnings(raw, typed)]
     levels = {column.name: len(column.values.categories) for column in typed if column.type == "categorical"}
     if many := [name for name in levels if name in needed and levels[name] > MAX_LEVELS]:
         sentence = f"More than {MAX_LEVELS} categories make training slow and unsure: {listed(many)}."
         remarks.append(Remark(Kind.MANY_LEVELS, Level.WARNING, sentence, tuple(many)))
     table = pd.DataFrame({column.name: column.values for column in typed}, copy=False)
-    return Dataset(raw.name, table, tuple(columns), target, None, tuple(remarks), reading)
+    data = Dataset(raw.name, table, tuple(columns), target, None, tuple(remarks), reading)
+    declared = {column.name: column.order for column in raw.columns if column.order and column.name in levels}
+    return with_orders(data, declared), {column.name: column.units for column in typed}
 
 
-def _target_remark(name: str, why: str) -> Remark:
-    return Remark(Kind.TARGET, Level.NOTE, f"Took '{name}' as the target, {why}.", (name,))
+def _in_chosen_order(data: Dataset, choices: Choices) -> Dataset:
+    """A level that the table lacks is passed over: a step may have left out its rows."""
+    orders = {}
+    for given, wanted in choices.order.items():
+        values = data.table.get(name := last_name(data.steps, given))
+        if values is None or values.dtype != "category":
+            raise InputError(f"'{name}' is no category, so its levels have no order. Make it categorical.")
+        levels = list(values.cat.categories)
+        orders[name] = [
+            levels[at] for at in label_codes(levels, pd.Series(list(wanted), dtype=object)) if at >= 0
+        ]
+        if not orders[name]:
+            raise InputError(f"'{name}' has no level {listed(list(wanted))}. Choose from {listed(levels)}.")
+    return with_orders(data, orders)
+
+
+def _target_remark(guess: Guess) -> Remark:
+    sentence, names = f"Took '{guess.name}' as the target, {guess.why}.", (guess.name, *guess.rivals)
+    if not guess.rivals:
+        return Remark(Kind.TARGET, Level.NOTE, sentence, names)
+    question = f"Which column do you want to predict? {sentence} It may be {listed(guess.rivals)} instead."
+    return Remark(
+        Kind.TARGET, Level.QUESTION, question, names, tuple(Remedy(name, {"target": name}) for name in names)
+    )
 
 
 def _cell_remarks(typed: Sequence[TypedColumn]) -> list[Remark]:
@@ -102,7 +146,7 @@ def _cell_remarks(typed: Sequence[TypedColumn]) -> list[Remark]:
         for column in typed
         for warning in column.warnings
     ]
-    return [*_grouped(Kind.SPELLING, changes), *_capped(unclear)]
+    return [*_grouped(Kind.SPELLING, changes), *capped(unclear)]
 
 
 def _typed_columns(raw: RawTable, choices: Choices, decimal: str) -> tuple[list[TypedColumn], list[str]]:
@@ -123,6 +167,7 @@ def _typed_columns(raw: RawTable, choices: Choices, decimal: str) -> tuple[list[
 def assemble_sparse(labels: RawTable, rows: SparseRows, choices: Choices, reading: Reading) -> Dataset:
     """A Dataset from a table that holds only `label`, and sparse features."""
     choices = choices.among(["label", *rows.names], labels.name)
+    require_known_checks(choices.undo)
     if choices.target not in (None, "", "label"):
         raise InputError(
             f"{labels.name} is LIBSVM data, whose target is its first field. Choose 'label' as the target."
@@ -148,7 +193,10 @@ def assemble_sparse(labels: RawTable, rows: SparseRows, choices: Choices, readin
         columns.append(Column(name, "numeric", not reason, 0, mean, reason))
     remarks = (*reading_remarks(labels.notes, labels.warnings), *_cell_remarks([label]))
     table, target = pd.DataFrame({"label": label.values}), None if unlabelled else "label"
-    return _with_remarks(Dataset(labels.name, table, tuple(columns), target, rows, remarks, reading))
+    data = Dataset(labels.name, table, tuple(columns), target, rows, remarks, reading)
+    return _with_remarks(
+        checked(_in_chosen_order(data, choices), AFTER_STEPS, Origin(labels, choices, (), {}, data.only))
+    )
 
 
 def _constant_columns(rows: SparseRows) -> list[bool]:
@@ -186,22 +234,17 @@ def _summary(column: TypedColumn, reason: str) -> Column:
 
 
 def _with_remarks(data: Dataset) -> Dataset:
-    """Add what follows from the roles: columns left out, rows without a target, give-aways."""
-    left_out = [column for column in data.columns if column.reason not in ("", TARGET)]
+    """Add what follows from the roles: columns left out, and rows without a target."""
+    by_checks = ("", TARGET, GIVES_TARGET_AWAY, SAMPLE_WEIGHTS)
+    left_out = [column for column in data.columns if column.reason not in by_checks]
     phrases = ((f"Left out ({column.reason.partition(' (')[0]})", column.name) for column in left_out)
     remarks = _grouped(Kind.LEFT_OUT, phrases)
-    if levelled := tuple(column.name for column in data.columns if column.gaps_are_level):
+    told = {name for remark in data.remarks_of(Kind.TELLING_GAPS) for name in remark.columns}
+    if levelled := tuple(each.name for each in data.columns if each.gaps_are_level and each.name not in told):
         sentence = f"Gaps are a tenth or more of {listed(levelled)}, and count as the level {GAP_LEVEL}."
         remarks.append(Remark(Kind.GAP_LEVEL, Level.NOTE, sentence, levelled))
-    if sentence := encoding_note(data) or "":
-        remarks.append(Remark(Kind.ENCODING, Level.NOTE, sentence))
-    if sentence := sideways_warning(data) or "":
-        transpose = Remedy("Transpose", {"transpose": True})
-        remarks.append(Remark(Kind.SIDEWAYS, Level.WARNING, sentence, (), (transpose,)))
-    for code in gap_codes(data)[:_MAX_REMARKS]:
-        missing = {first_name(data.steps, name): [code.value] for name in code.columns}
-        remedy = Remedy("Treat as missing", {"missing": missing})
-        remarks.append(Remark(Kind.GAP_CODE, Level.WARNING, code.warning, code.columns, (remedy,)))
+    if not (data.reading.encoding or "utf").lower().startswith("utf"):
+        remarks.append(_encoding_remark(data))
     for column in data.columns:
         if column.name == data.target and column.missing == len(data):
             sentence = f"The target '{column.name}' is {EMPTY}. Choose another, or none."
@@ -212,13 +255,18 @@ def _with_remarks(data: Dataset) -> Dataset:
     if not data.features:
         sentence = "No column is usable as a feature. Check the separator and the columns' types."
         remarks.append(Remark(Kind.NO_FEATURES, Level.WARNING, sentence))
-    if found := giveaways(data):
-        sentence = (
-            f"The target '{data.target}' follows from a single column: {listed(found)}. "
-            "Leave out a column that gives the target away, unless it is truly known beforehand."
-        )
-        remarks.append(Remark(Kind.GIVEAWAY, Level.WARNING, sentence, tuple(found)))
     return data.with_remarks(*remarks)
+
+
+def _encoding_remark(data: Dataset) -> Remark:
+    """A code page cannot be told for certain, so show what it made of the letters."""
+    words = data.table.select_dtypes(exclude="number").head(200).to_numpy().ravel()
+    texts = dict.fromkeys(text[:30] for text in map(str, (*data.table, *words)) if not text.isascii())
+    example = f", which gives {listed(list(texts)[:3])}" if texts else ""
+    sentence = (
+        f"Read in the encoding {data.reading.encoding}{example}. If letters look wrong, choose another."
+    )
+    return Remark(Kind.ENCODING, Level.NOTE, sentence)
 
 
 def _grouped(kind: Kind, phrases: Iterable[tuple[str, str]]) -> list[Remark]:
@@ -226,15 +274,6 @@ def _grouped(kind: Kind, phrases: Iterable[tuple[str, str]]) -> list[Remark]:
     names = defaultdict(list)
     for phrase, name in phrases:
         names[phrase].append(name)
-    return _capped(
+    return capped(
         [Remark(kind, Level.NOTE, f"{phrase}: {listed(own)}.", tuple(own)) for phrase, own in names.items()]
     )
-
-
-def _capped(remarks: Sequence[Remark]) -> list[Remark]:
-    """The first few remarks of one kind, and one that counts the rest."""
-    if not (rest := remarks[_MAX_REMARKS:]):
-        return list(remarks)
-    columns = tuple(dict.fromkeys(name for remark in rest for name in remark.columns))
-    more = replace(rest[0], sentence=f"And {len(rest):,} more of this kind.", columns=columns)
-    return [*remarks[:_MAX_REMARKS], more]

@@ -2,18 +2,19 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeAlias, cast, get_args
 
 from kwcore.data.cells.text import cell_text, tidy
 from kwcore.data.dataset import ColumnType, Dataset, Label
-from kwcore.data.shaping.steps import as_list, first_name, read_steps
+from kwcore.data.remarks import Kind
+from kwcore.data.shaping.steps import DATE_PARTS, as_list, first_name, read_steps
 from kwcore.errors import InputError, listed
 
 # Values that count as missing, in every column or by column.
 Missing: TypeAlias = Label | Iterable[Label] | Mapping[str, Label | Iterable[Label]]
 
-COLUMN_OPTIONS = ("target", "types", "use", "drop", "missing", "steps")
+COLUMN_OPTIONS = ("target", "types", "use", "drop", "missing", "steps", "order", "undo")
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,9 @@ class Choices:
     use: Iterable[str]
     drop: Iterable[str]
     missing: Missing = ()
+    order: Mapping[str, Iterable[Label]] = field(default_factory=dict)
+    undo: Iterable[str] = ()
+    """Checks that are not to be made: "all", a check's name, or that with ":" and a column."""
 
     def among(self, names: Sequence[str], file: str) -> "Choices":
         """The same choices with each name as the file spells it."""
@@ -65,7 +69,24 @@ class Choices:
                 )
         if types.get(target or "", "").startswith("text"):
             raise InputError(f"Column '{target}' is text, so it cannot be the target. Choose another.")
-        return Choices(target, types, use, drop, missing)
+        order = {
+            find(name, "to put in order"): [tidy(cell_text(level)) for level in as_list(levels)]
+            for name, levels in self.order.items()
+        }
+        entries = [str(entry).partition(":") for entry in as_list(self.undo)]
+        undo = frozenset(
+            f"{check}:{find(name, 'to undo a check on')}" if name else check for check, _, name in entries
+        )
+        return Choices(target, types, use, drop, missing, order, undo)
+
+    @property
+    def named_columns(self) -> list[object]:
+        """The columns that are given a role or an order."""
+        return [self.target, *as_list(self.use), *as_list(self.drop), *self.order]
+
+    def undoes(self, check: Kind, column: str = "") -> bool:
+        """Whether a check is undone for the whole table, or for this column. Of choices that `among` gave."""
+        return any(entry in self.undo for entry in ("all", check.option, f"{check.option}:{column}"))
 
     def type_of(self, name: str) -> ColumnType | None:
         return cast(ColumnType | None, self.types.get(name, "").partition(":")[0] or None)
@@ -82,7 +103,11 @@ class Choices:
 
 def carried_over(options: Mapping[str, Any], names: Mapping[str, str]) -> dict[str, Any]:
     """`read_data`'s options for a table whose columns now go by other `names`, or are gone."""
-    kept, names = dict(options), dict(names)
+    # A date's parts may be named without a step, since a check adds them.
+    parts = {
+        name.format(old): name.format(new) for old, new in names.items() for name, _ in DATE_PARTS.values()
+    }
+    kept, names = dict(options), parts | dict(names)
     if "steps" in kept:
         kept["steps"] = []
         for step in read_steps(options["steps"]):
@@ -93,9 +118,14 @@ def carried_over(options: Mapping[str, Any], names: Mapping[str, str]) -> dict[s
         kept["target"] = names.get(kept["target"])
     for option in kept.keys() & {"use", "drop"}:
         kept[option] = [names[name] for name in kept[option] if name in names]
-    for option in kept.keys() & {"types", "missing"}:
+    for option in kept.keys() & {"types", "missing", "order"}:
         if isinstance(kept[option], Mapping):
             kept[option] = {names[name]: chosen for name, chosen in kept[option].items() if name in names}
+    if "undo" in kept:
+        entries = [entry.partition(":") for entry in kept["undo"]]
+        kept["undo"] = [
+            check + colon + names.get(name, "") for check, colon, name in entries if name in (*names, "")
+        ]
     return kept
 
 

@@ -68,7 +68,7 @@ class Dataset:
     """Every row and column of a file, before any is dropped, filled or scaled.
 
     In `table`, numeric columns are float64 with NaN for a gap, categorical ones are pandas
-    categoricals with sorted text levels, and the others are text. LIBSVM data keeps its features
+    categoricals with text levels in their own order, and the others are text. LIBSVM data keeps its features
     in `sparse`, and only its labels in `table`.
     """
 
@@ -85,7 +85,9 @@ class Dataset:
     steps: tuple[Step, ...] = ()
     """How the file's table was shaped into this one."""
     file_rows: Ints | None = None
-    """Where each row stands in the file, if a step left some out."""
+    """Where each row stands in the file, if a step or a check left some out."""
+    target_is_count: bool = False
+    """Whether the target's few whole numbers are a quantity, and not classes."""
 
     def __len__(self) -> int:
         return len(self.table)
@@ -124,7 +126,7 @@ class Dataset:
     @property
     def has_classes(self) -> bool:
         """Whether the target looks like classes: text, two values, or a few whole numbers."""
-        if self.target is None:
+        if self.target is None or self.target_is_count:
             return False
         values = self.table[self.target]
         if not pd.api.types.is_float_dtype(values):
@@ -173,9 +175,16 @@ def as_label(value: object) -> Label:
 
 
 def sorted_labels(values: Iterable[object]) -> list[Label]:
-    """Distinct labels in the one order used everywhere: numerical if all are numbers, else as text."""
+    """Distinct labels, in numerical order if all are numbers, else as text."""
     labels = {as_label(value) for value in values}
     try:
         return sorted(labels, key=lambda label: (float(label), str(label)))
     except ValueError:
         return sorted(labels, key=str)
+
+
+def labels_in_order(values: pd.Series) -> list[Label]:
+    """The distinct values of a column: in the order of its levels, or sorted if it has none."""
+    if isinstance(values.dtype, pd.CategoricalDtype):
+        return list(map(as_label, values.cat.remove_unused_categories().cat.categories))
+    return sorted_labels(values.dropna().unique())

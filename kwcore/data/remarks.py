@@ -1,11 +1,13 @@
 """Remarks about a table: what kind each is, which columns it concerns, and what would change it."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from typing import Any
 
 from kwcore.errors import listed
+
+_MAX_OF_A_KIND = 12
 
 
 class Level(Enum):
@@ -45,10 +47,27 @@ class Kind(Enum):
     STEP_GAPS = "A made column has no value in some rows"
     KEPT_ROWS = "Only some of the file's rows are kept"
     TOTALS = "Some rows are sums of other rows"
+    MIXED_UNITS = "A column mixes units"
+    UNWRITTEN_UNITS = "A column may mix units"
     GAP_CODE = "A number seems to stand for 'not known'"
-    GIVEAWAY = "A column gives the target away"
+    CODES = "Numbers seem to be codes, and not amounts"
+    SAMPLE_WEIGHTS = "The weights of a sample are left out, and all rows count equally"
+    COUNT = "The target is a count, and is predicted as a number"
+    STRAY_LABELS = "A few rows with stray labels are set aside"
+    SCALES = "Levels stand in the order of their scale"
+    TELLING_GAPS = "Gaps go with the target, and count as a level of their own"
+    GIVEAWAY = "A column may give the target away"
+    FORMULA = "The target is calculated from other columns"
+    WILD_CELLS = "A few cells lie far from all others"
+    DATE_PARTS = "The target moves with a part of a date"
     UNUSED = "The model does not use some of the file's columns"
     MATCHING = "The file does not quite fit the model"
+    UNLIKE_TRAINING = "Values lie far from those that the model was trained on"
+
+    @property
+    def option(self) -> str:
+        """What `read_data`'s option `undo` calls the check that makes this kind."""
+        return self.name.lower()
 
 
 @dataclass(frozen=True)
@@ -101,6 +120,22 @@ def reading_remarks(notes: Iterable[str], warnings: Iterable[str]) -> tuple[Rema
         *(Remark(Kind.READING, Level.NOTE, note) for note in notes),
         *(Remark(Kind.MISREAD, Level.WARNING, warning) for warning in warnings),
     )
+
+
+def capped(remarks: Sequence[Remark]) -> list[Remark]:
+    """The first few remarks of one kind and level, and one that stands for the rest with their remedies."""
+    if not (rest := remarks[_MAX_OF_A_KIND:]):
+        return list(remarks)
+    columns = tuple(dict.fromkeys(name for remark in rest for name in remark.columns))
+    remedies: dict[str, dict[str, Any]] = {}
+    for remedy in (remedy for remark in rest for remedy in remark.remedies):
+        remedies[remedy.label] = remedy.applied_to(remedies.get(remedy.label, {}))
+    sentence = f"And {len(rest):,} more of this kind, in {listed(columns)}."
+    together = tuple(Remedy(label, options) for label, options in remedies.items())
+    return [
+        *remarks[:_MAX_OF_A_KIND],
+        replace(rest[0], sentence=sentence, columns=columns, remedies=together),
+    ]
 
 
 def _merged(old: Any, new: Any) -> Any:

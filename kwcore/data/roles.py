@@ -15,8 +15,13 @@ EMPTY = "empty"
 CONSTANT = "the same in every row"
 ROW_NUMBERS = "row numbers"
 IDENTIFIER = "an identifier"
-MAX_LEVELS = 100
+SAME_WHERE_FILLED = "the same wherever it is filled"
+GIVES_TARGET_AWAY = "it gives the target away"
+SAMPLE_WEIGHTS = "the weights of a sample"
+MAX_LEVELS = 500
 
+# More levels than this need so many rows each, and their indicators must fit in memory.
+_MANY_LEVELS, _ROWS_A_LEVEL, _MAX_INDICATOR_CELLS = 100, 4, 50_000_000
 # Fewer rows than this can count 1, 2, 3 or all differ by chance.
 _ENOUGH_TO_COUNT = 20
 _ENOUGH_TO_DIFFER = 10
@@ -32,6 +37,11 @@ _ID_NAME = re.compile(
     r"(.* )?(id|uuid|guid|identifier)( \d+)?|id .*"
     r"|(.* )?(customer|client|user|order|account|serial|sample|case|patient"
     r"|row|record|phone|code|invoice|employee|ticket|student|subject|passenger) ?(id|no|nr|num|number|code)"
+)
+# Whoever a row is about. A level for each would let a model recognise them instead of learning.
+_PERSON_NAME = re.compile(
+    r"(.* )?(patient|subject|participant|respondent|person|individual|customer|client|user|member|employee"
+    r"|student|account|household|session)( ?(id|no|nr|num|number|code|key|name))?"
 )
 _DATE_NAME = re.compile(r"(?!.* to date)(.* )?(date|datetime|timestamp)( of .*| time)?|day|datum|日付")
 # A spreadsheet's day numbers, 20240131, and Unix time.
@@ -74,7 +84,8 @@ def _numeric_reason(column: TypedColumn, values: Floats, unnamed: bool, alone: b
     steps_by_one = float(values[-1]) - float(values[0]) == len(values) - 1 and bool(
         np.all(values[1:] == values[:-1] + 1)
     )
-    is_row_name, is_id_name = unnamed or _ROW_NAME.fullmatch(words), _ID_NAME.fullmatch(words)
+    is_row_name = unnamed or _ROW_NAME.fullmatch(words)
+    is_id_name = _ID_NAME.fullmatch(words) or (" " not in words and _PERSON_NAME.fullmatch(words))
     if not (steps_by_one or is_row_name or is_id_name) or not are_whole(values):
         return ""
     if is_row_name:
@@ -100,21 +111,32 @@ def _categorical_reason(column: TypedColumn, unnamed: bool) -> str:
     named_so = unnamed or bool(_ID_NAME.fullmatch(words) or _ROW_NAME.fullmatch(words)) or words == "name"
     if named_so and len(levels) == rows:
         return IDENTIFIER
-    reason = ""
-    if len(levels) > MAX_LEVELS or len(levels) > max(2 * FEW_VALUES, rows / 2):
-        reason = f"too many categories ({len(levels):,})"
+    reason = reason_of_many_levels(len(levels), rows)
+    are_numbered = len(levels) > FEW_VALUES and levels[:100].str.contains(r"\d").all()
+    if (_PERSON_NAME.fullmatch(words) and (are_numbered or len(levels) > 3 * FEW_VALUES)) or (
+        named_so and len(levels) > _MANY_LEVELS
+    ):
+        reason = IDENTIFIER
     if rows >= _ENOUGH_TO_DIFFER and len(levels) > rows / 2:
         if np.mean([level.count(" ") + 1 for level in levels[:1000]]) >= 4:
             return FREE_TEXT
         if len(levels) >= 0.95 * rows:
             reason = IDENTIFIER
-    return FREE_TEXT if reason and is_prose(list(levels[:1000])) else reason
+    may_be_text = reason or len(levels) > _MANY_LEVELS
+    return FREE_TEXT if may_be_text and is_prose(list(levels[:1000])) else reason
+
+
+def reason_of_many_levels(levels: int, rows: int) -> str:
+    """Why a category is left out if its levels are too many for its rows, or else ""."""
+    most = min(MAX_LEVELS, rows / _ROWS_A_LEVEL, _MAX_INDICATOR_CELLS / max(rows, 1))
+    is_usable = levels <= max(_MANY_LEVELS, most) and levels <= max(2 * FEW_VALUES, rows / 2)
+    return "" if is_usable else f"too many categories ({levels:,})"
 
 
 def _constant_reason(filled: int, rows: int) -> str:
     if rows == 1:
         return ""
-    return CONSTANT if filled == rows else "the same wherever it is filled"
+    return CONSTANT if filled == rows else SAME_WHERE_FILLED
 
 
 def are_whole(values: Floats) -> bool:

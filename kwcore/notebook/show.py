@@ -98,4 +98,4 @@ def _file_of(data: Dataset) -> Source:
 def _options_of(data: Dataset) -> dict[str, Any]:
     unused = [each.name for each in data.columns if not each.used and each.name != data.target]
     types = {each.name: each.type for each in data.columns if each.used and each.type != "numeric"}
-    return {"target": data.target or "", "types": types, "drop": unused}
+    return {"target": data.target or "", "types": types, "drop": unused, "undo": ["all"]}

@@ -82,6 +82,7 @@ def describe_data(data: Dataset, cells_blob: str) -> bytes:
         "columns": [COLUMN.record(column) for column in data.columns],
         "target": data.target,
         "remarks": [remark.record() for remark in data.remarks],
+        "target_is_count": data.target_is_count,
         "reading": READING.record(data.reading),
         "steps": [step.record() for step in data.steps],
     }
@@ -100,7 +101,8 @@ def check_cells(cells: bytes) -> None:
 def unpack_data(record: dict[str, Any], cells: bytes) -> Dataset:
     header, arrays = unpack(cells)
     table = pd.read_parquet(io.BytesIO(arrays["parquet"].tobytes())).reindex(range(header["rows"]))
-    table = table.astype({name: pd.CategoricalDtype(levels) for name, levels in header["levels"].items()})
+    for name, levels in header["levels"].items():  # astype would keep another order of the same levels
+        table[name] = table[name].astype(pd.CategoricalDtype(levels)).cat.reorder_categories(levels)
     return Dataset(
         name=record["name"],
         table=table.set_axis(header["names"], axis=1),
@@ -111,6 +113,7 @@ def unpack_data(record: dict[str, Any], cells: bytes) -> Dataset:
         reading=READING.read(record["reading"]),
         steps=read_steps(record.get("steps", ())),
         file_rows=arrays.get("file_rows"),
+        target_is_count=bool(record.get("target_is_count")),
     )
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from kwcore.data.checks.listing import UNDONE_FOR_SCORING
 from kwcore.data.choices import carried_over
 from kwcore.data.dataset import Dataset
 from kwcore.data.remarks import Kind, Level
@@ -49,7 +50,11 @@ def by_role(files: Sequence[Source]) -> dict[str, Source]:
 def read_imported(
     files: Mapping[str, Source], options: Mapping[str, Any]
 ) -> tuple[Recipe, Model, Dataset | None]:
-    data = read_data(files["data"], **{"target": "", **options}) if "data" in files else None
+    data = (
+        read_data(files["data"], **{"target": "", "undo": UNDONE_FOR_SCORING, **options})
+        if "data" in files
+        else None
+    )
     if archive.kind_of(files["model"]) is None:
         model = read_model(files["model"], files.get("ranges"), names=files.get("names"), data=data)
         return as_imported(model, data)
@@ -71,7 +76,12 @@ def read_second_file(
     file: Source, model: Model, first: Mapping[str, Any], chosen: Mapping[str, Any] | None = None
 ) -> tuple[Dataset, dict[str, Any]]:
     """Rows for `model`, read with those options of its `first` file that apply, and the options used."""
-    options: dict[str, Any] = {"target": "", "decimal": first.get("decimal"), **(chosen or {})}
+    options: dict[str, Any] = {
+        "target": "",
+        "undo": UNDONE_FOR_SCORING,
+        "decimal": first.get("decimal"),
+        **(chosen or {}),
+    }
     data = read_data(file, **options)
 
     def adding(more: Mapping[str, Any]) -> Dataset:

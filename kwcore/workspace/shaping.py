@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
 import pandas as pd
@@ -12,7 +12,8 @@ from kwcore.data.cells.dates import is_day_first
 from kwcore.data.cells.labels import GAP_LEVEL
 from kwcore.data.choices import carried_over, with_missing
 from kwcore.data.dataset import Dataset, as_label
-from kwcore.data.shaping.steps import NEW_COLUMNS, first_name, is_made, read_steps
+from kwcore.data.remarks import Kind, Level, Remedy
+from kwcore.data.shaping.steps import DATE_PARTS, NEW_COLUMNS, Step, first_name, is_made, read_steps
 from kwcore.errors import InputError
 from kwcore.store.run import Run
 
@@ -33,12 +34,33 @@ def without_step(run: Run, place: int) -> Options:
     assert run.data is not None
     steps, records = run.data.steps, list(run.options["steps"])
     del records[place]
-    undone, added = steps[place], {step.name for step in steps if step.kind in NEW_COLUMNS}
+    undone, added = chosen_steps(run)[place], {step.name for step in steps if step.kind in NEW_COLUMNS}
     names = {name: name for own in run.data.table if (name := first_name(steps, own)) not in added}
     names |= {undone.name: undone.of[0]} if undone.kind == "rename" else {}
     options = {**run.options, "steps": records, "target": first_name(steps, run.data.target or "")}
     kept = carried_over(options, names)
     return kept | {"target": first_name(steps, undone.of[0])} if kept["target"] is None else kept
+
+
+def with_remedy(run: Run, remedy: Remedy) -> Options:
+    """The guess of a target may move with the remedy, so the target stays unless it is still in question."""
+    assert run.data is not None
+    is_open = any(remark.level is Level.QUESTION for remark in run.data.remarks_of(Kind.TARGET))
+    if is_open or "transpose" in remedy.options:
+        return remedy.applied_to(run.options)
+    return remedy.applied_to({**run.options, "target": first_name(run.data.steps, run.data.target or "")})
+
+
+def with_order(run: Run, column: str, levels: Sequence[str]) -> Options:
+    """Without `levels`, the column goes back to the order that it had."""
+    assert run.data is not None
+    order = {**run.options.get("order", {}), first_name(run.data.steps, column): list(levels)}
+    return {**run.options, "order": {name: own for name, own in order.items() if own}}
+
+
+def chosen_steps(run: Run) -> tuple[Step, ...]:
+    """The user's own steps, without those that a check added."""
+    return read_steps(run.options.get("steps", ()))
 
 
 def with_missing_value(run: Run, column: str, value: str) -> Options:
@@ -67,12 +89,14 @@ def suggested_name(data: Dataset, record: Mapping[str, Any]) -> str:
 
 
 def columns_for(data: Dataset, kind: str) -> list[str]:
-    """The columns on which a kind of step, or "missing", makes sense."""
-    if kind in ("year", "month", "weekday"):
+    """The columns on which a kind of step, "missing" or "order" makes sense."""
+    if kind in DATE_PARTS:
         return [column.name for column in data.columns if column.reason == DATES]
     if kind == "missing":
         return [name for name in data.table if not is_made(data.steps, name)]
-    types = {"keep": ("numeric", "categorical"), "rename": None}.get(kind, ("numeric",))
+    types = {"keep": ("numeric", "categorical"), "order": ("categorical",), "rename": None}.get(
+        kind, ("numeric",)
+    )
     return [column.name for column in data.columns if types is None or column.type in types]
 
 

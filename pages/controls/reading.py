@@ -1,4 +1,4 @@
-"""What was guessed in reading a file and what may mislead, each with the control that changes it."""
+"""What was guessed in reading a file, each with the control that changes it."""
 
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -6,13 +6,8 @@ from typing import Any
 
 import streamlit as st
 
-from kwcore.data.checks import suspicions
-from kwcore.data.choices import types_of
 from kwcore.data.dataset import Dataset, Reading
 from kwcore.data.remarks import Kind
-from kwcore.data.shaping.steps import first_name
-from kwcore.store.run import Run
-from kwcore.views.data.offers import offer_sentence
 from pages.parts import current, link, text, visitor, widgets
 
 _ENCODINGS = {
@@ -33,31 +28,11 @@ def change(changes: dict[str, Any]) -> None:
     link.move_to(visitor.runs().with_reading(current.run(), changes).id)
 
 
-def warnings(run: Run, data: Dataset) -> None:
-    """What may mislead, each with its remedy if there is one."""
-    for place, remark in enumerate(each for each in data.remarks if each.level.may_mislead):
-        with st.container(horizontal=True, vertical_alignment="center"):
-            text.warn([remark.sentence])
-            for remedy in remark.remedies:
-                take = link.catching_errors(partial(change, remedy.applied_to(run.options)))
-                st.button(remedy.label, key=f"remedy-{place}", on_click=take)
-    if not run.imported:
-        _offer_text(run, data)
+def encoding_choice(data: Dataset) -> None:
     for remark in data.remarks_of(Kind.ENCODING):
         with st.container(horizontal=True, vertical_alignment="center"):
             text.say(remark.sentence)
             _Fields("note", vars(data.reading), change).encoding(label_visibility="collapsed")
-
-
-def _offer_text(run: Run, data: Dataset) -> None:
-    target = first_name(data.steps, data.target or "")
-    for place, (name, separator) in enumerate(suspicions.text_offers(data).items()):
-        types = {**types_of(run.options, data), first_name(data.steps, name): "text"}
-        with st.container(horizontal=True, vertical_alignment="center"):
-            text.say(offer_sentence(name, separator))
-            label = "Use each answer" if separator else "Use its words"
-            take = link.catching_errors(partial(change, {"types": types, "target": target}))
-            st.button(label, key=f"as-text-{place}", on_click=take, icon=":material/notes:")
 
 
 def form(name: str, options: Mapping[str, Any], reading: Reading | None, read: Change) -> None:

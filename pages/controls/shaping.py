@@ -18,13 +18,15 @@ from pages.parts import link, text
 
 _NEW_COLUMNS = {
     "ratio": "Ratio", "difference": "Difference", "sum": "Sum", "product": "Product", "log": "Logarithm",
-    "year": "Year", "month": "Month", "weekday": "Weekday",
+    "year": "Year", "month": "Month", "weekday": "Weekday", "hour": "Hour",
 }  # fmt: skip
 _SECOND_COLUMNS = {"ratio": "Divided by", "difference": "Minus", "sum": "Plus", "product": "Times"}
 
 
 def show(run: Run, data: Dataset) -> None:
     forms = {"New column": _new_column, "Rename": _rename, "Keep rows": _keep, "Mark as missing": _missing}
+    if shaping.columns_for(data, "order"):
+        forms["Order levels"] = _order
     if data.target is not None and data.table[data.target].nunique() > 2:
         forms["Merge into two classes"] = _merge
     # A change makes a new run, which closes the form.
@@ -40,7 +42,10 @@ def show(run: Run, data: Dataset) -> None:
             _undoable(
                 run, sentence, f"missing-{column}", partial(shaping.without_missing_values, run, column)
             )
-        for place, step in enumerate(data.steps):
+        for column, levels in run.options.get("order", {}).items():
+            sentence = f"The levels of {mark(column)} start with {', '.join(map(mark, levels))}."
+            _undoable(run, sentence, f"order-{column}", partial(shaping.with_order, run, column, ()))
+        for place, step in enumerate(shaping.chosen_steps(run)):
             _undoable(run, step.sentence(mark), str(place), partial(shaping.without_step, run, place))
             text.notes(notes_on(data, step))
 
@@ -65,7 +70,7 @@ def _new_column(run: Run, data: Dataset) -> None:
     labels = ["Of", *filter(None, [_SECOND_COLUMNS.get(kind)])]
     of = [_column(label, data, kind) for label in labels]
     step: dict[str, Any] = {"step": kind, "of": of}
-    if kind in DATE_PARTS and of[0] and shaping.is_order_open(data, of[0]):
+    if kind in DATE_PARTS and kind != "hour" and of[0] and shaping.is_order_open(data, of[0]):
         orders = {True: "The day", False: "The month"}
         step["day_first"] = st.selectbox("Starting with", orders, None, orders.__getitem__, width=150)
     suggested = shaping.suggested_name(data, step) if all(of) else None
@@ -106,6 +111,14 @@ def _missing(run: Run, data: Dataset) -> None:
     )
     if st.button("Treat as missing", disabled=not (column and value)) and column and value:
         _change(run, shaping.with_missing_value(run, column, value))
+
+
+def _order(run: Run, data: Dataset) -> None:
+    column = _column("Column", data, "order")
+    levels = list(data.table[column].cat.categories) if column else []
+    first = st.multiselect("Levels, first to last", levels, placeholder="Pick them in order", width=360)
+    if st.button("Put them in order", disabled=not first) and column:
+        _change(run, shaping.with_order(run, column, first))
 
 
 def _column(label: str, data: Dataset, kind: str) -> str | None:

@@ -85,7 +85,7 @@ def test_stray_text_among_numbers_is_missing_with_a_warning():
 def test_changes_to_cells_are_told():
     assert "Removed '%'" in said(read_column(["1%", "2%"]))
     assert "Merged labels" in said(read_column(["no", "No", "yes"]))
-    assert "mixes the units" in said(read_column(["$1", "€2"]))
+    assert "mixes units" in said(read_column(["$1", "€2"]))
     assert "Read ',' as a decimal mark" in said(read_column(["1,5", "2"], decimal="."))
 
 

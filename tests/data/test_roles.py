@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from kwcore.data.remarks import Kind
 from kwcore.errors import InputError
 from kwcore.formats.tables.data_file import read_data
 from tests.formats.reading import column, read, said
@@ -114,15 +115,15 @@ def test_an_infinite_number_matters_only_in_a_column_that_is_used():
 )
 def test_a_column_that_gives_the_target_away_is_warned_of(values, target, gives_away):
     data = with_column("a", values, target)
-    assert ["'a'" in warning for warning in data.warnings] == [True] * gives_away
-    assert "a" in data.features
+    assert [remark.columns for remark in data.remarks_of(Kind.GIVEAWAY)] == [("a",)] * gives_away
+    assert ("a" in data.features) != (values.dtype.kind == "U")
 
 
-def test_a_sum_among_the_rows_is_warned_of():
+def test_a_sum_among_the_rows_is_left_out():
     rows = "k,a,y\nm,1,7\nn,2,1\nm,4,3\nn,3,9\nm,8,2\n"
-    assert "line 7" in read(rows + ",18,22\n").warnings[0]
-    assert "line 7" in read(rows + "Subtotal,5,6\nm,1,1\n").warnings[0]
-    assert read(rows + "n,18,5\n").warnings == ()
+    assert "line 7" in read(rows + ",18,22\n").remarks_of(Kind.TOTALS)[0].sentence
+    assert read(rows + "Subtotal,5,6\nm,1,1\n").table.a.tolist() == [1, 2, 4, 3, 8, 1]
+    assert len(read(rows + "n,18,5\n")) == 6
 
 
 def test_without_a_header_classes_may_follow_a_number():

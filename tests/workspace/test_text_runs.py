@@ -8,7 +8,7 @@ import pytest
 
 import kwcore
 from kwcore.analysis.search.sweep_plan import preset_values
-from kwcore.data.checks.suspicions import text_offers
+from kwcore.data.checks.text_offers import text_offers
 from kwcore.export import run_files
 from kwcore.formats.source import Source
 from kwcore.views.catalog import tabs

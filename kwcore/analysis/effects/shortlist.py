@@ -13,7 +13,7 @@ from kwcore.analysis.effects.reasons import reasons, reasons_between_top_classes
 from kwcore.analysis.effects.rows import margins
 from kwcore.analysis.validation.predictions import RANGE_NAMES, Scored, chance_names, free_names
 from kwcore.data.cells.labels import label_codes
-from kwcore.data.dataset import Dataset, as_label, sorted_labels
+from kwcore.data.dataset import Dataset, as_label, labels_in_order
 from kwcore.data.roles import IDENTIFIER, ROW_NUMBERS
 from kwcore.data.shaping.steps import first_name
 from kwcore.errors import InputError, listed
@@ -50,7 +50,7 @@ def levels_to_narrow_by(values: pd.Series) -> list[str] | None:
     counts = values.value_counts()
     if pd.api.types.is_float_dtype(values) and len(counts) > _FEW_NUMBERS:
         return None
-    return [str(label) for label in sorted_labels(counts.index[counts > 0][:MAX_LISTED_LEVELS])]
+    return [str(label) for label in labels_in_order(counts.index[counts > 0][:MAX_LISTED_LEVELS].to_series())]
 
 
 def usual_goal(model: Model, data: Dataset) -> int:

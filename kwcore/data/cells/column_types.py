@@ -9,11 +9,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from kwcore.data.cells.durations import DURATION, SURELY_DURATION, hours_in
-from kwcore.data.cells.levels import categorical, clean_levels
+from kwcore.data.cells.levels import categorical, clean_levels, levels_of_numbers
 from kwcore.data.cells.mixed_cells import are_fractions, with_day_numbers_as_dates
 from kwcore.data.cells.numbers import Numbers, are_tick_lists, parse_numbers, plain_numbers
 from kwcore.data.cells.raw_table import RawColumn, RawTable, counted
-from kwcore.data.cells.text import DATE, GAPS_AMONG_NUMBERS, Texts, as_mask, cell_text, chunks_of, matches
+from kwcore.data.cells.text import DATE, GAPS_AMONG_NUMBERS, Texts, as_mask, chunks_of, matches
+from kwcore.data.cells.units import is_known_unit
 from kwcore.data.choices import Choices
 from kwcore.data.columns.words import guess_separator, is_prose, texts_of
 from kwcore.data.dataset import ColumnType
@@ -45,6 +46,8 @@ class TypedColumn:
     warnings: tuple[str, ...] = ()
     gap_codes: tuple[float, ...] = ()
     separator: str = ""
+    units: tuple[str, ...] = ()
+    """The units or currencies that stood beside the numbers."""
 
     @property
     def gaps_are_level(self) -> bool:
@@ -128,8 +131,7 @@ def _removed(unit: str) -> str:
 def _from_numbers(name: str, values: Floats, wanted: ColumnType | None) -> TypedColumn:
     if wanted in (None, "numeric"):
         return TypedColumn(name, "numeric", values)
-    distinct, codes = np.unique(values, return_inverse=True)
-    levels = categorical([None if np.isnan(value) else cell_text(value + 0.0) for value in distinct], codes)
+    levels = levels_of_numbers(values)
     return TypedColumn(name, wanted, levels if wanted == "categorical" else levels.astype("str"))
 
 
@@ -214,7 +216,9 @@ def _are_codes(cells: Texts, values: Floats) -> bool:
 def _are_numbers(numbers: Numbers, distinct: _Distinct) -> bool:
     """A few words among many numbers are slips; a regular "5+" beside 1 to 4 is a level."""
     read = ~np.isnan(numbers.values)
-    if len(numbers.units) > 1 and any(len(unit) > 1 or unit.isalpha() for unit in numbers.units):
+    # "500 MB" and "1 GB" are levels if they are few, and "12 Oak" and "7 Elm" always.
+    is_worded = len(numbers.units) > 1 and any(len(unit) > 1 or unit.isalpha() for unit in numbers.units)
+    if is_worded and not (read.sum() > 2 * FEW_VALUES and all(map(is_known_unit, numbers.units))):
         return False
     good, stray = distinct.counts[read].sum(), distinct.counts[~read & ~distinct.gaps].sum()
     if stray == 0:
@@ -256,15 +260,12 @@ def _as_numbers(table: RawTable, name: str, numbers: Numbers, distinct: _Distinc
             f"Read '{numbers.other_mark}' as a decimal mark in '{name}', unlike in the rest of the file. "
             "Set its type if these are not numbers."
         )
-    if len(numbers.units) > 1:
-        warnings.append(
-            f"Column '{name}' mixes the units {listed(numbers.units, 3)}, which are not converted. "
-            "Write it in one unit."
-        )
-    elif numbers.units:
+    if len(numbers.units) == 1:
         changes.append(_removed(numbers.units[0]))
     values = numbers.values[distinct.codes]
-    return TypedColumn(name, "numeric", values, changes=tuple(changes), warnings=tuple(warnings))
+    return TypedColumn(
+        name, "numeric", values, changes=tuple(changes), warnings=tuple(warnings), units=numbers.units
+    )
 
 
 def _as_days(name: str, distinct: _Distinct) -> TypedColumn | None:

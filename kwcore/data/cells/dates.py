@@ -1,9 +1,13 @@
-"""The year, month and weekday of dates as people write them. A time of day and its zone are ignored."""
+"""The year, month, weekday and hour of dates as people write them. A time zone is ignored."""
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from kwcore.data.cells.text import GAPS, cell_text
 from kwcore.errors import InputError
+from kwcore.space.arrays import Floats
 
 # Numbered, so that they sort as in the calendar.
 MONTHS = (
@@ -11,6 +15,8 @@ MONTHS = (
     *("07 Jul", "08 Aug", "09 Sep", "10 Oct", "11 Nov", "12 Dec"),
 )
 WEEKDAYS = ("1 Mon", "2 Tue", "3 Wed", "4 Thu", "5 Fri", "6 Sat", "7 Sun")
+HOURS = tuple(f"{hour:02}" for hour in range(24))
+CLOCK = r"(?i)(?:^|[ T])(?P<hour>\d\d?):\d\d(?::\d\d(?:[.,]\d+)?)? ?(?P<half>[ap]\.?m)?"
 # As strptime has it: 68 is 2068, and 69 is 1969.
 FIRST_SHORT_YEAR = 1969
 
@@ -35,8 +41,11 @@ def date_patterns(day_first: bool | None) -> list[str]:
 
 
 def date_part(values: pd.Series, part: str, day_first: bool | None) -> pd.Series:
-    """Years as numbers; months and weekdays as levels. What is no date, or names no day, gives a gap."""
-    codes, distinct = pd.factorize(values)
+    """Years as numbers, and other parts as levels. What is no date, or names no day, gives a gap."""
+    if part == "hour":
+        hours = np.nan_to_num(read_hours(values), nan=-1).astype(np.int64)
+        return pd.Series(pd.Categorical.from_codes(hours, pd.Index(HOURS)), values.index)
+    codes, distinct = pd.factorize(_without_clocks(values))
     dates, has_day = read_dates(pd.Series(distinct), day_first)
     if dates.isna().all() and len(texts := [text for text in map(cell_text, distinct) if text not in GAPS]):
         raise InputError(
@@ -56,7 +65,7 @@ def date_part(values: pd.Series, part: str, day_first: bool | None) -> pd.Series
 
 def is_day_first(values: pd.Series) -> bool | None:
     """For dates such as 01/02/2024, the order under which more of them exist. None if there are none."""
-    distinct = pd.Series(values.dropna().unique())
+    distinct = pd.Series(_without_clocks(values).dropna().unique())
     sure, by_day, by_month = (read_dates(distinct, order)[0].count() for order in (None, True, False))
     if by_day == by_month > sure:
         raise InputError(
@@ -68,7 +77,8 @@ def is_day_first(values: pd.Series) -> bool | None:
 
 def read_dates(values: pd.Series, day_first: bool | None) -> tuple[pd.Series, pd.Series]:
     """Each value as a date, and whether it names a day."""
-    texts = values.astype(object).map(cell_text).astype(object).str.strip()
+    codes, distinct = pd.factorize(_without_clocks(values).fillna(""))
+    texts = pd.Series(distinct, dtype=object)
     parts = pd.DataFrame(index=texts.index, columns=["year", "month", "day"], dtype=object)
     for pattern in date_patterns(day_first):
         parts.update(texts[parts.year.isna()].str.extract(f"(?i){pattern}"))
@@ -77,4 +87,27 @@ def read_dates(values: pd.Series, day_first: bool | None) -> tuple[pd.Series, pd
     numbers = parts.astype(float).fillna({"day": 1})
     short = FIRST_SHORT_YEAR + (numbers.year - FIRST_SHORT_YEAR) % 100
     numbers["year"] = numbers.year.where(numbers.year >= 100, short)
-    return pd.to_datetime(numbers.fillna(0), errors="coerce"), parts.day.notna()
+    dates = pd.to_datetime(numbers.fillna(0), errors="coerce")
+    return dates.iloc[codes].set_axis(values.index), parts.day.notna().iloc[codes].set_axis(values.index)
+
+
+def read_hours(values: pd.Series) -> Floats:
+    """The hour on each value's clock, from 0 to 23, or NaN. A date without a time is at midnight."""
+    texts = _as_texts(values)
+    hour, half = pc.extract_regex(pa.array(texts, pa.string()), CLOCK).flatten()
+    hours = np.array(hour.cast(pa.float64()).to_numpy(zero_copy_only=False))
+    halves = pc.utf8_lower(pc.utf8_slice_codeunits(half, 0, 1)).to_numpy(zero_copy_only=False)
+    hours = np.where(halves == "p", hours % 12 + 12, np.where(halves == "a", hours % 12, hours))
+    hours[np.isnan(hours) & texts.str.contains("[0-9]", na=False).to_numpy(bool)] = 0
+    return np.where(hours < 24, hours, np.nan)
+
+
+def _as_texts(values: pd.Series) -> pd.Series:
+    if not isinstance(values.dtype, pd.StringDtype):
+        values = values.astype(object).map(cell_text, na_action="ignore").astype("str")
+    return values.str.strip()
+
+
+def _without_clocks(values: pd.Series) -> pd.Series:
+    """A million moments fall on a few thousand days, which are far quicker to read."""
+    return _as_texts(values).str.replace(r"[ T]\d\d?:\d\d.*", "", regex=True)

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from kwcore.data.cells.text import GAPS, tidy
+from kwcore.data.cells.text import GAPS, cell_text, tidy
 from kwcore.data.dataset import sorted_labels
-from kwcore.space.arrays import Ints
+from kwcore.space.arrays import Floats, Ints
 
 _MAX_LETTER_PAIRS = 4
 _FROM_FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
@@ -21,6 +21,11 @@ def categorical(texts: Sequence[str | None], codes: Ints) -> pd.Categorical:
     places = np.array([-1 if text is None else place[text] for text in texts], dtype=np.int64)
     narrow = places.astype(np.min_scalar_type(-len(levels) - 1))
     return pd.Categorical.from_codes(narrow[codes], pd.Index(levels, dtype="str"), validate=False)
+
+
+def levels_of_numbers(values: Floats) -> pd.Categorical:
+    distinct, codes = np.unique(values, return_inverse=True)
+    return categorical([None if np.isnan(value) else cell_text(value + 0.0) for value in distinct], codes)
 
 
 def clean_levels(texts: Sequence[str], counts: Ints) -> tuple[list[str | None], list[str]]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from kwcore.data.cells.text import GAPS, Texts, as_mask, chunks_of, matches, may_hold
 from kwcore.space.arrays import Floats, Mask
@@ -113,6 +114,13 @@ def parse_numbers(texts: Texts, decimal: str) -> Numbers:
     values[matches(texts, r"(?i)^[-−](inf|infinity|∞)$")] = -np.inf
     found = sorted(set(pc.unique(units.filter(read)).to_pylist()) - {""})
     return Numbers(values, tuple(changes), tuple(found), other_mark)
+
+
+def units_of(texts: Texts) -> NDArray[np.object_]:
+    """The unit or currency beside each cell's number, or ""."""
+    coded = pc.dictionary_encode(pa.concat_arrays(chunks_of(texts)).fill_null(""))
+    units = _split(pc.utf8_trim_whitespace(coded.dictionary))[1]
+    return np.array(units.to_pylist(), dtype=object)[coded.indices.to_numpy()]
 
 
 def are_tick_lists(texts: Texts) -> bool:

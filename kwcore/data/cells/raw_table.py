@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from kwcore.data.cells.text import Texts, tidy
 from kwcore.data.dataset import ColumnType
@@ -21,6 +21,8 @@ class RawColumn:
     """The name as the file spells it; blank if the file gives none."""
     numbers: Floats | None = None
     """Where text and numbers are mixed, the cells that the format holds as numbers; NaN for the others."""
+    order: tuple[str, ...] = ()
+    """The order of the levels, where the format declares one."""
 
     @property
     def named(self) -> bool:
@@ -40,6 +42,17 @@ class RawTable:
 
     def place(self, row: int) -> str:
         return f"{self.line_word} {self.lines[row]}"
+
+    def only(self, rows: Ints) -> "RawTable":
+        columns = tuple(
+            replace(
+                each,
+                cells=each.cells.take(rows),
+                numbers=None if each.numbers is None else each.numbers[rows],
+            )
+            for each in self.columns
+        )
+        return replace(self, columns=columns, lines=self.lines[rows])
 
 
 def distinct_names(typed: Sequence[str]) -> tuple[list[str], list[str]]:

@@ -386,7 +386,10 @@ def schema_of(data: Dataset, gap_levels: bool = True) -> Schema:
         name: column.gap_codes
         for column in data.columns
         for name in (column.name, first_name(steps, column.name))
-        if column.gap_codes and (name in read_by_steps or (column.used and column.type == "numeric"))
+        if column.gap_codes
+        and (
+            name in read_by_steps or column.name == data.target or (column.used and column.type == "numeric")
+        )
     }
     texts = {
         column.name: column.separator for column in data.columns if column.used and column.type == "text"

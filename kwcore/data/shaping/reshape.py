@@ -57,6 +57,7 @@ def before_shaping(choices: Choices, steps: Sequence[Step]) -> Choices:
         frozenset(own(choices.use)),
         frozenset(own(choices.drop)),
         {name: list(dict.fromkeys(values)) for name, values in missing.items()},
+        undo=choices.undo,
     )
 
 
@@ -122,7 +123,7 @@ def _checked(step: Step, data: Dataset, taken: Sequence[str]) -> Step:
             raise InputError(
                 f"'{step.of[0]}' has no value {listed(list(unknown))}. Choose from {listed(list(present))}."
             )
-    if step.kind in DATE_PARTS and step.day_first is None:
+    if step.kind in DATE_PARTS and step.kind != "hour" and step.day_first is None:
         return replace(step, day_first=is_day_first(values))
     return step
 
@@ -178,7 +179,8 @@ def _with_roles(data: Dataset, choices: Choices) -> Dataset:
             reason = CONSTANT if count else EMPTY
         column = replace(column, used=not reason, reason=reason, missing=missing, mean=mean)
         columns.append(replace(column, gaps_are_level=gaps_are_level and not reason))
-    if forced := sorted(tied & use):
+    warned = {name for remark in data.remarks_of(Kind.GIVEAWAY) for name in remark.columns}
+    if forced := sorted(tied & use - warned):
         sentence = (
             f"{listed(forced)} and the target '{target}' come from the same column, so the scores may "
             "flatter the model. Leave it out, unless it is truly known beforehand."

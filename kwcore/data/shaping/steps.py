@@ -17,7 +17,9 @@ ARITHMETIC = {
     "product": ("{} * {}", "{} times {}"),
     "log": ("log({})", "the natural logarithm of {}"),
 }
-DATE_PARTS = {part: (f"{part} of {{}}", f"the {part} of {{}}") for part in ("year", "month", "weekday")}
+DATE_PARTS = {
+    part: (f"{part} of {{}}", f"the {part} of {{}}") for part in ("year", "month", "weekday", "hour")
+}
 NEW_COLUMNS = ARITHMETIC | DATE_PARTS
 # Their result takes the place of their column.
 REPLACING = ("rename", "merge")
@@ -105,6 +107,29 @@ def _read_step(record: Any) -> Step:
     day_first = None if record.get("day_first") is None else bool(record["day_first"])
     step = Step(kind, of, "", levels, low, high, day_first)
     return step if kind == "keep" else replace(step, name=_name(step, tidy(str(record.get("name") or ""))))
+
+
+def with_implied_steps(
+    steps: Sequence[Step], columns: Iterable[str], named: Iterable[object]
+) -> tuple[Step, ...]:
+    """`steps`, and one for each part of a date that they read or that is `named`, such as "hour of start".
+
+    A check adds such columns unasked, so choices may refer to one that no given step makes.
+    """
+    known, found = {*columns, *(step.name for step in steps)}, list[Step]()
+
+    def imply(names: Iterable[object]) -> None:
+        for name in map(str, names):
+            part, _, source = name.partition(" of ")
+            if name not in known and part in DATE_PARTS and source in known:
+                found.append(Step(part, (source,), name))
+                known.add(name)
+
+    for step in steps:
+        imply(step.of)
+        found.append(step)
+    imply(named)
+    return tuple(found)
 
 
 def _end(value: object) -> float | None:

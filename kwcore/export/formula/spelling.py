@@ -20,6 +20,7 @@ from kwcore.data.cells.numbers import parse_numbers, plain_numbers
 from kwcore.data.cells.text import cell_text
 from kwcore.data.columns.schema import schema_of
 from kwcore.data.dataset import Dataset, Reading
+from kwcore.data.remarks import Kind
 from kwcore.data.shaping.steps import DATE_PARTS, first_name, last_name, needed, sources
 from kwcore.formats.source import Source
 from kwcore.formats.tables.data_file import read_cells, read_data
@@ -50,9 +51,10 @@ Spellings: TypeAlias = Mapping[str, Spelling]
 def spellings_of(data: Dataset, file: Source, options: Mapping[str, Any]) -> Spellings:
     """`data` is what `read_data` made of `file` with these options."""
     read = set(sources(data.steps, data.features))
-    if data.file_rows is not None:  # a formula also scores the rows that a step left out
+    if data.file_rows is not None:  # a formula also scores the rows that a step or a check left out
         steps = [step.record() for step in data.steps if step.kind != "keep"]
-        data = read_data(file, **{**options, "steps": steps})
+        undo = [*options.get("undo", ()), Kind.TOTALS.option]
+        data = read_data(file, **{**options, "steps": steps, "undo": undo})
     cells, schema = read_cells(file, data.reading), schema_of(data)
     headers, found = cells.attrs["headers"], {}
     repeated = {header for header, count in Counter(headers.values()).items() if count > 1}

@@ -9,6 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from kwcore.data.cells.raw_table import distinct_names
+from kwcore.data.checks.listing import UNDONE_FOR_SCORING
 from kwcore.data.columns.scaler import Scaler
 from kwcore.data.columns.schema import MAX_DENSE_COLUMNS, Schema
 from kwcore.data.dataset import Dataset
@@ -70,7 +71,10 @@ def read_model(
     model = _model_of(file, scaling, named, source.name)
     if data is None:
         return model
-    rows = match_rows(model.signature, data if isinstance(data, Dataset) else read_data(data, target="")).data
+    rows = match_rows(
+        model.signature,
+        data if isinstance(data, Dataset) else read_data(data, target="", undo=UNDONE_FOR_SCORING),
+    ).data
     if (wider := model.covering(model.schema.named(rows))) is not model:
         # Built anew, so that the features that the data adds stand in index order too.
         named = {int(name[1:]): "" for name in wider.schema.index_names} | named

@@ -52,6 +52,8 @@ def read_data(
     missing: Missing = (),
     transpose: bool = False,
     steps: Iterable[Mapping[str, Any]] = (),
+    order: Mapping[str, Iterable[str]] | None = None,
+    undo: Iterable[str] = (),
 ) -> Dataset:
     """Read a table, guessing each option that is None. An option that the format lacks is ignored.
 
@@ -66,8 +68,12 @@ def read_data(
     missing : values that count as missing, such as [-999], or {column: values}
     transpose : whether each column of the file is a sample
     steps : how to shape the table, such as [{"step": "ratio", "of": ["water", "cement"]}]. A step is ratio,
-        difference, sum, product, log, year, month, weekday, rename, merge or keep. Any but keep takes a
+        difference, sum, product, log, year, month, weekday, hour, rename, merge or keep. Any but keep takes a
         "name"; merge and keep take "levels", or "low" and "high". A model repeats them on new rows.
+    order : the order of a category's levels, such as {"size": ["small", "large"]}
+    undo : checks not to make: "all", or a list of names such as "gap_code", or "gap_code:age" for one column.
+        The checks are totals, mixed_units, gap_code, codes, sample_weights, sideways, count, stray_labels,
+        scales, telling_gaps, giveaway, formula, unwritten_units, wild_cells and date_parts.
 
     Returns
     -------
@@ -80,7 +86,7 @@ def read_data(
     >>> data.features, data.target, data.table["size"].tolist()
     (('size', 'town'), 'sold', [1.5, 2.25])
     """
-    choices = Choices(target, types or {}, use, drop, missing)
+    choices = Choices(target, types or {}, use, drop, missing, order or {}, undo)
     asked = Reading(
         "table", encoding, separator, decimal, skip_rows, header_rows, sheet, transpose=bool(transpose)
     )

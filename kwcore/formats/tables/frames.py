@@ -58,7 +58,9 @@ def _name(label: object) -> str:
 def _column(name: str, values: pd.Series, header: str) -> RawColumn:
     kind = types.infer_dtype(values, skipna=True)
     if kind in ("boolean", "categorical"):
-        return RawColumn(name, _texts(values), "categorical", header)
+        is_scale = kind == "categorical" and values.cat.ordered and len(values.cat.categories) > 2
+        order = tuple(map(cell_text, values.cat.categories)) if is_scale else ()
+        return RawColumn(name, _texts(values), "categorical", header, order=order)
     if kind in _NUMBER_OBJECTS:
         with suppress(OverflowError, TypeError, ValueError):
             numbers = values.to_numpy(np.float64, copy=True, na_value=np.nan)

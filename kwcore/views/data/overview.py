@@ -8,7 +8,7 @@ import pandas as pd
 from kwcore.data.balance import class_sizes, is_uneven
 from kwcore.data.cells.raw_table import counted
 from kwcore.data.dataset import Dataset, as_label
-from kwcore.data.shaping.steps import which_rows
+from kwcore.data.shaping.steps import filters, which_rows
 from kwcore.model.settings import OPTIONS, Settings
 from kwcore.views.parts import style
 from kwcore.views.parts.digits import digits_for
@@ -38,7 +38,7 @@ def table_overview(opened: OpenRun) -> Section:
 
 def size_sentence(data: Dataset) -> str:
     rows, columns = counted(len(data), "row"), counted(len(data.features), "column")
-    where = f" where {which_rows(data.steps)}," if data.file_rows is not None else ""
+    where = f" where {which_rows(data.steps)}," if filters(data.steps) else ""
     return f"{mark(data.name)} has {rows}{where} and {columns} to learn from."
 
 

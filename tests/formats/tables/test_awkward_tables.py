@@ -6,6 +6,7 @@ import pytest
 
 import kwcore
 from kwcore.data.cells.labels import GAP_LEVEL
+from kwcore.data.remarks import Kind
 from kwcore.errors import InputError
 from kwcore.formats.source import Source
 from kwcore.formats.tables.data_file import read_cells, read_data
@@ -114,10 +115,13 @@ def test_neighbouring_years_are_names_over_values_that_step_evenly_too():
         (np.arange(ROWS) % 5 + 1, 99),
     ],
 )
-def test_a_code_for_a_gap_is_warned_of_and_can_be_treated_as_one(values, code):
+def test_a_code_for_a_gap_is_named_and_can_be_treated_as_one(values, code):
     text = with_a(np.where(np.arange(ROWS) % 8, values, code))
     assert read(with_a(values)).warnings == ()
-    assert f"{code} stands far from the other values of 'a', in 5 cells" in read(text).warnings[0]
+    assert (
+        f"{code} stands far from the other values of 'a', in 5 cells"
+        in read(text).remarks_of(Kind.GAP_CODE)[0].sentence
+    )
     for missing in ([code], str(code), {"a": [code]}):
         data = read(text, missing=missing)
         assert (column(data, "a").missing, data.warnings) == (5, ())
@@ -127,8 +131,7 @@ def test_a_code_for_a_gap_is_warned_of_and_can_be_treated_as_one(values, code):
 
 
 def test_two_codes_do_not_hide_each_other():
-    warnings = read(with_a([-999, -998, *range(50, 56)] * 5)).warnings
-    assert [warning.split()[0] for warning in warnings] == ["-999", "-998"]
+    assert column(read(with_a([-999, -998, *range(50, 56)] * 5)), "a").gap_codes == (-999, -998)
 
 
 def test_words_can_count_as_missing():
@@ -171,9 +174,9 @@ def test_a_column_that_is_hardly_filled_is_no_target(name, remarks):
 def test_a_table_on_its_side_is_warned_of_and_can_be_turned():
     genes = pd.DataFrame(RANDOM.normal(size=(200, 24)).round(3)).add_prefix("S").add_prefix("g", axis=0)
     text = genes.rename_axis("gene").to_csv()
-    assert "on its side" in read(text).warnings[0]
+    assert read(text).remarks_of(Kind.SIDEWAYS)
     counts = RANDOM.poisson(RANDOM.lognormal(4, 2, (200, 1)) * RANDOM.uniform(0.5, 2, 24))
-    assert "on its side" in read_data(pd.DataFrame(counts)).warnings[0]
+    assert read_data(pd.DataFrame(counts)).remarks_of(Kind.SIDEWAYS)
     sheet = workbook({"S": [["gene", *genes], *genes.reset_index().to_numpy().tolist()]})
     for data in (
         read(text, "", transpose=True),
