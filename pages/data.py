@@ -15,7 +15,17 @@ from kwcore.views.data.overview import table_overview
 from kwcore.views.parts import wording
 from kwcore.workspace import link_choices
 from kwcore.workspace.open_run import OpenRun
-from pages.controls import as_number, best_model, checks, columns, own_runs, parameters, reading, shaping, uploads
+from pages.controls import (
+    as_number,
+    best_model,
+    checks,
+    columns,
+    own_runs,
+    parameters,
+    reading,
+    shaping,
+    uploads,
+)
 from pages.parts import charts, current, link, navigation, sections, text, visitor, waiting
 
 ADDITIONS = {
