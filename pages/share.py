@@ -1,12 +1,13 @@
 """How do I hand this to someone?"""
 
-from collections.abc import Callable
 from functools import partial
 
 import streamlit as st
 
 from kwcore.export import run_files
 from kwcore.export.libsvm_files import libsvm_zip
+from kwcore.export.publication.files import results_report
+from kwcore.export.publication.publishing import publication_of
 from kwcore.export.workbook import workbook_of
 from kwcore.model.expansion import Expansion
 from kwcore.store.model_file import file_of
@@ -14,8 +15,8 @@ from kwcore.store.run import MAX_NOTE, MAX_TITLE
 from kwcore.views.shared.predictions import calibrated_model
 from kwcore.workspace import reach, sharing
 from kwcore.workspace.open_run import OpenRun
-from pages.controls import formula, own_runs
-from pages.parts import charts, current, downloads, frame, link, navigation, text
+from pages.controls import formula, own_runs, publishing
+from pages.parts import charts, current, downloads, frame, link, navigation, published, text
 
 # A download is held in memory; the command line streams any number.
 MAX_DOWNLOADED_TERMS = 2_000_000
@@ -32,24 +33,6 @@ The manual's page on sharing shows how to add sign-in and HTTPS.
 """
 
 
-def results_link(opened: OpenRun) -> str | None:
-    runs, run = opened.runs, opened.run
-    st.markdown("**Results only**")
-    text.note(sharing.RESULTS_SHOW)
-    if (found := sharing.results_link(runs, run, frame.last_view(), link.params())) is None:
-        if runs.owns(run):
-            make = link.catching_errors(partial(sharing.make_results_link, runs, run))
-            st.button("Make a results-only link", type="primary", on_click=make)
-        else:
-            st.caption("Only the run's owner can make this link.")
-        return None
-    address = frame.show_link(*found, on_page="share")
-    if runs.owns(run):
-        withdraw = link.catching_errors(partial(sharing.withdraw_results_link, runs, run))
-        st.button("Withdraw this link", on_click=withdraw, help="It stops working for everyone who has it.")
-    return address
-
-
 def full_link() -> str:
     st.markdown("**Full**")
     text.note(sharing.FULL_SHOWS)
@@ -60,7 +43,7 @@ def links(opened: OpenRun) -> None:
     text.answer(f"Send a link to your view of {frame.last_view().capitalize()}, with or without the rows.")
     left, right = charts.beside("links")
     with left.container(border=True, height="stretch", key="results-link"):
-        results_link(opened)
+        publishing.results_link(opened)
     with right.container(border=True, height="stretch", key="full-link"):
         address = full_link()
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -84,51 +67,60 @@ def title_and_note(opened: OpenRun) -> None:
         st.form_submit_button("Save title and note", on_click=save)
 
 
-def offer(label: str, make: Callable[[], bytes | str], name: str, about: str) -> None:
-    with st.container(horizontal=True, vertical_alignment="center"):
-        downloads.button(label, make, name, width=210)
-        text.note(about)
-
-
-def files_without_rows(opened: OpenRun, expansion: Expansion) -> None:
+def files_without_rows(opened: OpenRun) -> None:
     st.subheader("Files without rows", anchor=False)
-    offer("Workbook (xlsx)", partial(workbook_of, opened), "results.xlsx", "Summary, terms, pairs, scores.")
+    published.offer_files(lambda: results_report(publication_of(opened)), partial(workbook_of, opened))
+    text.note("Like the results-only link, they leave out what fewer than five rows stand behind.")
+
+
+def all_weights(expansion: Expansion) -> None:
     if expansion.term_count <= MAX_DOWNLOADED_TERMS:
-        about = "Every term." if expansion.exact else f"Every term to degree {expansion.max_degree}."
-        offer("All weights (CSV)", partial(run_files.weights_of, expansion), "weights.csv", about)
+        about = "Every term" if expansion.exact else f"Every term to degree {expansion.max_degree}"
+        about += ", also those of a single row."
+        downloads.described(
+            "All weights (CSV)", partial(run_files.weights_of, expansion), "weights.csv", about
+        )
     else:
         text.note(f"Up to {expansion.term_count:,} terms are too many for a browser. This streams them:")
         st.code("kernel-weights weights svm.model --all --format csv > weights.csv", language=None)
 
 
-def files_with_rows(opened: OpenRun) -> None:
+def files_with_rows(opened: OpenRun, expansion: Expansion) -> None:
     run, store = opened.run, opened.services.store
     st.subheader("Files that hold rows", anchor=False)
     about = "One page that works offline. It can take a minute."
-    offer("Full report (HTML)", partial(run_files.report_of, opened), "report.html", about)
+    downloads.described("Full report (HTML)", partial(run_files.report_of, opened), "report.html", about)
+    all_weights(expansion)
     about = "The whole run, to drop on Data elsewhere."
-    offer("Bundle", partial(run_files.bundle_of, opened), "run.kwrun", about)
-    offer("Model", lambda: file_of(calibrated_model(opened)), "model.kwmodel", "For kwcore.load in Python.")
+    downloads.described("Bundle", partial(run_files.bundle_of, opened), "run.kwrun", about)
+    downloads.described(
+        "Model", lambda: file_of(calibrated_model(opened)), "model.kwmodel", "For kwcore.load in Python."
+    )
     about = "For svm-scale and svm-predict."
-    offer("LIBSVM files (zip)", lambda: libsvm_zip(calibrated_model(opened), run.data), "libsvm.zip", about)
+    downloads.described(
+        "LIBSVM files (zip)", lambda: libsvm_zip(calibrated_model(opened), run.data), "libsvm.zip", about
+    )
     if run.sample:
         file = run.main_file
-        offer("The sample (CSV)", lambda: store.file(file).content, file.name, "For the Python code below.")
+        downloads.described(
+            "The sample (CSV)", lambda: store.file(file).content, file.name, "For the Python code below."
+        )
 
 
 navigation.guard()
 opened = current.opened_run(current.run())
 links(opened)
+publishing.preview(opened)
 title_and_note(opened)
 current.class_choice(opened)
 expansion = current.expansion(opened)
 without_rows, with_rows = charts.beside("files")
 with without_rows:
-    files_without_rows(opened, expansion)
+    files_without_rows(opened)
 with with_rows:
-    files_with_rows(opened)
+    files_with_rows(opened, expansion)
 st.subheader("The model as a formula", anchor=False)
-formula.show(opened, expansion, offer)
+formula.show(opened, expansion, downloads.described)
 with st.expander("The same run in Python"):
     st.code(run_files.snippet_of(opened), language="python", wrap_lines=True)
 own_runs.listing()

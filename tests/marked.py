@@ -30,15 +30,6 @@ def marked_table(rows=90):
     return table.astype({"speed": object}).assign(speed=[f"{WORD}?", *table.speed[1:]])
 
 
-def marked_remarks(rows=90):
-    """With a text column. Each sentence has a word of its own, and so has every pair of rows."""
-    table = marked_table(rows)
-    own = [f"{WORD}{chr(97 + row % 26)}{chr(97 + row // 26)}" for row in range(rows)]
-    verdicts = np.where(table.outcome == "won", "good", "not good")
-    remarks = [f"It was {verdicts[row]}, {own[row]} said to {own[row // 2]}s" for row in range(rows)]
-    return table.assign(remark=remarks)
-
-
 def marks_in(sent):
     """The marks in text or bytes: as text, as binary numbers, or inside base64 or a zip."""
     sent = sent.encode() if isinstance(sent, str) else sent

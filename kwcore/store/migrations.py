@@ -37,6 +37,8 @@ ALTER TABLE runs ADD COLUMN target TEXT;
 ALTER TABLE sweeps ADD COLUMN created REAL
 """
 _FORMAT_3 = """
+ALTER TABLE results_links ADD COLUMN published REAL;
+ALTER TABLE results_links ADD COLUMN content BLOB;
 CREATE TABLE sign_outs (owner TEXT PRIMARY KEY, moment REAL NOT NULL);
 """
 

@@ -1,7 +1,7 @@
 """Which views each page lists. The report and a publication draw from the same lists."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from kwcore.views.explain.ranked_list import ranked_list
 from kwcore.views.explain.row import one_row
@@ -82,6 +82,8 @@ class Listed:
     on_page: Condition = always
     in_report: Condition | None = None
     """By default, it is in the report when it is on the page."""
+    in_publication: Condition = always
+    """Saves the work of a view that is slow, or of which the filter would leave nothing useful."""
 
 
 PAGES: dict[str, list[Listed]] = {
@@ -99,7 +101,9 @@ PAGES: dict[str, list[Listed]] = {
         Listed(all_pairs, "strengths", "Pairs"),
         Listed(one_pair, "pair", "One pair", in_report=has_pairs),
         Listed(what_matters, "own", "What matters"),
-        Listed(stable_terms, "stability", "Stability", has_series, in_report=is_tested),
+        Listed(
+            stable_terms, "stability", "Stability", has_series, in_report=is_tested, in_publication=is_tested
+        ),
         Listed(flaw_if_any, in_report=never),
         Listed(background_note, on_page=never, in_report=always),
     ],
@@ -113,15 +117,15 @@ PAGES: dict[str, list[Listed]] = {
         Listed(training_remarks, in_report=never),
         Listed(exact_alternative, in_report=never),
         Listed(reliability),
-        Listed(decision_boundary, in_report=never),
+        Listed(decision_boundary, in_report=never, in_publication=never),
         Listed(second_file_scores),
         Listed(settings_table, on_page=never, in_report=always),
     ],
     "explore": [
         Listed(whole_search, "search", "The search", was_searched),
         Listed(whole_sweep, "grid", "Grid"),
-        Listed(whole_sweep, "paths", "Weight paths", in_report=never),
-        Listed(whole_sweep, "persists", "What persists", in_report=never),
+        Listed(whole_sweep, "paths", "Weight paths", in_report=never, in_publication=never),
+        Listed(whole_sweep, "persists", "What persists", in_report=never, in_publication=never),
         Listed(compared_runs, "compare", "Compare"),
     ],
 }
@@ -130,7 +134,7 @@ PAGES: dict[str, list[Listed]] = {
 def tabs(page: str, opened: OpenRun) -> Choice[str]:
     """The page's tabs for this run, and the one that a link opens on if it names none."""
     labels = {each.tab: each.label for each in PAGES[page] if each.tab and each.on_page(opened)}
-    return link_choices.labelled(page, labels, _first_tab(page, opened))
+    return link_choices.labelled(page, labels, first_tab(page, opened))
 
 
 def page_views(page: str, opened: OpenRun) -> list[Listed]:
@@ -144,7 +148,18 @@ def report_views(page: str, opened: OpenRun) -> list[Listed]:
     return [each for each in PAGES[page] if (each.in_report or each.on_page)(opened)]
 
 
-def _first_tab(page: str, opened: OpenRun) -> str:
+def published_views(page: str, opened: OpenRun) -> list[Listed]:
+    """What a publication works out: all that the page shows under any tab, and all that the report shows."""
+    untabbed = replace(opened, params={name: value for name, value in opened.params.items() if name != page})
+    reported = report_views(page, opened)
+    return [
+        each
+        for each in PAGES[page]
+        if (each.on_page(untabbed) or each in reported) and each.in_publication(opened)
+    ]
+
+
+def first_tab(page: str, opened: OpenRun) -> str:
     """An empty token stands for the first that is listed."""
     match page:
         case "weights" if "classes" in opened.params or not has_many_classes(opened):

@@ -43,6 +43,8 @@ class Runs:
         """Raise unless the visitor is still admitted, and no run of the link is deleted or withdrawn."""
         if (sign_in := self.services.config.sign_in) is not None:
             sign_in.require_admitted(self._claims, self.services.sign_outs)
+        if self.is_results_link(params.get("run", "")):  # a publication ignores the rest of the address
+            return
         if not all(self.exists(params[name]) for name in ("run", *_NAMED_RUNS) if name in params):
             raise NotFound()
 
@@ -76,7 +78,7 @@ class Runs:
 
     def exists(self, run_id: str) -> bool:
         try:
-            return self.is_results_link(run_id) or bool(self._store.entry(run_id))
+            return bool(self._store.entry(run_id))
         except NotFound:
             return False
 

@@ -42,6 +42,8 @@ class Services:
         self.readers = Pool(_READERS, config.memory_cap, preload=_PRELOAD)
         # These also hold the server's BLAS to one thread, which would else spin against the workers.
         self.threads = Threads(2)
+        # They wait for the jobs of all the others, so they cannot share their threads.
+        self.publishers = Threads(4)
         self._cluster: Cluster | None = None
         self._connecting = threading.Lock()
 
@@ -63,6 +65,6 @@ class Services:
 
     def close(self) -> None:
         self.cache.close()
-        for runner in (self.quick, self.slow, self.readers, self.threads, self._cluster):
+        for runner in (self.quick, self.slow, self.readers, self.publishers, self.threads, self._cluster):
             if runner is not None:
                 runner.close()

@@ -18,7 +18,7 @@ import streamlit as st
 
 from kwcore.errors import InputError
 from kwcore.jobs.job import JobError
-from pages.parts import link, visitor
+from pages.parts import link, text, visitor
 
 PIECE_BYTES = 3 * 2**20
 OFFERED = "offered files"
@@ -47,6 +47,13 @@ def button(label: str, make: Callable[[], bytes | str], name: str, **style: Any)
     key = re.sub(r"[^A-Za-z0-9]", "-", name)
     st.session_state.setdefault(OFFERED, {})[key] = Offer(name, make, link.params())
     st.button(label, key=f"download-{key}", icon=":material/download:", **style)
+
+
+def described(label: str, make: Callable[[], bytes | str], name: str, about: str) -> None:
+    """A `button`, with a few words on the file beside it."""
+    with st.container(horizontal=True, vertical_alignment="center"):
+        button(label, make, name, width=210)
+        text.note(about)
 
 
 def mount() -> None:

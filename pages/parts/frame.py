@@ -1,19 +1,20 @@
 """What surrounds every page: sign-in, the menu, Copy link, and a plain message in place of any fault."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import streamlit as st
 
 from kwcore.errors import InputError
+from kwcore.export.publication import links
 from kwcore.store.database import NotFound
 from kwcore.workspace import reach, sharing
 from kwcore.workspace.access import NotAllowed, SignInNeeded
 from kwcore.workspace.link_choices import BadLink
 from pages.controls import best_model, parameters
-from pages.parts import current, downloads, link, navigation, text, visitor, waiting, widgets
+from pages.parts import current, downloads, link, navigation, published, text, visitor, waiting, widgets
 
 _STYLE = Path(__file__).with_name("style.css").read_text(encoding="utf-8")
 _LAST_VIEW = "page before Share"
@@ -28,16 +29,10 @@ def show(page: Any) -> None:
         downloads.mount()
         visitor.require_access({})
         widgets.apply_changes()
-        results_only = visitor.runs().is_results_link(link.params().get("run", ""))
-        _header(page.url_path, results_only)
-        with st.container():
-            link.show_refusal()
-            _drop_deleted()
-            best_model.elsewhere()
-        if results_only and page.url_path not in (*sharing.PAGES_OF_RESULTS, "share"):
-            _no_rows()
+        if visitor.runs().is_results_link(link.params().get("run", "")):
+            _show_publication(page.url_path)
         else:
-            page.run()
+            _show_page(page)
     except (SignInNeeded, NotAllowed) as error:
         _sign_in(error)
     except InputError as error:
@@ -65,6 +60,26 @@ def audience(address: str) -> str:
     return reach.audience(address, st.get_option("server.address"), visitor.has_account())
 
 
+def _show_page(page: Any) -> None:
+    _header(page.url_path, navigation.PAGES, results_only=False)
+    with st.container():
+        link.show_refusal()
+        _drop_deleted()
+        best_model.elsewhere()
+    page.run()
+
+
+def _show_publication(page_path: str) -> None:
+    """No page's script runs, so no address leads to the run."""
+    job = links.published(visitor.runs(), link.params()["run"])
+    held = job.result().pages if job.succeeded else []
+    _header(
+        page_path, [*(name for name in sharing.PAGES_OF_RESULTS if name in held), "share"], results_only=True
+    )
+    if waiting.succeeded(job, "Preparing these results, as this link is opened for the first time", wait_s=0):
+        published.show(job.result(), page_path)
+
+
 def _sign_in(refusal: SignInNeeded | NotAllowed) -> None:
     st.title("Kernel Weights", anchor=False)
     if isinstance(refusal, NotAllowed):
@@ -75,12 +90,12 @@ def _sign_in(refusal: SignInNeeded | NotAllowed) -> None:
         st.button("Sign in", type="primary", on_click=st.login)
 
 
-def _header(page_path: str, results_only: bool) -> None:
+def _header(page_path: str, pages: Sequence[str], results_only: bool) -> None:
     if page_path not in ("", "share"):
         st.session_state[_LAST_VIEW] = page_path
     with st.container(key="header", horizontal=True, vertical_alignment="center"):
         st.container(key="brand", width="content").markdown("**Kernel Weights**", width="content")
-        for name in (*sharing.PAGES_OF_RESULTS, "share") if results_only else navigation.PAGES:
+        for name in pages:
             navigation.link_to(name, link.params())
         st.space("stretch")
         if results_only:
@@ -103,12 +118,6 @@ def _drop_deleted() -> None:
         st.info(
             f"This is shown without {' and '.join(gone)} that the link named: deleted, or not on this server."
         )
-
-
-def _no_rows() -> None:
-    st.info("This page shows rows of the data, and the link shows results only.")
-    navigation.link_to("weights", link.params(), "See the weights")
-    navigation.link_to("data", {}, "Start with data of your own")
 
 
 def _way_out(error: InputError) -> None:

@@ -1,5 +1,7 @@
 import subprocess
 
+import numpy as np
+import pandas as pd
 import psutil
 
 from kwcore.store.store import Store
@@ -31,6 +33,45 @@ def test_a_link_is_the_first_request_to_a_new_server_from_a_new_visitor(server, 
         workers = psutil.Process(other.process.pid).children(recursive=True)
     wait_until(lambda: workers and all(map(has_ended, workers)))
     assert len(Store(server.home).all_entries()) == runs
+
+
+def test_a_table_goes_from_upload_to_a_published_link_that_a_second_browser_opens(server, visit, tmp_path):
+    random = np.random.default_rng(0)
+    contracts = ["Lifetime", *random.choice(["Month-to-month", "One year", "Two year"], 399)]
+    table = pd.DataFrame({"customerID": [f"{row:04}-QZKX" for row in range(400)], "Contract": contracts})
+    table = table.assign(
+        tenure=random.integers(0, 72, 400), MonthlyCharges=random.uniform(20, 110, 400).round(2)
+    )
+    risk = np.where(table.Contract == "Month-to-month", 0.9 - table.tenure / 100, 0.1)
+    table.assign(Churn=np.where(random.random(400) < risk, "Yes", "No")).to_csv(
+        tmp_path / "telco.csv", index=False
+    )
+    owner = visit(server.url)
+    heatmap = owner.train_on(tmp_path / "telco.csv")
+    owner.go("Share")
+    owner.press("Make a results-only link")
+    previewed = owner.chart("heatmap")
+    owner.page.get_by_role("button", name="Publish", exact=True).click()
+    owner.sees("Published on")
+    link = owner.page.locator(".st-key-results-link code").inner_text()
+    assert owner.params["run"] not in link
+
+    guest = visit(link)
+    assert guest.chart("heatmap")["labels"] == previewed["labels"] == heatmap["labels"]
+    guest.sees("Month-to-month")
+    guest.switch("Ranked terms")
+    guest.plot("terms")
+    guest.go("Interactions")
+    guest.switch("What matters")
+    guest.go("Share")
+    report = guest.download("Results report").decode()
+    assert "Month-to-month" in report and "Lifetime" not in report and "-QZKX" not in report
+    assert guest.faults() == []
+
+    owner.press("Withdraw this link")
+    owner.sees("Make a results-only link")
+    guest.go("Weights")
+    assert len(guest.faults()) == 1
 
 
 def test_two_visitors_cannot_see_or_delete_each_others_work(server, visit, planted):

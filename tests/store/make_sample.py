@@ -13,8 +13,9 @@ import numpy as np
 
 from kwcore import RBF, Polynomial, save
 from kwcore.export import run_files
+from kwcore.export.publication.links import publish
+from kwcore.export.publication.publishing import publication_of
 from kwcore.store.migrations import FORMAT_VERSION
-from kwcore.workspace import sharing
 from kwcore.workspace.config import Config
 from kwcore.workspace.open_run import OpenRun
 from kwcore.workspace.runs import Runs
@@ -49,7 +50,7 @@ def make(folder, runs):
         if job := start():
             job.result()
     runs.annotate(prepared, "A title", "A note")
-    sharing.make_results_link(runs, prepared)
+    publish(runs, prepared, publication_of(OpenRun(runs, prepared, {})))
     (folder / "run.kwrun").write_bytes(run_files.bundle_of(OpenRun(runs, searched, {})))
     save(prepared.model, folder / "model.kwmodel")
 

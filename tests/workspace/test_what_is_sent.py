@@ -1,14 +1,29 @@
 """Every message and file that the holder of a results-only link can get is searched for the data's cells."""
 
+import shutil
+from contextlib import closing
+from pathlib import Path
+
 import pytest
 from streamlit.runtime.forward_msg_queue import ForwardMsgQueue
 from streamlit.runtime.media_file_manager import MediaFileManager
 
 from kwcore.analysis.search import nested
+from kwcore.errors import InputError
+from kwcore.export.publication import links
+from kwcore.jobs.job import Job, WorkerCrashed
+from kwcore.jobs.pool import Pool
+from kwcore.jobs.threads import Threads
+from kwcore.store.database import NotFound
+from kwcore.store.store import Store
 from kwcore.workspace import sharing
+from kwcore.workspace.config import Config
+from kwcore.workspace.open_run import OpenRun
+from kwcore.workspace.runs import Runs
+from kwcore.workspace.services import Services
 from kwcore.workspace.sweeps import start_sweep
 from tests.drawing import drawer, offers
-from tests.marked import marked_remarks, marked_table, marks_in
+from tests.marked import marked_table, marks_in
 from tests.workspace.steps import table_file, trained
 
 
@@ -53,12 +68,15 @@ def overheard(method, keep):
     return call
 
 
-def link_to(runs, run):
-    sharing.make_results_link(runs, run)
-    return runs.services.links.of_run(run.id)
+def link_to(runs, run, **params):
+    return links.publish(runs, run, links.preview(OpenRun(runs, run, params)).result())
 
 
-def test_the_holder_is_sent_no_marked_cell(ann, bob, monkeypatch):
+def unreachable(*_, **__):
+    raise AssertionError("A published link must need neither its run nor a worker.")
+
+
+def test_the_holder_is_sent_no_marked_cell_at_any_address(ann, bob, monkeypatch):
     monkeypatch.setattr(nested, "_MAX_ROUNDS", 1)  # any search will do
     searching = ann.search(ann.from_files([table_file(marked_table())]))
     ann.training(searching).result()
@@ -69,24 +87,83 @@ def test_the_holder_is_sent_no_marked_cell(ann, bob, monkeypatch):
         owner = Listener(ann, patch)
         owner.open("data", run=run.id)
         assert owner.marks(), "the search must be able to find them"
+        owner.open("interactions", run=run.id, interactions="stability")
 
-    holder, link = Listener(bob, monkeypatch), {"run": link_to(ann, run), "sweep": sweeping.record.id}
-    views = holder.see_every_view((*sharing.PAGES_OF_RESULTS, "share"), **link)
-    assert {"The search", "Stability"} <= views
-    holder.open("data", **link)
-    holder.open("explain", **link, explain="file", among="data")
-    holder.open("train", **link, rows=link["run"])
-    holder.open("interactions", **link, interactions="pair", background=25, seed=4, other=link["run"])
-    assert len(holder.downloads) > 15
+    link = link_to(ann, run, sweep=sweeping.record.id)
+    for kind, name in (
+        (Runs, "open"),
+        (Store, "run"),
+        (Store, "data"),
+        (Store, "result"),
+        (Pool, "submit"),
+        (Threads, "submit"),
+    ):
+        monkeypatch.setattr(kind, name, unreachable)
+    holder = Listener(bob, monkeypatch)
+    views = holder.see_every_view((*sharing.PAGES_OF_RESULTS, "share"), run=link)
+    assert {"The search", "Grid", "Stability", "Heatmap"} <= views
+    assert not holder.open("data", run=link).error
+    assert not holder.open("explain", run=link, explain="file", among="data").error
+    assert len(holder.downloads) > 12
     assert holder.marks() == []
     assert not any(run.id.encode() in each for each in (*holder.received, *holder.downloads))
 
+    def charts(**choices):
+        app = holder.open("weights", run=link, **choices)
+        return [each.proto.spec for each in app.get("plotly_chart")], offers(app).keys()
 
-def test_nor_a_sentence_of_the_data_or_a_word_that_few_rows_hold(ann, bob, monkeypatch):
-    options = {"target": "outcome", "types": {"remark": "text"}}
-    run = trained(ann, ann.from_files([table_file(marked_remarks())], options))
-    assert marks_in(" ".join(run.model.features)), "the model must hold words to give away"
-    holder, link = Listener(bob, monkeypatch), link_to(ann, run)
-    holder.open("weights", run=link, weights="words", word="not")
-    assert "Words" in holder.see_every_view(("weights", "interactions", "share"), run=link)
-    assert holder.marks() == []
+    unpublished = {"weights": "gone", "measure": "coefficient", "classes": "7", "rows": link, "other": "x"}
+    assert charts(**unpublished) == charts() != ([], set())
+    bob.require_access({"run": link, **unpublished})
+
+
+def test_the_owner_previews_publishes_again_and_withdraws(ann, bob, monkeypatch):
+    run = trained(ann, ann.from_files([table_file(marked_table())]))
+    app, stored = drawer(ann, monkeypatch)("share", run=run.id), ann.services.links
+
+    def press(label):
+        next(each for each in app.button if each.label == label).click().run()
+        assert not app.exception and not app.error
+
+    press("Make a results-only link")
+    previewed = [each.proto.spec for each in app.get("plotly_chart")]
+    assert previewed and stored.of_run(run.id) is None
+    press("Publish")
+    link = stored.of_run(run.id)
+    with pytest.MonkeyPatch.context() as patch:
+        seen = drawer(bob, patch)("weights", run=link)
+    assert [each.proto.spec for each in seen.get("plotly_chart")] == previewed
+
+    ann.annotate(run, "Second try", "")
+    assert links.published(bob, link).result().title == ""
+    press("Publish again")
+    press("Publish")
+    assert stored.of_run(run.id) == link
+    assert links.published(bob, link).result().title == "Second try"
+    with pytest.raises(InputError, match="Only the browser or account"):
+        links.publish(bob, run, links.published(bob, link).result())
+    press("Withdraw this link")
+    with pytest.raises(NotFound):
+        bob.require_access({"run": link})
+
+
+def test_a_workers_crash_is_not_published(ann, monkeypatch):
+    run, crashed = trained(ann, ann.from_files([table_file(marked_table())])), Job()
+    crashed.fail(WorkerCrashed("It crashed."))
+    monkeypatch.setattr(Pool, "submit", lambda *_, **__: crashed)
+    with pytest.raises(WorkerCrashed):
+        links.preview(OpenRun(ann, run, {})).result()
+
+
+def test_a_link_of_the_last_release_is_published_on_first_use(tmp_path, monkeypatch):
+    shutil.copy(Path(__file__).parents[1] / "store" / "format_2_released" / "store.sqlite", tmp_path)
+    with closing(Services(Config(tmp_path, workers=1))) as services:
+        holder, stored = Runs(services, "holder"), services.links
+        [link] = filter(None, (stored.of_run(entry.id) for entry in services.store.all_entries()))
+        assert stored.published_at(link) is None
+        draw = drawer(holder, monkeypatch)
+        first = draw("interactions", run=link, interactions="stability", measure="effect")
+        monkeypatch.setattr(Runs, "open", unreachable)
+        for app in (first, draw("weights", run=link)):
+            assert app.get("plotly_chart") and not app.error
+        assert stored.published_at(link) is not None

@@ -32,11 +32,13 @@ _SENTENCES = {kind.__name__: kind for kind in (str, Answer, Caution, Finding, No
 
 @dataclass(frozen=True)
 class Block:
-    """The parts of one view. Without a `tab` they show under every tab of their page."""
+    """The parts of one view, and its own tab if it has one."""
 
     page: str
     tab: str
     label: str
+    shown_under: list[str]
+    is_reported: bool
     parts: list[Part]
 
 
@@ -44,6 +46,7 @@ class Block:
 class Publication:
     title: str
     note: str
+    file: str
     about: str
     """The file and the kind of model, in a line."""
     blocks: list[Block]
@@ -54,7 +57,7 @@ class Publication:
 
     @property
     def pages(self) -> list[str]:
-        return list(dict.fromkeys(block.page for block in self.blocks))
+        return list(dict.fromkeys(block.page for block in self.blocks if block.shown_under))
 
     def tabs(self, page: str) -> dict[str, str]:
         """Each tab's label, under its token."""
@@ -65,10 +68,9 @@ class Publication:
         tabs = self.tabs(page)
         return next((tab for tab in (asked, self.first_tabs.get(page), *tabs) if tab and tab in tabs), "")
 
-    def parts(self, page: str, tab: str | None = None) -> list[Part]:
-        """Those under one tab, or with None under all."""
-        blocks = (block for block in self.blocks if block.page == page)
-        return [block.parts for block in blocks if tab is None or block.tab in ("", tab)]
+    def shown(self, page: str, tab: str) -> list[Block]:
+        """What a page draws under a tab, in reading order."""
+        return [block for block in self.blocks if block.page == page and tab in block.shown_under]
 
     def to_bytes(self) -> bytes:
         blocks = [vars(block) | {"parts": _record(block.parts)} for block in self.blocks]

@@ -17,9 +17,23 @@ from kwcore.jobs.job import Job, OverMemoryCap, TimedOut
 from kwcore.views.parts.evidence import Cells, Evidence, Groups, Instead, Lines, Series, Terms
 from kwcore.views.parts.section import Beside, Download, Folded, Hint, Note, Part, Plot, Table, Waiting
 from kwcore.views.parts.wording import pieces
+from kwcore.workspace import link_choices
+from kwcore.workspace.open_run import OpenRun
 
 LEFT_OUT = Note("Figures that fewer than five rows stand behind are pooled or left out.")
+NOT_WORKED_OUT = Note("The rest of this section could not be worked out.")
 _FIGURE_OR_QUOTE = re.compile(r"\d|[“\"]|(?<!\w)'")
+
+
+def as_published(opened: OpenRun) -> OpenRun:
+    """Without the choices that name rows, and with the two largest classes if one of the link's is rare."""
+    params, sizes = link_choices.choices_without_rows(opened.params), opened.run.class_sizes
+    if (
+        len(sizes) > 2
+        and min(sizes[opened.model.classes.index(each)] for each in opened.classes or ()) < MIN_ROWS
+    ):
+        params["classes"] = link_choices.new_link(opened.run)["classes"]
+    return replace(opened, params=params)
 
 
 class Screen:
@@ -27,6 +41,11 @@ class Screen:
 
     def __init__(self, census: Census, wait: Callable[[Job[Any]], object]) -> None:
         self._census, self._wait = census, wait
+
+    @classmethod
+    def of(cls, opened: OpenRun) -> "Screen":
+        """For parts that are drawn from `opened`, which `as_published` gave."""
+        return cls(Census(opened.data, opened.model, opened.classes), opened.services.cache.wait_for)
 
     def __call__(self, part: Part) -> list[Part]:
         """What may be published of `part`: sentences, charts and tables, with nothing left to work out."""
@@ -63,7 +82,7 @@ class Screen:
                     for each in part:
                         yield from self._passed(each, is_backed)
                 except (InputError, TimedOut, OverMemoryCap):  # its message may quote a cell
-                    yield Note("The rest of this section could not be worked out.")
+                    yield NOT_WORKED_OUT
 
     def _drawn(self, evidence: Evidence[Any]) -> Iterator[Part]:
         """The parts of what is left of the numbers."""

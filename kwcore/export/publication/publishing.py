@@ -1,0 +1,58 @@
+"""Working out a publication: the views that the pages list, each through the filter."""
+
+import logging
+from dataclasses import replace
+
+from kwcore.export.publication.document import Block, Publication
+from kwcore.export.publication.screening import NOT_WORKED_OUT, Screen, as_published
+from kwcore.export.workbook import workbook_parts
+from kwcore.jobs.job import JobError
+from kwcore.progress import report
+from kwcore.views import catalog
+from kwcore.views.parts import wording
+from kwcore.views.parts.section import Part
+from kwcore.workspace.open_run import OpenRun
+from kwcore.workspace.sharing import PAGES_OF_RESULTS
+
+# The findings come first, since other views mark what they found only once it is known.
+_ORDER = sorted(PAGES_OF_RESULTS, key=lambda page: page != "weights")
+
+
+def publication_of(opened: OpenRun) -> Publication:
+    """The run's results under the link's choices, just as they read after storing. It waits for each."""
+    opened = as_published(opened)
+    screen, entry = Screen.of(opened), opened.runs.entry(opened.run)
+    listed = [(page, each) for page in _ORDER for each in catalog.published_views(page, opened)]
+    blocks = []
+    for place, (page, each) in enumerate(listed):
+        report(place, len(listed), page.capitalize())
+        if parts := _screened(screen, each.view, opened):
+            is_reported = each in catalog.report_views(page, opened)
+            blocks.append(Block(page, each.tab, each.label, _tabs_of(page, each, opened), is_reported, parts))
+    first_tabs = {page: opened.params.get(page) or catalog.first_tab(page, opened) for page in _ORDER}
+    sheets = _screened(screen, workbook_parts, opened)
+    made = Publication(entry.title, entry.note, entry.file, _about(opened), blocks, first_tabs, sheets)
+    return Publication.from_bytes(made.to_bytes())
+
+
+def _screened(screen: Screen, view: catalog.View, opened: OpenRun) -> list[Part]:
+    try:
+        return screen(view(opened))
+    except JobError:  # a crash says nothing of the run, so it is never stored
+        raise
+    except Exception:
+        logging.getLogger(__name__).exception("A view could not be published")
+        return [NOT_WORKED_OUT]
+
+
+def _tabs_of(page: str, listed: catalog.Listed, opened: OpenRun) -> list[str]:
+    """The tabs under which the page draws this view. The empty one stands for a page without tabs."""
+    tabs = [listed.tab] if listed.tab else ["", *(each.tab for each in catalog.PAGES[page] if each.tab)]
+    return [tab for tab in tabs if listed.on_page(replace(opened, params={**opened.params, page: tab}))]
+
+
+def _about(opened: OpenRun) -> str:
+    """Which rows were kept is not said, since that quotes cells."""
+    run = opened.run
+    model = wording.recipe_line(run.recipe, True) if run.imported else wording.plain_recipe_line(run.recipe)
+    return f"{run.main_file.name}{', some of its rows' * bool(opened.runs.entry(run).which_rows)} · {model}"
