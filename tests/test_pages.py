@@ -125,7 +125,7 @@ def test_every_view_of_a_pipeline_draws(rows, ann, draw):
     encoder = OneHotEncoder(drop="first", handle_unknown="ignore")
     steps = make_column_transformer((encoder, ["colour"]), (SimpleImputer(), ["size", "age"]))
     pipeline = make_pipeline(steps, RobustScaler(), SVC(kernel="poly")).fit(GAPPY.drop(columns="y"), TABLE.y)
-    run = store_run(ann.services.store, from_sklearn(pipeline), rows)
+    run = store_run(ann.services.store, from_sklearn(pipeline), rows, ann.owner)
     assert faults_in_all_views(draw, run=run.id, other=run.id) == []
 
 

@@ -62,7 +62,7 @@ def _with_commands() -> argparse.ArgumentParser:
     command("inspect", "show how a data file is read", "table", "json")
     _sweep(command("sweep", "score a grid of parameters by cross-validation", "table", "csv", "json"))
     _tune(command("tune", "find the best model", "table", "csv", "json"))
-    _runs(command("runs", "list, export, import, delete or prune saved runs, or cap their size"))
+    _runs(command("runs", "list, move or delete saved runs, withdraw their links, or cap their size"))
     command("stop", "end the dashboard, such as one that kwcore.show started")
     return top
 
@@ -167,6 +167,13 @@ def _runs(sub: argparse.ArgumentParser) -> None:
     export.add_argument("id", metavar="ID")
     export.add_argument("file", metavar="FILE")
     actions.add_parser("import", help="read such a file").add_argument("file", metavar="FILE")
+    for name, about in (
+        ("withdraw", "end a results-only link, or every link to a run; the run stays"),
+        ("hand-over", "print a link that gives a run to a new owner"),
+    ):
+        actions.add_parser(name, help=about).add_argument(
+            "link", metavar="LINK", help="an address, or its id"
+        )
     prune = actions.add_parser("prune", help="delete old runs")
     prune.add_argument("--older-than", type=float, required=True, metavar="DAYS")
     prune.add_argument("--untitled", action="store_true", help="spare runs that have a title")

@@ -13,8 +13,8 @@ from kwcore.formats.source import Source
 from kwcore.formats.tables.data_file import read_data
 from kwcore.model.fitting import reference_rows
 from kwcore.model.model import Model
-from kwcore.store import model_file
-from kwcore.store.run import Recipe, Run, new_id, unclaimed
+from kwcore.store import model_file, ownership
+from kwcore.store.run import Recipe, Run, new_id
 from kwcore.store.store import Store
 from kwcore.workspace import reach
 from kwcore.workspace.config import Config
@@ -24,13 +24,14 @@ from kwcore.workspace.intake import as_imported
 def show(model: Model, data: Any = None, *, browser: bool = True) -> str:
     """Store a model as a run, and open it in the dashboard, which is started if none is running.
 
-    The run belongs to the first browser that opens it. `kernel-weights stop` ends the dashboard.
+    It prints an owner's link, which gives the run to the browser that opens it first. The link that is
+    returned never does, so pass that one on. `kernel-weights stop` ends the dashboard.
 
     Parameters
     ----------
     model : a trained, loaded or imported model
     data : the data set that it was trained on, or other rows to score it on, or None
-    browser : whether to open the link too
+    browser : whether to open the owner's link too
 
     Returns
     -------
@@ -44,14 +45,17 @@ def show(model: Model, data: Any = None, *, browser: bool = True) -> str:
     if not isinstance(model, Model):
         raise InputError(f"A {type(model).__name__} is not a model; pass what train or load gives.")
     config = Config.from_environment()
-    run = store_run(Store(config.home), model, data)
+    claim = ownership.new_claim()
+    run = store_run(Store(config.home), model, data, ownership.awaiting(claim))
     link = reach.address(running.address(config), "weights", {"run": run.id})
+    owners_link = reach.owners_link(link, claim)
+    print(f"Open this link yourself. It makes the run yours, once: {owners_link}")
     if browser:
-        webbrowser.open(link)
+        webbrowser.open(owners_link)
     return link
 
 
-def store_run(store: Store, model: Model, data: Any) -> Run:
+def store_run(store: Store, model: Model, data: Any, owner: str) -> Run:
     if data is not None and not isinstance(data, Dataset):
         columns = read_data(data, target="").columns
         data = read_data(
@@ -63,7 +67,7 @@ def store_run(store: Store, model: Model, data: Any) -> Run:
     else:
         uploads["model"] = Source("model.kwmodel", model_file.file_of(model))
         recipe, model, data = as_imported(model, data)
-    run = Run(new_id(), unclaimed(), recipe, {}, options, data=data, model=model)
+    run = Run(new_id(), owner, recipe, {}, options, data=data, model=model)
     return store.save(run.with_reference(), uploads)
 
 

@@ -12,42 +12,67 @@ from kwcore.formats.source import Source
 from kwcore.formats.zips import member
 from kwcore.store import archive, codec, model_file
 from kwcore.store.blobs import add_blob, read_blob, require_room
-from kwcore.store.run import MAX_NOTE, MAX_TITLE, Run, SweepRecord, new_id
+from kwcore.store.run import MAX_NOTE, MAX_TITLE, Recipe, Run, SweepRecord, new_id
 from kwcore.store.searches import SEARCH, search_from
 from kwcore.store.store import Store, insert_run
-from kwcore.store.sweeps import insert_sweep
+from kwcore.store.sweeps import insert_sweep, read_sweeps
 
 _ID = re.compile(r"\b[0-9a-f]{32}\b")
 _READERS = {SEARCH: search_from, "scores": codec.scores_from, "validation": codec.scores_from}
 
 
+@dataclass(frozen=True)
+class _Arrival:
+    run: Run
+    model_blob: str | None
+    blobs: dict[str, bytes]
+    title: str
+    note: str
+    results: list[tuple[str, str, str]]
+
+
+@dataclass(frozen=True)
+class Bundle:
+    """What a bundle holds, checked and under new ids."""
+
+    runs: list[_Arrival]
+    sweeps: list[tuple[SweepRecord, list[tuple[str, int, bytes]]]]
+    link: dict[str, str]
+    """The parameters of a link to it."""
+
+    @property
+    def run(self) -> Run:
+        return self.runs[0].run
+
+
 def export_bundle(
     store: Store, run_id: str, sweep_id: str | None = None, rows_id: str | None = None
 ) -> bytes:
-    """The run with its results, sweeps and second file. A sweep brings along the run that it began at."""
-    for each in filter(None, (run_id, rows_id)):
-        store.entry(each)
-    runs: list[dict[str, Any]] = []
+    """The run with its results, its second file, and the sweeps that it holds, came from or is shown with."""
+    run_ids = [store.entry(each).id for each in dict.fromkeys(filter(None, (run_id, rows_id)))]
     sweeps: list[dict[str, Any]] = []
     members: dict[str, bytes] = {}
     with store.database.reading() as connection:
-        base = connection.execute("SELECT run FROM sweeps WHERE id = ?", (sweep_id,)).fetchone()
-        for each in dict.fromkeys([run_id, *(base or ()), *([rows_id] if rows_id else [])]):
-            runs.append(_run_entry(connection, each))
+        runs = [_run_entry(connection, each) for each in run_ids]
+        for each in run_ids:
             held = connection.execute("SELECT blob FROM holds WHERE run = ?", (each,)).fetchall()
             members |= {f"blobs/{digest}": read_blob(connection, digest) for (digest,) in held}
-        query = """SELECT id, run, grid, cancelled, created FROM sweeps WHERE run = ?1 OR id = ?2
+        condition = """data = ?3
+            AND (run = ?1 OR id = ?2 OR id IN (SELECT sweep FROM cell_runs WHERE run = ?1))
             ORDER BY id IS ?2, rowid"""  # the last is the one to show
-        for place, row in enumerate(connection.execute(query, (run_id, sweep_id)).fetchall()):
-            cells = dict(connection.execute("SELECT number, content FROM cells WHERE sweep = ?", row[:1]))
+        shown = read_sweeps(connection, condition, run_id, sweep_id, runs[0]["record"]["data"])
+        for place, sweep in enumerate(shown):
+            cells = dict(connection.execute("SELECT number, content FROM cells WHERE sweep = ?", (sweep.id,)))
             members |= {f"cells/{place}/{number}": content for number, content in cells.items()}
-            sweep = dict(zip(("id", "run", "grid", "cancelled", "created"), row, strict=True))
-            sweeps.append(sweep | {"grid": json.loads(sweep["grid"]), "cells": list(cells)})
+            entry = {"id": sweep.id, "run": run_id, "recipe": sweep.recipe.to_json(), "grid": sweep.grid}
+            sweeps.append(
+                entry | {"cancelled": sweep.cancelled, "created": sweep.created, "cells": list(cells)}
+            )
     return archive.pack("bundle", _with_new_ids({"runs": runs, "sweeps": sweeps, "rows": rows_id}), members)
 
 
-def import_bundle(store: Store, source: Source, owner: str) -> dict[str, str]:
-    """Check all of a bundle, then store all of it. Gives the parameters of a link to it."""
+def read_bundle(source: Source, owner: str) -> Bundle:
+    """Unpack and check all of a bundle. Nothing is stored yet."""
     with archive.reading(source, "bundle") as (manifest, members):
         manifest, blobs = _with_new_ids(manifest), dict[str, bytes]()
         runs = {entry["id"]: _checked_run(entry, members, blobs, owner) for entry in manifest["runs"]}
@@ -58,15 +83,22 @@ def import_bundle(store: Store, source: Source, owner: str) -> dict[str, str]:
         link = {"run": manifest["runs"][0]["id"]} | ({"sweep": sweeps[-1][0].id} if sweeps else {})
         if (rows_id := manifest.get("rows")) is not None:
             link["rows"] = runs[rows_id].run.id
+    return Bundle(list(runs.values()), sweeps, link)
+
+
+def import_bundle(store: Store, bundle: Bundle) -> dict[str, str]:
+    """Store all of a bundle or none of it, and return the parameters of a link to it."""
     with store.database.writing() as connection:
-        require_room(connection, blobs)
-        for each in reversed(runs.values()):
+        require_room(
+            connection, {digest: blob for each in bundle.runs for digest, blob in each.blobs.items()}
+        )
+        for each in reversed(bundle.runs):
             insert_run(connection, each.run, each.model_blob, each.blobs, each.title, each.note)
             connection.executemany("INSERT INTO results VALUES (?, ?, ?)", each.results)
-        for record, cells in sweeps:
+        for record, cells in bundle.sweeps:
             insert_sweep(connection, record)
             connection.executemany("INSERT INTO cells VALUES (?, ?, ?)", cells)
-    return link
+    return bundle.link
 
 
 def _run_entry(connection: sqlite3.Connection, run_id: str) -> dict[str, Any]:
@@ -89,16 +121,6 @@ def _with_new_ids(manifest: dict[str, Any]) -> dict[str, Any]:
     if not all(map(_ID.fullmatch, new)) or len(new) < len(manifest["runs"]) + len(manifest["sweeps"]):
         raise InputError("its ids are wrong")
     return dict(json.loads(_ID.sub(lambda found: new.get(found[0], found[0]), json.dumps(manifest))))
-
-
-@dataclass(frozen=True)
-class _Arrival:
-    run: Run
-    model_blob: str | None
-    blobs: dict[str, bytes]
-    title: str
-    note: str
-    results: list[tuple[str, str, str]]
 
 
 def _checked_run(entry: dict[str, Any], members: ZipFile, known: dict[str, bytes], owner: str) -> _Arrival:
@@ -130,9 +152,10 @@ def _checked_sweep(
     entry: dict[str, Any], members: ZipFile, place: int, run: Run
 ) -> tuple[SweepRecord, list[tuple[str, int, bytes]]]:
     created = None if entry["created"] is None else float(entry["created"])
-    record = SweepRecord(
-        entry["id"], run.id, run.owner, dict(entry["grid"]), bool(entry["cancelled"]), created
-    )
+    # Before format 3, a sweep had the recipe of the run that held it.
+    recipe = Recipe.from_json(entry["recipe"]) if "recipe" in entry else run.recipe
+    grid, cancelled = dict(entry["grid"]), bool(entry["cancelled"])
+    record = SweepRecord(entry["id"], run.id, run.owner, run.data_id, recipe, grid, cancelled, created)
     numbers = set(map(int, entry["cells"]))
     cells = [(record.id, number, member(members, f"cells/{place}/{number}")) for number in numbers]
     for _, _, content in cells:

@@ -40,6 +40,17 @@ _FORMAT_3 = """
 ALTER TABLE results_links ADD COLUMN published REAL;
 ALTER TABLE results_links ADD COLUMN content BLOB;
 CREATE TABLE sign_outs (owner TEXT PRIMARY KEY, moment REAL NOT NULL);
+ALTER TABLE sweeps ADD COLUMN data TEXT;
+ALTER TABLE sweeps ADD COLUMN recipe TEXT;
+UPDATE sweeps SET (data, recipe) = (
+    SELECT json_extract(record, '$.data'), json_extract(record, '$.recipe') FROM runs
+    WHERE runs.id = sweeps.run AND json_valid(record)
+);
+CREATE TABLE cell_runs (
+    sweep TEXT NOT NULL REFERENCES sweeps ON DELETE CASCADE,
+    run TEXT NOT NULL REFERENCES runs ON DELETE CASCADE,
+    PRIMARY KEY (run, sweep)
+);
 """
 
 

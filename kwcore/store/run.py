@@ -17,7 +17,6 @@ from kwcore.store.layouts import FOLDING
 
 MAX_TITLE = 200
 MAX_NOTE = 5000
-UNCLAIMED = "unclaimed "
 
 
 def new_id() -> str:
@@ -28,11 +27,6 @@ def new_id() -> str:
 def owner_of(token: str) -> str:
     """The store keeps only a digest of a visitor's cookie, so reading it gives nobody their rights."""
     return hashlib.sha256(token.encode()).hexdigest()
-
-
-def unclaimed() -> str:
-    """The owner of runs that come from Python or the command line, until a browser opens them."""
-    return UNCLAIMED + new_id()
 
 
 @dataclass(frozen=True)
@@ -177,8 +171,18 @@ class Entry:
 class SweepRecord:
     id: str
     run: str
+    """The run that holds it: the one that it began from, until that is deleted."""
     owner: str
+    data_id: str | None
+    recipe: Recipe
+    """What is the same in every cell."""
     grid: Mapping[str, list[float]]
     cancelled: bool = False
     created: float | None = field(default_factory=time.time)
     """None for a sweep of store format 1."""
+
+    def applies_to(self, run: Run) -> bool:
+        """Whether `run` learns the same task from the same rows, and so can show this sweep."""
+        ours, theirs = self.recipe.settings, run.recipe.settings
+        same_task = (ours.task, ours.gaps) == (theirs.task, theirs.gaps)
+        return same_task and self.data_id == run.data_id and not run.imported

@@ -3,7 +3,7 @@
 import json
 import sqlite3
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -16,7 +16,8 @@ from kwcore.formats.source import Source
 from kwcore.model.model import Model
 from kwcore.store import codec
 from kwcore.store.blobs import add_blob, hold, read_blob, require_room, usage
-from kwcore.store.database import Database, absent
+from kwcore.store.database import Database, StoreError, absent
+from kwcore.store.deletion import LISTED, Deletion, Drafts, carry_out, plan_deletion
 from kwcore.store.run import Entry, Recipe, Run, StoredFile
 
 _ENTRY = "SELECT id, owner, created, title, note, record, model IS NOT NULL, target FROM runs"
@@ -96,16 +97,8 @@ class Store:
             return _entry(row)
 
     def entries(self, owner: str) -> list[Entry]:
-        """One visitor's models, newest first, and the latest state of each upload that has none yet."""
-        return self._entries(
-            """WHERE id IN (
-                SELECT id FROM runs WHERE owner = ?1 AND (model IS NOT NULL OR title != '')
-                UNION SELECT id FROM (
-                    SELECT id, max(created) FROM runs WHERE owner = ?1 GROUP BY upload HAVING count(model) = 0
-                )
-            ) ORDER BY created DESC""",
-            owner,
-        )
+        """One visitor's list, newest first: models, titled runs and each upload's latest untrained state."""
+        return self._entries(f"WHERE id IN ({LISTED}) ORDER BY created DESC", owner)
 
     def all_entries(self) -> list[Entry]:
         return self._entries("ORDER BY created")
@@ -114,24 +107,20 @@ class Store:
         with self.database.writing() as connection:
             connection.execute("UPDATE runs SET title = ?, note = ? WHERE id = ?", (title, note, run_id))
 
-    def transfer(self, old_owner: str, new_owner: str) -> None:
-        with self.database.writing() as connection:
-            for table in ("runs", "sweeps"):
-                connection.execute(f"UPDATE {table} SET owner = ? WHERE owner = ?", (new_owner, old_owner))
+    def plan_deletion(self, run_ids: Collection[str], drafts: Drafts = "none") -> Deletion:
+        with self.database.reading() as connection:
+            return plan_deletion(connection, run_ids, drafts)
 
-    def delete(self, run_ids: Iterable[str], with_drafts: bool = False) -> None:
-        """`with_drafts`: with an owner's last model of an upload, their untrained runs of it go too."""
+    def delete(
+        self, run_ids: Collection[str], drafts: Drafts = "none", confirmed: Deletion | None = None
+    ) -> Deletion:
+        """Delete runs, and return all that went. It is refused if that would be more than `confirmed`."""
         with self.database.writing() as connection:
-            for run_id in run_ids:
-                row = connection.execute("SELECT owner, upload FROM runs WHERE id = ?", (run_id,)).fetchone()
-                connection.execute("DELETE FROM runs WHERE id = ?", (run_id,))
-                if row and with_drafts:
-                    connection.execute(
-                        """DELETE FROM runs WHERE owner = ?1 AND upload = ?2 AND title = '' AND NOT EXISTS
-                        (SELECT 1 FROM runs WHERE owner = ?1 AND upload = ?2 AND model IS NOT NULL)""",
-                        row,
-                    )
-            connection.execute("DELETE FROM blobs WHERE id NOT IN (SELECT blob FROM holds)")
+            deletion = plan_deletion(connection, run_ids, drafts)
+            if confirmed is not None and not deletion.taken <= confirmed.taken:
+                raise StoreError("Nothing was deleted: more would go now than was named. Press Delete again.")
+            carry_out(connection, deletion)
+        return deletion
 
     def result(self, run_id: str, name: str) -> Any:
         with self.database.reading() as connection:

@@ -1,4 +1,4 @@
-"""Lines that tell a visitor's runs apart, and a search among them."""
+"""Lines that tell a visitor's runs apart, a search among them, and what deleting some takes."""
 
 import math
 from collections.abc import Sequence
@@ -7,6 +7,8 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from kwcore.analysis.validation.metrics import METRIC_NAMES
 from kwcore.analysis.validation.scores import THIS_MODEL
+from kwcore.data.cells.raw_table import counted
+from kwcore.store.deletion import Deletion
 from kwcore.store.run import Entry
 from kwcore.views.parts import wording
 from kwcore.workspace.runs import Runs
@@ -30,6 +32,27 @@ def line(runs: Runs, entry: Entry, zone: str | None) -> str:
     return " · ".join([*target, _model(entry), *scores[:1], time_in(entry.created, zone)])
 
 
+def what_goes(deletion: Deletion) -> str:
+    """What a deletion takes and what it leaves, in words."""
+    one = len(deletion.runs) == 1
+    going = ["this run" if one else counted(len(deletion.runs), "run")]
+    if deletion.drafts:
+        going.append(
+            f"{counted(len(deletion.drafts), 'untrained version')} of {'its' if one else 'their'} table"
+        )
+    if deletion.sweeps:
+        going.append(counted(len(deletion.sweeps), "sweep"))
+    going.append(f"every link to {'it' if len(deletion.runs | deletion.drafts) == 1 else 'them'}")
+    sentences = [f"This deletes {', '.join(going[:-1])} and {going[-1]}."]
+    if deletion.moved_sweeps:
+        sentences.append(f"Other runs still show {counted(len(deletion.moved_sweeps), 'sweep')}.")
+    if deletion.holders:
+        sentences.append("The uploaded data stays for the other runs that use it.")
+    else:
+        sentences.append("The uploaded data goes too.")
+    return " ".join(sentences)
+
+
 def search(entries: Sequence[Entry], wanted: str) -> list[Entry]:
     """Those that hold every word."""
 
@@ -46,7 +69,7 @@ def time_in(moment: float, zone: str | None) -> str:
         there: tzinfo = ZoneInfo(zone or "")
     except (ZoneInfoNotFoundError, ValueError, OSError):
         there = UTC
-    return f"{datetime.fromtimestamp(moment, there):%d %b %Y, %H:%M:%S}{' UTC' * (there is UTC)}"
+    return f"{datetime.fromtimestamp(moment, there):%d %b %Y, %H:%M:%S}{' UTC' if there is UTC else ''}"
 
 
 def _model(entry: Entry) -> str:

@@ -1,14 +1,26 @@
 """A link's address, and who can open it."""
 
 from collections.abc import Mapping
-from urllib.parse import urlencode, urlsplit
+from urllib.parse import parse_qs, urlencode, urlsplit
 
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
+CLAIM = "claim"
+"""The parameter that makes a link the owner's."""
 
 
 def address(root: str, page_path: str, params: Mapping[str, str]) -> str:
     base = f"{root.rstrip('/')}/{page_path}"
     return f"{base}?{urlencode(params)}" if params else base
+
+
+def owners_link(link: str, claim: str) -> str:
+    """`link` with the secret that gives its run to the first browser that opens it."""
+    return f"{link}&{urlencode({CLAIM: claim})}"
+
+
+def id_in(link: str) -> str:
+    """The id of the run or results-only link that an address names; a bare id as it is."""
+    return parse_qs(link.strip().partition("?")[2].partition("#")[0]).get("run", [link.strip()])[0]
 
 
 def is_local(link: str) -> bool:

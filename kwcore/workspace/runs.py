@@ -16,9 +16,11 @@ from kwcore.formats.tables.data_file import column_names, read_data
 from kwcore.jobs.job import Job
 from kwcore.model.model import Model
 from kwcore.model.settings import settings_for
-from kwcore.store.bundle import import_bundle
+from kwcore.store import ownership
+from kwcore.store.bundle import import_bundle, read_bundle
 from kwcore.store.database import NotFound
-from kwcore.store.run import MAX_NOTE, MAX_TITLE, UNCLAIMED, Entry, Recipe, Run, new_id, owner_of
+from kwcore.store.deletion import Deletion, Drafts
+from kwcore.store.run import MAX_NOTE, MAX_TITLE, Entry, Recipe, Run, new_id, owner_of
 from kwcore.store.searches import SEARCH, search_from, search_record
 from kwcore.workspace import intake, training
 from kwcore.workspace.access import Claims
@@ -51,9 +53,6 @@ class Runs:
     def open(self, run_id: str) -> Run:
         # Asking the store each time shows at once what another process has deleted or trained.
         entry = self._store.entry(run_id)
-        if entry.owner.startswith(UNCLAIMED):
-            self.take_over(entry.owner)
-            entry = self._store.entry(run_id)
         run = self._cache.value((entry.id, "run", entry.has_model), partial(self._load, entry.id))
         return replace(run, owner=entry.owner)
 
@@ -92,7 +91,11 @@ class Runs:
         return run.owner == self.owner
 
     def take_over(self, owner: str) -> None:
-        self._store.transfer(owner, self.owner)
+        ownership.transfer(self._store.database, owner, self.owner)
+
+    def claim(self, secret: str) -> None:
+        """Become the owner of the runs that wait for this secret. It works once."""
+        self.take_over(ownership.awaiting(secret))
 
     def started(self, job: Job[Any]) -> bool:
         """Visitors share jobs, but only the one whose queue holds a job may cancel it."""
@@ -104,7 +107,7 @@ class Runs:
 
     def from_bundle(self, file: Source) -> dict[str, str]:
         """The parameters of the link to what it held."""
-        return import_bundle(self._store, file, self.owner)
+        return import_bundle(self._store, self._capped([file], partial(read_bundle, file, self.owner)))
 
     def from_sample(self, key: str) -> Run:
         sample = SAMPLES[key]
@@ -218,11 +221,17 @@ class Runs:
             raise InputError(f"A title takes {MAX_TITLE} characters and a note {MAX_NOTE:,}; shorten it.")
         self._store.annotate(run.id, title.strip(), note.strip())
 
-    def delete(self, run_ids: Sequence[str]) -> None:
+    def plan_deletion(self, run_ids: Sequence[str], drafts: Drafts = "spent") -> Deletion:
+        """What `delete` would take, for the confirmation to name."""
+        return self._store.plan_deletion(run_ids, drafts)
+
+    def delete(
+        self, run_ids: Sequence[str], drafts: Drafts = "spent", confirmed: Deletion | None = None
+    ) -> None:
         for run_id in run_ids:
             self.require_own(self._store.entry(run_id))
-        self._store.delete(run_ids, with_drafts=True)
-        self._cache.forget(lambda key: key[0] in run_ids)
+        taken = self._store.delete(run_ids, drafts, confirmed).taken
+        self._cache.forget(lambda key: key[0] in taken)
 
     def require_own(self, run: Run | Entry) -> None:
         self.require_access({})
@@ -232,8 +241,8 @@ class Runs:
             )
 
     def _make_way(self, replaced: Run) -> None:
-        """Stop work that would hold up the next model's. A sweep or a search is wanted for its own sake."""
-        wanted = {"sweep", "training"} if self.search_of(replaced) else {"sweep"}
+        """Stop work that would hold up the next model's. A search is wanted for its own sake."""
+        wanted = {"training"} if self.search_of(replaced) else set()
         for key, job in self._cache.unfinished().items():
             if key[0] == replaced.id and key[1] not in wanted and self.started(job):
                 self._cache.drop(job)

@@ -20,9 +20,8 @@ from kwcore.workspace.runs import Runs
 def start_sweep(runs: Runs, run: Run, grid: Mapping[str, Sequence[float]]) -> "Sweeping":
     plan = _plan(run, grid)
     runs.services.sweep_runner()  # an unreachable scheduler is told before anything is saved
-    record = SweepRecord(
-        new_id(), run.id, runs.owner, {name: list(values) for name, values in plan.grid.items()}
-    )
+    checked = {name: list(values) for name, values in plan.grid.items()}
+    record = SweepRecord(new_id(), run.id, runs.owner, run.data_id, run.recipe, checked)
     runs.services.sweeps.save(record)
     return Sweeping(runs, run, record.id)
 
@@ -33,11 +32,10 @@ class Sweeping:
     def __init__(self, runs: Runs, run: Run, sweep_id: str) -> None:
         self._runs, self._services = runs, runs.services
         self.record = self._services.sweeps.record(sweep_id)
-        base = runs.open(self.record.run)
-        if base.data_id != run.data_id:
+        if self.record.data_id != run.data_id:
             raise BadLink("sweep", sweep_id)
-        self.base = base
-        self._key = (base.id, "sweep", sweep_id)
+        self.base = base = replace(runs.open(self.record.run), recipe=self.record.recipe, model=None)
+        self._key = (sweep_id, "sweep")
         self.plan = self._services.cache.value((*self._key, "plan"), partial(_plan, base, self.record.grid))
 
     @property
@@ -99,7 +97,9 @@ class Sweeping:
         kernel, settings = self.plan.recipe(number)
         recipe = replace(self.base.recipe, kernel=kernel, settings=settings)
         run = replace(self.base, id=new_id(), owner=self._runs.owner, recipe=recipe, earlier=None)
-        return self._services.store.save(replace(run, model=sweep.model(number)), once=True)
+        run = self._services.store.save(replace(run, model=sweep.model(number)), once=True)
+        self._services.sweeps.add_cell_run(self.record.id, run.id)
+        return run
 
 
 def _plan(run: Run, grid: Mapping[str, Sequence[float]]) -> Plan:

@@ -5,12 +5,15 @@ from functools import partial
 import streamlit as st
 
 from kwcore.data.cells.raw_table import counted
+from kwcore.store.deletion import Deletion, Drafts
 from kwcore.store.run import Entry
 from kwcore.views import run_list
 from kwcore.views.parts.wording import unmarked
+from kwcore.workspace import reach
 from pages.parts import link, navigation, text, visitor
 
 _AT_FIRST = 6
+_NEW_CLAIM = "The operator can print another with `kernel-weights runs hand-over`."
 
 
 def describe(entry: Entry) -> str:
@@ -28,7 +31,7 @@ def listing() -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader("Your runs", anchor=False, width="content")
         whose = "Your account's, in any browser." if visitor.has_account() else "Made in this browser."
-        st.caption(f"{whose} Deleting a run ends its links.")
+        st.caption(whose)
         hint = "Search titles, notes, files, targets, models"
         wanted = st.text_input("Search your runs", placeholder=hint, label_visibility="collapsed", width=320)
     found, shown = run_list.search(entries, wanted), st.session_state.get("runs shown", _AT_FIRST)
@@ -49,8 +52,21 @@ def listing() -> None:
             more = {"runs shown": 4 * shown}
             st.button(f"Show more of {len(found):,}", on_click=st.session_state.update, args=(more,))
         if len(found) > 1:
-            which = "all" if len(found) == len(entries) else "these"
-            _confirm(f"Delete {which} {len(found):,}", "all", [entry.id for entry in found])
+            is_all, run_ids = len(found) == len(entries), [entry.id for entry in found]
+            label = f"Delete {'all' if is_all else 'these'} {len(found):,}"
+            _confirm(label, "all", run_ids, "all" if is_all else "spent")
+
+
+def accept_claim() -> str | None:
+    """Take the run that an owner's link offers, put the plain link in the address, and say what happened."""
+    if (secret := link.params().get(reach.CLAIM)) is None:
+        return None
+    runs = visitor.runs()
+    runs.claim(secret)
+    link.update(**{reach.CLAIM: None})
+    if runs.owns(runs.services.store.entry(link.params().get("run", ""))):
+        return "This run is yours. The address now holds the link to pass on."
+    return f"This owner's link is used up or incomplete, so it only shows the run. {_NEW_CLAIM}"
 
 
 def _offer_takeover() -> None:
@@ -61,15 +77,16 @@ def _offer_takeover() -> None:
             st.button("Move to my account", on_click=link.catching_errors(take))
 
 
-def _confirm(label: str, key: str, run_ids: list[str]) -> None:
+def _confirm(label: str, key: str, run_ids: list[str], drafts: Drafts = "spent") -> None:
+    deletion = visitor.runs().plan_deletion(run_ids, drafts)
     with st.popover(label, type="tertiary", key=f"ask-{key}-{len(run_ids)}"):
-        st.button(
-            "Delete for good", key=f"delete-{key}", on_click=link.catching_errors(partial(_delete, run_ids))
-        )
+        st.markdown(run_list.what_goes(deletion), width=320)
+        delete = partial(_delete, run_ids, drafts, deletion)
+        st.button("Delete for good", key=f"delete-{key}", on_click=link.catching_errors(delete))
 
 
-def _delete(run_ids: list[str]) -> None:
+def _delete(run_ids: list[str], drafts: Drafts, confirmed: Deletion) -> None:
     runs = visitor.runs()
-    runs.delete(run_ids)
+    runs.delete(run_ids, drafts, confirmed)
     if not runs.exists(link.params().get("run", "")):
         link.replace({})

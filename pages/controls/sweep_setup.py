@@ -3,11 +3,14 @@
 import streamlit as st
 
 from kwcore.analysis.search.sweep_plan import PARAMETER_NAMES, parse_values, preset_values, sweepable
+from kwcore.views.parts import wording
 from kwcore.views.run_list import time_in
 from kwcore.workspace.link_choices import OF_THE_SWEEP
 from kwcore.workspace.open_run import OpenRun
 from kwcore.workspace.sweeps import start_sweep
 from pages.parts import link, text
+
+_LISTED_SWEEPS = 8
 
 
 def form(opened: OpenRun) -> None:
@@ -39,7 +42,7 @@ def form(opened: OpenRun) -> None:
 
     st.button("Run the sweep", type="primary", on_click=link.catching_errors(start))
     text.note("The other settings stay as in this run. Every cell is scored on the same folds.")
-    for record in opened.services.sweeps.of_run(run.id, opened.runs.owner)[:5]:
+    for record in opened.services.sweeps.of_run(run, opened.runs.owner)[:_LISTED_SWEEPS]:
         if record.id != link.params().get("sweep"):
             ranges = [
                 f"{PARAMETER_NAMES[name]} {min(values):g} to {max(values):g}"
@@ -50,5 +53,10 @@ def form(opened: OpenRun) -> None:
             )
             change = {"sweep": record.id, **dict.fromkeys(OF_THE_SWEEP)}
             st.button(
-                f"Earlier sweep: {label}", key=record.id, type="tertiary", on_click=link.update, kwargs=change
+                f"Earlier sweep: {label}",
+                key=record.id,
+                type="tertiary",
+                help=text.plain(f"In every cell: {wording.recipe_line(record.recipe, without=record.grid)}"),
+                on_click=link.update,
+                kwargs=change,
             )

@@ -13,7 +13,7 @@ from kwcore.store.database import NotFound
 from kwcore.workspace import reach, sharing
 from kwcore.workspace.access import NotAllowed, SignInNeeded
 from kwcore.workspace.link_choices import BadLink
-from pages.controls import best_model, parameters
+from pages.controls import best_model, own_runs, parameters
 from pages.parts import current, downloads, link, navigation, published, text, visitor, waiting, widgets
 
 _STYLE = Path(__file__).with_name("style.css").read_text(encoding="utf-8")
@@ -61,8 +61,11 @@ def audience(address: str) -> str:
 
 
 def _show_page(page: Any) -> None:
+    notice = own_runs.accept_claim()  # before the header offers the link
     _header(page.url_path, navigation.PAGES, results_only=False)
     with st.container():
+        if notice:
+            st.info(notice)
         link.show_refusal()
         _drop_deleted()
         best_model.elsewhere()

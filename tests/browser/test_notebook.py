@@ -4,7 +4,7 @@ import kwcore
 from kwcore.cli.main import main
 from kwcore.data.samples import planted
 from tests.browser.harness import ROOT
-from tests.processes import free_port
+from tests.processes import free_port, wait_until
 
 
 def test_the_manuals_example_goes_from_a_dataframe_to_a_link(visit, tmp_path, monkeypatch):
@@ -17,10 +17,16 @@ def test_the_manuals_example_goes_from_a_dataframe_to_a_link(visit, tmp_path, mo
     manual = (ROOT / "docs" / "notebook.md").read_text(encoding="utf-8")
     try:
         exec(manual.split("```python")[1].split("```")[0], made := {})
-        assert opened == [made["link"]]
-        drawn, figure = visit(made["link"]).chart("heatmap"), made["figure"]
+        (owners_link,) = opened
+        stranger = visit(made["link"])
+        drawn, figure = stranger.chart("heatmap"), made["figure"]
         assert drawn["z"] == figure.data[0].z.tolist()
         assert drawn["labels"] == list(figure.layout.yaxis.ticktext)
+        owner = visit(owners_link)
+        owner.sees("This run is yours")
+        wait_until(lambda: owner.link == made["link"])
+        stranger.open(owners_link)
+        stranger.sees("used up")
         second = kwcore.show(kwcore.load("planted.kwmodel"), browser=False)
         assert second.split("?")[0] == made["link"].split("?")[0]
     finally:

@@ -33,7 +33,7 @@ DATA = {
 @pytest.mark.parametrize("kind", DATA)
 def test_a_model_with_its_own_data_is_a_trained_run_whose_file_reads_the_same(runs, kind):
     model = train(data := DATA[kind](), cost=3)
-    run = runs.open(store_run(runs.services.store, model, data).id)
+    run = runs.open(store_run(runs.services.store, model, data, runs.owner).id)
     assert (run.imported, run.recipe.settings.cost, runs.owns(run)) == (False, 3, True)
     for rows in (run.data, runs.reread(run, run.options).data):
         assert run.model.decision_values(rows) == pytest.approx(model.decision_values(data))
@@ -45,7 +45,7 @@ def test_a_model_with_its_own_data_is_a_trained_run_whose_file_reads_the_same(ru
 )
 def test_with_any_other_rows_it_is_an_imported_run(runs, rows):
     model = train(read_data(TABLE, "y"))
-    run = runs.open(store_run(runs.services.store, model, rows).id)
+    run = runs.open(store_run(runs.services.store, model, rows, runs.owner).id)
     assert run.imported
     assert run.model.decision_values(TABLE) == pytest.approx(model.decision_values(TABLE))
 

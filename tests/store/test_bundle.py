@@ -15,7 +15,7 @@ from kwcore.export import run_files
 from kwcore.formats.source import Source
 from kwcore.store.archive import MANIFEST
 from kwcore.store.blobs import add_blob
-from kwcore.store.bundle import import_bundle
+from kwcore.store.bundle import import_bundle, read_bundle
 from kwcore.store.store import Store
 from kwcore.views.shared.scores import run_scores
 from kwcore.workspace.config import Config
@@ -23,9 +23,10 @@ from kwcore.workspace.open_run import OpenRun
 from kwcore.workspace.runs import Runs
 from kwcore.workspace.services import Services
 from kwcore.workspace.sweeps import Sweeping, start_sweep
+from tests.drawing import drawer
 from tests.reference import mixed_table
 from tests.workspace.conftest import services
-from tests.workspace.steps import table_file, trained
+from tests.workspace.steps import printed_links, table_file, trained
 
 __all__ = ["services"]
 
@@ -148,18 +149,23 @@ def test_a_bad_bundle_is_refused_before_anything_is_stored(made, home, kind):
     (spoil, cause), store = SPOILT[kind], Store(home)
     before = store.database.path.read_bytes()
     with pytest.raises(InputError, match=cause):
-        import_bundle(store, Source("run.kwrun", spoil(run_files.bundle_of(made))), "taker")
+        import_bundle(store, read_bundle(Source("run.kwrun", spoil(run_files.bundle_of(made))), "taker"))
     assert store.database.path.read_bytes() == before
 
 
-def test_the_commands_move_a_run_which_then_belongs_to_its_first_visitor(made, home, monkeypatch, tmp_path):
+def test_the_commands_move_a_run_which_only_the_owners_link_gives_away(
+    made, home, monkeypatch, tmp_path, capsys
+):
     file = str(tmp_path / "run.kwrun")
     with monkeypatch.context() as first_home:
         first_home.setenv("KERNEL_WEIGHTS_HOME", str(made.runs.services.config.home))
         assert main(["runs", "export", made.run.id, file]) == 0
         assert main(["runs", "export", made.run.id, str(tmp_path / "no" / "folder")]) == 2
     assert main(["runs", "import", file]) == 0
+    owners, plain = printed_links(capsys)
     with closing(Services(Config(home, workers=0))) as elsewhere:
-        first, second = Runs(elsewhere, "first"), Runs(elsewhere, "second")
-        (entry,) = elsewhere.store.all_entries()
-        assert (first.owns(first.open(entry.id)), second.owns(second.open(entry.id))) == (True, False)
+        first, second, third = (Runs(elsewhere, name) for name in ("first", "second", "third"))
+        for runs, link in ((first, plain), (second, owners), (third, owners)):
+            assert not drawer(runs, monkeypatch)("data", **link).error
+        assert [runs.owns(runs.open(plain["run"])) for runs in (first, second, third)] == [False, True, False]
+        assert Sweeping(second, second.open(plain["run"]), plain["sweep"]).is_own

@@ -65,7 +65,7 @@ def dump(path):
 def test_an_upgrade_first_keeps_a_copy_and_says_where(version, tmp_path, caplog):
     before = dump(shutil.copy(FORMAT_1.parents[1] / f"format_{version}" / "store.sqlite", tmp_path))
     store = Store(tmp_path)
-    store.delete(entry.id for entry in store.all_entries())
+    store.delete([entry.id for entry in store.all_entries()])
     Store(tmp_path)
     copy = tmp_path / f"store.format-{version}.sqlite"
     assert dump(copy) == before

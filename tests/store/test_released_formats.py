@@ -48,7 +48,7 @@ def test_a_released_store_and_its_links_open(folder, home, monkeypatch):
         for link, shown in expected["links"].items():
             page, query = link.split("?")
             app = draw(page, **dict(parse_qsl(query)))
-            assert not app.error, link
+            assert not app.error, (link, app.error[0].value)
             texts = [element.value.replace("\\", "") for element in app.markdown]
             figures = [json.loads(chart.proto.spec) for chart in app.get("plotly_chart")]
             texts += [figure["layout"]["title"]["text"] for figure in figures]

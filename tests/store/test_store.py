@@ -49,9 +49,9 @@ def test_deleting_the_last_run_removes_its_data_from_the_disk(home):
     store, data = Store(home), awkward()
     draft = save(store, data, content=b"a private row " * 9000)
     runs = [store.save(replace(draft, id=new_id(), model=train(data))) for _ in range(2)]
-    store.delete([runs[0].id], with_drafts=True)
+    store.delete([runs[0].id], "spent")
     assert store.file(store.run(draft.id).main_file).content.startswith(b"a private")
-    store.delete([runs[1].id], with_drafts=True)
+    store.delete([runs[1].id], "spent")
     with pytest.raises(NotFound):
         store.run(draft.id)
     assert b"private" not in store.database.path.read_bytes()

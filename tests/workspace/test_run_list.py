@@ -49,4 +49,4 @@ def test_a_cell_is_one_run_and_outlives_what_its_link_names(ann, monkeypatch):
     for page, view in (("explore", "grid"), ("explore", "compare"), ("train", None)):
         app = drawer(ann, monkeypatch)(page, **link, explore=view)
         assert not app.error
-        assert "the run to compare with and the second file and the sweep" in app.info[0].value
+        assert "the run to compare with and the second file that" in app.info[0].value
