@@ -1,5 +1,7 @@
 """From a data set to a model."""
 
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from kwcore.analysis.validation.folds import Folding, NoScore, make_splits
@@ -42,7 +44,7 @@ def train(
     Returns
     -------
     Model
-        It takes rows in raw units, and has `predict`, `decision_values`, `features` and `classes`.
+        It takes rows in raw units, and has `predict`, `ranges`, `unfamiliar`, `features` and `classes`.
 
     Examples
     --------
@@ -53,9 +55,9 @@ def train(
     """
     kernel, settings = require_kernel(kernel), settings_for(data, **options)
     if not (settings.chosen_solver.works_in_parts or (kernel.is_learned and scheduler)):
-        return train_with(data, kernel, settings)
+        return validated_on_demand(train_with(data, kernel, settings), data, Folding())
     with dispatching(scheduler, stoppable=False) as dispatcher:
-        return train_with(data, kernel, settings, run=dispatcher.run)
+        return validated_on_demand(train_with(data, kernel, settings, run=dispatcher.run), data, Folding())
 
 
 def train_with(
@@ -71,3 +73,18 @@ def train_with(
         raise InputError(f"probability=True needs held-out rows. {error}") from None
     model = fit(examples, kernel, settings, announce=True, run=run)
     return calibrated(model, held_out(scored, splits, kernel, settings))
+
+
+def validated_on_demand(model: Model, data: Dataset, folding: Folding) -> Model:
+    """`model`, able to learn its ranges or chances later."""
+    return replace(model, validate=partial(_validated, data, folding))
+
+
+def _validated(data: Dataset, folding: Folding, model: Model) -> Model:
+    assert model.settings is not None
+    scored = model.settings.examples(data).sample(SCORED_ROWS)
+    try:
+        splits = make_splits(data, scored, folding)
+    except NoScore as error:
+        raise InputError(f"Chances and ranges need held-out rows. {error}") from None
+    return calibrated(model, held_out(scored, splits, model.kernel, model.settings))

@@ -1,9 +1,9 @@
 """A model, whether trained here or imported. It takes rows in raw units."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -11,17 +11,23 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
+from kwcore.data.cells.labels import UNKNOWN, label_codes
 from kwcore.data.columns.scaler import Scaler
 from kwcore.data.columns.schema import Rows, Schema
-from kwcore.data.dataset import Label, SparseRows
+from kwcore.data.dataset import Dataset, Label, SparseRows
 from kwcore.data.examples import Task
 from kwcore.display import card
 from kwcore.errors import InputError, listed
 from kwcore.model.decision import DecisionFunction, Decisions
+from kwcore.model.familiarity import KEPT_ROWS, MIN_ROWS, Familiarity
 from kwcore.model.matching.signature import Signature
+from kwcore.model.matching.targets import targets_of
+from kwcore.model.overlap import was_trained_on
+from kwcore.model.ranges import ErrorRange
 from kwcore.model.settings import Settings, pair_positions
+from kwcore.model.threshold import Threshold
 from kwcore.space.additive.links import Link
-from kwcore.space.arrays import Floats, Ints, Matrix, dense, squared_norms
+from kwcore.space.arrays import Floats, Ints, Mask, Matrix, dense, seeded_subset, squared_norms
 from kwcore.space.kernels import Kernel
 from kwcore.svm.calibration import Calibration
 from kwcore.svm.objective import TASK_OF
@@ -60,8 +66,13 @@ class Model:
     takes_any_index: bool = False
     """A LIBSVM model without a range file also sees indices that none of its vectors use."""
     calibration: Calibration | None = None
-    error_range: tuple[float, float] | None = None
-    """For a regression: added to a prediction, these enclose nine in ten of the true values."""
+    error_range: ErrorRange | None = None
+    threshold: Threshold | None = None
+    """If set, predictions go by the chances and not by the sign of the decision values."""
+    saved_rows: Matrix | None = None
+    """The `usual_rows` that its file held."""
+    validate: Callable[["Model"], "Model"] | None = None
+    """Cross-validates, to give this model chances or ranges when they are first asked for."""
 
     def __repr__(self) -> str:
         sizes = f"{len(self.features)} features, {self.vectors.shape[0]} {self.solver.vector_name}s"
@@ -141,23 +152,108 @@ class Model:
         named = self.schema.named(rows)
         model, scaled = self.prepare(named)
         chances = self.calibration.chances(model.all_decisions(scaled), self.decisions.labels)
-        return pd.DataFrame(
-            chances, None if isinstance(named, SparseRows) else named.index, list(self.classes)
-        )
+        return pd.DataFrame(chances, _index_of(named), list(self.classes))
 
-    def outcomes_from(self, decisions: Floats) -> NDArray[Any]:
-        """The one rule from decision values to a prediction. A class is given as its position."""
+    def ranges(self, rows: Rows) -> pd.DataFrame:
+        """For a regression, the range that holds nine in ten true values. It widens where the errors do.
+
+        The first call cross-validates, unless the model was trained with `probability=True` or loaded.
+
+        Parameters
+        ----------
+        rows : as for `predict`
+
+        Returns
+        -------
+        DataFrame
+            `low` and `high`, in the target's units. A table's index is kept.
+
+        Examples
+        --------
+        >>> data = kwcore.read_data("planted.csv", target="heat")
+        >>> ranges = kwcore.train(data, kwcore.Additive()).ranges(data)
+        >>> bool(data.table.heat.between(ranges.low, ranges.high).mean() > 0.85)
+        True
+        """
+        if self.task != "regression":
+            raise InputError(f"Only a regression has ranges, and this is a {self.task} model.")
+        if (error_range := self.validated.error_range) is None:
+            raise InputError(
+                "This model has no ranges, since its errors on unseen rows are not known. "
+                "Give it such rows with their answers, as model.with_data(read_data(...))."
+            )
+        named = self.schema.named(rows)
+        return pd.DataFrame(error_range.around(self.predict(named)).T, _index_of(named), ["low", "high"])
+
+    def unfamiliar(self, rows: Rows) -> Mask:
+        """For each row, whether it is unlike the training rows, so that its prediction is a guess.
+
+        That holds for values that are usual alone and never occur together, and for an unknown level.
+        About one in a hundred ordinary rows is marked too.
+
+        Parameters
+        ----------
+        rows : as for `predict`
+
+        Examples
+        --------
+        >>> data = kwcore.read_data("planted.csv")
+        >>> rows = data.table.head(2).assign(heat=[data.table.heat[0], 1000])
+        >>> kwcore.train(data).unfamiliar(rows).tolist()
+        [False, True]
+        """
+        if self.familiarity is None:
+            raise InputError(
+                f"It takes {MIN_ROWS} training rows to tell what is unlike them, and this model "
+                "has fewer. Give it its data, as model.with_data(rows)."
+            )
+        named = self.schema.named(rows)
+        found = self.familiarity.unfamiliar(self.scaler.apply(self.schema.matrix(named)))
+        if isinstance(named, pd.DataFrame):
+            for name, levels in self.schema.levels.items():
+                found |= label_codes(levels, named[name]) == UNKNOWN
+        return found
+
+    @cached_property
+    def validated(self) -> "Model":
+        """This model with chances or ranges, if it has them or can learn them."""
+        has_them = self.calibration is not None or self.error_range is not None
+        return self if has_them or self.validate is None else self.validate(self)
+
+    @cached_property
+    def usual_rows(self) -> Matrix | None:
+        """A sample of its prepared rows, or else support vectors where those lie all over the data."""
+        rows = self.saved_rows if self.reference is None else self.reference
+        if rows is None and (self.task == "regression" or self.kernel.is_radial):
+            rows = self.vectors
+        if rows is None or rows.shape[0] < MIN_ROWS:
+            return None
+        return rows[seeded_subset(rows.shape[0], KEPT_ROWS)]
+
+    @cached_property
+    def familiarity(self) -> Familiarity | None:
+        return None if self.usual_rows is None else Familiarity.of(self.usual_rows, self.schema.indicators)
+
+    def outcomes_from(self, decisions: Floats, chances: Floats | None = None) -> NDArray[Any]:
+        """The one rule from decision values to a prediction. A class is given as its position.
+
+        A threshold goes by `chances`, which by default are the model's own.
+        """
+        if self.threshold is not None and self.calibration is not None:
+            if chances is None:
+                chances = self.calibration.chances(decisions, self.decisions.labels)
+            return self.threshold.outcomes(chances)
         if self.task == "classification":
             return self.decisions.vote(decisions)
         if self.task == "regression":
             return self.link.apply(decisions[:, 0])
         return np.where(decisions[:, 0] > 0, 1, -1)
 
-    def predictions_from(self, decisions: Floats) -> NDArray[Any]:
+    def predictions_from(self, decisions: Floats, chances: Floats | None = None) -> NDArray[Any]:
         if not self.classes:
             return self.outcomes_from(decisions)
         labels = np.array(self.classes, dtype=object if isinstance(self.classes[0], str) else None)
-        return np.asarray(labels[self.outcomes_from(decisions)])
+        return np.asarray(labels[self.outcomes_from(decisions, chances)])
 
     def decision_values(self, rows: Rows, classes: ClassPair = None) -> Floats:
         """f for each row. Positive means the second of `classes`; a regression predicts `link` of it."""
@@ -187,8 +283,13 @@ class Model:
         return result
 
     def with_data(self, rows: Rows) -> "Model":
-        """This model, with `rows` as the data that effects and the check refer to."""
+        """This model, with `rows` as the data that effects, the check and `unfamiliar` refer to.
+
+        An imported regression also takes its ranges from a data set with answers that it did not learn from.
+        """
         model, scaled = self.prepare(rows)
+        if self.settings is None and self.task == "regression" and isinstance(rows, Dataset):
+            model = replace(model, validate=partial(_with_errors, targets_of(self.signature, rows)[0]))
         return replace(model, reference=scaled)
 
     def prepare(self, rows: Rows) -> tuple["Model", Matrix]:
@@ -226,6 +327,19 @@ class Model:
         vectors = sparse.csr_array(self.vectors, copy=True)
         vectors.resize((vectors.shape[0], len(inputs)))
         decisions = replace(self.decisions, vectors=vectors if schema.sparse else dense(vectors))
-        return replace(
-            self, schema=schema, scaler=Scaler.identity(len(inputs)), decisions=decisions, reference=None
-        )
+        wider = replace(self, schema=schema, scaler=Scaler.identity(len(inputs)), decisions=decisions)
+        return replace(wider, reference=None, saved_rows=None)
+
+
+def _with_errors(targets: pd.Series | None, model: Model) -> Model:
+    """`targets` are those of the model's reference rows. Errors on its training rows would be too small."""
+    assert model.reference is not None
+    if targets is None or targets.count() < MIN_ROWS or was_trained_on(model, model.reference):
+        return model
+    known = np.flatnonzero(targets.notna())
+    predicted = model.outcomes_from(model.all_decisions(model.reference[known]))
+    return replace(model, error_range=ErrorRange.fitted(predicted, targets.to_numpy()[known]))
+
+
+def _index_of(named: pd.DataFrame | SparseRows) -> pd.Index | None:
+    return None if isinstance(named, SparseRows) else named.index

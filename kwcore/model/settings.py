@@ -81,7 +81,7 @@ class Settings(HasOptions):
         False, bool, only=("c-svc", "nu-svc", "epsilon-svr", "nu-svr"),
     ).declare()
     solver: str = Option(
-        "solver", "Solver", "LIBSVM is the reference. Landmarks take a million rows, with a squared loss.",
+        "solver", "Solver", "LIBSVM is the reference. Landmarks take long tables, and LIBLINEAR long texts.",
         LIBSVM.name, str, choices={name: solver.label for name, solver in SOLVERS.items()},
         only=("c-svc", "epsilon-svr"),
     ).declare()

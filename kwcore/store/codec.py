@@ -23,8 +23,10 @@ from kwcore.formats.source import check_size
 from kwcore.model.additive.decision import AdditiveDecisions
 from kwcore.model.decision import Decisions
 from kwcore.model.model import Model
+from kwcore.model.ranges import ErrorRange
 from kwcore.model.series.decision import SeriesDecisions
 from kwcore.model.settings import Settings
+from kwcore.model.threshold import Threshold
 from kwcore.space.arrays import is_sparse
 from kwcore.space.kernels import Additive, Kernel, make_kernel
 from kwcore.store.layouts import COLUMN, HELD_OUT, READING, SCHEMA, SCORES, with_tuples
@@ -135,12 +137,13 @@ def pack_model(model: Model) -> bytes:
         "target": model.target,
         "settings": None if model.settings is None else model.settings.parameters,
         "takes_any_index": model.takes_any_index,
-        "error_range": model.error_range,
+        "error_range": model.error_range and model.error_range.record(),
+        "threshold": model.threshold and [model.threshold.goal, model.threshold.chance],
     }
     arrays = model.scaler.record() | model.decisions.arrays()
     if model.calibration is not None:
         arrays["calibration"] = np.array([model.calibration.slopes, model.calibration.offsets])
-    return pack(header, support=model.support, **arrays)
+    return pack(header, support=model.support, usual_rows=model.saved_rows, **arrays)
 
 
 def unpack_model(content: bytes) -> Model:
@@ -158,7 +161,9 @@ def unpack_model(content: bytes) -> Model:
         support=arrays.get("support"),
         takes_any_index=header["takes_any_index"],
         calibration=Calibration(*arrays["calibration"]) if "calibration" in arrays else None,
-        error_range=with_tuples(header.get("error_range")),
+        error_range=ErrorRange.read(header["error_range"]) if header.get("error_range") else None,
+        threshold=Threshold(*header["threshold"]) if header.get("threshold") else None,
+        saved_rows=arrays.get("usual_rows"),
     )
 
 

@@ -1,6 +1,8 @@
 """A model as a file of our own."""
 
 import os
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +17,8 @@ from kwcore.store import archive, codec
 def save(model: Model, path: str | os.PathLike[str]) -> None:
     """Write a model to a file, with its preparation. Nothing is pickled.
 
-    The file holds the support vectors, which are rows of the data.
+    The file holds rows of the data: the support vectors, and up to 4,000 for `unfamiliar`. A regression's
+    ranges are saved too, so it is cross-validated now if it has not been.
 
     Parameters
     ----------
@@ -33,6 +36,8 @@ def save(model: Model, path: str | os.PathLike[str]) -> None:
     """
     if not isinstance(model, Model) or not isinstance(path, str | os.PathLike):
         raise InputError("Give a model and then a path, as in save(model, 'churn.kwmodel').")
+    with suppress(InputError):  # too few rows for folds
+        model = model.validated if model.task == "regression" else model
     archive.write(Path(path), file_of(model))
 
 
@@ -60,12 +65,14 @@ def load(path: sources.Loadable) -> Model:
 
 
 def file_of(model: Model) -> bytes:
-    return archive.pack("model", {}, {"model.npz": codec.pack_model(model)})
+    whole = replace(model, saved_rows=model.saved_rows if model.reference is None else model.usual_rows)
+    return archive.pack("model", {}, {"model.npz": codec.pack_model(whole)})
 
 
 def checked(model: Model) -> Model:
     """A model from outside, once its parts are seen to fit one another."""
     widths = {model.vectors.shape[1], len(model.features), len(model.scaler.scale)}
+    widths |= set() if model.saved_rows is None else {model.saved_rows.shape[1]}
     decisions = model.all_decisions(
         model.vectors[:1] if model.vectors.shape[0] else np.zeros((1, max(widths)))
     )

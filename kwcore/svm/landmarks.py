@@ -47,10 +47,15 @@ def solve_on_landmarks(
         raise InputError(
             "Landmarks need a linear or RBF kernel, or a polynomial one with coef0 of 0 or more."
         )
+    if is_sparse(rows):
+        raise InputError(
+            "Landmarks do not take text or sparse rows: a few rows hold too few of the features. "
+            "Use the solver 'liblinear', or LIBSVM."
+        )
     classified = objective.task == "classification"
     codes = targets.astype(np.int64) if classified else np.zeros(len(targets), dtype=np.int64)
     members = [np.flatnonzero(codes == code) for code in range(codes.max() + 1)]
-    support = _choose_landmarks(rows, members, codes, _landmark_count(kernel, *rows.shape))
+    support = _choose_landmarks(rows, members, codes, landmark_count(kernel, *rows.shape))
     pairs: list[tuple[int, ...]] = list(combinations(range(len(members)), 2)) or [(0,)]
     parts = [math.ceil(sum(len(members[code]) for code in pair) / PART_ROWS) for pair in pairs]
     owns = [np.flatnonzero(np.isin(codes[support], pair)) for pair in pairs]
@@ -82,7 +87,7 @@ def solve_on_landmarks(
     return Solution(support, Dual(sparse.csr_array(coefficients), intercepts, *order))
 
 
-def _landmark_count(kernel: Kernel, rows: int, width: int) -> int:
+def landmark_count(kernel: Kernel, rows: int, width: int) -> int:
     if kernel.last_degree is not None:
         enough = math.comb(width + kernel.last_degree, width) * 5 // 4 + 20
         if enough <= MAX_LANDMARKS:
@@ -95,12 +100,11 @@ def _choose_landmarks(rows: Matrix, members: list[Ints], codes: Ints, count: int
     each = count - min(count // 2, *map(len, members)) if len(members) > 1 else count
     each = min(each, 4 * MAX_LANDMARKS // len(members))
     chosen = np.concatenate([own[seeded_subset(len(own), each)] for own in members])
-    if not is_sparse(rows):
-        # A rare level that no landmark has could get no weight.
-        unseen = np.flatnonzero(np.ptp(rows[chosen], axis=0) == 0)
-        chosen = np.union1d(
-            chosen, [int(np.abs(rows[:, at] - rows[chosen[0], at]).argmax()) for at in unseen] or chosen
-        )
+    # A rare level that no landmark has could get no weight.
+    unseen = np.flatnonzero(np.ptp(rows[chosen], axis=0) == 0)
+    chosen = np.union1d(
+        chosen, [int(np.abs(rows[:, at] - rows[chosen[0], at]).argmax()) for at in unseen] or chosen
+    )
     return np.asarray(chosen[np.argsort(codes[chosen], kind="stable")])
 
 

@@ -16,6 +16,7 @@ from kwcore.svm.landmarks import RunTasks, solve_on_landmarks
 from kwcore.svm.libsvm_call import solve, solve_hard_margin
 from kwcore.svm.nodes import MAX_GRAM_ROWS, Nodes, feature_nodes
 from kwcore.svm.objective import Objective
+from kwcore.svm.sparse_terms import solve_on_terms
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,8 @@ class Solver(ABC):
     """Whether the model's vectors are the rows behind its weights."""
     works_in_parts: ClassVar[bool] = False
     """Whether it hands parts of one fit to `Means.run`."""
+    is_quadratic: ClassVar[bool] = False
+    """Whether its time grows with the square of the rows."""
 
     @abstractmethod
     def solve(
@@ -49,6 +52,7 @@ class Solver(ABC):
 
 class Libsvm(Solver):
     name, label = "libsvm", "LIBSVM"
+    is_quadratic = True
 
     def solve(
         self, rows: Matrix, targets: Floats, kernel: Kernel, objective: Objective, means: Means
@@ -77,8 +81,18 @@ class Landmarks(Solver):
         return solve_on_landmarks(rows, targets, kernel, objective, means.run, means.announce)
 
 
-LIBSVM, LANDMARKS = Libsvm(), Landmarks()
-SOLVERS = {solver.name: solver for solver in (LIBSVM, LANDMARKS)}
+class Liblinear(Solver):
+    name, label = "liblinear", "LIBLINEAR"
+    losses = ("squared",)
+
+    def solve(
+        self, rows: Matrix, targets: Floats, kernel: Kernel, objective: Objective, means: Means
+    ) -> Solution:
+        return solve_on_terms(rows, targets, kernel, objective)
+
+
+LIBSVM, LANDMARKS, LIBLINEAR = Libsvm(), Landmarks(), Liblinear()
+SOLVERS = {solver.name: solver for solver in (LIBSVM, LANDMARKS, LIBLINEAR)}
 
 
 def _private_features(rows: Matrix, kernel: Kernel, amounts: Floats) -> tuple[Floats, float]:

@@ -10,6 +10,7 @@ from kwcore.data.examples import Task
 from kwcore.data.shaping.steps import first_name, is_made, last_name
 from kwcore.model.additive.fitting import additive_refusal
 from kwcore.model.settings import OPTIONS, settings_for
+from kwcore.model.solver_choice import with_solver
 from kwcore.space.kernels import KERNELS, Additive, Kernel, make_kernel
 from kwcore.store.run import Recipe, Run
 
@@ -20,6 +21,24 @@ _SVM_TYPES = {"classification": "c-svc", "regression": "epsilon-svr", "one-class
 
 def recipe_for(data: Dataset, base: Run | None) -> Recipe:
     """The usual recipe for `data`, with what was chosen for `base` as far as it still applies."""
+    return with_suited_solver(_carried_recipe(data, base), data, base)
+
+
+def with_suited_solver(recipe: Recipe, data: Dataset | None, before: Run | None) -> Recipe:
+    """`recipe` with the solver that suits it, unless the user has chosen one, now or in `before`."""
+    if before is not None and before.data is not None and not before.imported:
+        old = before.recipe
+        suited = with_solver(before.data, old.kernel, old.settings).chosen_solver
+        if len({recipe.settings.chosen_solver, old.settings.chosen_solver, suited}) > 1:
+            return recipe
+    return (
+        recipe
+        if data is None
+        else replace(recipe, settings=with_solver(data, recipe.kernel, recipe.settings))
+    )
+
+
+def _carried_recipe(data: Dataset, base: Run | None) -> Recipe:
     guessed = settings_for(data)
     if base is None or base.data is None:
         return _with_usual_weights(Recipe(_usual_kernel(data, guessed.task), guessed), data)

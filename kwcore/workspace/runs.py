@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from kwcore.analysis.search.nested import Search
 from kwcore.analysis.search.tune import new_search
-from kwcore.analysis.validation.estimate import LONG_TABLE, estimate_seconds
+from kwcore.analysis.validation.estimate import estimate_seconds
 from kwcore.data.dataset import Dataset
 from kwcore.data.samples import SAMPLES
 from kwcore.errors import InputError
@@ -16,6 +16,7 @@ from kwcore.formats.tables.data_file import column_names, read_data
 from kwcore.jobs.job import Job
 from kwcore.model.model import Model
 from kwcore.model.settings import settings_for
+from kwcore.model.solver_choice import is_slow
 from kwcore.store import ownership
 from kwcore.store.bundle import import_bundle, read_bundle
 from kwcore.store.database import NotFound
@@ -25,7 +26,7 @@ from kwcore.store.searches import SEARCH, search_from, search_record
 from kwcore.workspace import intake, training
 from kwcore.workspace.access import Claims
 from kwcore.workspace.link_choices import OF_THE_SWEEP
-from kwcore.workspace.recipes import recipe_for
+from kwcore.workspace.recipes import recipe_for, with_suited_solver
 from kwcore.workspace.rereading import rereading
 from kwcore.workspace.second_file import require_fit
 from kwcore.workspace.services import Services
@@ -164,9 +165,7 @@ class Runs:
 
     def is_long(self, run: Run) -> bool:
         """Whether to estimate the time, and offer a sample, for want of a quicker solver."""
-        kernel, settings = run.recipe.kernel, run.recipe.settings
-        is_libsvm = settings.solver == "libsvm" and not kernel.is_learned
-        return is_libsvm and training.row_count(run) > LONG_TABLE and not training.has_quicker_solver(run)
+        return run.data is not None and is_slow(run.data, run.recipe.kernel, run.recipe.settings)
 
     def estimate(self, run: Run) -> Job[float]:
         assert run.data is not None
@@ -176,12 +175,10 @@ class Runs:
 
     def train(self, run: Run, recipe: Recipe | None = None, however_long: bool = False) -> Run:
         """Start training a revision of `run`. A long table waits for `however_long`."""
-        revised = self.revise(run, recipe or run.recipe)
+        revised = self.revise(run, with_suited_solver(recipe or run.recipe, run.data, run))
         self._make_way(run)
         if however_long or not self.is_long(revised):
-            # Going back from landmarks to LIBSVM is a choice, and is not undone.
-            may_switch = not however_long and run.recipe.settings.solver == "libsvm"
-            start = partial(training.start_training, self.services, revised, may_switch)
+            start = partial(training.start_training, self.services, revised)
             self._cache.job((revised.id, "training"), start, keep=True)
         return revised
 

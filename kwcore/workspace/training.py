@@ -5,9 +5,7 @@ from functools import partial
 
 from kwcore.analysis.search.nested import Search, search
 from kwcore.analysis.training import train_with
-from kwcore.analysis.validation.estimate import can_use_landmarks, estimate_seconds
 from kwcore.data.columns.scaler import OPTIONAL_STEPS
-from kwcore.data.columns.schema import schema_of
 from kwcore.jobs.dispatch import Dispatcher
 from kwcore.jobs.job import Job
 from kwcore.model.model import Model
@@ -17,42 +15,17 @@ from kwcore.store.run import Recipe, Run
 from kwcore.store.searches import SEARCH, search_record
 from kwcore.workspace.services import Services
 
-MAX_LIBSVM_SECONDS = 60
-# LIBSVM is timed between these numbers of rows. Below them it is quick, and above them it never is.
-_TIMED_ROWS = range(10_000, 100_000)
 _SEARCHED = ("cost", "nu", "epsilon", "tolerance", "scaling", *OPTIONAL_STEPS, "solver")
 
 
-def row_count(run: Run) -> int:
-    return min(len(run.data or ()), run.recipe.settings.sample or 10**12)
-
-
-def has_quicker_solver(run: Run) -> bool:
+def start_training(services: Services, run: Run) -> Job[Model]:
     assert run.data is not None
-    return can_use_landmarks(schema_of(run.data), run.recipe.kernel, run.recipe.settings)
-
-
-def start_training(services: Services, run: Run, may_switch: bool) -> Job[Model]:
-    """With `may_switch`, landmarks stand in where LIBSVM would take over a minute."""
-    assert run.data is not None
-    data, recipe, rows = run.data, run.recipe, row_count(run)
-    may_switch = may_switch and rows >= _TIMED_ROWS.start and has_quicker_solver(run)
-    if recipe.settings.solver == "libsvm" and not may_switch:
-        task = partial(train_with, data, recipe.kernel, recipe.settings, recipe.folding)
-        job = services.quick.submit(task, run.owner, services.config.time_limit)
-        return job.then(partial(_keep, services, run, recipe))
-
-    def work(dispatcher: Dispatcher) -> Model:
-        settings = recipe.settings
-        timing = partial(estimate_seconds, data, recipe.kernel, settings)
-        if settings.solver == "libsvm" and (
-            rows not in _TIMED_ROWS or dispatcher.call(timing) > MAX_LIBSVM_SECONDS
-        ):
-            settings = settings.changed(solver="landmarks")
-        return _train(services, run, replace(recipe, settings=settings), dispatcher)
-
-    runner = services.sweep_runner() if services.config.scheduler else services.quick
-    return Dispatcher(runner, run.owner, services.config.time_limit).in_background(work)
+    recipe, limit = run.recipe, services.config.time_limit
+    if recipe.settings.chosen_solver.works_in_parts:
+        runner = services.sweep_runner() if services.config.scheduler else services.quick
+        return Dispatcher(runner, run.owner, limit).in_background(partial(_train, services, run, recipe))
+    task = partial(train_with, run.data, recipe.kernel, recipe.settings, recipe.folding)
+    return services.quick.submit(task, run.owner, limit).then(partial(_keep, services, run, recipe))
 
 
 def settings_to_search(settings: Settings) -> Settings:
@@ -85,7 +58,7 @@ def start_search(services: Services, run: Run, state: Search) -> Job[Model]:
 def _train(services: Services, run: Run, recipe: Recipe, dispatcher: Dispatcher) -> Model:
     assert run.data is not None
     task = partial(train_with, run.data, recipe.kernel, recipe.settings, recipe.folding)
-    model = task(dispatcher.run) if recipe.settings.solver == "landmarks" else dispatcher.call(task)
+    model = task(dispatcher.run) if recipe.settings.chosen_solver.works_in_parts else dispatcher.call(task)
     return _keep(services, run, recipe, model)
 
 

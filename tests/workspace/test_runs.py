@@ -12,6 +12,7 @@ from kwcore.data.samples import SAMPLES
 from kwcore.export import run_files
 from kwcore.export.libsvm_files import libsvm_files
 from kwcore.formats.source import Source
+from kwcore.model import solver_choice
 from kwcore.model.series import expansion
 from kwcore.store.database import NotFound
 from kwcore.views.interactions.stability import term_stability
@@ -77,7 +78,7 @@ def test_a_failed_fit_leaves_the_earlier_model(ann):
 
 
 def test_a_long_table_that_landmarks_cannot_take_waits_for_a_choice(ann, monkeypatch):
-    monkeypatch.setattr(runs, "LONG_TABLE", 100)
+    monkeypatch.setattr(solver_choice, "LONG_TABLE", 100)
     run = polynomial(ann, ann.from_files([FILE]))
     run = ann.train(run, with_settings(run, svm_type="nu-svc"))
     assert ann.training(run) is None

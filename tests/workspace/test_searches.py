@@ -6,21 +6,24 @@ from functools import partial
 
 import pytest
 
-from kwcore import InputError
+from kwcore import InputError, Linear, Polynomial, Sigmoid, read_data
 from kwcore.analysis.validation.scores import BOOSTING, CONSTANT_GUESS, LINEAR_MODEL, THIS_MODEL
 from kwcore.data.dataset import Dataset
+from kwcore.model import solver_choice
 from kwcore.views.interactions.importance import column_importance
 from kwcore.views.shared.pairs import pair_test_results
 from kwcore.views.shared.predictions import scored_rows
 from kwcore.views.shared.scores import cross_validation, run_scores
 from kwcore.views.weights.findings import column_differences
-from kwcore.workspace import open_run, training
+from kwcore.workspace import open_run
 from kwcore.workspace.open_run import OpenRun
+from kwcore.workspace.recipes import recipe_for
 from kwcore.workspace.runs import Runs
 from tests.drawing import drawer
 from tests.processes import wait_until
 from tests.reference import from_arrays, random_problem
-from tests.workspace.steps import polynomial, table_file, trained
+from tests.worded import sentences
+from tests.workspace.steps import table_file, trained
 
 
 def rows_in(argument):
@@ -57,16 +60,24 @@ def test_a_cancelled_search_is_resumed_by_its_owner_and_ends_as_an_ordinary_run(
         assert not page.error and "Find the best model" not in [each.label for each in page.button]
 
 
-def test_landmarks_stand_in_where_libsvm_is_slow_unless_libsvm_is_asked_for_again(ann, monkeypatch):
-    monkeypatch.setattr(training, "_TIMED_ROWS", range(100, 200))
-    assert trained(ann, polynomial(ann, ann.from_files([table(150)]))).recipe.settings.solver == "libsvm"
-    monkeypatch.setattr(training, "MAX_LIBSVM_SECONDS", 0)
-    run = trained(ann, polynomial(ann, ann.from_files([table(150)])))
-    assert run.recipe.settings.solver == run.model.settings.solver == "landmarks"
+def test_the_solver_follows_the_table_and_the_kernel_until_the_user_chooses_one(ann, monkeypatch):
+    def solver_after(run, **changes):
+        run = trained(ann, run, replace(run.recipe, **changes))
+        assert run.recipe.settings == run.model.settings
+        return run, run.model.settings.solver
+
+    fresh = ann.from_files([table(150)])
+    assert solver_after(fresh, kernel=Polynomial())[1] == "libsvm"
+    monkeypatch.setattr(solver_choice, "SAME_PROBLEM_ROWS", 100)
+    monkeypatch.setattr(solver_choice, "LIBSVM_ROWS", 100)
+    run, solver = solver_after(fresh, kernel=Polynomial())
+    assert solver == "landmarks"
     page = drawer(ann, monkeypatch)("train", run=run.id)
     assert "not support vectors" in " ".join(each.value for each in page.caption)
-    back = replace(run.recipe, settings=run.recipe.settings.changed(solver="libsvm"))
-    assert trained(ann, run, back).model.settings.solver == "libsvm"
+    assert solver_after(run, kernel=Sigmoid())[1] == "libsvm"
+    assert recipe_for(read_data(sentences(150)), run).settings.solver == "liblinear"
+    chosen, solver = solver_after(run, settings=run.recipe.settings.changed(solver="libsvm"))
+    assert solver == solver_after(chosen, kernel=Linear())[1] == "libsvm"
 
 
 def test_work_on_a_replaced_run_is_cancelled_but_not_another_visitors(ann, bob):

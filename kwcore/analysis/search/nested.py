@@ -19,7 +19,6 @@ from kwcore.analysis.search.strategy import Candidate, FoldScores, Strategy, bes
 from kwcore.analysis.search.sweep_plan import round_gammas
 from kwcore.analysis.search.trials import CRASHED, LeftOut, Outcome, Trial, Trials
 from kwcore.analysis.validation import baselines
-from kwcore.analysis.validation.estimate import LONG_TABLE, can_use_landmarks
 from kwcore.analysis.validation.folds import Folding, Split, make_splits
 from kwcore.analysis.validation.held_out import HeldOut, joined, predict_fold
 from kwcore.analysis.validation.metrics import LOWER_IS_BETTER, METRIC_NAMES
@@ -42,10 +41,11 @@ from kwcore.errors import InputError
 from kwcore.jobs.dispatch import Dispatcher
 from kwcore.jobs.job import JobError
 from kwcore.model.fitting import FitCache, fit, preparation_of, prepare
-from kwcore.model.settings import Settings
+from kwcore.model.settings import OPTIONS, Settings
+from kwcore.model.solver_choice import with_solver
 from kwcore.progress import report
 from kwcore.space.arrays import Floats
-from kwcore.svm.landmarks import MAX_LANDMARKS
+from kwcore.space.kernels import Linear
 
 SEARCHED_ROWS = 2000
 _MIN_FOLDS = 3
@@ -145,12 +145,16 @@ def search(
             why = next((why for why in state.trials.values() if isinstance(why, str)), "No fold has a score.")
             raise InputError(f"No model could be scored on these rows. {why}")
         as_tried = len(sample) == len(everything) or "solver" in fixed
-        return [each if as_tried else _for_all_rows(each, everything) for each in chosen if each]
+        return [each if as_tried else _for_all_rows(each, data) for each in chosen if each]
 
     chosen, exact = picks(exact=False), picks(exact=True)
     contenders = {THIS_MODEL: chosen[1:]} | ({} if chosen[0] == exact[0] else {EXACT_MODEL: exact[1:]})
     reason = sample_note(len(examples)) * (len(examples) < len(everything))
-    if time_limit is not None and len(sample) < len(examples) and chosen[0].settings.solver == "libsvm":
+    if (
+        time_limit is not None
+        and len(sample) < len(examples)
+        and chosen[0].settings.chosen_solver.is_quadratic
+    ):
         # LIBSVM's time grows with the square of the rows, and the last fit is still to come.
         each = (
             max(trials.seconds.get(candidate, 0) for candidate in chosen) * (len(examples) / len(sample)) ** 2
@@ -241,12 +245,12 @@ def _best_so_far(scores: dict[Candidate, Floats], metric: str) -> str:
     return f"{len(scores)} models tried, the best so far has {score} ({best.kernel.label})"
 
 
-def _for_all_rows(candidate: Candidate, examples: Examples) -> Candidate:
-    """On many rows LIBSVM's loss can rest a linear model on one category alone, which a sample hides."""
-    is_spanned = candidate.kernel.last_degree == 1 and len(examples.schema.names) < MAX_LANDMARKS // 2
-    if not ((is_spanned or len(examples) > LONG_TABLE) and can_use_landmarks(examples.schema, *candidate)):
-        return candidate
-    return Candidate(candidate.kernel, candidate.settings.changed(solver="landmarks"))
+def _for_all_rows(candidate: Candidate, data: Dataset) -> Candidate:
+    """On many rows the hinge loss can rest a linear model on one category alone, which a sample hides."""
+    kernel, settings = candidate
+    if kernel == Linear() and settings.loss is None and OPTIONS["loss"].applies(settings.svm_type):
+        settings = settings.changed(loss="squared")
+    return Candidate(kernel, with_solver(data, kernel, settings))
 
 
 def _scores(

@@ -1,8 +1,8 @@
 """Cross-validated scores over a grid of parameters."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,9 @@ from kwcore.analysis.search.shared_folds import recent_folds
 from kwcore.analysis.search.sweep_plan import SIMPLER, Plan, checked_grid
 from kwcore.analysis.search.sweep_tasks import Cell, SweepJob
 from kwcore.analysis.validation.folds import Folding, NoScore, Split, folding_for, make_splits
+from kwcore.analysis.validation.held_out import held_out
 from kwcore.analysis.validation.metrics import LOWER_IS_BETTER, METRICS
+from kwcore.analysis.validation.probabilities import calibrated
 from kwcore.data.dataset import Dataset
 from kwcore.display import card, shows_progress
 from kwcore.errors import InputError, require_choice, require_number
@@ -86,11 +88,15 @@ class Sweep:
         return max(self.near_best, key=simplicity, default=None)
 
     def model(self, row: int) -> Model:
-        """That row's model, fitted on all rows."""
+        """That row's model, fitted on all rows. Its chances or ranges come from the sweep's folds."""
         kernel, settings = self.plan.recipe(row)
         if (solution := self.cells.get(row, Cell()).solution) is None:
-            return fit(self.plan.examples, kernel, settings, self._fits)
-        return self._problem.model(solution, kernel, settings)
+            model = fit(self.plan.examples, kernel, settings, self._fits)
+        else:
+            model = self._problem.model(solution, kernel, settings)
+        if self.plan.splits:
+            model = replace(model, validate=partial(_validated, self.plan, row))
+        return model.validated if settings.probability else model
 
     @cached_property
     def _fits(self) -> FitCache:
@@ -109,6 +115,10 @@ class Sweep:
     @property
     def _merit(self) -> Floats:
         return np.asarray(-self._scores[0] if self.metric in LOWER_IS_BETTER else self._scores[0])
+
+
+def _validated(plan: Plan, row: int, model: Model) -> Model:
+    return calibrated(model, held_out(plan.examples, plan.splits, *plan.recipe(row)))
 
 
 def make_plan(

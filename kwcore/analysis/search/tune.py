@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from kwcore.analysis.search.nested import Search, search
-from kwcore.analysis.training import train_with
-from kwcore.analysis.validation.folds import folding_for
+from kwcore.analysis.training import train_with, validated_on_demand
+from kwcore.analysis.validation.folds import Folding, folding_for
 from kwcore.analysis.validation.metrics import METRICS, mean_and_spread, tuning_metric
 from kwcore.analysis.validation.scores import THIS_MODEL, Scores
 from kwcore.data.columns.scaler import OPTIONAL_STEPS
@@ -27,6 +27,7 @@ class Tuned:
     search: Search
     validation: Scores
     data: Dataset
+    folding: Folding
 
     def __repr__(self) -> str:
         return (
@@ -58,7 +59,9 @@ class Tuned:
     def exact_model(self) -> Model:
         """It is fitted when it is first asked for."""
         exact = self.search.exact
-        return self.model if exact is None or exact == self.search.chosen else train_with(self.data, *exact)
+        if exact is None or exact == self.search.chosen:
+            return self.model
+        return validated_on_demand(train_with(self.data, *exact, self.folding), self.data, self.folding)
 
 
 @shows_progress
@@ -109,7 +112,8 @@ def tune(
     with dispatching(scheduler, stoppable=True, preload=[search.__module__, "libsvm.svm"]) as dispatcher:
         state, scores = search(data, settings, fixed, folding, state, dispatcher, time_limit)
         assert state.chosen is not None
-        return Tuned(train_with(data, *state.chosen, folding, dispatcher.run), state, scores, data)
+        model = train_with(data, *state.chosen, folding, dispatcher.run)
+    return Tuned(validated_on_demand(model, data, folding), state, scores, data, folding)
 
 
 def new_search(data: Dataset, settings: Settings, metric: str | None = None) -> Search:
@@ -134,7 +138,7 @@ def candidate_table(state: Search) -> pd.DataFrame:
         row |= {"balanced": settings.class_weights == "balanced"} if settings.svm_type == "c-svc" else {}
         is_chosen = chosen is not None and candidate == (
             chosen.kernel,
-            chosen.settings.changed(solver=settings.solver),
+            chosen.settings.changed(solver=settings.solver, loss=settings.loss),
         )
         rows.append(
             row

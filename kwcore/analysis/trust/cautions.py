@@ -63,6 +63,11 @@ def training_notes(model: Model, data: Dataset) -> list[str]:
             "which are not support vectors. "
             "Errors are squared, so scores and weights differ a little from LIBSVM's."
         )
+    elif not model.solver.is_quadratic:
+        notes.append(
+            f"Fitted by {model.solver.label}, which suits many sparse rows. "
+            "Errors are squared, so scores and weights differ a little from LIBSVM's."
+        )
     if (model.kernel.is_learned or not model.solver.has_support_vectors) and used == REFERENCE_ROWS:
         notes.append(f"Effects are measured on a sample of {used:,} rows.")
     elif model.settings.sample is not None and used < len(data):

@@ -11,19 +11,18 @@ from kwcore.analysis.validation.held_out import HeldOut, held_out, joined
 from kwcore.data.examples import Examples
 from kwcore.errors import InputError
 from kwcore.model.settings import Settings
+from kwcore.model.solver_choice import SAME_PROBLEM_ROWS, solver_for
 from kwcore.progress import report
 from kwcore.space.arrays import Floats, dense
 from kwcore.space.kernels import Linear
 
-# Beyond this, LIBSVM takes longer over a linear model than over most others.
-_MAX_LIBSVM_ROWS = 2000
-
 
 def linear_model(examples: Examples, splits: Sequence[Split], settings: Settings) -> HeldOut:
     """An SVM with C = 1 on standardised features. Of `settings`, it takes only the class weights."""
-    quick = len(examples) > _MAX_LIBSVM_ROWS and not examples.schema.sparse
     plain = Settings("c-svc" if examples.classes else "epsilon-svr", class_weights=settings.class_weights)
-    plain = plain.changed(solver="landmarks") if quick else plain
+    if len(examples) > SAME_PROBLEM_ROWS:  # with the hinge loss, it would take longer than most other models
+        plain = plain.changed(loss="squared")
+        plain = plain.changed(solver=solver_for(examples, len(examples), Linear(), plain).name)
     return held_out(examples, splits, Linear(), plain, "Linear model, fold")
 
 

@@ -1,27 +1,16 @@
-"""How long a fit on a long table would take, from fits on small samples of it."""
+"""How long a fit on a long table would take, from fits on small samples of it. It decides nothing."""
 
 import math
 import time
 
-from kwcore.data.columns.schema import Schema
 from kwcore.data.dataset import Dataset
 from kwcore.model.fitting import FitCache, fit
-from kwcore.model.settings import OPTIONS, Settings
+from kwcore.model.settings import Settings
 from kwcore.progress import report
 from kwcore.space.kernels import Kernel
 
-LONG_TABLE = 20_000
 OFFERED_SAMPLE = 10_000
 _TRIAL_ROWS = (1500, 4500)
-
-
-def can_use_landmarks(schema: Schema, kernel: Kernel, settings: Settings) -> bool:
-    """Whether they can stand in for LIBSVM. A few thousand sparse rows hold too few of the features."""
-    return (
-        OPTIONS["solver"].applies(settings.svm_type)
-        and kernel.has_norm
-        and not (schema.sparse or kernel.is_learned)
-    )
 
 
 def estimate_seconds(data: Dataset, kernel: Kernel, settings: Settings) -> float:

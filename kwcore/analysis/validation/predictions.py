@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 
 from kwcore.analysis.validation.held_out import HeldOut
 from kwcore.analysis.validation.metrics import class_metrics, over_folds, regression_metrics
-from kwcore.analysis.validation.overlap import was_trained_on
 from kwcore.analysis.validation.probabilities import complete_decisions, held_out_chances
 from kwcore.analysis.validation.scores import THIS_MODEL, Scores, with_outcomes
 from kwcore.data.cells.labels import UNKNOWN, label_codes
@@ -22,11 +21,15 @@ from kwcore.formats.limits import MAX_CELLS
 from kwcore.model.matching.columns import Matched, match_rows
 from kwcore.model.matching.targets import targets_of
 from kwcore.model.model import Model
+from kwcore.model.overlap import was_trained_on
 from kwcore.progress import report
 from kwcore.space.arrays import Floats, Ints, Mask, batches, seeded_subset
 
 RANGE_NAMES = ["range from", "range to"]
+UNFAMILIAR = "unfamiliar"
 _ROWS_AT_ONCE = 50_000
+# Of rows like the training rows, one or two in a hundred are marked.
+_MANY_UNFAMILIAR = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +44,8 @@ class Scored:
     held_out: Mask
     """The rows whose values come from cross-validation, not from the model itself."""
     scores: Scores
+    unfamiliar: Mask | None = None
+    """The rows that are unlike the training rows, if the model can tell."""
 
     @property
     def notices(self) -> tuple[str, ...]:
@@ -79,28 +84,54 @@ def score_matched(model: Model, matched: Matched, held: HeldOut | None = None) -
     )
     if chances is not None and held is not None:
         chances[held.positions] = held_out_chances(model, held)
-    predictions, scores = model.predictions_from(decisions), _scores(model, matched.targets, decisions)
+    predictions, scores = (
+        model.predictions_from(decisions, chances),
+        _scores(model, matched.targets, decisions),
+    )
     covering, some = model.prepare(data.take(seeded_subset(len(data), _ROWS_AT_ONCE)))
     if held is None and scores.metrics and was_trained_on(covering, some):
         seen = "The model was trained on these rows, or on ones just like them, so that is optimistic."
         scores = replace(scores, reason=f"{seen} {scores.reason}".strip())
     unscaled = [Remark(Kind.MATCHING, Level.WARNING, caution) for caution in model.range_cautions(some)]
+    remarks, unfamiliar = [*matched.remarks, *unscaled], _unfamiliar(model, matched)
+    if unfamiliar is not None and held is None and unfamiliar.any():
+        remarks.append(_unfamiliar_remark(unfamiliar))
     return Scored(
-        (*matched.remarks, *unscaled), matched.targets, predictions, decisions, chances, held_out, scores
+        tuple(remarks), matched.targets, predictions, decisions, chances, held_out, scores, unfamiliar
     )
 
 
+def _unfamiliar(model: Model, matched: Matched) -> Mask | None:
+    if model.familiarity is None:
+        return None
+    found = np.zeros(len(matched.data), dtype=bool)
+    for part in batches(len(found), 1, _ROWS_AT_ONCE):
+        found[part] = model.unfamiliar(matched.data.take(np.arange(len(found))[part]))
+    return found if matched.has_unknown_level is None else found | matched.has_unknown_level
+
+
+def _unfamiliar_remark(unfamiliar: Mask) -> Remark:
+    count, are_many = int(unfamiliar.sum()), unfamiliar.mean() > _MANY_UNFAMILIAR
+    sentence = (
+        f"{count:,} of {counted(len(unfamiliar), 'row')} {'is' if count == 1 else 'are'} unlike the training "
+        f"rows, and marked '{UNFAMILIAR}'. The prediction for such a row is a guess."
+    )
+    return Remark(Kind.MATCHING, Level.WARNING if are_many else Level.NOTE, sentence)
+
+
 def scored_table(model: Model, scored: Scored, cells: pd.DataFrame) -> pd.DataFrame:
-    """The user's own `cells`, then the prediction, any chances or range, and the decision values."""
+    """The user's own `cells`, then the prediction, any chances or range, the decision values, and marks."""
     added: dict[str, Any] = {"prediction": scored.predictions}
     if scored.chances is not None:
         added |= zip(chance_names(model), scored.chances.T, strict=True)
     if model.error_range is not None:
-        added |= zip(RANGE_NAMES, np.add.outer(model.error_range, scored.predictions), strict=True)
+        added |= zip(RANGE_NAMES, model.error_range.around(scored.predictions), strict=True)
     if model.task != "regression":
         added |= zip(decision_names(model), scored.decisions.T, strict=True)
     if scored.held_out.any():
         added["held out"] = scored.held_out
+    if scored.unfamiliar is not None:
+        added[UNFAMILIAR] = scored.unfamiliar
     ours = pd.DataFrame(added, cells.index).set_axis(free_names(added, cells.columns), axis=1)
     return pd.concat([cells, ours], axis=1)
 

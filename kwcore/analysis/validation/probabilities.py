@@ -8,8 +8,9 @@ from scipy.special import bdtr, bdtrc
 
 from kwcore.analysis.validation.held_out import HeldOut
 from kwcore.model.model import Model
+from kwcore.model.ranges import ErrorRange
 from kwcore.space.arrays import Floats, Ints, Mask
-from kwcore.svm.calibration import RANGE_SHARE, Calibration
+from kwcore.svm.calibration import Calibration
 
 _MAX_BINS = 10
 _ROWS_A_BIN = 20
@@ -23,8 +24,7 @@ def calibrated(model: Model, held: HeldOut) -> Model:
         return replace(
             model, calibration=Calibration.fitted(held.decisions, held.targets, model.decisions.pairs)
         )
-    low, high = np.quantile(held.targets - held.predicted, [(1 - RANGE_SHARE) / 2, (1 + RANGE_SHARE) / 2])
-    return replace(model, error_range=(float(low), float(high)))
+    return replace(model, error_range=ErrorRange.fitted(held.predicted, held.targets))
 
 
 def complete_decisions(model: Model, held: HeldOut) -> Floats:

@@ -22,16 +22,19 @@ def label_codes(labels: Sequence[Label], values: pd.Series) -> Ints:
     """The position of each value among `labels`, or GAP or UNKNOWN.
 
     Case and spaces are forgiven, and 1, "1.0", "+1" and "true" are the same, unless two labels then fit.
+    Levels that end with OTHER_LEVEL are an imported encoder's, which forgives only how a file spells "true".
     """
+    other = len(labels) - 1 if labels and labels[-1] == OTHER_LEVEL else UNKNOWN
     loose: dict[object, int] = {}
     for position, label in enumerate(labels):
         key = _loosely(label)
         loose[key] = UNKNOWN if key in loose else position
     gap = 0 if labels and labels[0] == GAP_LEVEL else GAP
     loose = dict.fromkeys(map(_loosely, GAPS), gap) | loose
+    if other != UNKNOWN:
+        loose = {_loosely(label): labels.index(label) for label in ("False", "True") if label in labels}
     exact = {str(label): position for position, label in enumerate(labels)}
     codes, distinct = pd.factorize(values)
-    other = len(labels) - 1 if labels and labels[-1] == OTHER_LEVEL else UNKNOWN
     found = [exact.get(str(as_label(value)), loose.get(_loosely(value), other)) for value in distinct]
     return np.asarray(np.array([*found, gap])[codes])
 

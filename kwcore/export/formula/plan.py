@@ -12,7 +12,6 @@ from kwcore.export.formula.values import Cell, Made, symbols, values_for
 from kwcore.model.model import Model
 from kwcore.model.term_table import NO_FACTOR, TermTable
 from kwcore.space.arrays import Floats
-from kwcore.svm.calibration import RANGE_SHARE
 
 # Multiplying out (x − center) costs about as many digits as center / scale has.
 _HARMLESS_OFFSET = 1e3
@@ -73,11 +72,6 @@ class Plan:
         model, steps = self.model, self.model.schema.steps
         notes = [f"Trained only on rows where {which_rows(steps)}."] if which_rows(steps) else []
         notes += map(str, needed(steps, self.columns))
-        if model.error_range is not None:
-            low, high = model.error_range
-            notes.append(
-                f"{RANGE_SHARE:.0%} of true values lie {low:+.4g} to {high:+.4g} off the prediction."
-            )
         if model.calibration is not None:
             notes.append(
                 "The prediction goes by the decision values, so it is not always the likeliest class."

@@ -14,6 +14,7 @@ from kwcore.errors import InputError, listed
 from kwcore.formats.models.model_lines import COPY_AGAIN, NUMBER, Line, digits, lines_of
 from kwcore.formats.source import Source
 from kwcore.formats.tables.libsvm_data import parse_pairs, write_libsvm_data
+from kwcore.model.ranges import ErrorRange
 from kwcore.space.arrays import Floats, Ints, Sparse
 from kwcore.space.kernels import KERNELS, Kernel, make_kernel
 from kwcore.svm.calibration import LAPLACE_REACH, Calibration
@@ -38,7 +39,7 @@ class ModelFile:
     vectors: Sparse
     indices: Ints
     calibration: Calibration | None = None
-    error_range: tuple[float, float] | None = None
+    error_range: ErrorRange | None = None
 
 
 def read_model_file(source: Source) -> ModelFile:
@@ -70,7 +71,7 @@ def read_model_file(source: Source) -> ModelFile:
         calibration = Calibration.from_libsvm(prob_a, prob_b, labels)
     elif TASK_OF[svm_type] == "regression" and "proba" in header.lines:
         reach = LAPLACE_REACH * abs(header.reals("proba", 1)[0])
-        error_range = (-reach, reach)
+        error_range = ErrorRange.constant(-reach, reach)
     layout = Layout(sv_coef, np.array(rho), labels, counts)
     return ModelFile(svm_type, kernel, classes, layout, vectors, indices, calibration, error_range)
 
@@ -88,7 +89,7 @@ def write_model_file(model: ModelFile) -> str:
         prob_a, prob_b = (" ".join(map(digits, each)) for each in model.calibration.to_libsvm(layout.labels))
         header += [f"probA {prob_a}", f"probB {prob_b}"]
     if model.error_range is not None:
-        header += [f"probA {digits(np.ptp(model.error_range) / 2 / LAPLACE_REACH)}"]
+        header += [f"probA {digits(model.error_range.usual_width / 2 / LAPLACE_REACH)}"]
     if model.classes:
         header += ["nr_sv " + " ".join(map(str, layout.counts))]
     starts = [" ".join(map(digits, column)) for column in layout.sv_coef.T]

@@ -101,7 +101,7 @@ def _model_of(file: ModelFile, ranges: Ranges | None, names: Mapping[int, str], 
     dual, errors = Dual.from_layout(file.layout), file.error_range
     if ranges is not None and ranges.target and TASK_OF[file.svm_type] == "regression":
         dual, unit = dual.in_units(*ranges.target), abs(ranges.target[1])
-        errors = errors and (errors[0] * unit, errors[1] * unit)
+        errors = errors and replace(errors, low=errors.low * unit, high=errors.high * unit)
     inputs = plain = [f"x{index}" for index in indices.tolist()]
     if names:
         inputs, _ = distinct_names([names.get(index, "").strip() or f"x{index}" for index in indices])

@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from kwcore.data.dataset import Label, as_label, sorted_labels
+from kwcore.data.dataset import Label, as_label
 from kwcore.errors import InputError
 from kwcore.formats.models.sklearn_steps import preparation, split_scalers
 from kwcore.model.model import Model
 from kwcore.model.series.decision import SeriesDecisions, series_of
+from kwcore.model.threshold import Threshold
 from kwcore.space.arrays import Floats, Matrix, dense, is_sparse
 from kwcore.space.kernels import KERNELS, Kernel, Linear, make_kernel
 from kwcore.svm.calibration import Calibration
@@ -66,7 +67,7 @@ def _model(estimator: Any, steps: list[Any], names: Iterable[str] | None) -> Mod
     if hasattr(estimator, "ranking_"):  # recursive elimination selects columns, then runs its estimator
         return _model(estimator.estimator_, [*steps, estimator], names)
     if hasattr(estimator, "calibrated_classifiers_"):
-        return _calibrated(estimator.calibrated_classifiers_, steps, names)
+        return _calibrated(estimator, steps, names)
     if hasattr(estimator, "regressor_"):
         return _in_target_units(_model(estimator.regressor_, steps, names), estimator.transformer_)
     if hasattr(estimator, "label_binarizer_"):
@@ -81,17 +82,24 @@ def _steps(estimator: Any) -> list[Any]:
     return [] if estimator in (None, "passthrough") or hasattr(estimator, "fit_resample") else [estimator]
 
 
-def _calibrated(members: Sequence[Any], steps: list[Any], names: Iterable[str] | None) -> Model:
-    if len(members) > 1:
+def _calibrated(estimator: Any, steps: list[Any], names: Iterable[str] | None) -> Model:
+    if len(members := estimator.calibrated_classifiers_) > 1:
         raise InputError(
             f"The calibration averages {len(members)} SVMs, each with weights of its own. Fit it with "
             "ensemble=False, or give one of them: calibrated_classifiers_[0].estimator."
         )
-    model, (curve, *others) = _model(members[0].estimator, steps, names), members[0].calibrators
-    if others or not hasattr(curve, "a_") or not model.classes:
-        return model  # only a sigmoid between two classes is the curve that ours are
-    sign = 1 if model.classes[1] == as_label(members[0].classes[1]) else -1
-    return replace(model, calibration=Calibration(np.array([-curve.a_]), np.array([-sign * curve.b_])))
+    model, classes = _model(members[0].estimator, steps, names), tuple(_labels(estimator))
+    if len(classes) != 2 or len(model.classes) != 2 or estimator.method not in ("sigmoid", "temperature"):
+        raise InputError(
+            f"The chances and predictions of {estimator.method} calibration with {len(classes)} classes "
+            "cannot be taken over; those of a sigmoid or a temperature with two can. For the weights, give "
+            "the SVM inside: calibrated_classifiers_[0].estimator."
+        )
+    curve = members[0].calibrators[0]
+    # A temperature takes the softmax of (−f, f), and its SVM may have been given 0 and 1 for the labels.
+    line = (-curve.a_, -curve.b_) if estimator.method == "sigmoid" else (2 * float(curve.beta_), 0.0)
+    calibration = Calibration(*np.array(line, dtype=np.float64)[:, None])
+    return replace(model, classes=classes, calibration=calibration, threshold=Threshold(0, 0.5))
 
 
 def _in_target_units(model: Model, transformer: Any) -> Model:
@@ -149,12 +157,11 @@ def _by_highest_score(
     if len(given) == 2:
         coefficients, intercepts = [np.zeros(0), *coefficients], np.append(0, intercepts)
     # LIBSVM gives a decision of exactly 0 to the later class, and scikit-learn to the earlier.
-    given, coefficients, intercepts = given[::-1], coefficients[::-1], intercepts[::-1]
+    order, coefficients, intercepts = tuple(range(len(given)))[::-1], coefficients[::-1], intercepts[::-1]
     signs = np.where(np.arange(len(given) - 1)[:, None] >= np.arange(len(given)), 1, -1)
     sv_coef = np.hstack([signs[:, [at]] * own for at, own in enumerate(coefficients)])
     rho = np.array([second - first for first, second in combinations(intercepts, 2)])
-    classes, counts = tuple(sorted_labels(given)), tuple(map(len, coefficients))
-    return classes, Dual.from_layout(Layout(sv_coef, rho, tuple(map(classes.index, given)), counts))
+    return tuple(given), Dual.from_layout(Layout(sv_coef, rho, order, tuple(map(len, coefficients))))
 
 
 def _of_svm(svm: Any, steps: list[Any], names: Iterable[str] | None) -> Model:
@@ -177,12 +184,13 @@ def _of_svm(svm: Any, steps: list[Any], names: Iterable[str] | None) -> Model:
 
 
 def _labels(estimator: Any) -> list[Label]:
+    """In the estimator's own order, which has the text "10" before "9". Its signs depend on that."""
     return [as_label(label) for label in getattr(estimator, "classes_", ())]
 
 
 def _libsvm_dual(svm: Any) -> tuple[tuple[Label, ...], Dual]:
-    given = _labels(svm)
-    classes, counts = tuple(sorted_labels(given)), tuple(svm.n_support_.tolist()) if given else ()
+    classes = tuple(_labels(svm))
+    counts = tuple(svm.n_support_.tolist()) if classes else ()
     if len(counts) < len(classes):
         raise InputError(
             f"The SVM names {len(classes)} classes but learned {len(counts)}, since a whole class had a "
@@ -196,7 +204,7 @@ def _libsvm_dual(svm: Any) -> tuple[tuple[Label, ...], Dual]:
     # scikit-learn keeps LIBSVM's arrays, but turns the signs round when there are two classes.
     sign = -1.0 if len(classes) == 2 else 1.0
     sv_coef = dense(svm.dual_coef_) if svm.support_vectors_.shape[0] else np.zeros((1, 0))
-    layout = Layout(sign * sv_coef, -sign * svm.intercept_, tuple(map(classes.index, given)), counts)
+    layout = Layout(sign * sv_coef, -sign * svm.intercept_, tuple(range(len(classes))), counts)
     return classes, Dual.from_layout(layout)
 
 

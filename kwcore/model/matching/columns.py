@@ -30,6 +30,7 @@ class Matched:
     """The true class or number of each row, or a gap. A known class is spelled as the model spells it."""
     remarks: tuple[Remark, ...]
     """What was matched by position, ignored, filled or not known."""
+    has_unknown_level: Mask | None = None
 
     @property
     def notices(self) -> tuple[str, ...]:
@@ -53,7 +54,10 @@ def match_rows(model: Signature, data: Dataset) -> Matched:
         matched, notices = data, []  # matched once already
     else:
         matched, notices = indices_by_position(model, data, data.sparse)
+    unknown = np.zeros(len(matched), dtype=bool)
     if matched.sparse is None:
+        for name, levels in model.schema.levels.items():
+            unknown |= label_codes(levels, matched.table[name]) == UNKNOWN
         matched, cell_notices = _with_checked_cells(model, matched)
         notices += cell_notices
     targets, target_notices = targets_of(model, matched)
@@ -62,7 +66,7 @@ def match_rows(model: Signature, data: Dataset) -> Matched:
     if unused:
         sentence = f"Ignored {listed(unused)}, which the model does not use."
         remarks.append(Remark(Kind.UNUSED, Level.NOTE, sentence, tuple(unused)))
-    return Matched(matched, targets, tuple(remarks))
+    return Matched(matched, targets, tuple(remarks), unknown)
 
 
 def _by_index(model: Signature, data: Dataset, rows: SparseRows) -> tuple[Dataset, list[str]]:

@@ -106,7 +106,8 @@ def row_sentence(model: Model, pair: ClassPair, who: str, decisions: Floats) -> 
     if model.task == "regression":
         if model.error_range is None:
             return f"{start}."
-        low, high = (prediction_text(model, decisions[0, 0] + error) for error in model.error_range)
+        ends = model.error_range.around(np.array([predicted], dtype=np.float64))[:, 0]
+        low, high = (prediction_text(model, end) for end in ends)
         return f"{start}. Nine in ten true values fall in a range like {low} to {high}."
     if pair is None or model.calibration is None:
         sides, value = sides_of(model, pair), _decision_value(model, pair, decisions)

@@ -124,7 +124,8 @@ def _values(recipe: Recipe, imported: bool) -> dict[Option, object]:
     return {
         option: values[option.name]
         for option in (*recipe.kernel.options().values(), *options)
-        if option.applies(svm_type)
+        # The pages give chances and ranges for every model that they train, whatever that option says.
+        if option.applies(svm_type) and option is not OPTIONS["probability"]
     }
 
 

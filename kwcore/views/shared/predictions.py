@@ -45,12 +45,9 @@ def calibrated_model(opened: OpenRun, wait: bool = True) -> Model:
     """
     if wait:
         opened.services.cache.wait_for(held_out_scores(opened))
-    model = opened.model
-    return (
-        model
-        if out_of_fold(opened) is None or model.calibration or model.error_range
-        else _calibrated(opened)
-    )
+    model = opened.model.validated
+    # Ranges are learned anew, since a stored model may have one width for all predictions.
+    return model if out_of_fold(opened) is None or model.calibration else _calibrated(opened)
 
 
 @immediate()
@@ -82,7 +79,7 @@ def scored_rows(opened: OpenRun, other: Run | None = None) -> Job[Scored]:
 
 @result()
 def _scored_rows(opened: OpenRun, other: Run | None, is_validated: bool) -> Work[Scored]:
-    model = calibrated_model(opened) if is_validated else opened.model
+    model = calibrated_model(opened) if is_validated else opened.model.validated
     task = partial(score_own_rows, model, opened.data, out_of_fold(opened) if is_validated else None)
     if other is not None:
         task = partial(score_matched, model, matched_rows(opened, other))

@@ -13,6 +13,7 @@ from kwcore.data.cells.raw_table import counted
 from kwcore.data.dataset import Dataset
 from kwcore.jobs.job import Job
 from kwcore.model.model import Model
+from kwcore.model.ranges import ErrorRange
 from kwcore.views.charts.agreement import confusion_matrix
 from kwcore.views.parts import style
 from kwcore.views.parts.evidence import Instead, Lines, overall, resting_on
@@ -32,7 +33,7 @@ def reliability(opened: OpenRun) -> Section:
         yield Notice(f"Chances need held-out rows. {validation.reason}") if model.classes else None
     elif model.task == "regression":
         error_range = calibrated_model(opened).error_range
-        yield error_range and resting_on([len(opened.data) // 20], range_sentence(error_range))
+        yield resting_on([len(opened.data) // 20], range_sentence(error_range)) if error_range else None
     elif model.classes and (scores := (yield from wait(probability_scores(opened), "Checking the chances"))):
         goal = model.classes[goal_choice(opened).read(opened.params)]
         others = [str(label) for label in model.classes if label != goal]
@@ -140,8 +141,8 @@ def brier_sentence(scores: ChanceScores, held_out: bool) -> str:
     )
 
 
-def range_sentence(error_range: tuple[float, float]) -> str:
-    low, high = error_range
+def range_sentence(error_range: ErrorRange) -> str:
+    low, high = np.median([error_range.low, error_range.high], axis=1)
     return (
         f"In nine of ten unseen rows, the true value is within {low:+,.4g} to {high:+,.4g} of the prediction."
     )

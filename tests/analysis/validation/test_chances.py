@@ -89,13 +89,12 @@ def test_a_rows_own_class_has_no_part_in_its_held_out_chance():
 def test_a_regressions_range_holds_nine_in_ten_new_rows(tmp_path):
     values, targets = random_problem(0, "regression", rows=2400)
     model = train(from_arrays(values[:400], targets[:400]), probability=True)
-    low, high = model.error_range
-    assert pd.Series(targets - model.predict(values))[400:].between(low, high).mean() == pytest.approx(
-        0.9, abs=0.03
-    )
+    ranges = model.ranges(values)
+    assert pd.Series(targets).between(ranges.low, ranges.high)[400:].mean() == pytest.approx(0.9, abs=0.03)
     (tmp_path / "svm.model").write_bytes(libsvm_files(model)["svm.model"])
-    assert np.ptp(read_model(tmp_path / "svm.model").error_range) == pytest.approx(high - low)
-    assert unpack_model(pack_model(model)).error_range == (low, high)
+    imported = read_model(tmp_path / "svm.model").ranges(model.prepare(values)[1])
+    assert np.allclose(imported.high - imported.low, model.error_range.usual_width)
+    assert unpack_model(pack_model(model)).ranges(values).equals(ranges)
 
 
 def test_chances_keep_the_tables_index_and_say_why_there_are_none():

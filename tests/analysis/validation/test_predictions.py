@@ -47,9 +47,9 @@ def said(result):
 
 def test_the_same_file_scores_as_the_model_does(model):
     scored, table = score_rows(model, second(TABLE)), with_predictions(model, second(TABLE))
-    assert list(table) == [*TABLE, "prediction", "decision: low over high"]
+    assert list(table) == [*TABLE, "prediction", "decision: low over high", "unfamiliar"]
     assert table.prediction.tolist() == model.predict(TABLE).tolist()
-    np.testing.assert_allclose(table.iloc[:, -1], model.decision_values(TABLE))
+    np.testing.assert_allclose(table.iloc[:, -2], model.decision_values(TABLE))
     assert scored.targets.tolist() == TABLE.risk.tolist()
     assert scored.notices == ("Ignored 'k', which the model does not use.",)
 
@@ -163,14 +163,14 @@ def test_text_for_a_number_is_refused_by_row(regression):
 
 def test_added_columns_replace_none(regression):
     table = with_predictions(regression, second(NUMBERS.assign(Prediction=1.5)))
-    assert list(table) == [*NUMBERS, "Prediction", "prediction (2)"]
+    assert list(table) == [*NUMBERS, "Prediction", "prediction (2)", "unfamiliar"]
 
 
 def test_libsvm_rows_for_a_model_of_a_table(model, regression):
     data = text_file(write_libsvm_data(NUMBERS.cost, NUMBERS.iloc[:, :2].to_numpy(), [1, 2]))
     scored = score_rows(regression, data)
     np.testing.assert_allclose(scored.predictions, regression.predict(NUMBERS))
-    assert list(with_predictions(regression, data)) == ["label", "prediction"]
+    assert list(with_predictions(regression, data)) == ["label", "prediction", "unfamiliar"]
     assert "'x1' is 'Net pay'" in said(scored)
     encoded = np.column_stack([TABLE[["Net pay", "age"]], pd.get_dummies(TABLE.town)])
     scored = score_rows(model, text_file(write_libsvm_data(TABLE.risk, encoded, range(1, 6))))

@@ -22,8 +22,8 @@ from kwcore.analysis.validation.scores import (
     cross_validate,
 )
 from kwcore.data.samples import SAMPLES
-from kwcore.model import fitting
 from kwcore.model.settings import Settings, settings_for
+from kwcore.svm import solvers
 from tests.reference import from_arrays, random_problem
 
 SOLVER_ERROR = 2e-3
@@ -131,7 +131,7 @@ def test_on_a_longer_table_the_linear_baseline_does_without_libsvm(monkeypatch):
     y = x[:, 0] + x[:, 1] * x[:, 2] > 0
     data, settings = from_arrays(x, y), Settings()
     splits = splits_of(data, Folding())
-    monkeypatch.setattr(fitting, "solve", None)
+    monkeypatch.setattr(solvers, "solve", None)
     ours = baselines.linear_model(settings.examples(data), splits, settings)
     peer = make_pipeline(StandardScaler(), LinearSVC())
     theirs = model_selection.cross_val_predict(peer, x, y, cv=splits)

@@ -117,16 +117,43 @@ def test_the_expansion_is_the_estimators_decision(kind):
 
 
 @pytest.mark.parametrize("labels", [("no", "yes"), ("10", "9")])
-def test_a_calibration_gives_its_svm_and_its_chances(labels):
+@pytest.mark.parametrize("method", ["sigmoid", "temperature"])
+def test_a_calibration_gives_its_svm_its_chances_and_its_predictions(labels, method):
     targets = np.where(TWO == "yes", *labels)
-    pipeline = make_pipeline(IMPUTED, svc()).fit(GAPPY, targets)
-    for inner in (pipeline, FrozenEstimator(pipeline)):
-        estimator = CalibratedClassifierCV(inner, ensemble=False, cv=2).fit(GAPPY, targets)
-        model = from_sklearn(estimator)
-        values = model.decision_values(GAPPY, labels)
-        np.testing.assert_allclose(values, pipeline.decision_function(GAPPY), **ROUNDING)
-        chances = model.probabilities(GAPPY)[list(labels)]
+    pipeline = make_pipeline(IMPUTED, svc().set_params(class_weight="balanced")).fit(GAPPY, targets)
+    plain = make_pipeline(IMPUTED, svc())
+    for inner in (plain, FrozenEstimator(pipeline)):
+        estimator = CalibratedClassifierCV(inner, method=method, ensemble=False, cv=2).fit(GAPPY, targets)
+        model, svm = from_sklearn(estimator), estimator.calibrated_classifiers_[0].estimator
+        np.testing.assert_allclose(model.decision_values(GAPPY), svm.decision_function(GAPPY), **ROUNDING)
+        chances = model.probabilities(GAPPY)[list(estimator.classes_)]
         np.testing.assert_allclose(chances, estimator.predict_proba(GAPPY), atol=1e-7)
+        assert model.predict(GAPPY).tolist() == estimator.predict(GAPPY).tolist()
+
+
+@pytest.mark.parametrize(("method", "targets"), [("isotonic", TWO), ("sigmoid", FOUR), ("temperature", FOUR)])
+def test_a_calibration_whose_values_cannot_be_had_is_refused(method, targets):
+    estimator = CalibratedClassifierCV(svc(), method=method, ensemble=False, cv=2).fit(NUMBERS, targets)
+    with pytest.raises(InputError, match=f"{method}.*calibrated_classifiers_"):
+        from_sklearn(estimator)
+
+
+@pytest.mark.parametrize("svm", [svc(), LinearSVC(), OneVsRestClassifier(svc())], ids=repr)
+def test_labels_that_are_numbers_as_text_keep_the_estimators_sign(svm):
+    svm.fit(NUMBERS, np.where(TWO == "yes", "9", "10"))
+    model = from_sklearn(svm)
+    np.testing.assert_allclose(model.decision_values(NUMBERS), svm.decision_function(NUMBERS), **ROUNDING)
+    assert model.predict(NUMBERS).tolist() == svm.predict(NUMBERS).tolist()
+
+
+def test_a_spelling_that_the_encoder_ignores_is_not_taken_for_a_level():
+    known = pd.DataFrame({"kind": np.resize(["x", "y", "1"], len(TWO))})
+    pipeline = make_pipeline(
+        SimpleImputer(strategy="most_frequent"), OneHotEncoder(handle_unknown="ignore"), SVR()
+    )
+    pipeline.fit(known, np.resize([1.0, 5, 9], len(TWO)))
+    rows = pd.DataFrame({"kind": ["x", "X", " x", "1", "01", "1.0", "true", "NA", np.nan]})
+    np.testing.assert_allclose(from_sklearn(pipeline).predict(rows), pipeline.predict(rows), **ROUNDING)
 
 
 @pytest.mark.filterwarnings("ignore::FutureWarning")

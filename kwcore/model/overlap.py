@@ -1,17 +1,21 @@
 """Whether rows that are scored are the ones that the model was trained on."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 import pandas as pd
 
-from kwcore.model.model import Model
 from kwcore.space.arrays import Floats, Matrix, batches, dense, seeded_subset, squared_norms
+
+if TYPE_CHECKING:
+    from kwcore.model.model import Model
 
 _TRIED_ROWS = 50
 # LIBSVM's files keep six digits of a scaled value.
 _SAME = 1e-10
 
 
-def was_trained_on(model: Model, scaled: Matrix) -> bool:
+def was_trained_on(model: "Model", scaled: Matrix) -> bool:
     """Most of its support vectors are among the rows, or most of the rows are among those it knows."""
     known = model.vectors if model.settings is None or model.reference is None else model.reference
     if model.kernel.is_learned:  # its rows are raw, and may have gaps
