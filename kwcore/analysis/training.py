@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from kwcore.analysis.validation.folds import Folding, NoScore, make_splits
+from kwcore.analysis.validation.folds import Folding, NoScore, folding_for, make_splits, with_units
 from kwcore.analysis.validation.held_out import held_out
 from kwcore.analysis.validation.probabilities import calibrated
 from kwcore.analysis.validation.scores import SCORED_ROWS
@@ -26,6 +26,8 @@ def train(
     data: Dataset,
     kernel: Kernel = DEFAULT_KERNEL,
     *,
+    group: str | None = None,
+    in_order: bool | None = None,
     scheduler: str | None = None,
     **options: Any,
 ) -> Model:
@@ -36,6 +38,8 @@ def train(
     data : Dataset
         From `read_data`.
     kernel : Additive, Linear, Polynomial, RBF or Sigmoid
+    group, in_order
+        As for `sweep`. They bear on chances, and on the additive kernel's strengths and bands.
     scheduler : str
         The address of a Dask scheduler, for the parts of a fit on landmarks, or of a long additive one.
     **options
@@ -54,21 +58,24 @@ def train(
     (('runs', 'stops'), 'stops')
     """
     kernel, settings = require_kernel(kernel), settings_for(data, **options)
+    folding = folding_for(group, in_order)
     if not (settings.chosen_solver.works_in_parts or (kernel.is_learned and scheduler)):
-        return validated_on_demand(train_with(data, kernel, settings), data, Folding())
+        return validated_on_demand(train_with(data, kernel, settings, folding), data, folding)
     with dispatching(scheduler, stoppable=False) as dispatcher:
-        return validated_on_demand(train_with(data, kernel, settings, run=dispatcher.run), data, Folding())
+        return validated_on_demand(train_with(data, kernel, settings, folding, dispatcher.run), data, folding)
 
 
 def train_with(
     data: Dataset, kernel: Kernel, settings: Settings, folding: Folding | None = None, run: RunTasks = in_turn
 ) -> Model:
-    examples = settings.examples(data)
+    examples, folding = settings.examples(data), folding or Folding()
+    if kernel.is_learned or settings.probability:
+        examples = with_units(data, examples, folding)
     if not settings.probability:
         return fit(examples, kernel, settings, announce=True, run=run)
     scored = examples.sample(SCORED_ROWS)
     try:
-        splits = make_splits(data, scored, folding or Folding())
+        splits = make_splits(scored, folding)
     except NoScore as error:
         raise InputError(f"probability=True needs held-out rows. {error}") from None
     model = fit(examples, kernel, settings, announce=True, run=run)
@@ -82,9 +89,9 @@ def validated_on_demand(model: Model, data: Dataset, folding: Folding) -> Model:
 
 def _validated(data: Dataset, folding: Folding, model: Model) -> Model:
     assert model.settings is not None
-    scored = model.settings.examples(data).sample(SCORED_ROWS)
+    scored = with_units(data, model.settings.examples(data), folding).sample(SCORED_ROWS)
     try:
-        splits = make_splits(data, scored, folding)
+        splits = make_splits(scored, folding)
     except NoScore as error:
         raise InputError(f"Chances and ranges need held-out rows. {error}") from None
     return calibrated(model, held_out(scored, splits, model.kernel, model.settings))

@@ -151,7 +151,11 @@ def _tune(sub: argparse.ArgumentParser) -> None:
 
 def _scoring(sub: argparse.ArgumentParser, usual_metric: str, limited: str) -> None:
     sub.add_argument("--group", metavar="COL", help="keep the rows of each group in one fold")
-    sub.add_argument("--in-order", action="store_true", help="make folds of consecutive rows")
+    sub.add_argument(
+        "--in-order",
+        action=argparse.BooleanOptionalAction,
+        help="score later rows from earlier ones, or shuffle (default: chosen from the table)",
+    )
     sub.add_argument(
         "--metric", help=f"accuracy, balanced_accuracy, auc, r2, mae or rmse (default: {usual_metric})"
     )

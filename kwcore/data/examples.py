@@ -9,6 +9,7 @@ import pandas as pd
 from kwcore.data.balance import is_uneven
 from kwcore.data.columns.schema import Schema, schema_of
 from kwcore.data.dataset import Dataset, Label, as_label, sorted_labels
+from kwcore.data.related_rows import Units
 from kwcore.errors import InputError
 from kwcore.space.arrays import Floats, Ints, Matrix, seeded_subset
 
@@ -28,6 +29,8 @@ class Examples:
     target: str | None
     positions: Ints
     """Where each row stands in the data set."""
+    units: Units | None = None
+    """Which rows belong together, once that has been looked into."""
 
     def __len__(self) -> int:
         return len(self.targets)
@@ -37,7 +40,8 @@ class Examples:
         return bool(self.classes) and is_uneven(np.bincount(self.targets.astype(np.int64)))
 
     def take(self, rows: Ints) -> "Examples":
-        return replace(self, raw=self.raw[rows], targets=self.targets[rows], positions=self.positions[rows])
+        taken = replace(self, raw=self.raw[rows], targets=self.targets[rows], positions=self.positions[rows])
+        return taken if self.units is None else replace(taken, units=self.units.take(rows))
 
     def without_empty_classes(self) -> "Examples":
         if not self.classes or np.bincount(self.targets.astype(np.int64), minlength=len(self.classes)).all():

@@ -54,6 +54,10 @@ def name_words(name: str) -> str:
     return " ".join(re.findall(r"[^\W_]+|[#№]", spaced.lower()))
 
 
+def names_an_identifier(name: str) -> bool:
+    return bool(_ID_NAME.fullmatch(name_words(name)))
+
+
 def reason_to_leave_out(column: TypedColumn, unnamed_first: bool, alone: bool) -> str:
     """A short phrase, or "" if the column is fit to be a feature.
 

@@ -62,7 +62,7 @@ SCHEMA = _SchemaLayout(
 FOLDING = Layout(Folding, count="count", kind="kind", group="group", seed="seed")
 SCORES = Layout(
     Scores, metrics="metrics", folds="folds", rows="rows", confusion="confusion", actual="actual",
-    predicted="predicted", reason="reason", held_out="held_out",
+    predicted="predicted", reason="reason", held_out="held_out", separation="separation",
 )  # fmt: skip
 HELD_OUT = Layout(
     HeldOut, positions="positions", folds="folds", targets="targets", predicted="predicted",

@@ -50,9 +50,7 @@ def _carried_recipe(data: Dataset, base: Run | None) -> Recipe:
     if group in data.table:
         folding = replace(folding, group=group)
     else:
-        folding = replace(
-            folding, kind="stratified" if folding.kind == "groups" else folding.kind, group=None
-        )
+        folding = replace(folding, kind="auto" if folding.kind == "groups" else folding.kind, group=None)
     carried = Recipe(_carried_kernel(recipe, old, data, settings.task), settings, folding)
     names_lost_classes = isinstance(recipe.settings.class_weights, tuple) and not (
         same_target and list(class_sizes(old).index) == list(class_sizes(data).index)

@@ -23,8 +23,13 @@ _KERNEL_HELP = (
     "linear have a weight for each product of columns. So have RBF and sigmoid, up to a degree."
 )
 _OPEN = "whether the sidebar is open, by file"
-_FOLDS_HELP = "For scores and tests. Group related rows; use row order for a time series."
-_FOLD_KINDS = {"stratified": "Shuffled, stratified", "groups": "By a group column", "order": "In row order"}
+_FOLDS_HELP = "Which rows are kept apart for scores and findings. Related rows must not be split."
+_FOLD_KINDS = {
+    "auto": "As the table calls for",
+    "stratified": "Shuffled",
+    "groups": "By a group column",
+    "order": "In order of time",
+}
 _FOLD_COUNT = Option("count", "Number of folds", MEANINGS["fold"], 5, int)
 _OWN_WEIGHTS = "own"
 _MAX_WEIGHTED_CLASSES = 12

@@ -89,7 +89,7 @@ def test_a_fold_knows_only_the_words_of_its_own_rows(kernel):
     table, settings = mixed(120), Settings(min_count=3)
     data = read_mixed(table)
     examples = settings.examples(data)
-    splits = make_splits(data, examples, Folding(3))
+    splits = make_splits(examples, Folding(3))
     for (train, _), (model, test) in zip(
         splits, fold_models(examples, splits, kernel, settings), strict=True
     ):

@@ -77,7 +77,7 @@ def test_idle_columns_fade_and_a_categorys_levels_share_one_scale():
 def test_each_fold_learns_from_its_training_rows_alone():
     settings = Settings(unskew=True, relevance=True)
     examples = settings.examples(DATA)
-    splits = make_splits(DATA, examples, Folding(3))
+    splits = make_splits(examples, Folding(3))
     found = held_out(examples, splits, RBF(), settings)
     for seen, unseen in splits:
         alone = train(read_data(TABLE.iloc[seen], "y"), RBF(), unskew=True, relevance=True)

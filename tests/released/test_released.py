@@ -1,4 +1,7 @@
-"""What release 0.1 offered gives the same results today. More keys and columns are allowed."""
+"""What release 0.1 offered gives the same results today. More keys and columns are allowed.
+
+The results of folds in order are those of today, since they no longer train on the future.
+"""
 
 import json
 import shutil

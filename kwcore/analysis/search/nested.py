@@ -19,7 +19,7 @@ from kwcore.analysis.search.strategy import Candidate, FoldScores, Strategy, bes
 from kwcore.analysis.search.sweep_plan import round_gammas
 from kwcore.analysis.search.trials import CRASHED, LeftOut, Outcome, Trial, Trials
 from kwcore.analysis.validation import baselines
-from kwcore.analysis.validation.folds import Folding, Split, make_splits
+from kwcore.analysis.validation.folds import Folding, Split, make_splits, separation_of, with_units
 from kwcore.analysis.validation.held_out import HeldOut, joined, predict_fold
 from kwcore.analysis.validation.metrics import LOWER_IS_BETTER, METRIC_NAMES
 from kwcore.analysis.validation.scores import (
@@ -110,15 +110,15 @@ def search(
 
     `fixed` names the options of `settings` that are not to be varied.
     """
-    began, everything = time.monotonic(), settings.examples(data)
+    began, everything = time.monotonic(), with_units(data, settings.examples(data), folding)
     examples = everything.sample(SCORED_ROWS)
-    splits = make_splits(data, examples, folding)
+    splits = make_splits(examples, folding)
     if len(splits) < _MIN_FOLDS:
         raise InputError(
             f"These rows make {len(splits)} folds, and a search needs {_MIN_FOLDS}: one to score the "
             "choice, and two to make it. Add rows of the smallest class, or more groups."
         )
-    folds = np.zeros(len(examples), dtype=np.int64)
+    folds = np.full(len(examples), -1)  # the earliest rows of ordered folds are in none
     for number, (_, test) in enumerate(splits):
         folds[test] = number
     affordable = (
@@ -174,7 +174,8 @@ def search(
     scores = _scores(examples, splits, tasks, chosen[0].settings, state.metric, dispatcher)
     notes = [reason, scores.reason, _crash_note(len(state.crashed))]
     reason = " ".join(filter(None, notes))
-    return replace(state, complete=complete, chosen=chosen[0], exact=exact[0]), replace(scores, reason=reason)
+    scores = replace(scores, reason=reason, separation=separation_of(examples, folding))
+    return replace(state, complete=complete, chosen=chosen[0], exact=exact[0]), scores
 
 
 def _crash_note(count: int) -> str:

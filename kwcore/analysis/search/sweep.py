@@ -11,7 +11,7 @@ import pandas as pd
 from kwcore.analysis.search.shared_folds import recent_folds
 from kwcore.analysis.search.sweep_plan import SIMPLER, Plan, checked_grid
 from kwcore.analysis.search.sweep_tasks import Cell, SweepJob
-from kwcore.analysis.validation.folds import Folding, NoScore, Split, folding_for, make_splits
+from kwcore.analysis.validation.folds import Folding, NoScore, Split, folding_for, make_splits, with_units
 from kwcore.analysis.validation.held_out import held_out
 from kwcore.analysis.validation.metrics import LOWER_IS_BETTER, METRICS
 from kwcore.analysis.validation.probabilities import calibrated
@@ -124,9 +124,12 @@ def _validated(plan: Plan, row: int, model: Model) -> Model:
 def make_plan(
     data: Dataset, kernel: Kernel, settings: Settings, grid: Mapping[str, Iterable[float]], folding: Folding
 ) -> Plan:
-    checked, examples = checked_grid(grid, kernel, settings), settings.examples(data)
+    checked, examples = (
+        checked_grid(grid, kernel, settings),
+        with_units(data, settings.examples(data), folding),
+    )
     try:
-        return Plan(examples, make_splits(data, examples, folding), kernel, settings, checked)
+        return Plan(examples, make_splits(examples, folding), kernel, settings, checked)
     except NoScore as error:
         return Plan(examples, [], kernel, settings, checked, str(error))
 
@@ -140,7 +143,7 @@ def sweep(
     *,
     metric: str | None = None,
     group: str | None = None,
-    in_order: bool = False,
+    in_order: bool | None = None,
     seed: int = 0,
     time_limit: float | None = None,
     scheduler: str | None = None,
@@ -155,7 +158,8 @@ def sweep(
     grid : mapping
         Values for some of cost, gamma, degree, coef0, nu and epsilon; up to 400 cells.
     folds, group, in_order, seed
-        Folds are stratified and shuffled, unless they keep each `group` together or are blocks `in_order`.
+        Folds keep each `group` together, or train on the past and score what follows (`in_order=True`), or
+        are shuffled (`in_order=False`). With neither given, they are chosen from the table.
     metric : str
         accuracy (the default), balanced_accuracy or auc; for numbers r2 (the default), mae or rmse.
     time_limit, scheduler

@@ -120,7 +120,8 @@ def _try_each(
     scaler: Scaler | None,
 ) -> _Tried:
     """The candidates share their preparation. Gives that, and each one's outcome with its seconds."""
-    train = examples.take(np.flatnonzero(~np.isin(folds, left_out)))
+    is_ordered = examples.units is not None and examples.units.times is not None
+    train = examples.take(np.flatnonzero(folds < min(left_out) if is_ordered else ~np.isin(folds, left_out)))
     tests = [examples.take(np.flatnonzero(folds == fold)) for fold in left_out]
     shared = FitCache(scaler=scaler)
     scaler = shared.problem(train, candidates[0].settings).scaler

@@ -71,7 +71,7 @@ def tune(
     *,
     metric: str | None = None,
     group: str | None = None,
-    in_order: bool = False,
+    in_order: bool | None = None,
     time_limit: float | None = None,
     scheduler: str | None = None,
     **train_options: Any,

@@ -13,7 +13,7 @@ from scipy import linalg
 from kwcore.analysis.effects.local_effects import with_features
 from kwcore.analysis.trust.twins import MIN_LIKENESS
 from kwcore.analysis.trust.variables import variables_of
-from kwcore.analysis.validation.folds import Folding, make_splits
+from kwcore.analysis.validation.folds import Folding, make_splits, with_units
 from kwcore.analysis.validation.held_out import fold_models, predict_fold
 from kwcore.data.columns.schema import Schema
 from kwcore.data.dataset import Dataset
@@ -44,9 +44,9 @@ def importance(
     data: Dataset, kernel: Kernel, settings: Settings, folding: Folding, columns: Sequence[str] | None = None
 ) -> Importance:
     """A column `matters` if its drop is over twice the spread: a t-test on five folds that overlap."""
-    at_hand = settings.examples(data)
+    at_hand = with_units(data, settings.examples(data), folding)
     examples, random = at_hand.sample(MAX_ROWS, folding.seed), np.random.default_rng(folding.seed)
-    chosen, splits = _features_by_column(examples.schema, columns), make_splits(data, examples, folding)
+    chosen, splits = _features_by_column(examples.schema, columns), make_splits(examples, folding)
     metric, drops = "auc" if examples.classes else "r2", []
     for model, test in fold_models(examples, splits, kernel, settings, "Shuffling columns in fold"):
         scored = _to_score(test, SCORED_ROWS // len(splits), random)

@@ -12,7 +12,7 @@ from kwcore.analysis.trust.resampling import chosen_pair, of_pair, require_rows,
 from kwcore.analysis.trust.score_tests import Evidence, rough_scores, score_tests, without
 from kwcore.analysis.trust.twins import MAX_TWINS, MIN_LIKENESS
 from kwcore.analysis.trust.variables import MIN_TOGETHER, Variable, crossed, variables_of
-from kwcore.analysis.validation.folds import Folding, folding_for, kept_together
+from kwcore.analysis.validation.folds import Folding, folding_for, with_units
 from kwcore.data.dataset import Dataset
 from kwcore.data.examples import Examples
 from kwcore.display import shows_progress
@@ -68,7 +68,7 @@ def pair_tests(
     classes: ClassPair = None,
     *,
     group: str | None = None,
-    in_order: bool = False,
+    in_order: bool | None = None,
     svm_type: str | None = None,
     seed: int = 0,
 ) -> pd.DataFrame:
@@ -82,7 +82,7 @@ def pair_tests(
     data : what `read_data` gives
     classes : (negative, positive), the two classes whose rows are used; by default the first two
     group : a column whose equal values mark related rows, which then count as one observation
-    in_order : whether neighbouring rows are related, as in a time series
+    in_order : whether neighbouring rows are related, as in a time series; with neither, the table decides
     svm_type : as for `train`; here it only says whether the target holds classes or numbers
     seed : draws the sample, if there are more than 10,000 rows
 
@@ -118,12 +118,12 @@ class PairSearch:
     def __init__(self, data: Dataset, settings: Settings, classes: ClassPair, folding: Folding) -> None:
         if settings.task == "one-class":
             raise InputError("There is no target to test pairs against; choose a column to predict.")
-        everything = Settings(settings.svm_type, gaps=settings.gaps).examples(data)
+        everything = with_units(data, Settings(settings.svm_type, gaps=settings.gaps).examples(data), folding)
         at_hand = of_pair(everything, chosen_pair(everything, classes))
         self._examples = examples = at_hand.sample(MAX_ROWS, folding.seed)
         require_rows(examples)
         self._sampled, self._targets = len(examples) < len(at_hand), _standard_targets(examples)
-        self._units = units_of(examples, kept_together(data, examples, folding))[0]
+        self._units = units_of(examples)[0]
         report(0, MAX_FOUND, _STAGE)
         variables = variables_of(examples)
         # Columns are picked by looking at the target, so those that are passed over still count as tried.

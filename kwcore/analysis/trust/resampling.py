@@ -8,16 +8,13 @@ from kwcore.data.examples import Examples
 from kwcore.errors import InputError
 from kwcore.model.model import ClassPair
 from kwcore.model.settings import pair_positions
-from kwcore.space.arrays import Floats, Ints, is_sparse
+from kwcore.space.arrays import Floats, Ints
 
 MIN_ROWS = 20
 MIN_IN_CLASS = 5
 REFITS = 40
 # Longer halves are thinned to this, which widens the bands.
 MAX_REFIT_ROWS = 4000
-_MIN_DISTINCT_ROWS = 100
-_MIN_DISTINCT_IN_CLASS = 10
-_MAX_COPIES_SHARE = 0.05
 _MIN_GROUPS = 10
 
 
@@ -48,43 +45,23 @@ def require_rows(examples: Examples) -> None:
             )
 
 
-def units_of(examples: Examples, groups: Ints | None) -> tuple[Ints, Floats]:
-    """For each row the unit that it is drawn with, and for each unit its stratum.
-
-    Given `groups` are the units. Otherwise copies of a row are one, or a model would be tested on rows that
-    it has seen; but where rows are equal only because the columns have few values, each is its own unit.
-    """
-    rows, strata = examples.raw, examples.targets * bool(examples.classes)
-    if groups is not None:
-        _, firsts, units = np.unique(groups, return_index=True, return_inverse=True)
-        if len(firsts) < _MIN_GROUPS:
-            raise InputError(
-                f"The rows form {len(firsts)} groups, and this test needs {_MIN_GROUPS}; "
-                "group by a finer column, or use stratified folds."
-            )
-        return units, strata[firsts]
-    if is_sparse(rows):
-        rows = rows.copy()
-        rows.data[np.isnan(rows.data)] = np.pi  # a gap would spread over the row's whole fingerprint
-        rows = rows @ np.random.default_rng(0).normal(size=(rows.shape[1], 2))
-    _, firsts, units, copies = np.unique(
-        np.nan_to_num(rows, nan=np.inf), axis=0, return_index=True, return_inverse=True, return_counts=True
-    )
-    smallest = min(np.count_nonzero(strata[firsts] == stratum) for stratum in np.unique(strata))
-    if (
-        _MIN_DISTINCT_ROWS <= len(firsts) < len(rows)
-        and smallest >= _MIN_DISTINCT_IN_CLASS
-        and copies.max() <= _MAX_COPIES_SHARE * len(rows)
-    ):
-        return units, strata[firsts]
-    return np.arange(len(rows)), strata
+def units_of(examples: Examples) -> tuple[Ints, Floats]:
+    """For each row the unit that it is drawn with, and for each unit its stratum."""
+    strata = examples.targets * bool(examples.classes)
+    if examples.units is None or examples.units.numbers is None:
+        return np.arange(len(examples)), strata
+    _, firsts, units = np.unique(examples.units.numbers, return_index=True, return_inverse=True)
+    if len(firsts) < _MIN_GROUPS:
+        raise InputError(
+            f"The rows form {len(firsts)} groups, and this test needs {_MIN_GROUPS}; "
+            "group by a finer column, or use shuffled folds."
+        )
+    return units, strata[firsts]
 
 
-def draw_halves(
-    examples: Examples, pair: tuple[int, int] | None, seed: int, groups: Ints | None
-) -> list[Ints]:
+def draw_halves(examples: Examples, pair: tuple[int, int] | None, seed: int) -> list[Ints]:
     """Random halves of the units, each with half of every class."""
-    random, (units, strata) = np.random.default_rng(seed), units_of(examples, groups)
+    random, (units, strata) = np.random.default_rng(seed), units_of(examples)
     # Only positions and targets are needed, and a long table's rows are costly to copy.
     bare, halves = replace(examples, raw=np.zeros((len(examples), 0)), positions=np.arange(len(examples))), []
     for _ in range(REFITS):

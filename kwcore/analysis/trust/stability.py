@@ -14,7 +14,7 @@ from kwcore.analysis.terms.text import are_common
 from kwcore.analysis.trust.pair_tests import PairSearch
 from kwcore.analysis.trust.resampling import REFITS, chosen_pair, draw_halves, of_pair, require_rows
 from kwcore.analysis.trust.twins import find_twins
-from kwcore.analysis.validation.folds import folding_for, kept_together
+from kwcore.analysis.validation.folds import folding_for, with_units
 from kwcore.data.columns.scaler import RESHAPING_OPTIONS
 from kwcore.data.columns.schema import Schema
 from kwcore.data.dataset import Dataset
@@ -53,7 +53,7 @@ def stability(
     *,
     columns: Sequence[str] | None = None,
     group: str | None = None,
-    in_order: bool = False,
+    in_order: bool | None = None,
     **train_options: Any,
 ) -> pd.DataFrame:
     """A band for each low-degree term's weight, from 40 refits on random halves of the rows.
@@ -87,12 +87,13 @@ def stability(
         raise InputError(
             "A one-class model has no target to test its terms against; choose a target to predict."
         )
-    examples, folding = settings.examples(data), folding_for(group, in_order, seed=seed)
+    folding = folding_for(group, in_order, seed=seed)
+    examples = with_units(data, settings.examples(data), folding)
     pair = chosen_pair(examples, classes)
     require_rows(of_pair(examples, pair))
     features = None if columns is None else np.sort(choose_columns(examples.schema, columns).features)
     pool = examples.sample(_MAX_POOL_ROWS, seed)
-    halves = draw_halves(pool, pair, seed, kept_together(data, pool, folding))
+    halves = draw_halves(pool, pair, seed)
 
     report(0, REFITS, "Fitting the model on all rows")
     model = fit(examples, require_kernel(kernel), settings)

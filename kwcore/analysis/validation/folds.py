@@ -1,23 +1,31 @@
 """Cutting rows into folds for cross-validation."""
 
 import warnings
-from dataclasses import dataclass
-from typing import TypeAlias
+from dataclasses import dataclass, replace
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
-import pandas as pd
 
+from kwcore.analysis.validation.units import (
+    find_units,
+    group_units,
+    ordered_units,
+    period_starts,
+    shuffled_units,
+)
 from kwcore.data.dataset import Dataset
 from kwcore.data.examples import Examples
+from kwcore.data.related_rows import Units
 from kwcore.errors import InputError, listed, require_choice, require_whole
 from kwcore.space.arrays import Ints
 
 # (training rows, test rows), as positions in the examples.
 Split: TypeAlias = tuple[Ints, Ints]
 
-FOLD_KINDS = ("stratified", "groups", "order")
+FOLD_KINDS = ("auto", "stratified", "groups", "order")
 MIN_ROWS = 6
-_BLOCKS = 20
+# scikit-learn balances groups one by one, which is slow and needless for more than these.
+_BALANCED_UNITS = 1000
 
 
 class NoScore(InputError):
@@ -26,10 +34,10 @@ class NoScore(InputError):
 
 @dataclass(frozen=True)
 class Folding:
-    """Shuffled folds with the classes in proportion, whole groups, or consecutive blocks of rows."""
+    """Folds as the table calls for them; or shuffled, of whole groups, or in the order of time."""
 
     count: int = 5
-    kind: str = "stratified"
+    kind: str = "auto"
     group: str | None = None
     seed: int = 0
 
@@ -38,59 +46,101 @@ class Folding:
         object.__setattr__(self, "seed", require_whole("seed", self.seed, 0, 2**32 - 1))
         require_choice("The kind of folds", self.kind, FOLD_KINDS)
 
+    @property
+    def arguments(self) -> dict[str, str | bool | None]:
+        """The `group` and `in_order` that give this kind of folds."""
+        return {"group": self.group, "in_order": {"order": True, "stratified": False}.get(self.kind)}
 
-def make_splits(data: Dataset, examples: Examples, folding: Folding) -> list[Split]:
-    """The folds, fewer than asked for if the smallest class or the number of groups is smaller."""
-    from sklearn import model_selection
 
+class Separation(NamedTuple):
+    """What the folds kept apart, without the rows."""
+
+    kind: str = "rows"
+    """As in `Units`."""
+    columns: tuple[str, ...] = ()
+    units: int = 0
+    was_asked_for: bool = False
+
+
+def folding_for(group: str | None, in_order: bool | None, count: int = 5, seed: int = 0) -> Folding:
+    by_order = "auto" if in_order is None else "order" if in_order else "stratified"
+    return Folding(count, by_order if group is None else "groups", group, seed)
+
+
+def with_units(data: Dataset, examples: Examples, folding: Folding) -> Examples:
+    """The examples, knowing which of them belong together. Fits, folds and tests all go by that."""
+    if examples.units is not None:
+        return examples
+    match folding.kind:
+        case "auto":
+            units = find_units(data, examples)
+        case "groups":
+            units = group_units(data, examples, folding.group)
+        case "order":
+            units = ordered_units(data, examples)
+        case _:
+            units = shuffled_units(examples)
+    return replace(examples, units=units)
+
+
+def separation_of(examples: Examples, folding: Folding) -> Separation:
+    units = examples.units or Units()
+    count = len(examples if units.numbers is None else np.unique(units.numbers))
+    return Separation(units.kind, units.columns, count, folding.kind != "auto")
+
+
+def make_splits(examples: Examples, folding: Folding) -> list[Split]:
+    """The folds of `with_units` examples; fewer than asked for if a class or the units are fewer."""
     if examples.target is None:
         raise NoScore("A one-class model has no right answers to be scored against.")
     if len(examples) < MIN_ROWS:
         raise NoScore(f"{len(examples)} rows are too few for a score; it takes at least {MIN_ROWS}.")
-    count, groups = min(folding.count, len(examples) // 2), None
+    count, units = min(folding.count, len(examples) // 2), examples.units or Units()
     if examples.classes:
         sizes = np.bincount(examples.targets.astype(np.int64))
         count = min(count, int(sizes.min()))
         if count < 2:
             rare = examples.classes[sizes.argmin()]
             raise NoScore(f"Class '{rare}' has one row, too few for a score. Add rows of it, or remove it.")
-    if folding.kind == "order":
-        splitter = model_selection.KFold(count)
-    elif folding.kind == "groups":
-        groups = _groups(data, examples, folding.group)
-        kind = model_selection.StratifiedGroupKFold if examples.classes else model_selection.GroupKFold
-        splitter = kind(min(count, len(np.unique(groups))), shuffle=True, random_state=folding.seed)
+    if units.times is None:
+        splits = _shuffled(examples, units, count, folding.seed)
     else:
-        kind = model_selection.StratifiedKFold if examples.classes else model_selection.KFold
-        splitter = kind(count, shuffle=True, random_state=folding.seed)
-    with warnings.catch_warnings(action="ignore"):
-        splits = [
-            split for split in splitter.split(examples.targets, examples.targets, groups) if len(split[1])
-        ]
-    if examples.classes and any(len(np.unique(examples.targets[train])) < 2 for train, _ in splits):
-        raise NoScore("These folds leave only one class to train on. Use stratified folds.")
+        splits = _forward(units.times, units.copies, count)
+    splits = [
+        (train, test)
+        for train, test in splits
+        if len(test) and len(train) > 1 and not (examples.classes and np.ptp(examples.targets[train]) == 0)
+    ]
+    if len(splits) < 2:
+        lack = "only one class" if examples.classes else "too few rows"
+        raise NoScore(f"These folds leave {lack} to train on. Use shuffled folds.")
     return splits
 
 
-def folding_for(group: str | None, in_order: bool, count: int = 5, seed: int = 0) -> Folding:
-    return Folding(
-        count, "groups" if group is not None else "order" if in_order else "stratified", group, seed
-    )
+def _shuffled(examples: Examples, units: Units, count: int, seed: int) -> list[Split]:
+    from sklearn import model_selection
 
-
-def kept_together(data: Dataset, examples: Examples, folding: Folding) -> Ints | None:
-    """For each row, the group or the block of consecutive rows that no split may part; None if any may."""
-    if folding.kind == "order":
-        return np.arange(len(examples)) * _BLOCKS // len(examples)
-    return _groups(data, examples, folding.group) if folding.kind == "groups" else None
-
-
-def _groups(data: Dataset, examples: Examples, column: str | None) -> Ints:
-    if column not in data.table:
-        raise InputError(
-            f"There is no column '{column}' to group by; choose from {listed(list(data.table))}."
+    targets, numbers = examples.targets, np.arange(len(examples)) if units.numbers is None else units.numbers
+    _, firsts, numbers = np.unique(numbers, return_index=True, return_inverse=True)
+    if len(firsts) < 2:
+        raise NoScore(
+            f"{listed(units.columns)} has only one group. Choose another column, or shuffled folds."
         )
-    groups, distinct = pd.factorize(data.table[column].iloc[examples.positions], use_na_sentinel=False)
-    if len(distinct) < 2:
-        raise NoScore(f"'{column}' has only one group. Choose another column, or stratified folds.")
-    return np.asarray(groups)
+    with warnings.catch_warnings(action="ignore"):
+        if units.numbers is not None and len(firsts) <= _BALANCED_UNITS:
+            kind = model_selection.StratifiedGroupKFold if examples.classes else model_selection.GroupKFold
+            splitter = kind(min(count, len(firsts)), shuffle=True, random_state=seed)
+            return list(splitter.split(targets, targets, numbers))
+        kind = model_selection.StratifiedKFold if examples.classes else model_selection.KFold
+        parts = kind(count, shuffle=True, random_state=seed).split(firsts, targets[firsts])
+        tested = [np.isin(numbers, test) for _, test in parts]
+    return [(np.flatnonzero(~own), np.flatnonzero(own)) for own in tested]
+
+
+def _forward(times: Ints, copies: Ints | None, count: int) -> list[Split]:
+    """Each period, after the rows before it that it holds no copy of."""
+    periods, splits = np.searchsorted(period_starts(times, count), times, side="right"), []
+    for period in range(1, periods.max() + 1):
+        train, test = np.flatnonzero(periods < period), np.flatnonzero(periods == period)
+        splits.append((train if copies is None else train[~np.isin(copies[train], copies[test])], test))
+    return splits

@@ -9,7 +9,15 @@ import numpy as np
 import pandas as pd
 
 from kwcore.analysis.validation import baselines
-from kwcore.analysis.validation.folds import Folding, NoScore, folding_for, make_splits
+from kwcore.analysis.validation.folds import (
+    Folding,
+    NoScore,
+    Separation,
+    folding_for,
+    make_splits,
+    separation_of,
+    with_units,
+)
 from kwcore.analysis.validation.held_out import HeldOut, held_out
 from kwcore.analysis.validation.metrics import (
     LOWER_IS_BETTER,
@@ -45,6 +53,8 @@ class Scores:
     reason: str = ""
     """Why there are no metrics, or which rows they leave out."""
     held_out: HeldOut | None = field(default=None, compare=False)
+    separation: Separation | None = None
+    """What the folds kept apart."""
 
     def frame(self) -> pd.DataFrame:
         """A row for each contender, with each metric as text."""
@@ -78,7 +88,7 @@ def score(
     folds: int = 5,
     *,
     group: str | None = None,
-    in_order: bool = False,
+    in_order: bool | None = None,
     seed: int = 0,
     **train_options: Any,
 ) -> pd.DataFrame:
@@ -103,8 +113,9 @@ def score(
     {'score': 0.93, 'score_std': 0.02, 'baseline': 0.5}
     """
     settings = settings_for(data, **train_options)
-    examples = settings.examples(data)
-    splits = make_splits(data, examples, folding_for(group, in_order, folds, seed))
+    folding = folding_for(group, in_order, folds, seed)
+    examples = with_units(data, settings.examples(data), folding)
+    splits = make_splits(examples, folding)
     own = over_folds(held_out(examples, splits, require_kernel(kernel), settings).metrics())
     guess = over_folds(baselines.constant_guess(examples, splits).metrics())
     rows = {metric: (*own[metric], guess[metric][0]) for metric in own}
@@ -117,9 +128,9 @@ def cross_validate(
     data: Dataset, kernel: Kernel, settings: Settings, folding: Folding, drawn: Ints | None = None
 ) -> Scores:
     """If `data` is a sample, `drawn` says where its rows stand in the whole table."""
-    examples = settings.examples(data)
+    examples = with_units(data, settings.examples(data), folding)
     try:
-        splits = make_splits(data, examples, folding)
+        splits = make_splits(examples, folding)
     except NoScore as error:
         return Scores(reason=str(error))
     try:
@@ -130,7 +141,8 @@ def cross_validate(
     with suppress(InputError):
         contenders[LINEAR_MODEL] = baselines.linear_model(examples, splits, settings)
     scores = scores_of(contenders | {CONSTANT_GUESS: baselines.constant_guess(examples, splits)})
-    return replace(scores, reason=sample_note(len(examples)) * (drawn is not None))
+    reason = "" if drawn is None else sample_note(len(examples))
+    return replace(scores, reason=reason, separation=separation_of(examples, folding))
 
 
 def sample_note(rows: int) -> str:

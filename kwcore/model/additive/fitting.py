@@ -69,7 +69,7 @@ def learn_from(examples: Examples, degree: int = 2) -> Learned:
 
 
 def _units(examples: Examples) -> Ints | None:
-    return getattr(examples, "units", None)
+    return None if examples.units is None else examples.units.numbers
 
 
 def fit_additive(

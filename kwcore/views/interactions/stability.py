@@ -67,8 +67,7 @@ def _stability_from(record: dict[str, list[Any]]) -> pd.DataFrame:
 @result("classes", stored=Stored("stability", lambda table: table.to_dict("list"), _stability_from))
 def term_stability(opened: OpenRun) -> Work[pd.DataFrame]:
     recipe = opened.run.recipe
-    options: dict[str, Any] = {"group": recipe.folding.group, "in_order": recipe.folding.kind == "order"}
-    options |= recipe.settings.parameters
+    options: dict[str, Any] = recipe.folding.arguments | recipe.settings.parameters
     return Work(partial(stability, opened.sample[0], recipe.kernel, opened.classes, **options))
 
 

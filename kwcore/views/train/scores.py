@@ -10,10 +10,22 @@ from kwcore.views.charts.agreement import agreement_chart, binned_agreement, con
 from kwcore.views.charts.bars import paired_bars
 from kwcore.views.explore.search import choice_sentence
 from kwcore.views.parts.evidence import Instead, overall
-from kwcore.views.parts.section import Answer, Beside, Caution, Link, Note, Part, Plot, Section, Table, wait
+from kwcore.views.parts.section import (
+    Answer,
+    Beside,
+    Caution,
+    Hint,
+    Link,
+    Note,
+    Part,
+    Plot,
+    Section,
+    Table,
+    wait,
+)
 from kwcore.views.parts.style import Chart
 from kwcore.views.shared.predictions import file_notices, scored_rows
-from kwcore.views.shared.scores import run_scores, score_sentence
+from kwcore.views.shared.scores import run_scores, score_sentence, separation_sentence
 from kwcore.workspace.open_run import OpenRun
 
 
@@ -23,6 +35,9 @@ def model_scores(opened: OpenRun) -> Section:
         return
     found = yield from wait(run_scores(opened), "Cross-validating")
     yield overall(Answer(score_sentence(found)))
+    if found.separation:
+        yield overall(Note(separation_sentence(found.separation)))
+        yield Hint("To change that, see Make folds under Kernel and settings.")
     if state := opened.search():
         yield overall(choice_sentence(state))
     yield _score_details(opened, found, "scores")

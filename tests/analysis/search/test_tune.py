@@ -60,7 +60,7 @@ def test_the_score_of_a_fold_owes_nothing_to_its_own_targets(monkeypatch):
     monkeypatch.setattr(nested, "_score_fold", lambda *given: choices.append(given[2]) or score_fold(*given))
     search(data)
     before, _ = choices[:5], choices.clear()
-    own = make_splits(data, settings_for(data).examples(data), Folding())[0][1]
+    own = make_splits(settings_for(data).examples(data), Folding())[0][1]
     targets[own] = np.random.default_rng(1).normal(0, 30, len(own))
     search(from_arrays(rows, targets))
     assert [old == new for old, new in zip(before, choices, strict=False)] == [True] + [False] * 4
@@ -101,7 +101,7 @@ def test_a_linear_choice_made_on_a_sample_does_not_rest_on_one_category(monkeypa
 
 def test_candidates_and_boosting_score_as_in_scikit_learn(product):
     rows, targets, data, state, scores = product
-    splits = make_splits(data, settings_for(data).examples(data), Folding())
+    splits = make_splits(settings_for(data).examples(data), Folding())
     kernel, settings = state.exact
     machine = svm.SVC(kernel="poly", degree=kernel.degree, gamma=kernel.gamma, coef0=1, C=settings.cost)
     peers = pipeline.make_pipeline(preprocessing.StandardScaler(), machine)
@@ -165,7 +165,7 @@ def test_the_command_saves_what_it_names(product, tmp_path, capsys):
 
 def test_score_is_scikit_learns_on_the_same_folds(product):
     rows, targets, data, _, _ = product
-    splits = make_splits(data, settings_for(data).examples(data), Folding(4))
+    splits = make_splits(settings_for(data).examples(data), Folding(4))
     peer = pipeline.make_pipeline(preprocessing.StandardScaler(), svm.SVC(gamma=0.25, C=3))
     theirs = model_selection.cross_validate(peer, rows, targets, cv=splits, scoring=["accuracy", "roc_auc"])
     ours = kwcore.score(data, kwcore.RBF(), 4, cost=3)

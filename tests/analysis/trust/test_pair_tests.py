@@ -128,7 +128,7 @@ def test_related_rows_count_as_one():
     values = random.normal(size=(60, 8))[patient] + random.normal(scale=0.3, size=(480, 8))
     table = pd.DataFrame(values).assign(patient=patient, y=random.normal(size=60)[patient])
     data = read_data(table, "y", drop=["patient"])
-    assert found(data), "the leak that groups are there to stop"
+    assert found(data, in_order=False), "the leak that groups are there to stop"
     assert not found(data, group="patient") and not found(data, in_order=True)
     assert not stability(data, Polynomial(), group="patient").stable.any()
 

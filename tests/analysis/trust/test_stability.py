@@ -11,6 +11,7 @@ from kwcore.analysis.training import train
 from kwcore.analysis.trust import resampling
 from kwcore.analysis.trust.resampling import draw_halves
 from kwcore.analysis.trust.stability import outcomes, stability
+from kwcore.analysis.validation.folds import Folding, with_units
 from kwcore.data.samples import planted
 from kwcore.errors import InputError
 from kwcore.formats.tables.data_file import read_data
@@ -51,7 +52,7 @@ def test_bands_match_refits_by_scikit_learn_that_each_scale_their_own_rows():
         own = svc.fit(stats.zscore(rows[half]), examples.targets[half]).coef_[0]
         return own / rows[half].std(axis=0) * rows.std(axis=0)
 
-    weights = np.array([refit(half) for half in draw_halves(examples, (0, 1), 3, None)])
+    weights = np.array([refit(half) for half in draw_halves(examples, (0, 1), 3)])
     found = stability(read_data(table, "outcome"), Linear(), seed=3, cost=0.3, tolerance=1e-7)
     found = found.set_index("term").loc[table.columns[:-1]]
     assert_allclose(found["mean"], weights.mean(axis=0), atol=1e-4)
@@ -120,11 +121,12 @@ def test_levels_that_exclude_each_other_are_no_stable_pair():
 def test_halves_keep_a_rare_class_and_copies_together(monkeypatch):
     rows = np.random.default_rng(0).normal(size=(200, 2))
     strata = (np.arange(200) < 10).astype(float)
-    twice = Settings().examples(from_arrays(np.vstack([rows, rows]), np.tile(strata, 2)))
-    for half in draw_halves(twice, (0, 1), 0, None):
+    data = from_arrays(np.vstack([rows, rows]), np.tile(strata, 2))
+    twice = with_units(data, Settings().examples(data), Folding())
+    for half in draw_halves(twice, (0, 1), 0):
         assert (half[100:] == half[:100] + 200).all() and strata[half[:100]].sum() == 5
     monkeypatch.setattr(resampling, "MAX_REFIT_ROWS", 15)
-    assert all(len(half) <= 17 and twice.targets[half].any() for half in draw_halves(twice, (0, 1), 0, None))
+    assert all(len(half) <= 17 and twice.targets[half].any() for half in draw_halves(twice, (0, 1), 0))
 
 
 def test_every_refit_takes_the_logarithms_of_the_full_model():

@@ -54,7 +54,7 @@ def test_an_exported_or_stored_model_keeps_our_chances(tmp_path, classes):
 def test_chances_equal_scikit_learns_on_the_same_folds():
     values, targets = random_problem(2, rows=200)
     data = from_arrays(values, targets)
-    splits = make_splits(data, Settings().examples(data), Folding())
+    splits = make_splits(Settings().examples(data), Folding())
     svm = make_pipeline(StandardScaler(), SVC(gamma="auto"))
     peer = CalibratedClassifierCV(svm, cv=splits, ensemble=False).fit(values, targets)
     ours = train(data, RBF(), probability=True).probabilities(values)

@@ -12,7 +12,7 @@ from sklearn.svm import SVC, SVR, LinearSVC
 
 from kwcore import RBF, Linear, Polynomial, read_data, train
 from kwcore.analysis.validation import baselines
-from kwcore.analysis.validation.folds import Folding, make_splits
+from kwcore.analysis.validation.folds import Folding, make_splits, with_units
 from kwcore.analysis.validation.metrics import class_metrics
 from kwcore.analysis.validation.predictions import score_model
 from kwcore.analysis.validation.scores import (
@@ -30,7 +30,7 @@ SOLVER_ERROR = 2e-3
 
 
 def splits_of(data, folding):
-    return make_splits(data, settings_for(data).examples(data), folding)
+    return make_splits(with_units(data, settings_for(data).examples(data), folding), folding)
 
 
 def test_class_scores_equal_scikit_learns_with_gaps_and_scaling_refitted():
@@ -88,9 +88,9 @@ def test_folds_keep_groups_whole_or_rows_in_order():
     data = read_data(pd.DataFrame(values).assign(site=groups, y=targets), target="y", drop=["site"])
     for train_rows, test_rows in splits_of(data, Folding(4, "groups", "site")):
         assert not set(groups[train_rows]) & set(groups[test_rows])
-    assert np.concatenate([test for _, test in splits_of(data, Folding(4, "order"))]).tolist() == list(
-        range(60)
-    )
+    ordered = splits_of(data, Folding(4, "order"))
+    assert np.concatenate([test for _, test in ordered]).tolist() == list(range(15, 60))
+    assert all(earlier.tolist() == list(range(test[0])) for earlier, test in ordered)
 
 
 @pytest.mark.parametrize(
@@ -106,7 +106,9 @@ def test_folds_shrink_to_the_smallest_class(rows, rare, folds, reason):
 def test_a_class_that_a_fold_never_saw_counts_as_wrong():
     targets = np.repeat([0, 1, 2], 10)
     data = from_arrays(targets[:, None] + np.linspace(0, 0.1, 30)[:, None], targets)
-    scores = cross_validate(data, Linear(), Settings(class_weights={"2": 2}), Folding(3, "order"))
+    scores = cross_validate(
+        data, Linear(), Settings(class_weights={"2": 2}), Folding(3, "groups", data.target)
+    )
     assert scores.metrics[THIS_MODEL]["accuracy"][0] == 0
     assert np.sum(scores.confusion) == 30
 
@@ -120,7 +122,7 @@ def test_a_test_set_is_scored_as_it_is():
 def test_pairs_help_on_the_regression_sample():
     sample = SAMPLES["gapminder"]
     data = read_data(sample.make(), sample.target, drop=sample.left_out)
-    metrics = cross_validate(data, Polynomial(), settings_for(data), Folding()).metrics
+    metrics = cross_validate(data, Polynomial(), settings_for(data), Folding(kind="stratified")).metrics
     assert (metrics[LINEAR_MODEL]["r2"][0], metrics[THIS_MODEL]["r2"][0]) == pytest.approx(
         (0.79, 0.82), abs=0.012
     )

@@ -1,0 +1,174 @@
+"""Whether rows resemble the rows before them, beyond what their columns explain, and for how long."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from scipy import fft, special
+
+from kwcore.data.examples import Examples
+from kwcore.model.additive.fitting import column_values, learn_from
+from kwcore.space.arrays import Floats, Ints, dense, is_sparse, seeded_subset
+
+_CLEAR = 0.2
+_PROBED_ROWS = 2000
+_READ_ROWS = 50_000
+_MAX_COLUMNS = 200
+_MAX_SIGNALS = 5
+# With fewer independent stretches than this, a target is a trend.
+_STRETCHES = 20
+_FEWEST_BLOCKS = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Memory:
+    examples: Examples
+    order: Ints
+    """The rows, from first to last."""
+    copies: Ints | None
+
+    @classmethod
+    def in_order(cls, examples: Examples, times: Ints, copies: Ints | None) -> "Memory":
+        return cls(examples, np.argsort(times, kind="stable"), copies)
+
+    @classmethod
+    def in_time(cls, examples: Examples, times: Ints, copies: Ints | None) -> "Memory":
+        """Where a category holds one series for each of its levels, those are read one after the other."""
+        if times.max() < len(times) / 2 and not is_sparse(examples.raw):
+            kinds, values = examples.schema.kinds, examples.schema.codes(examples.raw)
+            for kind, levels in zip(kinds, values.T, strict=True):
+                if kind.levels and pd.DataFrame({"level": levels, "time": times}).duplicated().mean() < 0.05:
+                    return cls(examples, np.lexsort((times, levels)), copies)
+        return cls.in_order(examples, times, copies)
+
+    @property
+    def sequence(self) -> Ints:
+        return np.argsort(self.order)
+
+    @cached_property
+    def is_clear(self) -> bool:
+        """Whether some column has memory, and so has what a fit leaves of the target."""
+        limit = max(_CLEAR, 4 / np.sqrt(len(self._read)))
+        if self._is_sorted:
+            return bool(np.mean(_lag_one(self._columns_given_target) > 0.5) > 0.5)
+        if _lag_one(self._columns).max(initial=0) <= limit:
+            return False
+        design = np.column_stack([np.ones(len(self._read)), self._columns])
+        misses = self._signals - design @ np.linalg.lstsq(design.T @ design, design.T @ self._signals)[0]
+        may_have = max(_lag_one(self._signals).max(), _lag_one(misses).max()) > limit  # spares the fit
+        return bool(may_have and _lag_one(self._residuals).max() > limit)
+
+    @property
+    def is_trend(self) -> bool:
+        has_memory = not self._is_sorted and _lag_one(self._signals).max() > 4 / np.sqrt(len(self._read))
+        return bool(has_memory and _STRETCHES * _duration(self._signals) > len(self._read))
+
+    def blocks(self, times: Ints | None = None) -> Ints:
+        """For each row its block, four times as long as the memory. Rows of one time are in one block."""
+        rows = len(self.order)
+        lasting = [self._columns_given_target] if self._is_sorted else [self._signals, self._residuals]
+        length = (
+            4 * max(map(_duration, lasting)) * max(1, rows / (times.max() + 1) if times is not None else 1)
+        )
+        count = max(int(rows / length), _FEWEST_BLOCKS)
+        starts = np.arange(1, count) * rows // count
+        if times is not None:
+            return np.searchsorted(np.unique(np.sort(times)[starts]), times, side="right")
+        blocks = np.searchsorted(self._at_jumps(starts), self.sequence, side="right")
+        return (
+            blocks
+            if self.copies is None
+            else blocks[np.unique(self.copies, return_index=True)[1]][self.copies]
+        )
+
+    def _at_jumps(self, starts: Ints) -> Ints:
+        """Each start, moved to where the lasting columns change most: between two people, not within one."""
+        reach, rows = int(starts[0]) // 3, len(self.order)
+        if len(self._read) < rows:
+            return starts
+        jumps = np.diff(self._columns, axis=0, prepend=0) ** 2 @ np.maximum(_lag_one(self._columns), 0) ** 4
+        near = np.clip(starts[:, None] + np.arange(-reach, reach + 1), 1, rows - 1)
+        return np.asarray(near[np.arange(len(starts)), jumps[near].argmax(axis=1)])
+
+    @cached_property
+    def _read(self) -> Ints:
+        """The rows that are looked at, in order, without copies."""
+        is_first = slice(None) if self.copies is None else ~pd.Index(self.copies[self.order]).duplicated()
+        return self.order[is_first][:_READ_ROWS]
+
+    @cached_property
+    def _signals(self) -> Floats:
+        return signals_of(self.examples.take(self._read))
+
+    @cached_property
+    def _columns(self) -> Floats:
+        """Standardised, with 0 for a gap. Of many, the commonest."""
+        raw = self.examples.raw[self._read]
+        if raw.shape[1] > _MAX_COLUMNS:
+            raw = raw[:, np.argsort(-(raw != 0).sum(axis=0), kind="stable")[:_MAX_COLUMNS]]
+        values = dense(raw)
+        gaps = np.isnan(values)
+        values = np.where(gaps, 0, values)
+        values /= np.maximum(np.abs(values).max(axis=0), 1e-300)
+        values = np.where(gaps, 0, values - values.sum(axis=0) / np.maximum((~gaps).sum(axis=0), 1))
+        return np.asarray(values / np.maximum(values.std(axis=0), 1e-12))
+
+    @cached_property
+    def _columns_given_target(self) -> Floats:
+        targets = pd.Series(self.examples.targets[self._read])
+        alike = targets if self.examples.classes else (targets.rank() * 20 // (len(targets) + 1))
+        return np.asarray(self._columns - pd.DataFrame(self._columns).groupby(alike).transform("mean"))
+
+    @cached_property
+    def _residuals(self) -> Floats:
+        if is_sparse(self.examples.raw):
+            return self._signals
+        return probe_residuals(self.examples.take(self._read), np.arange(len(self._read)))
+
+    @cached_property
+    def _is_sorted(self) -> bool:
+        """By the target, as a whole or in a few long pieces."""
+        steps = np.diff(self.examples.targets[self._read])
+        if self.examples.classes:
+            return bool(np.count_nonzero(steps) < len(self.examples.classes))
+        return bool(min(np.sum(steps > 0), np.sum(steps < 0)) <= 0.02 * np.count_nonzero(steps))
+
+
+def signals_of(examples: Examples) -> Floats:
+    """The target as centred columns: a number, or whether a row is in each of the commonest classes."""
+    signals = examples.targets[:, None] / max(np.abs(examples.targets).max(), 1e-300)
+    if len(examples.classes) > 2:
+        commonest = np.argsort(-np.bincount(examples.targets.astype(np.int64)))[:_MAX_SIGNALS]
+        signals = 1.0 * (examples.targets[:, None] == commonest)
+    return np.asarray(signals - signals.mean(axis=0))
+
+
+def probe_residuals(examples: Examples, learned_from: Ints) -> Floats:
+    """What an additive fit to some of these rows leaves of the target, for all rows, as centred columns."""
+    some = examples.take(learned_from[seeded_subset(len(learned_from), _PROBED_ROWS)])
+    if some.targets.min() == some.targets.max():
+        return signals_of(examples)
+    learned, values = learn_from(some), column_values(examples)
+    fitted = np.column_stack([tables.evaluate(values) for tables in learned.tables])
+    if examples.classes:
+        misses = (examples.targets[:, None] == learned.output_classes) - special.expit(fitted)
+    else:
+        misses = (examples.targets[:, None] - learned.link.apply(fitted)) / np.abs(examples.targets).max()
+    return np.asarray(misses - misses.mean(axis=0))
+
+
+def _lag_one(series: Floats) -> Floats:
+    """The autocorrelation of each centred column at lag 1."""
+    return np.asarray(
+        np.sum(series[1:] * series[:-1], axis=0) / np.maximum(np.sum(series**2, axis=0), 1e-300)
+    )
+
+
+def _duration(series: Floats) -> float:
+    """The longest integrated autocorrelation time of the columns, summed to the first negative lag."""
+    rows = len(series)
+    covariances = fft.irfft(np.abs(fft.rfft(series, 2 * rows, axis=0)) ** 2, axis=0)[:rows]
+    is_lasting = np.minimum.accumulate(covariances, axis=0) > 0
+    sums = np.sum(covariances * is_lasting, axis=0) / np.maximum(covariances[0], 1e-300)
+    return max(2 * float(sums.max()) - 1, 1.0)
