@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 BENCHMARKS := expansion training sweep tune long reading interactions text decisions page load
 
-.PHONY: run test lint pytest bench study screenshots
+.PHONY: run test lint pytest oldest bench study screenshots
 
 run: .venv/run.ready
 	$(BIN)/kernel-weights $(ARGS)
@@ -17,6 +17,11 @@ lint: .venv/test.ready
 
 pytest: .venv/test.ready
 	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder
+
+# The main job, from files to every page and download, on the oldest release that each requirement allows.
+oldest: .venv/oldest/ready
+	OMP_NUM_THREADS=1 .venv/oldest/bin/pytest -n 2 --dist loadfile -k 'not test_pages or gaps' tests/test_pages.py \
+		tests/workspace/test_downloads.py tests/formats/tables/test_typed_tables.py tests/formats/tables/test_other_formats.py
 
 # The peers bring numba, which slows libsvm's import, so they get an environment of their own.
 bench: .venv/bench/ready
@@ -42,4 +47,11 @@ $(BIN)/python:
 .venv/bench/ready: requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv/bench
 	.venv/bench/bin/python -m pip install --quiet --editable '.[bench]'
+	touch $@
+
+.venv/oldest/ready: requirements.txt
+	$(PYTHON) -m venv .venv/oldest
+	sed -E 's/>=([^,]+).*/==\1/' requirements.txt > .venv/oldest/requirements.txt
+	.venv/oldest/bin/python -m pip install --quiet --no-compile -r .venv/oldest/requirements.txt \
+		hypothesis odfpy openpyxl pytest pytest-xdist xlwt
 	touch $@
