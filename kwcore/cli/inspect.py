@@ -21,7 +21,7 @@ def run(options: Namespace) -> None:
         printable(", ".join(f"{name.replace('_', ' ')} {value!r}" for name, value in guesses.items())),
         end="\n\n",
     )
-    table = pd.DataFrame(found["columns"]).drop(columns=["gaps_are_level", "gap_codes"])
+    table = pd.DataFrame(found["columns"]).drop(columns=["gaps_are_level", "gap_codes", "unit", "set_aside"])
     print_table(
         table.assign(used=table.used.map({True: "yes", False: "no"}), mean=table["mean"].astype(float))
     )

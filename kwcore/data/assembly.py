@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from kwcore.data.cells.column_types import FREE_TEXT, TypedColumn, type_column
+from kwcore.data.cells.column_types import DATES, FREE_TEXT, TypedColumn, type_column
 from kwcore.data.cells.labels import GAP_LEVEL, label_codes
 from kwcore.data.cells.raw_table import RawColumn, RawTable, counted
 from kwcore.data.checks.check import Origin
@@ -25,13 +25,15 @@ from kwcore.data.roles import (
     EMPTY,
     GIVES_TARGET_AWAY,
     IDENTIFIER,
+    MANY_LEVELS,
     MAX_LEVELS,
+    ROW_NUMBERS,
     SAMPLE_WEIGHTS,
     TARGET,
     reason_to_leave_out,
 )
 from kwcore.data.shaping.reshape import before_shaping, shaped
-from kwcore.data.shaping.steps import Step, last_name, with_implied_steps
+from kwcore.data.shaping.steps import Step, first_name, last_name, with_implied_steps
 from kwcore.data.target_guess import Guess, guess_target
 from kwcore.errors import InputError, listed
 from kwcore.space.arrays import Ints
@@ -230,6 +232,7 @@ def _summary(column: TypedColumn, reason: str) -> Column:
         are_level,
         column.gap_codes,
         column.separator,
+        column.units[0] if len(column.units) == 1 else "",
     )
 
 
@@ -238,7 +241,20 @@ def _with_remarks(data: Dataset) -> Dataset:
     by_checks = ("", TARGET, GIVES_TARGET_AWAY, SAMPLE_WEIGHTS)
     left_out = [column for column in data.columns if column.reason not in by_checks]
     phrases = ((f"Left out ({column.reason.partition(' (')[0]})", column.name) for column in left_out)
-    remarks = _grouped(Kind.LEFT_OUT, phrases)
+    # The others hold nothing to learn from, were left out by the user, or are offered as text.
+    guessed = {
+        each.name
+        for each in left_out
+        if each.reason.startswith((IDENTIFIER, ROW_NUMBERS, DATES, MANY_LEVELS))
+    }
+    remarks = [
+        replace(
+            each, remedies=(Remedy("Undo", {"use": [first_name(data.steps, own) for own in each.columns]}),)
+        )
+        if guessed.issuperset(each.columns) and data.sparse is None
+        else each
+        for each in _grouped(Kind.LEFT_OUT, phrases)
+    ]
     told = {name for remark in data.remarks_of(Kind.TELLING_GAPS) for name in remark.columns}
     if levelled := tuple(each.name for each in data.columns if each.gaps_are_level and each.name not in told):
         sentence = f"Gaps are a tenth or more of {listed(levelled)}, and count as the level {GAP_LEVEL}."

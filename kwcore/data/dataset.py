@@ -35,6 +35,10 @@ class Column:
     """Numbers such as -999 that were chosen to count as gaps."""
     separator: str = ""
     """What stands between the answers in a text column of lists. Without one, it holds words."""
+    unit: str = ""
+    """The unit or currency that stood beside its numbers."""
+    set_aside: tuple[str, ...] = ()
+    """Stray labels of the target, which count as gaps."""
 
 
 @dataclass(frozen=True)

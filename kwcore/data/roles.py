@@ -18,10 +18,11 @@ IDENTIFIER = "an identifier"
 SAME_WHERE_FILLED = "the same wherever it is filled"
 GIVES_TARGET_AWAY = "it gives the target away"
 SAMPLE_WEIGHTS = "the weights of a sample"
+MANY_LEVELS = "too many categories"
 MAX_LEVELS = 500
 
 # More levels than this need so many rows each, and their indicators must fit in memory.
-_MANY_LEVELS, _ROWS_A_LEVEL, _MAX_INDICATOR_CELLS = 100, 4, 50_000_000
+_FREE_LEVELS, _ROWS_A_LEVEL, _MAX_INDICATOR_CELLS = 100, 4, 50_000_000
 # Fewer rows than this can count 1, 2, 3 or all differ by chance.
 _ENOUGH_TO_COUNT = 20
 _ENOUGH_TO_DIFFER = 10
@@ -118,7 +119,7 @@ def _categorical_reason(column: TypedColumn, unnamed: bool) -> str:
     reason = reason_of_many_levels(len(levels), rows)
     are_numbered = len(levels) > FEW_VALUES and levels[:100].str.contains(r"\d").all()
     if (_PERSON_NAME.fullmatch(words) and (are_numbered or len(levels) > 3 * FEW_VALUES)) or (
-        named_so and len(levels) > _MANY_LEVELS
+        named_so and len(levels) > _FREE_LEVELS
     ):
         reason = IDENTIFIER
     if rows >= _ENOUGH_TO_DIFFER and len(levels) > rows / 2:
@@ -126,15 +127,15 @@ def _categorical_reason(column: TypedColumn, unnamed: bool) -> str:
             return FREE_TEXT
         if len(levels) >= 0.95 * rows:
             reason = IDENTIFIER
-    may_be_text = reason or len(levels) > _MANY_LEVELS
+    may_be_text = reason or len(levels) > _FREE_LEVELS
     return FREE_TEXT if may_be_text and is_prose(list(levels[:1000])) else reason
 
 
 def reason_of_many_levels(levels: int, rows: int) -> str:
     """Why a category is left out if its levels are too many for its rows, or else ""."""
     most = min(MAX_LEVELS, rows / _ROWS_A_LEVEL, _MAX_INDICATOR_CELLS / max(rows, 1))
-    is_usable = levels <= max(_MANY_LEVELS, most) and levels <= max(2 * FEW_VALUES, rows / 2)
-    return "" if is_usable else f"too many categories ({levels:,})"
+    is_usable = levels <= max(_FREE_LEVELS, most) and levels <= max(2 * FEW_VALUES, rows / 2)
+    return "" if is_usable else f"{MANY_LEVELS} ({levels:,})"
 
 
 def _constant_reason(filled: int, rows: int) -> str:

@@ -24,7 +24,7 @@ _NAME_POINTS = (
     (-3, r"(.* )?(wgt|sample weights?)"),
     (-2, r"sex|gender|male|female|age|race|ethnicity|region|state|country|city|name|marital( status)?|[xz]"),
     (0, r".*\b(prev|previous|prior|past|last|historical|lag|unit|list)\b.*"),
-    (3, r"(.* )?(price|saleprice|sales|revenue|profit|salary|wages?|charges|quality|strength|yield|mpg|medv"
+    (3.5, r"(.* )?(price|saleprice|sales|revenue|profit|salary|wages?|charges|quality|strength|yield|mpg|medv"
         r"|demand|cnt|house value|preis|prix|precio|umsatz|価格|売上)( (per|in|usd|eur) ?.*)?"
         r"|time to .*|(.* )?(target|outcome|label)( .*)?"),
     (1.5, r"(.* )?(rating|score|grade|rate|income|earnings|cost|amount|value|spend|tip|count|total|duration"
@@ -34,7 +34,7 @@ _NAME_POINTS = (
 _EVENT = re.compile(
     r"\b(spam|fraud\w*|default\w*|churn\w*|exited|left|attrit\w*|surviv\w*|died|death|dead|readmi\w*|converted"
     r"|conversion|approved|accepted|admit(ted)?|purchased?|bought|sold|clicked|subscribed|cancell?ed|failed|failure"
-    r"|passed|success|won|win|stroke|disease|diabetes|cancer|malignant|bankrupt|relapse|respon\w*|renewed)\b"
+    r"|passed|success|won|win|stroke|disease|diabetes|cancer|malignant|bankrupt|relapse|respon\w*|renewed|deny|denied|purchase|survive)\b"
 )
 _UNLIKELY_NAME = re.compile(r"year|month|day|week|date|time|fold|split|(remark|comment|note)s?")
 _MAX_GUESSED_CLASSES = 30
@@ -113,7 +113,9 @@ def _by_points(usable: Sequence[TypedColumn], by_name: dict[str, float]) -> Gues
         )
     best, *others = sorted(points, key=points.__getitem__)[::-1]  # the later of equals
     why = "because of its name" if by_name[best] > 0 else "as the last usable column"
-    if len(usable) < 3 or (points[best] >= _SURE_POINTS and points[best] - points[others[0]] >= _SURE_LEAD):
+    # A last flag is the target in a table of measurements, and among other flags may be one more.
+    is_backed = by_name[best] > 0 or sum(_looks_like_classes(column, 5) for column in usable) == 1
+    if len(usable) < 3 or (is_backed and points[best] >= max(_SURE_POINTS, points[others[0]] + _SURE_LEAD)):
         return Guess(best, why)
     return Guess(best, why, tuple(name for name in others[:_MAX_RIVALS] if points[name] > 0) or (others[0],))
 
@@ -121,7 +123,7 @@ def _by_points(usable: Sequence[TypedColumn], by_name: dict[str, float]) -> Gues
 def _name_points(column: TypedColumn) -> float:
     words = name_words(re.split(r" ?[(\[（]", column.name)[0] or column.name)
     if (_EVENT.search(words) or words in ("status", "loan status")) and _has_two_classes(column):
-        return 4
+        return 5
     return next((points for points, pattern in _NAME_POINTS if re.fullmatch(pattern, words)), 0)
 
 

@@ -48,7 +48,8 @@ def with_tuples(value: Any) -> Any:
 
 COLUMN = Layout(
     Column, name="name", type="type", used="used", missing="missing", mean="mean", reason="reason",
-    gaps_are_level="gaps_are_level", gap_codes="gap_codes", separator="separator",
+    gaps_are_level="gaps_are_level", gap_codes="gap_codes", separator="separator", unit="unit",
+    set_aside="set_aside",
 )  # fmt: skip
 READING = Layout(
     Reading, format="format", encoding="encoding", separator="separator", decimal="decimal",
@@ -57,7 +58,7 @@ READING = Layout(
 SCHEMA = _SchemaLayout(
     Schema, inputs="inputs", levels="levels", file_order="file_order", indexed="indexed", sparse="sparse",
     indices="indices", gap_codes="gap_codes", steps="steps", texts="texts", words="words",
-    indicated="indicated", given_names="given_names",
+    indicated="indicated", given_names="given_names", units="units", set_aside="set_aside",
 )  # fmt: skip
 FOLDING = Layout(Folding, count="count", kind="kind", group="group", seed="seed")
 SCORES = Layout(

@@ -67,8 +67,12 @@ def as_imported(model: Model, data: Dataset | None) -> tuple[Recipe, Model, Data
     """A model that was trained elsewhere, with `data` matched to its columns."""
     if data is not None:
         matched = match_rows(model.signature, data)
-        notes = [replace(remark, level=Level.NOTE) for remark in matched.remarks]
-        data = replace(matched.data, remarks=(*notes, *data.remarks))
+        notes = [
+            replace(remark, level=Level.NOTE)
+            for remark in matched.remarks
+            if remark.kind in (Kind.MATCHING, Kind.UNUSED)
+        ]
+        data = replace(matched.data, remarks=(*notes, *matched.data.remarks))
     return Recipe(model.kernel, Settings(model.svm_type)), replace(model, settings=None, support=None), data
 
 
@@ -78,10 +82,10 @@ def read_second_file(
     """Rows for `model`, read with those options of its `first` file that apply, and the options used."""
     options: dict[str, Any] = {
         "target": "",
-        "undo": UNDONE_FOR_SCORING,
         "decimal": first.get("decimal"),
         **(chosen or {}),
     }
+    options["undo"] = [*UNDONE_FOR_SCORING, *options.get("undo", ())]
     data = read_data(file, **options)
 
     def adding(more: Mapping[str, Any]) -> Dataset:
@@ -94,10 +98,20 @@ def read_second_file(
     steps = model.schema.steps
     if sources(steps, model.schema.inputs)[0] not in data.table:
         data = adding({"transpose": first.get("transpose")})
-    missing = carried_over({"missing": first.get("missing", {})}, {name: name for name in data.table})
+    same_names = {name: name for name in data.table}
+    undone = carried_over({"undo": first.get("undo", ())}, same_names)["undo"]
+    if undone := [entry for entry in undone if entry.partition(":")[0] not in options["undo"]]:
+        options["undo"] = [*options["undo"], *undone]
+        data = read_data(file, **options)
+    missing = carried_over({"missing": first.get("missing", {})}, same_names)
     levelled = {first_name(steps, name) for name in model.schema.levels if not is_made(steps, name)}
     codes = [each.name for each in data.columns if each.type == "numeric" and each.name in levelled]
-    return adding(missing | {"types": dict.fromkeys(codes, "categorical")}), options
+    # A few cells such as "3 kg" and "500 g" would pass for levels.
+    amounts = [
+        each.name for each in data.columns if each.type != "numeric" and each.name in model.schema.units
+    ]
+    types = dict.fromkeys(codes, "categorical") | dict.fromkeys(amounts, "numeric")
+    return adding(missing | {"types": types}), options
 
 
 def cells_as_typed(file: Source, data: Dataset) -> pd.DataFrame:

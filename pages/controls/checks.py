@@ -12,7 +12,7 @@ from kwcore.data.dataset import Dataset
 from kwcore.data.remarks import Level, Remark, Remedy
 from kwcore.data.shaping.steps import first_name
 from kwcore.store.run import Run
-from kwcore.views.data.offers import offer_sentence
+from kwcore.views.data.offers import offer_sentence, remark_sentence, undoable
 from kwcore.workspace import shaping
 from pages.controls import columns
 from pages.parts import current, link, text
@@ -25,7 +25,7 @@ def questions(data: Dataset) -> None:
     with st.container(border=True, key="questions", gap="xsmall"):
         st.markdown(":material/help: **Before you train**")
         for place, remark in enumerate(asked):
-            text.say(remark.sentence)
+            text.say(remark_sentence(remark))
             with st.container(horizontal=True):
                 _remedies(remark, f"answer-{place}")
 
@@ -33,23 +33,23 @@ def questions(data: Dataset) -> None:
 def warnings(data: Dataset) -> None:
     for place, remark in enumerate(_of_level(data, Level.WARNING)):
         with st.container(horizontal=True, vertical_alignment="center"):
-            text.warn([remark.sentence])
+            text.warn([remark_sentence(remark)])
             _remedies(remark, f"remedy-{place}")
 
 
 def done(run: Run, data: Dataset) -> None:
     undone = len(run.options.get("undo", ()))
-    if not (acts := _of_level(data, Level.DONE)) and not undone:
+    if not (acts := undoable(data)) and not undone:
         return
     with st.container(key="done", gap="xxsmall"):
-        st.subheader("What was done to the table", anchor=False, help="Your file itself is never changed.")
+        st.markdown("##### What was done to the table", help="Your file itself is never changed.")
         for place, remark in enumerate(acts):
-            with st.container(horizontal=True, vertical_alignment="center"):
-                text.say(remark.sentence)
+            with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+                text.say(remark_sentence(remark))
                 _remedies(remark, f"undo-check-{place}", type="tertiary", icon=":material/undo:")
         if undone:
             with st.container(horizontal=True, vertical_alignment="center"):
-                text.note(f"You turned off {counted(undone, 'check')}.")
+                text.say(f"You turned off {counted(undone, 'check')}.")
                 redo = link.catching_errors(partial(columns.reread, run, {**run.options, "undo": []}))
                 st.button("Check again", type="tertiary", icon=":material/redo:", on_click=redo)
 
@@ -58,7 +58,7 @@ def offers(run: Run, data: Dataset) -> None:
     """What may give a better model."""
     for place, remark in enumerate(_of_level(data, Level.OFFER)):
         with st.container(horizontal=True, vertical_alignment="center"):
-            text.say(remark.sentence)
+            text.say(remark_sentence(remark))
             _remedies(remark, f"offer-{place}")
     target = first_name(data.steps, data.target or "")
     for place, (name, separator) in enumerate(text_offers(data).items()):

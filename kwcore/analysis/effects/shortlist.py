@@ -11,7 +11,14 @@ import pandas as pd
 
 from kwcore.analysis.effects.reasons import reasons, reasons_between_top_classes
 from kwcore.analysis.effects.rows import margins
-from kwcore.analysis.validation.predictions import RANGE_NAMES, UNFAMILIAR, Scored, chance_names, free_names
+from kwcore.analysis.validation.predictions import (
+    RANGE_NAMES,
+    UNFAMILIAR,
+    UNFAMILIAR_IN,
+    Scored,
+    chance_names,
+    free_names,
+)
 from kwcore.data.cells.labels import label_codes
 from kwcore.data.dataset import Dataset, as_label, labels_in_order
 from kwcore.data.roles import IDENTIFIER, ROW_NUMBERS
@@ -120,6 +127,8 @@ def row_table(
         ours |= zip(RANGE_NAMES, model.error_range.around(scored.predictions[rows]), strict=True)
     if scored.unfamiliar is not None and scored.unfamiliar[rows].any():
         ours[UNFAMILIAR] = scored.unfamiliar[rows]
+    if any(own[rows].any() for own in scored.unfamiliar_in.values()):
+        ours[UNFAMILIAR_IN] = scored.unfamiliar_columns(rows)
     if scored.targets is not None:
         ours["actual"] = _shown(model, scored.targets.iloc[rows].reset_index(drop=True))
     ours |= {} if words is None else dict(words.items())

@@ -1,7 +1,7 @@
 """A model's predictions for many rows: its own data, or a second file."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from kwcore.analysis.validation.held_out import HeldOut
 from kwcore.analysis.validation.metrics import class_metrics, over_folds, regression_metrics
 from kwcore.analysis.validation.probabilities import complete_decisions, held_out_chances
 from kwcore.analysis.validation.scores import THIS_MODEL, Scores, with_outcomes
+from kwcore.analysis.validation.unlike_columns import unlike_columns
 from kwcore.data.cells.labels import UNKNOWN, label_codes
 from kwcore.data.cells.raw_table import counted
 from kwcore.data.dataset import Dataset
@@ -26,7 +27,7 @@ from kwcore.progress import report
 from kwcore.space.arrays import Floats, Ints, Mask, batches, seeded_subset
 
 RANGE_NAMES = ["range from", "range to"]
-UNFAMILIAR = "unfamiliar"
+UNFAMILIAR, UNFAMILIAR_IN = "unfamiliar", "unfamiliar in"
 _ROWS_AT_ONCE = 50_000
 # Of rows like the training rows, one or two in a hundred are marked.
 _MANY_UNFAMILIAR = 0.05
@@ -46,10 +47,18 @@ class Scored:
     scores: Scores
     unfamiliar: Mask | None = None
     """The rows that are unlike the training rows, if the model can tell."""
+    unfamiliar_in: Mapping[str, Mask] = field(default_factory=dict)
+    """For a second file, the rows in which each column alone makes them so."""
 
     @property
     def notices(self) -> tuple[str, ...]:
         return tuple(remark.sentence for remark in self.remarks)
+
+    def unfamiliar_columns(self, rows: Ints | slice = slice(None)) -> list[str]:
+        """For each of these rows, the names of those columns."""
+        names = np.array(list(self.unfamiliar_in), dtype=object)
+        marks = np.column_stack([own[rows] for own in self.unfamiliar_in.values()])
+        return [", ".join(names[row]) for row in marks]
 
 
 def score_rows(model: Model, data: Dataset) -> Scored:
@@ -93,21 +102,32 @@ def score_matched(model: Model, matched: Matched, held: HeldOut | None = None) -
         seen = "The model was trained on these rows, or on ones just like them, so that is optimistic."
         scores = replace(scores, reason=f"{seen} {scores.reason}".strip())
     unscaled = [Remark(Kind.MATCHING, Level.WARNING, caution) for caution in model.range_cautions(some)]
-    remarks, unfamiliar = [*matched.remarks, *unscaled], _unfamiliar(model, matched)
+    by_column, outside = ({}, []) if matched.doubtful is None else unlike_columns(model, data)
+    for name, rows in (matched.doubtful or {}).items():
+        by_column[name] = rows | by_column.get(name, False)
+    remarks, unfamiliar = [*outside, *matched.remarks, *unscaled], _unfamiliar(model, matched, by_column)
     if unfamiliar is not None and held is None and unfamiliar.any():
         remarks.append(_unfamiliar_remark(unfamiliar))
     return Scored(
-        tuple(remarks), matched.targets, predictions, decisions, chances, held_out, scores, unfamiliar
+        tuple(remarks),
+        matched.targets,
+        predictions,
+        decisions,
+        chances,
+        held_out,
+        scores,
+        unfamiliar,
+        by_column,
     )
 
 
-def _unfamiliar(model: Model, matched: Matched) -> Mask | None:
+def _unfamiliar(model: Model, matched: Matched, by_column: Mapping[str, Mask]) -> Mask | None:
     if model.familiarity is None:
         return None
     found = np.zeros(len(matched.data), dtype=bool)
     for part in batches(len(found), 1, _ROWS_AT_ONCE):
         found[part] = model.unfamiliar(matched.data.take(np.arange(len(found))[part]))
-    return found if matched.has_unknown_level is None else found | matched.has_unknown_level
+    return np.asarray(np.any([found, *by_column.values()], axis=0))
 
 
 def _unfamiliar_remark(unfamiliar: Mask) -> Remark:
@@ -132,6 +152,8 @@ def scored_table(model: Model, scored: Scored, cells: pd.DataFrame) -> pd.DataFr
         added["held out"] = scored.held_out
     if scored.unfamiliar is not None:
         added[UNFAMILIAR] = scored.unfamiliar
+    if scored.unfamiliar_in:
+        added[UNFAMILIAR_IN] = scored.unfamiliar_columns()
     ours = pd.DataFrame(added, cells.index).set_axis(free_names(added, cells.columns), axis=1)
     return pd.concat([cells, ours], axis=1)
 

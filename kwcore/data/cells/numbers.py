@@ -13,7 +13,7 @@ from kwcore.data.cells.text import GAPS, Texts, as_mask, chunks_of, matches, may
 from kwcore.space.arrays import Floats, Mask
 
 _CURRENCY = r"(?:US|R|A|C|HK|NZ)?\$|[€£¥₹₩₽円元]|EUR|USD|GBP|JPY|CHF|kr\.?|zł"
-_UNIT = rf"%|‰|°[CF]?|{_CURRENCY}|[kmµμ]?g|[kcm]m|m[ls]|lbs?|k?Hz|kWh?|[KMG]B"
+_UNIT = rf"%|‰|°[CF]?|{_CURRENCY}|[kmµμ]?g|[kcm]m|m[ls]|lbs?|k?Hz|kWh?|[KMG]B|(?:m|ft)[²2]|sq\.? ?(?:ft|m)"
 _PARTS = (
     rf"^(?P<sign>[-+]?) ?(?P<before>{_CURRENCY})? ?"
     r"(?P<digits>[-+]?[.,]?\d(?:[\d.,' ]*\d)?\.?(?:[eE][-+]?\d+)?)"

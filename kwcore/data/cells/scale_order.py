@@ -110,7 +110,8 @@ _NUMBER_WORDS = (
 _BELOW = re.compile(r"[<≤]|\b(under|below|less|fewer|up to|younger|lt|bis|unter)\b|未満|以下")
 _ABOVE = re.compile(r"[>≥+]|\b(over|above|more|plus|older|greater|higher|and up|gt|über)\b|以上")
 _BAND_WORDS = re.compile(
-    r"\b(to|than|or|and|from|between|at least|a|st|nd|rd|th|(min|hour|day|week|month|year)\w*|[mgt]b)\b"
+    r"\b(to|than|or|and|from|between|at least|a(?= +[a-z])|st|nd|rd|th"
+    r"|(min|hour|day|week|month|year)\w*|[mgt]b)\b"
 )
 
 _Rank = tuple[float, ...]

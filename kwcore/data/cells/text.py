@@ -130,3 +130,8 @@ def numbers_in(values: pd.Series) -> Floats:
             "Correct it, leave the cell empty, or pass the table through read_data."
         )
     return np.asarray(numbers.to_numpy(dtype=np.float64, na_value=np.nan))
+
+
+def rounded_text(value: float) -> str:
+    """A number for a sentence: four digits, or whole with its thousands marked."""
+    return f"{value:,.0f}" if 1000 <= abs(value) < 1e15 else cell_text(float(f"{value:.4g}"))

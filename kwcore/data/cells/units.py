@@ -51,6 +51,6 @@ def conversion(unit: str, into: str) -> tuple[float, float]:
 def _plain(unit: str) -> str:
     """Without capitals, a plural or a long name."""
     word = re.sub(
-        r"(?<=[a-z]{2})s$", "", unicodedata.normalize("NFKC", unit).lower().replace(" ", "").rstrip(".")
+        r"(?<=[a-z]{2})s$", "", unicodedata.normalize("NFKC", unit).lower().replace(" ", "").replace(".", "")
     )
     return _SHORT_NAMES.get(word, word)

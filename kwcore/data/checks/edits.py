@@ -6,7 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from kwcore.data.cells.units import conversion, is_known_unit
 from kwcore.data.dataset import Dataset, column_statistics
+from kwcore.data.remarks import Kind, Level, Remark
+from kwcore.errors import InputError
 
 
 def with_column(data: Dataset, name: str, values: Any = None, **described: Any) -> Dataset:
@@ -32,6 +35,25 @@ def with_gap_code(data: Dataset, names: Sequence[str], code: float) -> Dataset:
             values = data.table[column.name].to_numpy()
             gapped = np.where(values == code, np.nan, values)
             data = with_column(data, column.name, gapped, gap_codes=(*column.gap_codes, code))
+    return data
+
+
+def in_units(data: Dataset, units: Mapping[str, str]) -> Dataset:
+    """`data` with its numbers in a model's `units`, where its cells name others, and a note on each."""
+    for column in data.columns if units else ():
+        name, own, wanted = column.name, column.unit, units.get(column.name, "")
+        if not (own and wanted and is_known_unit(own) and is_known_unit(wanted)):
+            continue
+        factor, offset = conversion(own, wanted)
+        if np.isnan(factor):
+            raise InputError(
+                f"{data.name} gives '{name}' in '{own}', and the model learned it in '{wanted}'. "
+                f"Convert it to '{wanted}'."
+            )
+        if (factor, offset) != (1, 0):
+            sentence = f"Converted '{name}' from '{own}' to '{wanted}', in which the model learned it."
+            data = with_column(data, name, data.table[name].to_numpy() * factor + offset, unit=wanted)
+            data = data.with_remarks(Remark(Kind.MIXED_UNITS, Level.NOTE, sentence, (name,)))
     return data
 
 

@@ -36,10 +36,8 @@ class TargetFormula(Check):
             found = _as_sum(names, np.nan_to_num(columns), values) or _as_product(names, columns, values)
         if found:
             parts, formula = found
-            sentence = (
-                f"'{target}' is {formula}, so a model can only find that again. Should they be left out?"
-            )
-            remedy = Remedy("Leave them out", {"drop": self.in_file(parts)})
+            sentence = f"'{target}' is {formula}, so a model can only find that again."
+            remedy = Remedy("Leave those columns out", {"drop": self.in_file(parts)})
             yield Outcome(
                 self.remark(Level.QUESTION, sentence, parts, remedy, self.undoing("Keep them", [target]))
             )
@@ -64,7 +62,8 @@ def _as_sum(names: list[str], columns: Floats, target: Floats) -> tuple[list[str
 
 
 def _as_product(names: list[str], columns: Floats, target: Floats) -> tuple[list[str], str] | None:
-    rows = target > 0
+    if (rows := target > 0).sum() < _MIN_ROWS:
+        return None
     positive = np.mean(columns[rows] > 0, axis=0) >= _FITTING_SHARE
     rows &= np.all(columns[:, positive] > 0, axis=1)
     if positive.sum() < 2 or rows.sum() < max(_MIN_ROWS, len(target) / 2):

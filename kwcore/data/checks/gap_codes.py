@@ -72,7 +72,11 @@ class _End:
         if self.value % 1 or not self.is_varied:
             return False
         if self.value == 0:  # many zeros are real, as of people who bought nothing
-            return self.distance >= (0.25 if self.share <= 0.1 else 1) and bool(self.rest[0] > 0)
+            return (
+                self.share <= 0.2
+                and self.distance >= (0.25 if self.share <= 0.1 else 1)
+                and bool(self.rest[0] > 0)
+            )
         if self.is_only_negative:
             return bool(self.count > 2 * self.rest_counts[1:4].mean() and self.rest[-1] > FEW_VALUES)
         return self.distance > 3

@@ -150,7 +150,7 @@ class Giveaways(Check):
         is_equal = values == target
         # Two columns of mostly zeros agree there for no such reason.
         telling = known & (self._classes != np.bincount(self._classes).argmax())
-        if telling.sum() >= _MIN_ROWS and is_equal[telling].mean() >= 0.9:
+        if telling.sum() >= _MIN_ROWS and min(is_equal[telling].mean(), is_equal[known].mean()) >= 0.9:
             return _Evidence(f"equals '{self.data.target}' in {_share_of_rows(is_equal[known].mean())}", True)
         with np.errstate(invalid="ignore", divide="ignore"):
             if (

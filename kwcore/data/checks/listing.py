@@ -26,7 +26,9 @@ AFTER_STEPS: tuple[type[Check], ...] = (
 )
 CHECK_NAMES = tuple(check.kind.option for check in (*BEFORE_STEPS, *AFTER_STEPS))
 # Rows for a model that exists are read as that model asks, whatever they look like by themselves.
-UNDONE_FOR_SCORING = [name for name in CHECK_NAMES if name != MixedUnits.kind.option]
+UNDONE_FOR_SCORING = [
+    name for name in CHECK_NAMES if name not in (Totals.kind.option, MixedUnits.kind.option)
+]
 
 
 def checked(data: Dataset, checks: Iterable[type[Check]], origin: Origin) -> Dataset:

@@ -30,5 +30,5 @@ class Scales(Check):
                 [*first[: _SHOWN_LEVELS - 2], "…", first[-1]] if len(first) > _SHOWN_LEVELS else first
             )
             such = "such as " if len(orders) > 1 else ""
-            sentence = f"Put the levels of {listed(list(orders), 5)} in their own order: {such}{example}."
+            sentence = f"Put the levels of {listed(list(orders), 3)} in their own order: {such}{example}."
             yield self.acted(sentence, list(orders), partial(with_orders, orders=orders))

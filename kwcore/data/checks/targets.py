@@ -84,8 +84,9 @@ class StrayLabels(Check):
             return
         kept = values.mask(values.isin(stray.index))
         kept = kept.cat.remove_unused_categories() if is_worded else kept
+        labels = tuple(str(as_label(label)) for label in stray.index)
         sentence = (
             f"Set aside {counted(int(stray.sum()), 'row')} where '{name}' is "
-            f"{listed([as_label(label) for label in stray.index])}: too few to learn from."
+            f"{listed(labels)}: too few to learn from."
         )
-        yield self.acted(sentence, [name], partial(with_column, name=name, values=kept))
+        yield self.acted(sentence, [name], partial(with_column, name=name, values=kept, set_aside=labels))

@@ -13,9 +13,9 @@ from kwcore.errors import listed
 from kwcore.space.arrays import Floats, Ints, Mask
 
 _SURE = r"sub[- ]?totals?|grand total|zwischensumme|gesamtergebnis|sous-total|小計|合計|総計"
-_SUM = rf"{_SURE}|totals?|totale|totaal|sum|summe|gesamt|insgesamt|ergebnis|overall|all|計|总计|合计"
+_SUM = rf"{_SURE}|totals?|totale|totaal|sum|summe|gesamt|insgesamt|ergebnis|overall|計|总计|合计"
 _MEAN = r"average|mean|avg|mittelwert|moyenne|平均"
-_LABEL = rf"(?:.*[\s(-])?(?:{_SUM}|{_MEAN})(?:[\s:),].*)?"
+_LABEL = rf"(?:.{{0,40}}[\s(-])?(?:{_SUM}|{_MEAN})(?:[\s:),].{{0,40}})?|\(?all\)?(?: \w+)?"
 _MIN_ROWS = 6
 _MAX_COLUMNS = 30
 # Nobody adds subtotals to a longer table by hand, so there only labels are searched for.
@@ -75,9 +75,9 @@ class Totals(Check):
             is_total = labels.str.fullmatch(rf"(?:.* )?(?:{_SURE})(?:[ :].*)?", case=False)
             is_total |= fits[labels.index].groupby(labels).transform("mean") >= 0.5
             if is_total.any():  # then the totals of totals are, too
-                is_total |= labels.str.fullmatch(rf"(?:.* )?(?:{_SUM}):?", case=False) & ~labels.duplicated(
-                    keep=False
-                )
+                is_total |= labels.str.fullmatch(
+                    rf"(?:.* )?(?:{_SUM}|all):?", case=False
+                ) & ~labels.duplicated(keep=False)
             confirmed.append(labels[is_total])
         return pd.concat(confirmed)
 
@@ -126,7 +126,10 @@ def _compared_with_runs(values: Floats, rows: Ints, tolerance: float = _ROUNDING
 
     with np.errstate(all="ignore"):
         above = equals(sums[:-1], sizes[:-1]) | equals(sums.sum(), sizes.sum())
-        return above, equals(sums[1:], sizes[1:]), equals(sums[:-1] / sizes[:-1], sizes[:-1] - 1)
+        # Any year is within a thousandth of the years' mean, and so is a value among its equals.
+        means = sums[:-1] / sizes[:-1]
+        is_close = (np.abs(own - means) < 0.01 * np.nanstd(values)) & (own != values[rows - 1])
+        return above, equals(sums[1:], sizes[1:]), equals(means, sizes[:-1] - 1) & is_close
 
 
 def _is_multiple_of_rest(values: Floats, rows: Ints) -> bool:

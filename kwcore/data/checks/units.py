@@ -32,7 +32,7 @@ class MixedUnits(Check):
     def outcomes(self) -> Iterator[Outcome]:
         mixed = {name for name, units in self.origin.units.items() if len(units) > 1}
         for column in self.origin.raw.columns:
-            if (name := column.name) not in mixed or self.is_undone(name):
+            if (name := column.name) not in mixed:
                 continue
             values = self.numbers(name)
             units = units_of(column.cells)[self.data.in_file(np.arange(len(self.data)))]
@@ -51,12 +51,19 @@ class MixedUnits(Check):
                 )
                 if own
             ]
-            if phrases:
+            if phrases and self.is_undone(name):
+                sentence = (
+                    f"'{name}' mixes {listed(list(counts.index), 3)}, so its numbers cannot be compared."
+                )
+                leave_out = [] if name == self.data.target else [Remedy("Leave it out", {"drop": [name]})]
+                if name not in self.choices.drop:
+                    yield Outcome(self.remark(Level.WARNING, sentence, [name], *leave_out))
+            elif phrases:
                 scaled = values.copy()
                 for unit, (factor, offset) in ways.items():
                     scaled[units == unit] = values[units == unit] * factor + offset
                 sentence = f"'{name}' mixes units, and is read in '{usual}': {'; '.join(phrases)}."
-                yield self.acted(sentence, [name], partial(with_column, name=name, values=scaled))
+                yield self.acted(sentence, [name], partial(with_column, name=name, values=scaled, unit=usual))
 
 
 class UnwrittenUnits(Check):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from kwcore.data.cells.raw_table import counted
-from kwcore.data.cells.text import cell_text
+from kwcore.data.cells.text import rounded_text
 from kwcore.data.checks.check import Check, Outcome
 from kwcore.data.remarks import Kind, Remedy
 from kwcore.space.arrays import Floats
@@ -17,6 +17,8 @@ _FAR = 4
 # The leap to it, in the tail's usual steps. A Pareto tail makes one by chance once in some thousand columns.
 _LEAP = 10
 _TAIL = 25
+# A slip is not made again and again.
+_MAX_REPEATS = 6
 _NAMED_CELLS = 5
 
 
@@ -45,9 +47,9 @@ class WildCells(Check):
             is_wild = np.isin(values, cells)
             rows, rest = np.flatnonzero(is_wild), values[~is_wild]
             count += len(rows)
-            named = [f"{_written(values[row])} ({self.place(row)})" for row in rows[:_NAMED_CELLS]]
+            named = [f"{rounded_text(values[row])} ({self.place(row)})" for row in rows[:_NAMED_CELLS]]
             more = f" and {len(rows) - _NAMED_CELLS} more" if len(rows) > _NAMED_CELLS else ""
-            usual = f"{_written(np.nanmin(rest))} to {_written(np.nanmax(rest))}"
+            usual = f"{rounded_text(np.nanmin(rest))} to {rounded_text(np.nanmax(rest))}"
             phrases.append(f"'{name}' is {', '.join(named)}{more}, and otherwise {usual}")
         if len(phrases) > _NAMED_CELLS:
             phrases[_NAMED_CELLS:] = [f"and so in {counted(len(phrases) - _NAMED_CELLS, 'more column')}"]
@@ -88,9 +90,6 @@ def _beyond_the_tail(values: Floats, middle: float) -> list[float]:
         tail = steps[count : count + _TAIL]
         usual = np.mean(tail * np.arange(1, len(tail) + 1))
         if steps[count - 1] > max(np.log(_FAR), _LEAP * usual / min(count, 2)):
-            return list(np.unique(top[:count]).tolist())
+            wild = np.unique(top[:count])
+            return list(wild.tolist()) if count <= _MAX_REPEATS * len(wild) else []
     return []
-
-
-def _written(value: float) -> str:
-    return f"{value:,.0f}" if 1000 <= abs(value) < 1e15 else cell_text(float(f"{value:.4g}"))

@@ -14,6 +14,7 @@ from scipy import sparse
 from kwcore.data.cells.labels import GAP_LEVEL
 from kwcore.data.cells.raw_table import distinct_names
 from kwcore.data.cells.text import numbers_in
+from kwcore.data.checks.edits import in_units
 from kwcore.data.columns.kinds import Category, Kind, Number, Text, Word
 from kwcore.data.columns.words import presence, vocabulary, words_of
 from kwcore.data.dataset import Dataset, SparseRows
@@ -58,6 +59,10 @@ class Schema:
     """What an imported pipeline calls the features."""
     steps: tuple[Step, ...] = ()
     """They make the inputs that rows lack from the file's own columns."""
+    units: Mapping[str, str] = field(default_factory=dict)
+    """The unit or currency of each column of the file that named one."""
+    set_aside: tuple[str, ...] = ()
+    """Stray labels of the target, whose rows were not learned from."""
 
     def kind(self, name: str) -> Kind:
         """The kind of an input, or of a column that inputs come from."""
@@ -266,7 +271,7 @@ class Schema:
 
     def _as_given(self, rows: Rows) -> pd.DataFrame | SparseRows:
         if isinstance(rows, Dataset):
-            return rows.table if rows.sparse is None else rows.sparse
+            return in_units(rows, self.units).table if rows.sparse is None else rows.sparse
         if isinstance(rows, SparseRows):
             return rows
         if is_sparse(rows):
@@ -395,7 +400,16 @@ def schema_of(data: Dataset, gap_levels: bool = True) -> Schema:
         column.name: column.separator for column in data.columns if column.used and column.type == "text"
     }
     inputs = tuple(name for name in inputs if name not in texts)
-    return Schema(inputs, levels, file_order, gap_codes=codes, steps=steps, texts=texts)
+    read = {*sources(steps, inputs), first_name(steps, data.target or "")}
+    units = {
+        name: each.unit
+        for each in data.columns
+        if each.unit and (name := first_name(steps, each.name)) in read
+    }
+    strays = tuple(label for column in data.columns for label in column.set_aside)
+    return Schema(
+        inputs, levels, file_order, gap_codes=codes, steps=steps, texts=texts, units=units, set_aside=strays
+    )
 
 
 def _is_flat(rows: Any, column: str) -> bool:

@@ -13,5 +13,8 @@ def describe(data: Dataset) -> dict[str, Any]:
         "notes": list(data.notes),
         "warnings": list(data.warnings),
         "reading": asdict(data.reading) | {"sheets": list(data.reading.sheets)},
-        "columns": [vars(column) | {"gap_codes": list(column.gap_codes)} for column in data.columns],
+        "columns": [
+            vars(column) | {"gap_codes": list(column.gap_codes), "set_aside": list(column.set_aside)}
+            for column in data.columns
+        ],
     }

@@ -11,6 +11,7 @@ import pandas as pd
 from kwcore.data.cells.labels import GAP, UNKNOWN, label_codes
 from kwcore.data.cells.raw_table import counted
 from kwcore.data.cells.text import as_numbers
+from kwcore.data.checks.edits import in_units
 from kwcore.data.columns.schema import INDEX_NAME
 from kwcore.data.dataset import Column, Dataset, SparseRows
 from kwcore.data.remarks import Kind, Level, Remark
@@ -30,7 +31,8 @@ class Matched:
     """The true class or number of each row, or a gap. A known class is spelled as the model spells it."""
     remarks: tuple[Remark, ...]
     """What was matched by position, ignored, filled or not known."""
-    has_unknown_level: Mask | None = None
+    doubtful: Mapping[str, Mask] | None = None
+    """By column, the rows with an unknown level or another currency. None for the model's own rows."""
 
     @property
     def notices(self) -> tuple[str, ...]:
@@ -43,6 +45,8 @@ def match_rows(model: Signature, data: Dataset) -> Matched:
         raise InputError(f"The data is a {type(data).__name__}; pass it through read_data first.")
     unused: list[str] = []
     if data.sparse is None:
+        units = model.schema.units
+        data = in_units(data, {own: units[name] for name, own in _by_name(units, list(data.table)).items()})
         matched, notices, unused = (_through_steps if model.schema.steps else _from_table)(model, data)
     elif model.schema.split_columns:
         raise InputError(
@@ -54,19 +58,37 @@ def match_rows(model: Signature, data: Dataset) -> Matched:
         matched, notices = data, []  # matched once already
     else:
         matched, notices = indices_by_position(model, data, data.sparse)
-    unknown = np.zeros(len(matched), dtype=bool)
+    doubtful, of_reading = {}, _reading_remarks(data, unused)
     if matched.sparse is None:
-        for name, levels in model.schema.levels.items():
-            unknown |= label_codes(levels, matched.table[name]) == UNKNOWN
+        doubtful = _doubtful_rows(model, matched, of_reading)
         matched, cell_notices = _with_checked_cells(model, matched)
         notices += cell_notices
     targets, target_notices = targets_of(model, matched)
     matched = replace(matched, target=None) if targets is None else matched
     remarks = [Remark(Kind.MATCHING, Level.WARNING, notice) for notice in (*notices, *target_notices)]
+    remarks[:0] = of_reading
     if unused:
         sentence = f"Ignored {listed(unused)}, which the model does not use."
         remarks.append(Remark(Kind.UNUSED, Level.NOTE, sentence, tuple(unused)))
-    return Matched(matched, targets, tuple(remarks), unknown)
+    return Matched(matched, targets, tuple(remarks), doubtful)
+
+
+def _reading_remarks(data: Dataset, unused: Sequence[str]) -> list[Remark]:
+    """What reading did to the cells that are scored. Nobody has seen this file on the Data page."""
+    return [
+        replace(remark, level=Level.NOTE if remark.level is Level.NOTE else Level.WARNING, remedies=())
+        for remark in data.remarks
+        if remark.kind in (Kind.TOTALS, Kind.MIXED_UNITS, Kind.UNCLEAR_CELLS)
+        if set(unused).isdisjoint(remark.columns)
+    ]
+
+
+def _doubtful_rows(model: Signature, data: Dataset, of_reading: Sequence[Remark]) -> dict[str, Mask]:
+    levels = model.schema.levels
+    found = {name: label_codes(levels[name], data.table[name]) == UNKNOWN for name in levels}
+    mixed = [name for remark in of_reading if remark.kind is Kind.MIXED_UNITS for name in remark.columns]
+    found |= {name: data.table[name].isna().to_numpy() for name in _by_name(data.features, mixed)}
+    return {name: rows for name, rows in found.items() if rows.any()}
 
 
 def _by_index(model: Signature, data: Dataset, rows: SparseRows) -> tuple[Dataset, list[str]]:

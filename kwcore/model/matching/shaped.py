@@ -78,7 +78,11 @@ def after_steps(model: Signature, before: Signature, data: Dataset) -> tuple[Dat
 
 def kept_rows(data: Dataset, matched: Dataset) -> Dataset:
     """A second file as it was read, without the rows that matching left out."""
-    return data if matched.file_rows is None else data.only(matched.file_rows)
+    return (
+        data
+        if matched.file_rows is None
+        else data.only(np.flatnonzero(np.isin(data.in_file(np.arange(len(data))), matched.file_rows)))
+    )
 
 
 def _described(name: str, values: pd.Series, used: bool) -> Column:

@@ -21,6 +21,9 @@ def targets_of(model: Signature, data: Dataset) -> tuple[pd.Series | None, list[
     if data.target is None or model.task == "one-class" or data.table[data.target].isna().all():
         return None, []
     values = data.table[data.target]
+    values = values.mask(values.isin(model.schema.gap_codes.get(model.target or "", ())))
+    if model.schema.set_aside:
+        values = values.mask(label_codes(model.schema.set_aside, values) >= 0)
     targets, usable = as_targets(model, values)
     odd = values.notna().to_numpy() & ~usable
     examples = listed([as_label(value) for value in values[odd].unique()])
