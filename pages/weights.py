@@ -29,7 +29,7 @@ def heatmap_view(opened: OpenRun) -> Section:
             "Lines", link_choices.BY_COLUMN, **UNLABELLED
         )
         if line_count(model.term_schema, by_column) > SHOWN_FEATURES:
-            link.select("Features", link_choices.shown_features(), width=135, **UNLABELLED)
+            link.select("Features", link_choices.shown_features(model), width=135, **UNLABELLED)
         if 3 in expansion.degrees:
             offered = offered_features(terms, model.term_schema)
             choice = link_choices.feature("third", "No third feature", model.term_names, offered, params)

@@ -46,6 +46,9 @@ class Direction(NamedTuple):
     task: Task
     target: str | None
     classes: tuple[Label, Label] | None
+    places: tuple[int, int] = (0, 1)
+    """Where the two classes stand among all."""
+    is_logarithmic: bool = False
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -275,11 +278,9 @@ class Model:
 
     def directed(self, result: pd.DataFrame, classes: ClassPair) -> pd.DataFrame:
         """`result`, with the `Direction` of its numbers noted."""
-        pair = self.class_pairs[0]
-        if classes is not None:
-            a, b = pair_positions(self.classes, classes)
-            pair = (self.classes[a], self.classes[b])
-        result.attrs["direction"] = Direction(self.task, self.target, pair)
+        a, b = (0, 1) if classes is None else pair_positions(self.classes, classes)
+        pair = (self.classes[a], self.classes[b]) if len(self.classes) > 1 else None
+        result.attrs["direction"] = Direction(self.task, self.target, pair, (a, b), self.link.is_logarithmic)
         return result
 
     def with_data(self, rows: Rows) -> "Model":

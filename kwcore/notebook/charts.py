@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from plotly.graph_objects import Figure
 
+from kwcore.analysis.effects.amounts import Amounts, Percent, amounts_of, curve_lines, strongest_curves
 from kwcore.analysis.effects.shapley import Shapley
 from kwcore.analysis.search.sweep import Sweep
 from kwcore.analysis.search.sweep_views import SCORE
@@ -26,15 +27,17 @@ from kwcore.model.model import Direction, Model
 from kwcore.model.term_table import NO_FACTOR, TermTable
 from kwcore.space.terms import term_name
 from kwcore.views.charts.bars import MAX_BARS, size_bars, term_bars
+from kwcore.views.charts.curves import curves_chart
 from kwcore.views.charts.matrices import term_heatmap
+from kwcore.views.charts.surfaces import cells_chart
 from kwcore.views.explain.row import shapley_chart, shapley_matrix
 from kwcore.views.explore.grid import grid_chart
 from kwcore.views.explore.search import candidates_chart
-from kwcore.views.interactions.effects import effects_chart
+from kwcore.views.interactions.effects import MAX_CURVES, effects_chart
 from kwcore.views.interactions.strengths import strength_matrix
-from kwcore.views.parts import style
+from kwcore.views.parts import palette, style
 from kwcore.views.parts.style import Chart
-from kwcore.views.parts.wording import Sides, sides_of
+from kwcore.views.parts.wording import Sides, sides_of, unit_of
 from kwcore.views.train.scores import score_bars
 
 _UNKNOWN_SIDES = Sides("a lower decision value", "a higher decision value")
@@ -70,6 +73,10 @@ def _chart(result: Any) -> Chart:
 def _of_expansion(expansion: Expansion) -> Chart:
     model, terms = expansion.model, rank_streamed(expansion, Selection())
     sides = sides_of(model, expansion.classes)
+    if model.kernel.is_learned and not expansion.decision.has_pairs:
+        amounts = amounts_of(expansion)
+        lines = curve_lines(expansion, amounts, strongest_curves(expansion)[:MAX_CURVES])
+        return curves_chart(lines, unit_of(model, expansion.classes, amounts.suffix))
     if expansion.max_degree < 2:
         return term_bars(informative(terms, model.term_schema), model.term_names, "weight", sides)
     by_column = not lacks_pair_terms(expansion)
@@ -85,18 +92,31 @@ def _of_table(table: pd.DataFrame) -> Chart | None:
         if table.attrs.get("measure") == "pair index":
             return shapley_matrix(strongest_part(table), sides)
         return term_heatmap(_as_heatmap(table), sides)
+    if table.attrs.keys() & {"column", "pair"} and has(["effect", "rows"]):
+        return _of_a_term(table, sides)
     if has(["column", "value", "effect", "rows"]):
         return effects_chart(table, sides)
     if has(["row", "column", "value", "push"]):
         return _of_reasons(table, sides)
     if has(["features", "p", "found"]):
         evidence = pd.Series(-np.log10(table.p.clip(1e-300).to_numpy()) + 0.0, map(term_name, table.features))
-        colours = np.where(table.found[:MAX_BARS], style.SIZE, style.GREYED).tolist()
+        colours = np.where(table.found[:MAX_BARS], palette.SIZE, palette.GREYED).tolist()
         reading = "Longer is surer, not stronger. Grey ones were not found in the data."
         return size_bars(evidence, "Evidence for each pair", reading, "−log₁₀ p", colours)
     if has(["score", "score_std", "baseline"]):
         return score_bars(table)
     return _of_terms(table, sides) if has(["term", "features", "weight"]) else None
+
+
+def _of_a_term(table: pd.DataFrame, sides: Sides) -> Chart:
+    """A `curve` or a `surface`."""
+    direction, amounts = Direction(*table.attrs["direction"]), Percent() if sides.is_logarithmic else Amounts()
+    unit = unit_of(direction, direction.classes, amounts.suffix)
+    told = {part: amounts.of(table[part].to_numpy(), ()) for part in ("effect", "low", "high") if part in table}
+    if "column" in table.attrs:
+        return curves_chart(table.assign(column=table.attrs["column"], **told), unit)
+    first, second = table.attrs["pair"]
+    return cells_chart(table.assign(**told).set_axis(["x", "y", "effect", "rows"], axis=1), first, second, sides, unit)
 
 
 def _as_heatmap(weights: pd.DataFrame) -> Heatmap:
@@ -128,7 +148,7 @@ def _of_reasons(table: pd.DataFrame, sides: Sides) -> Chart:
         sides = Sides(str(table.against.iloc[0]), str(table.toward.iloc[0]))
     shown = [f"{value:.6g}" if isinstance(value, float) else str(value) for value in table.value]
     pushes = pd.Series(table.push.to_numpy(), table.column + " = " + shown)
-    colours = style.signed_colours(pushes[:MAX_BARS])
+    colours = sides.poles.of(pushes[:MAX_BARS])
     return size_bars(pushes, "The main reasons", sides.colours, "push", colours)
 
 

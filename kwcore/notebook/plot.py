@@ -12,8 +12,9 @@ def plot(result: Any) -> "Figure":
     Parameters
     ----------
     result
-        A model, or what `expand`, `top`, `pair_matrix`, `effects`, `pair_strengths`, `pair_tests`,
-        `stability`, `shapley`, `reasons`, `score`, `sweep` or `tune` gives. A table may be filtered first.
+        A model, or what `expand`, `top`, `pair_matrix`, `curve`, `surface`, `effects`, `pair_strengths`,
+        `pair_tests`, `stability`, `shapley`, `reasons`, `score`, `sweep` or `tune` gives. A table may be
+        filtered first.
 
     Returns
     -------
@@ -23,7 +24,7 @@ def plot(result: Any) -> "Figure":
     --------
     >>> model = kwcore.train(kwcore.read_data("planted.csv"))
     >>> kwcore.plot(kwcore.expand(model)).layout.title.text
-    'Weight of each pair'
+    'Weight of each pair: heat × pressure leads'
     """
     from kwcore.notebook.charts import figure_of  # plotly is slow to load
 

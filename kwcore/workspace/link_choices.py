@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeAlias, TypeVar
 
@@ -15,6 +15,7 @@ from kwcore.data.dataset import Label
 from kwcore.errors import InputError
 from kwcore.model.model import Model
 from kwcore.space.kernels import MAX_DEGREE
+from kwcore.space.terms import term_name
 from kwcore.store.run import Run
 
 T = TypeVar("T")
@@ -26,7 +27,7 @@ CHOICES: dict[str, tuple[str, ...]] = {
     "weights": ("task",), "interactions": (), "explain": (), "explore": (),
     "classes": ("task",), "goal": ("task",), "rival": ("task",), "threshold": (), "top": (),
     "measure": (), "show": (), "lines": (), "word": (), "search": (),
-    "feature": (), "first": (), "second": (),
+    "feature": (), "first": (), "second": (), "open": (), "finding": ("task",),
     "cut": ("kernel",), "third": ("kernel",), "degree": ("kernel",),
     "background": ("rows", "background"), "seed": ("rows", "background"),
     "rows": ("rows",), "among": (), "row": ("rows",), "edits": ("rows",), "order": ("rows", "task"),
@@ -135,8 +136,10 @@ def cut(model: Model) -> Choice[int | None]:
     )
 
 
-def shown_features() -> Choice[int]:
-    return Choice("show", {str(count): (f"{count} strongest", count) for count in (15, 30, 60)}, "30")
+def shown_features(model: Model) -> Choice[int]:
+    """An additive model's heatmap shares the page with its curves."""
+    options = {str(count): (f"{count} strongest", count) for count in (10, 15, 30, 60)}
+    return Choice("show", options, "10" if model.kernel.is_learned else "30")
 
 
 BY_COLUMN = Choice("lines", {"columns": ("Columns", True), "levels": ("Levels", False)})
@@ -156,6 +159,15 @@ def feature(
     asked = None if params.get(name) == "none" else number(params, name, 0, len(names) - 1)
     numbers = sorted({*map(int, offered), *([] if asked is None else [asked])})
     return Choice(name, {"none": (nothing, None)} | {str(j): (names[j], j) for j in numbers})
+
+
+def open_term(names: Sequence[str], offered: Iterable[Sequence[int]], params: Params) -> Choice[tuple[int, ...]]:
+    """A column or a pair of columns. Any may stand in a link, though not all pairs are offered."""
+    asked = params.get("open", "none").split("-")
+    is_term = len(set(asked)) == len(asked) <= 2 and set(asked) <= set(map(str, range(len(names))))
+    terms = [*map(tuple, offered), *([tuple(map(int, asked))] if is_term else [])]
+    options = {"-".join(map(str, term)): (term_name(names[j] for j in term), term) for term in terms}
+    return Choice("open", {"none": ("The strongest curves", ()), **options})
 
 
 def pair(model: Model, params: Params) -> tuple[str, str] | None:
@@ -294,7 +306,7 @@ def carried_over(params: Params, old: Run, new: Run) -> dict[str, str]:
     ):
         stale += OF_THE_KERNEL
     if before.is_learned != after.is_learned:  # the one has a term for a column, the other for each level
-        stale += ("feature", "weights", "interactions")
+        stale += ("feature", "open", "measure", "show", "weights", "interactions")
     settings, changed = old.recipe.settings, new.recipe.settings
     if (settings.task, settings.gaps) != (changed.task, changed.gaps):
         stale += OF_THE_TASK

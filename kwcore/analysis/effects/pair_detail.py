@@ -36,7 +36,7 @@ class Surface:
     x: Grid
     y: Grid
     joint: Floats
-    """The mean decision value of the rows near each cell; NaN where there are none."""
+    """The mean decision value, or prediction, of the rows near each cell; NaN where there are none."""
     level: float
     """The mean decision value of all those rows."""
     rows: int
@@ -59,7 +59,7 @@ def pair_surface(
     )
     with np.errstate(over="ignore", invalid="ignore"):
         of_x, of_y, of_both = decision.pair_dependence(scaled, pair, at_x, at_y)
-        values = require_finite(decision.values(scaled_rows))
+        values = require_finite(model.link.apply(decision.values(scaled_rows)))
     of_x, of_y, of_both = (sums - sums[:count].mean() for sums in (of_x, of_y, require_finite(of_both)))
     interaction = of_both[count:].reshape(len(y), len(x)) - of_x[count:] - of_y[count:, None]
     strength = float((of_both[:count] - of_x[:count] - of_y[:count]).std())

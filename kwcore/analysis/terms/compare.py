@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from kwcore.analysis.terms.heatmaps import SHOWN_FEATURES, Heatmap, heatmap, strongest_features
+from kwcore.analysis.terms.heatmaps import SHOWN_FEATURES, Heatmap, has_signs, heatmap, strongest_features
 from kwcore.analysis.terms.ranking import Selection, informative, rank_streamed
 from kwcore.errors import InputError
 from kwcore.model.check import Check, check
@@ -58,7 +58,7 @@ def compare(one: Model, other: Model, classes: ClassPair, measure: str, cut: int
     maps = [heatmap(each, pd.Index(each.model.term_names).get_indexer(shown), measure) for each in both]
     difference = None
     if maps[0].kind == maps[1].kind:
-        difference = replace(maps[0], values=maps[1].values - maps[0].values, alone=None)
+        difference = replace(maps[0], kind="pairs" if maps[0].kind == "sizes" else maps[0].kind, values=maps[1].values - maps[0].values, alone=None)
 
     leading = [
         table.take(slice(_CANDIDATES)).frame(each.model.term_names).features
@@ -105,4 +105,4 @@ def _values(expansion: Expansion, terms: list[tuple[str, ...]], measure: str) ->
         factors[place, : len(terms[row])] = sorted(number[name] for name in terms[row])
     values = np.zeros(len(terms))
     values[known] = expansion.at(factors, measure)
-    return values
+    return values if has_signs(expansion.model, measure) else np.abs(values)

@@ -17,13 +17,17 @@ from kwcore.model.term_table import NO_FACTOR, TermTable
 from kwcore.space.arrays import Floats, Ints, Mask, dense
 from kwcore.space.terms import term_name
 
+Kind = Literal["pairs", "slice", "gathered", "sizes"]
+
 SHOWN_FEATURES = 30
 
 
 @dataclass(frozen=True, eq=False)
 class Heatmap:
-    kind: Literal["pairs", "slice", "gathered"]
-    """Terms x_i x_j; terms x_i x_j × `third`; or the root sum of squares of all terms that hold both."""
+    kind: Kind
+    """Terms x_i x_j; terms x_i x_j × `third`; the root sum of squares of all terms that hold both; or
+    the sizes of an additive model's surfaces.
+    """
     measure: str
     names: tuple[str, ...]
     values: Floats
@@ -102,6 +106,11 @@ def lacks_pair_terms(expansion: Expansion) -> bool:
     return 2 not in expansion.degrees and max(expansion.degrees, default=0) > 2
 
 
+def has_signs(model: Model, measure: str) -> bool:
+    """A curve may rise and fall, and levels have no order: only its straight-line part points one way."""
+    return measure == "coefficient" or not model.kernel.is_learned
+
+
 def heatmap(
     expansion: Expansion,
     features: Ints,
@@ -114,7 +123,7 @@ def heatmap(
     owners, indicators = schema.owners[features], schema.indicators[features]
     greyed = (owners[:, None] == owners) & indicators
     shared = () if third is None else (third,)
-    kind: Literal["pairs", "slice", "gathered"] = "pairs" if third is None else "slice"
+    kind: Kind = "pairs" if third is None else "slice"
     if third is not None and schema.indicators[third]:
         same = owners == schema.owners[third]
         greyed = greyed | same | same[:, None]
@@ -123,6 +132,10 @@ def heatmap(
     else:
         values = expansion.grid(features, measure, shared)
     alone = expansion.line(features, measure, shared) if 1 + len(shared) in expansion.degrees else None
+    if expansion.model.kernel.is_learned:  # a column's curve is one term, and has no square
+        greyed = np.eye(len(features), dtype=bool)
+    if not has_signs(expansion.model, measure):
+        kind, values, alone = "sizes", np.abs(values), None if alone is None else np.abs(alone)
     names = tuple(expansion.model.term_names[number] for number in features)
     third_name = None if third is None else expansion.model.term_names[third]
     return Heatmap(kind, measure, names, values, alone, greyed, owners, len(schema.names), third_name)

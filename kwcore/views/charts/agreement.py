@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from kwcore.space.arrays import Floats, Ints, rounded
-from kwcore.views.parts import style
+from kwcore.views.parts import palette, style
 from kwcore.views.parts.evidence import Instead, Lines
 from kwcore.views.parts.section import Part, Plot
 from kwcore.views.parts.style import Chart, Spec
@@ -39,7 +39,7 @@ def confusion_matrix(
 def confusion_chart(counts: Ints | Floats, names: Sequence[str], title: str = _CONFUSION) -> Chart:
     """A count of NaN leaves its cell blank."""
     shares = counts / np.maximum(np.nansum(counts, axis=1, keepdims=True), 1)
-    cells = {"type": "heatmap", "z": shares, "text": counts.tolist(), "colorscale": style.SEQUENTIAL}
+    cells = {"type": "heatmap", "z": shares, "text": counts.tolist(), "colorscale": palette.SEQUENTIAL}
     cells |= {"zmin": 0, "zmax": 1.4, "showscale": False, "hoverongaps": False, "xgap": 2, "ygap": 2}
     share = "" if np.isnan(counts).any() else " (%{z:.1%})"
     cells["hovertemplate"] = f"actual %{{y}}, predicted %{{x}}<br>%{{text}} rows{share}<extra></extra>"
@@ -57,14 +57,14 @@ def confusion_chart(counts: Ints | Floats, names: Sequence[str], title: str = _C
         xaxis=style.named_axis(names) | style.titled("predicted"),
         yaxis=style.named_axis(names, reverse=True) | style.titled("actual"),
         annotations=labels,
-        plot_bgcolor=style.PANEL,
+        plot_bgcolor=palette.PANEL,
     )
 
 
 def agreement_chart(title: str, reading: str, columns: dict[str, Floats]) -> Chart:
     (across, x), (up, y) = columns.items()
     points: Spec = {"type": "scatter", "mode": "markers", "x": x, "y": y}
-    points |= {"marker": {"color": style.SIZE, "size": 5, "opacity": 0.55}}
+    points |= {"marker": {"color": palette.SIZE, "size": 5, "opacity": 0.55}}
     number = style.number_format([x, y])
     points["hovertemplate"] = f"%{{x:{number}}}, %{{y:{number}}}<extra></extra>"
     axes = {"xaxis": style.titled(across), "yaxis": style.titled(up)}
@@ -85,7 +85,7 @@ def binned_agreement(title: str, columns: dict[str, Floats], key: str) -> Part:
         grid = cells.pivot_table("rows", up, across, "sum").reindex(index=middles, columns=middles)
         shades: Spec = {"type": "heatmap", "x": middles, "y": middles, "z": grid.to_numpy(float), "zmin": 0}
         shades |= {
-            "colorscale": style.SEQUENTIAL,
+            "colorscale": palette.SEQUENTIAL,
             "showscale": False,
             "hoverongaps": False,
             "xgap": 1,
@@ -102,4 +102,4 @@ def binned_agreement(title: str, columns: dict[str, Floats], key: str) -> Part:
 def _diagonal(values: Floats) -> Spec:
     ends = [values.min(), values.max()] if len(values) else []
     line: Spec = {"type": "scatter", "mode": "lines", "x": ends, "y": ends, "hoverinfo": "skip"}
-    return line | {"line": {"color": style.NEUTRAL, "width": 1}}
+    return line | {"line": {"color": palette.NEUTRAL, "width": 1}}

@@ -7,17 +7,26 @@ import pandas as pd
 
 from kwcore.analysis.terms.heatmaps import Heatmap
 from kwcore.space.arrays import Floats, Mask
-from kwcore.views.parts import style
+from kwcore.space.terms import term_name
+from kwcore.views.charts.bars import led_by
+from kwcore.views.parts import palette, style
+from kwcore.views.parts.digits import compact
+from kwcore.views.parts.palette import UP_AND_DOWN, Poles
 from kwcore.views.parts.style import Chart, Spec
 from kwcore.views.parts.wording import Sides
 
 FADED = 0.3
+_GREY = palette.tint(palette.NEUTRAL, 0.25)
 _UNMEASURED = {"automargin": False, "ticklabeloverflow": "allow"}
 # Up to this many lines every cell has room for its number; up to the second, the large ones have.
 ALL_PRINTED, SOME_PRINTED = 12, 22
 _LARGE = 0.35
 NONE_FOUND = ": none found in the data"
-_OUTLINED = " Green outline: found in the data."
+_OUTLINED = " Outlined: found in the data."
+_UNSIGNED = {
+    "gathered": "Each cell gathers all terms that hold both; stronger colour is more.",
+    "sizes": "Stronger colour is more. A blank pair adds nothing beyond its two curves.",
+}
 
 
 def term_heatmap(
@@ -27,42 +36,51 @@ def term_heatmap(
     limit: float | None = None,
     title: str | None = None,
     faded: bool = False,
+    reading: str | None = None,
 ) -> Chart:
     """`found` is None until the pairs are tested. `limit` fixes the colour scale, to compare heatmaps."""
-    names, measure, signed = heatmap.names, heatmap.measure, heatmap.kind != "gathered"
+    names, measure, signed = heatmap.names, heatmap.measure, heatmap.kind in ("pairs", "slice")
     suffix = "" if heatmap.third is None else f" × {heatmap.third}"
     blank = heatmap.greyed | np.isnan(heatmap.values)
     values, labels = np.where(blank, np.nan, heatmap.values), _pair_labels(names, suffix)
     merged = np.isin(np.arange(len(names)), heatmap.merged)
     sized, reach = merged[:, None] | merged, limit or style.largest_size(values)
-    reading = (
-        sides.colours if signed else "Each cell gathers all terms that hold both; stronger colour is more."
-    )
+    reading = reading or (sides.colours if signed else _UNSIGNED[heatmap.kind])
     traces = [cell_trace(np.where(sized, np.nan, values), labels, measure)]
-    layout = _square_axes(names) | {"coloraxis": style.colour_axis(reach, signed)}
+    layout = _square_axes(names) | {"coloraxis": style.colour_axis(reach, signed, poles=sides.poles)}
     if merged.any():
         traces.append(cell_trace(np.where(sized, values, np.nan), labels, f"{measure} of all levels, size"))
         traces[-1]["coloraxis"] = "coloraxis2"
         layout["coloraxis2"] = style.colour_axis(reach, signed=False) | {"showscale": False}
-        reading += " Purple: depends on the level."
+        reading += " Purple, ±: depends on the level."
     if heatmap.alone is not None and title is None:
-        traces.append(_side_bars(heatmap, merged, suffix))
+        colours = np.where(merged | (not signed), palette.SIZE, sides.poles.of(heatmap.alone)).tolist()
+        traces.append(_side_bars(heatmap, colours, merged, suffix))
         layout |= _side_axes(heatmap, layout, values)
     traces = [trace | {"opacity": FADED} for trace in traces] if faded else traces
     if blank.any():
         traces.append(_grey(blank))
         reading += " Grey: beyond the cut." * bool(np.isnan(heatmap.values).any())
     if len(names) <= (SOME_PRINTED if title is None else ALL_PRINTED * 2 // 3):
-        traces.append(number_trace(values, reach, only_large=len(names) > ALL_PRINTED))
+        printed = np.where(values == 0, np.nan, values) if heatmap.kind == "sizes" else values
+        traces.append(number_trace(printed, reach, len(names) > ALL_PRINTED, sized))
     if found is not None and found.any():
         traces.append(_outlines(found))
         reading += _OUTLINED
-    of = {"pairs": "each pair", "slice": f"each pair{suffix}", "gathered": "all terms with each pair"}
-    heading = title or f"{measure.capitalize()} of {of[heatmap.kind]}"
-    heading += NONE_FOUND * (found is not None and not found.any() and signed)
-    return style.chart(
-        heading, reading, traces, heatmap.frame(), _height(names), wide=title is None, **layout
-    )
+    is_wide = title is None and heatmap.kind != "sizes"
+    heading = title or _heading(heatmap, values, found)
+    return style.chart(heading, reading, traces, heatmap.frame(), _height(names), wide=is_wide, **layout)
+
+
+def _heading(heatmap: Heatmap, values: Floats, found: Mask | None) -> str:
+    """What is drawn, and the pair that leads, unless the data hold none."""
+    each = "all terms with each pair" if heatmap.kind == "gathered" else "each pair"
+    topic = f"{heatmap.measure.capitalize()} of {each}{f' × {heatmap.third}' if heatmap.third else ''}"
+    if found is not None and not found.any() and heatmap.kind != "gathered":
+        return topic + NONE_FOUND
+    rows, columns = np.triu_indices(len(heatmap.names))
+    pairs = [term_name(heatmap.names[line] for line in cell) for cell in zip(rows, columns, strict=True)]
+    return led_by(topic, pairs, np.nan_to_num(values[rows, columns]))
 
 
 def column_matrix(
@@ -70,10 +88,10 @@ def column_matrix(
     title: str,
     reading: str,
     what: str,
-    signed: bool,
+    poles: Poles | None,
     found: Sequence[tuple[str, str]] = (),
 ) -> Chart:
-    """A value for each pair of different columns."""
+    """A value for each pair of different columns. Without `poles`, the values are sizes."""
     names = tuple(matrix.columns)
     diagonal = np.eye(len(names), dtype=bool)
     values = np.where(diagonal, np.nan, matrix.to_numpy())
@@ -82,7 +100,7 @@ def column_matrix(
         traces.append(_outlines(marked))
         reading += _OUTLINED
     table = matrix.reset_index(names="(column)", allow_duplicates=True)
-    colours = style.colour_axis(style.largest_size(values), signed)
+    colours = style.colour_axis(style.largest_size(values), poles is not None, poles=poles or UP_AND_DOWN)
     return style.chart(
         title, reading, traces, table, _height(names), coloraxis=colours, **_square_axes(names)
     )
@@ -113,7 +131,7 @@ def matrix_axes(
         "autoexpand": False,
     }
     axes = {"xaxis": across | _UNMEASURED | {"tickangle": -angle, "side": "top"}, "yaxis": down | _UNMEASURED}
-    return axes | {"margin": margin, "headroom": above, "plot_bgcolor": style.PANEL}
+    return axes | {"margin": margin, "headroom": above, "plot_bgcolor": palette.PANEL}
 
 
 def _pair_labels(names: Sequence[str], suffix: str) -> list[list[str]]:
@@ -138,26 +156,22 @@ def cell_trace(values: Floats, labels: list[list[str]], what: str) -> Spec:
 
 
 def _grey(where: Mask) -> Spec:
-    scale = [(0, style.GREYED), (1, style.GREYED)]
+    scale = [(0, _GREY), (1, _GREY)]
     cells = {"type": "heatmap", "z": np.where(where, 1, np.nan).astype(np.float32), "xgap": 1, "ygap": 1}
     return cells | {"colorscale": scale, "showscale": False, "hoverinfo": "skip"}
 
 
-def _printed(values: Floats, reach: float) -> list[str]:
-    """All to the same place, at which the largest has two digits."""
-    decimals = 1 - int(np.floor(np.log10(reach)))
-    if not -3 <= decimals <= 4:
-        return [f"{value:.0e}".replace("-", "−") for value in values]
-    return [f"{value:z,.{max(decimals, 0)}f}".replace("-", "−") for value in values]
+def _printed(values: Floats, reach: float, either_way: Mask) -> list[str]:
+    """All to the same place. The sign tells a size from a signed value where the colours cannot."""
+    return [f"{'±' if either else ''}{compact(value, reach)}" for value, either in zip(values, either_way, strict=True)]
 
 
-def number_trace(values: Floats, reach: float, only_large: bool) -> Spec:
-    rows, columns = np.nonzero(np.abs(values) >= _LARGE * reach * only_large)
+def number_trace(values: Floats, reach: float, only_large: bool, either_way: Mask | None = None) -> Spec:
+    shown = np.abs(values) >= (_LARGE * reach if only_large else 0)
+    rows, columns = np.nonzero(shown)
+    texts = _printed(values[shown], reach, (~shown if either_way is None else either_way)[shown])
     points = {"type": "scatter", "mode": "text", "x": columns, "y": rows, "hoverinfo": "skip"}
-    return points | {
-        "text": _printed(values[rows, columns], reach),
-        "textfont": {"size": 12 - 2 * only_large},
-    }
+    return points | {"text": texts, "textfont": {"size": style.SMALL if only_large else style.TEXT}}
 
 
 def _outlines(found: Mask) -> Spec:
@@ -165,11 +179,11 @@ def _outlines(found: Mask) -> Spec:
     rows, columns = np.nonzero(found)
     x = (columns[:, None] + 0.46 * np.array([-1, 1, 1, -1, -1, np.nan])).ravel()
     y = (rows[:, None] + 0.43 * np.array([-1, -1, 1, 1, -1, np.nan])).ravel()
-    line = {"line": {"color": style.GOOD, "width": 2}, "hoverinfo": "skip", "name": "found"}
+    line = {"line": {"color": palette.INK, "width": 1.5}, "hoverinfo": "skip", "name": "found"}
     return {"type": "scatter", "mode": "lines", "x": x, "y": y} | line
 
 
-def _side_bars(heatmap: Heatmap, merged: Mask, suffix: str) -> Spec:
+def _side_bars(heatmap: Heatmap, colours: list[str], merged: Mask, suffix: str) -> Spec:
     """All bars start at the names, so that their lengths compare; colour and number give the sign."""
     assert heatmap.alone is not None
     return {
@@ -178,10 +192,10 @@ def _side_bars(heatmap: Heatmap, merged: Mask, suffix: str) -> Spec:
         "x": np.abs(heatmap.alone),
         "y": np.arange(len(heatmap.names)),
         "xaxis": "x2",
-        "marker": {"color": np.where(merged, style.SIZE, style.signed_colours(heatmap.alone)).tolist()},
-        "text": _printed(heatmap.alone, style.largest_size(heatmap.alone)),
+        "marker": {"color": colours},
+        "text": _printed(heatmap.alone, style.largest_size(heatmap.alone), merged),
         "textposition": "outside",
-        "textfont": {"size": 12 if len(heatmap.names) <= ALL_PRINTED else 10},
+        "textfont": {"size": style.TEXT if len(heatmap.names) <= ALL_PRINTED else style.SMALL},
         "constraintext": "none",
         "cliponaxis": False,
         "customdata": heatmap.alone,
@@ -202,5 +216,5 @@ def _side_axes(heatmap: Heatmap, layout: Spec, cells: Floats) -> Spec:
         "xaxis": layout["xaxis"] | {"domain": [0.205, 1]},
         "xaxis2": side | _UNMEASURED,
         "yaxis": layout["yaxis"] | {"anchor": "x2"},
-        "annotations": [place | {"text": f"<b>{label}</b>", "showarrow": False, "font": {"size": 12}}],
+        "annotations": [place | {"text": f"<b>{label}</b>", "showarrow": False, "font": {"size": style.TEXT}}],
     }

@@ -4,14 +4,15 @@ import html
 from collections.abc import Mapping
 
 from kwcore.data.columns.words import pieces
-from kwcore.views.parts import style
+from kwcore.views.parts import palette, style
 from kwcore.views.parts.section import Html
+from kwcore.views.parts.wording import Sides
 
 MAX_SHOWN_CHARACTERS = 5000
 _STRONGEST_TINT = 0.6
 
 
-def coloured_text(label: str, text: str, separator: str, pushes: Mapping[str, float], reach: float) -> Html:
+def coloured_text(label: str, text: str, separator: str, pushes: Mapping[str, float], reach: float, sides: Sides) -> Html:
     """Each word on the colour of its push, which is strongest at `reach`."""
     parts = []
     for piece, words in pieces(text[:MAX_SHOWN_CHARACTERS], separator):
@@ -20,13 +21,13 @@ def coloured_text(label: str, text: str, separator: str, pushes: Mapping[str, fl
             continue
         push = sum(pushes[word] for word in own) / len(own)
         tint = (
-            f"{style.signed_colours([push])[0]}{round(255 * _STRONGEST_TINT * min(abs(push) / reach, 1)):02x}"
+            f"{sides.poles.of([push])[0]}{round(255 * _STRONGEST_TINT * min(abs(push) / reach, 1)):02x}"
         )
         about = html.escape(", ".join(f"{word}: {pushes[word]:+.3g}" for word in own))
         parts.append(
             f'<span style="background:{tint};border-radius:3px" title="{about}">{html.escape(piece)}</span>'
         )
-    heading = f'<small style="color:{style.NEUTRAL}">{html.escape(label)}</small><br>'
+    heading = f'<small style="color:{palette.NEUTRAL}">{html.escape(label)}</small><br>'
     cut = " …" * (len(text) > MAX_SHOWN_CHARACTERS)
     return Html(
         f'<p class="row-text" style="overflow-wrap:anywhere">{heading}<bdi>{"".join(parts)}{cut}</bdi></p>'

@@ -10,7 +10,7 @@ from kwcore.data.cells.raw_table import counted
 from kwcore.data.dataset import Dataset, as_label
 from kwcore.data.shaping.steps import filters, which_rows
 from kwcore.model.settings import OPTIONS, Settings
-from kwcore.views.parts import style
+from kwcore.views.parts import palette, style
 from kwcore.views.parts.digits import digits_for
 from kwcore.views.parts.section import Answer, Plot, Section
 from kwcore.views.parts.style import Chart
@@ -84,7 +84,7 @@ def shares_chart(target: str, sizes: pd.Series) -> Chart:
         "x": shown.rows.tolist(),
         "text": [f"{rows:,} ({share:.1%})" for rows, share in zip(shown.rows, shown.share, strict=True)],
         "textposition": "outside",
-        "marker": {"color": style.SIZE},
+        "marker": {"color": palette.SIZE},
         "hoverinfo": "skip",
     }
     return style.chart(
@@ -109,7 +109,7 @@ def spread_chart(values: pd.Series) -> Chart:
         "type": "bar",
         "x": edges[:-1] / 2 + edges[1:] / 2,
         "y": rows,
-        "marker": {"color": style.SIZE},
+        "marker": {"color": palette.SIZE},
         "hovertemplate": "%{y:,} rows<extra></extra>",
     }
     table = pd.DataFrame({"from": edges[:-1], "to": edges[1:], "rows": rows})

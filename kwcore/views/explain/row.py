@@ -185,7 +185,7 @@ def shapley_chart(
         "Why this result", reading, steps(values[:_SHOWN_COLUMNS]), shapley.value, sides, curve
     )
     table = pd.DataFrame(
-        [*steps(values), (f"= {sides.value}", shapley.value)], columns=["step", "Shapley value"]
+        [*steps(values), (f"= {sides.decision}", shapley.value)], columns=["step", "Shapley value"]
     )
     if curve is not None:
         so_far = np.r_[table["Shapley value"][:-1].cumsum(), shapley.value]
@@ -195,4 +195,4 @@ def shapley_chart(
 
 def shapley_matrix(pairs: pd.DataFrame, sides: Sides) -> Chart:
     reading = f"What each pair adds for this row beyond its two columns alone. {sides.colours}"
-    return column_matrix(pairs, "Pairs at work in this row", reading, "pair index", signed=True)
+    return column_matrix(pairs, "Pairs at work in this row", reading, "pair index", sides.poles)

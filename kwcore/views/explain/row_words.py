@@ -29,7 +29,7 @@ def coloured_row(opened: OpenRun, values: pd.Series, shapley: Shapley | None) ->
     reach = style.largest_size(np.array(list(own.values())))
     for column, separator in schema.texts.items():
         marked = {word: push for (where, word), push in own.items() if where == column}
-        yield coloured_text(column, values[column] or "(empty)", separator, marked, reach)
+        yield coloured_text(column, values[column] or "(empty)", separator, marked, reach, run_sides(opened))
     yield Note(f"{COLOURS} {run_sides(opened).colours}") if own else None
 
 
@@ -42,7 +42,7 @@ def row_pairs(opened: OpenRun, shapley: Shapley, own: Container[str]) -> Part:
     if pairs.empty:
         return None
     shown = pairs.head(_SHOWN_ROW_PAIRS)
-    traces = [bar_trace(shown.index, shown.to_numpy(), style.signed_colours(shown))]
+    traces = [bar_trace(shown.index, shown.to_numpy(), run_sides(opened).poles.of(shown))]
     reading = unmarked(f"What each pair adds for this row, in the model. {run_sides(opened).colours}")
     table = pd.DataFrame({"term": pairs.index, "pair index": pairs.to_numpy()})
     chart = ranking_chart("Main pairs in this row", reading, traces, table, "pair index", list(shown.index))

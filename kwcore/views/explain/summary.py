@@ -11,7 +11,7 @@ from kwcore.analysis.effects.rows import input_values
 from kwcore.analysis.effects.shapley import quick_row_count, shapley_values, summed_table
 from kwcore.space.arrays import Ints, seeded_subset
 from kwcore.views.charts.bars import MAX_BARS
-from kwcore.views.parts import style
+from kwcore.views.parts import palette, style
 from kwcore.views.parts.section import Answer, Notice, Plot, Section, wait
 from kwcore.views.parts.style import Chart, Spec
 from kwcore.views.parts.wording import Sides, mark, unmarked
@@ -74,10 +74,10 @@ def summary_chart(values: pd.DataFrame, columns: Mapping[str, pd.Series], sides:
     random, traces = np.random.default_rng(0), []
     for place, name in enumerate(order):
         own = columns[name]
-        marker: Spec = {"size": 6, "color": style.NEUTRAL, "opacity": 0.6}
+        marker: Spec = {"size": 6, "color": palette.NEUTRAL, "opacity": 0.6}
         if pd.api.types.is_float_dtype(own):
             marker = {"size": 6, "color": own.rank(pct=True).to_numpy(), "cmin": 0, "cmax": 1}
-            marker |= {"colorscale": style.SEQUENTIAL, "line": {"width": 0.7, "color": style.SIZE}}
+            marker |= {"colorscale": palette.SEQUENTIAL, "line": {"width": 0.7, "color": palette.SIZE}}
         trace = {"type": "scatter", "mode": "markers", "x": values[name].to_numpy(), "marker": marker}
         trace |= {
             "y": place + random.uniform(-0.28, 0.28, len(values)),
@@ -85,7 +85,7 @@ def summary_chart(values: pd.DataFrame, columns: Mapping[str, pd.Series], sides:
         }
         traces.append(trace | {"hovertemplate": "at %{hovertext}: %{x:.3~g}<extra></extra>"})
     reading = (
-        f"A point is one row's Shapley value; right is {sides.toward(1)}. Strong violet is a high value "
+        f"A point is one row's Shapley value; right is {sides.toward(1)}. Strong purple is a high value "
     )
     reading += "in that column, faint is a low one; grey is a category."
     axes = {

@@ -187,7 +187,8 @@ def compared_heatmaps(
         ("The other run", comparison.second, other_sides, faded[1]),
     ]
     if comparison.difference is not None:
-        maps.append(("The other run less this one", comparison.difference, sides, any(faded)))
+        change = Sides("", "", "the size", is_regression=True) if comparison.first.kind == "sizes" else sides
+        maps.append(("The other run less this one", comparison.difference, change, any(faded)))
     limit = style.largest_size(*(np.where(each.greyed, np.nan, each.values) for _, each, *_ in maps))
     return [
         term_heatmap(each, own, None, limit, f"{name}: {each.measure}", fade)

@@ -19,7 +19,7 @@ from kwcore.analysis.validation.metrics import LOWER_IS_BETTER, METRIC_NAMES
 from kwcore.model.check import GOOD_FIT, POOR_FIT
 from kwcore.model.settings import OPTIONS
 from kwcore.space.kernels import KERNEL_OPTIONS
-from kwcore.views.parts import style
+from kwcore.views.parts import palette, style
 from kwcore.views.parts.phrases import score_style
 from kwcore.views.parts.section import Section
 from kwcore.views.parts.style import Chart, Spec
@@ -106,7 +106,7 @@ def grid_chart(sweep: Sweep, weights: SweepWeights | None, key: str, name: str) 
         "text": hovers[numbers].tolist(),
         "zmin": 0,
     }
-    cells |= {"zmax": 1.35, "colorscale": style.SEQUENTIAL, "showscale": False, "xgap": 2, "ygap": 2}
+    cells |= {"zmax": 1.35, "colorscale": palette.SEQUENTIAL, "showscale": False, "xgap": 2, "ygap": 2}
     cells["hovertemplate"] = "%{text}<extra></extra>"
     places = {int(number): (j, i) for (i, j), number in np.ndenumerate(numbers)}
     labels = [
@@ -130,7 +130,7 @@ def grid_chart(sweep: Sweep, weights: SweepWeights | None, key: str, name: str) 
         70 + max(52 * len(numbers), 70) if len(numbers) <= 8 else 520,
         annotations=labels,
         shapes=[_frame(*places[number]) for number in near],
-        plot_bgcolor=style.PANEL,
+        plot_bgcolor=palette.PANEL,
         **axes,
     )
 
@@ -147,4 +147,4 @@ def _short(value: float, key: str, metric: str) -> str:
 
 def _frame(x: int, y: int) -> Spec:
     corners = {"x0": x - 0.47, "x1": x + 0.47, "y0": y - 0.45, "y1": y + 0.45}
-    return corners | {"type": "rect", "line": {"color": style.GOOD, "width": 2.5}}
+    return corners | {"type": "rect", "line": {"color": palette.INK, "width": 2.5}}

@@ -11,13 +11,16 @@ from kwcore.analysis.validation.metrics import METRIC_NAMES
 from kwcore.space.arrays import Ints
 from kwcore.views.charts.matrices import term_heatmap
 from kwcore.views.explore.grid import series_warnings
-from kwcore.views.parts import style
+from kwcore.views.parts import palette, style
 from kwcore.views.parts.evidence import Cells, Terms, overall
 from kwcore.views.parts.section import Beside, Caution, Notice, Part, Plot, Section
 from kwcore.views.parts.style import Chart, Spec
 from kwcore.views.shared.sides import run_sides
 from kwcore.workspace import link_choices
 from kwcore.workspace.open_run import OpenRun
+
+# Each path is named in the legend. No class is in this picture.
+_COLOURS = [palette.SIZE, palette.NEUTRAL, *list(palette.CLASS_COLOURS.values())[::-1]]
 
 
 def weight_paths(opened: OpenRun, sweep: Sweep, weights: SweepWeights) -> Section:
@@ -56,14 +59,14 @@ def paths_chart(
             "hovertemplate": f"{style.escaped(term)}<br>%{{y:.3~g}}<extra></extra>",
         }
         for symbol, (term, label, values, colour) in enumerate(
-            zip(paths, labels, paths.to_numpy().T, style.SERIES, strict=False)
+            zip(paths, labels, paths.to_numpy().T, _COLOURS, strict=False)
         )
     ]
     if changes := sign_changes(paths):
         ends = [(a, b, paths.iat[a, column], paths.iat[b, column]) for column, a, b in changes]
         crossings = [a + (b - a) * before / (before - after) for a, b, before, after in ends]
         marker = {"symbol": "circle-open", "size": 13, "line": {"width": 2}}
-        marker["color"] = [style.SERIES[column] for column, _, _ in changes]
+        marker["color"] = [_COLOURS[column] for column, _, _ in changes]
         marks = {
             "type": "scatter",
             "mode": "markers",
@@ -83,7 +86,7 @@ def paths_chart(
     }
     beneath |= {
         "error_y": {"array": scores.score_std.to_numpy(), "thickness": 1},
-        "line": {"color": style.NEUTRAL},
+        "line": {"color": palette.NEUTRAL},
     }
     traces.append(beneath | {"showlegend": False, "hovertemplate": "%{y:.4~g}<extra></extra>"})
     table = paths.copy()

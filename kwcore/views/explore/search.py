@@ -10,7 +10,7 @@ from kwcore.analysis.validation.metrics import LOWER_IS_BETTER, METRIC_NAMES
 from kwcore.analysis.validation.scores import EXACT_MODEL, THIS_MODEL, Scores
 from kwcore.data.columns.scaler import OPTIONAL_STEPS
 from kwcore.model.check import Check
-from kwcore.views.parts import style
+from kwcore.views.parts import palette, style
 from kwcore.views.parts.evidence import overall
 from kwcore.views.parts.phrases import score_style
 from kwcore.views.parts.section import Answer, Folded, Note, Plot, Section, Table, wait
@@ -22,10 +22,10 @@ from kwcore.workspace.open_run import OpenRun
 
 # For each mix of optional steps, in the order in which they count up.
 _MARKERS = (
-    (style.NEUTRAL, "circle"),
-    (style.SERIES[0], "square"),
-    (style.SERIES[1], "diamond"),
-    (style.SIZE, "triangle-up"),
+    (palette.NEUTRAL, "circle"),
+    (palette.SIZE, "square"),
+    (palette.NEUTRAL, "diamond"),
+    (palette.SIZE, "triangle-up"),
 )
 
 
@@ -129,7 +129,7 @@ def candidates_chart(candidates: pd.DataFrame, metric: str) -> Chart:
             traces.append({"type": "scatter", "mode": "markers", "name": name, "marker": marker, **points})
             traces[-1]["hovertemplate"] = "%{x:.4~g}<br>%{hovertext}<extra></extra>"
     if (chosen := scored.chosen.to_numpy()).any():
-        ring = {"color": style.GOOD, "symbol": "circle-open", "size": 22, "line": {"width": 3}}
+        ring = {"color": palette.INK, "symbol": "circle-open", "size": 22, "line": {"width": 3}}
         place = {"x": scored.score[chosen].to_numpy(), "y": y[chosen], "hoverinfo": "skip"}
         traces.append({"type": "scatter", "mode": "markers", "name": "chosen", "marker": ring, **place})
     side = "left" if metric in LOWER_IS_BETTER else "right"

@@ -8,11 +8,12 @@ import numpy as np
 import pandas as pd
 
 from kwcore.analysis.effects.local_effects import observed_effects
-from kwcore.views.parts import style
+from kwcore.views.parts import palette, style
 from kwcore.views.parts.evidence import Series
 from kwcore.views.parts.section import Plot, Section, wait
 from kwcore.views.parts.style import Chart, Spec
 from kwcore.views.parts.wording import Sides, unmarked
+from kwcore.views.shared.curves import model_curves
 from kwcore.views.shared.sides import run_sides
 from kwcore.workspace.open_run import OpenRun
 from kwcore.workspace.results import Work, result
@@ -24,6 +25,9 @@ _CURVES_ACROSS = 3
 def own_effects(
     opened: OpenRun, columns: tuple[str, ...], width: int | None = None, key: str = "own-effects"
 ) -> Section:
+    if opened.model.kernel.is_learned:
+        yield model_curves(opened, columns, key)
+        return
     table = yield from wait(column_effects(opened, columns), "Working out each column's effect")
     yield Series(table, lambda lines: Plot(effects_chart(lines, run_sides(opened), columns), key, width))
 
@@ -46,10 +50,10 @@ def effects_chart(effects: pd.DataFrame, sides: Sides, columns: Sequence[str] | 
     across, shown = min(_CURVES_ACROSS, len(curves)), pd.concat(curves)
     down = math.ceil(len(curves) / across)
     step = 235 + 45 * any(isinstance(curve.value.iloc[0], str) for curve in curves)
-    reach, reading = 1.1 * style.largest_size(shown.effect), f"Violet is the model; up is {sides.toward(1)}."
+    reach, reading = 1.1 * style.largest_size(shown.effect), f"Purple is the model; up is {sides.toward(1)}."
     observed_axis: Spec = {}
     if "observed" in shown:
-        reading += f" Green is the {'mean' if sides.is_regression else 'share'} in the data (right scale)."
+        reading += f" Dots are the {'mean' if sides.is_regression else 'share'} in the data (right scale)."
         observed_axis = {"range": [0, 1.08 * shown.observed.max()], "tickformat": ".0%"}
         if sides.is_regression:
             mean = np.average(shown.observed, weights=shown.rows)
@@ -57,7 +61,7 @@ def effects_chart(effects: pd.DataFrame, sides: Sides, columns: Sequence[str] | 
             observed_axis = {"range": [mean - reach, mean + reach]}
     traces: list[Spec] = []
     layout, names = {}, []
-    small = {"tickfont": {"size": 10}, "fixedrange": True, "nticks": 5}
+    small = {"tickfont": {"size": style.SMALL}, "fixedrange": True, "nticks": 5}
     for place, curve in enumerate(curves):
         row, column = divmod(place, across)
         top, left, right = 1 - row / down, (column + 0.04) / across, (column + 0.96) / across
@@ -94,15 +98,15 @@ def _axis_numbers(panel: int) -> tuple[int, ...]:
 
 
 def _effect_trace(curve: pd.DataFrame, is_levels: bool) -> Spec:
-    trace: Spec = {"type": "scatter", "mode": "lines", "line": {"color": style.SIZE, "width": 2.5}}
+    trace: Spec = {"type": "scatter", "mode": "lines", "line": {"color": palette.SIZE, "width": 2.5}}
     if is_levels:
-        trace = {"type": "bar", "marker": {"color": style.SIZE}, "width": 0.55}
+        trace = {"type": "bar", "marker": {"color": palette.SIZE}, "width": 0.55}
     return trace | {"y": curve.effect.to_numpy(), "hovertemplate": "%{x}: %{y:+.3~g}<extra></extra>"}
 
 
 def _observed_trace(curve: pd.DataFrame, sides: Sides) -> Spec:
     number = style.number_format(curve.observed) if sides.is_regression else ".0%"
-    marker = {"color": style.GOOD, "size": 3 + 6 * np.sqrt(curve.rows / curve.rows.max()).to_numpy()}
+    marker = {"color": palette.INK, "size": 3 + 6 * np.sqrt(curve.rows / curve.rows.max()).to_numpy()}
     hover = {"hovertemplate": f"%{{x}}: %{{y:{number}}} in the data<extra></extra>"}
     return {"type": "scatter", "mode": "markers", "y": curve.observed.to_numpy(), "marker": marker} | hover
 
@@ -114,5 +118,5 @@ def _rows_trace(curve: pd.DataFrame, is_levels: bool) -> Spec:
         "type": "bar",
         "y": curve.rows.to_numpy(),
         "width": width,
-        "marker": {"color": style.GREYED},
+        "marker": {"color": palette.GREYED},
     } | hover

@@ -21,7 +21,7 @@ from kwcore.views.interactions.effects import (
     largest_effects,
     own_effects,
 )
-from kwcore.views.parts import style
+from kwcore.views.parts import palette, style
 from kwcore.views.parts.evidence import Series, overall
 from kwcore.views.parts.phrases import MAX_NAMED, named
 from kwcore.views.parts.section import Answer, Folded, Note, Plot, Section, wait
@@ -55,7 +55,7 @@ def what_matters(opened: OpenRun) -> Section:
     yield columns_note(opened, len(leading))
     method = (
         "An effect moves rows only a small step from their own values, and adds the steps up. So the model "
-        "is never asked about rows far from real ones. Green dots hold the other columns' doing too, and "
+        "is never asked about rows far from real ones. The dots hold the other columns' doing too, and "
         f"can differ from it. Up to {MAX_COUNTED_ROWS:,} rows are counted, and {MAX_MOVED_ROWS:,} moved."
     )
     yield Folded(overall(Note(method)))
@@ -114,7 +114,7 @@ def importance_chart(importance: Importance) -> Chart:
     table = importance.table.assign(correlated_with=importance.table.correlated_with.map(", ".join))
     top, what = table.head(MAX_BARS), f"{METRIC_NAMES[importance.metric]} lost"
     drop, spread = top["drop"].to_numpy(), top.drop_std.to_numpy()
-    colours = np.where(top.matters, style.SIZE, style.GREYED).tolist()
+    colours = np.where(top.matters, palette.SIZE, palette.GREYED).tolist()
     traces = [bar_trace(top.column, drop, colours), band_trace(drop - spread, drop + spread)]
     sample = f" (in a sample of {importance.rows:,})" * importance.sampled
     reading = f"What the score on held-out rows{sample} loses if the column is shuffled. "

@@ -29,11 +29,12 @@ from kwcore.space.terms import term_name
 from kwcore.views.charts.points import row_traces
 from kwcore.views.interactions.effects import own_effects
 from kwcore.views.interactions.strengths import has_strengths, strength_table
-from kwcore.views.parts import style
+from kwcore.views.parts import palette, style
 from kwcore.views.parts.evidence import Instead, Lines, Terms, overall
 from kwcore.views.parts.section import Beside, Folded, Note, Notice, Part, Plot, Section, Table, wait
 from kwcore.views.parts.style import Chart, Spec
 from kwcore.views.parts.wording import Sides, mark
+from kwcore.views.shared import curves
 from kwcore.views.shared.columns import against_background, chosen_columns, short_answer
 from kwcore.views.shared.pairs import known_pairs, of_found_pair, pair_sentence, pair_test_results
 from kwcore.views.shared.sides import run_sides
@@ -69,7 +70,7 @@ def _surfaces(opened: OpenRun, surface: Surface) -> Section:
     targets = None if drawn.target is None else drawn.table[drawn.target]
     rows = (column_values(model, drawn, first), column_values(model, drawn, second), targets)
     joint = Plot(surface_chart(surface, sides, False, rows, opened.classes), "joint")
-    yield Beside("surfaces", joint, Plot(surface_chart(surface, sides, True), "pure"))
+    yield Beside("surfaces", joint, _added(opened, surface))
     if surface.rows < len(opened.data):
         yield Note(f"The colours rest on a sample of {surface.rows:,} rows.")
     if len(opened.data) > _DRAWN_ROWS:
@@ -86,11 +87,17 @@ def _pooled_surfaces(opened: OpenRun, surface: Surface) -> Section:
             for axis, grid in ((joint.columns, surface.x), (joint.index, surface.y))
         )
         pooled = replace(surface, x=x, y=y, joint=joint.to_numpy(), interaction=interaction.to_numpy())
-        charts = (surface_chart(pooled, run_sides(opened), pure) for pure in (False, True))
-        return Beside("surfaces", Plot(next(charts), "joint"), Plot(next(charts), "pure"))
+        return Beside("surfaces", Plot(surface_chart(pooled, run_sides(opened), False), "joint"), _added(opened, pooled))
 
     cells = yield from wait(rows_on_surface(opened, surface), "Placing the rows")
     yield Lines(cells, draw, [("x", surface.first), ("y", surface.second)])
+
+
+def _added(opened: OpenRun, surface: Surface) -> Part:
+    """What the pair adds. An additive model holds that as a term of its own."""
+    if opened.model.kernel.is_learned:
+        return curves.model_surface(opened, surface.first, surface.second, "pure")
+    return Plot(surface_chart(surface, run_sides(opened), True), "pure")
 
 
 def chosen_pair(opened: OpenRun) -> Generator[Part, None, tuple[str, str]]:
@@ -185,7 +192,7 @@ def surface_chart(
     classes: ClassPair = None,
 ) -> Chart:
     """The model's value for the rows in each place, or with `pure` only what the two columns add together."""
-    values, middle = (surface.interaction, 0.0) if pure else (surface.joint, surface.level)
+    values, middle = (surface.interaction, 0.0) if pure else (surface.joint, surface.level if sides.is_regression else 0.0)
     empty = np.isnan(surface.joint)
     solid = np.where(empty, np.nan, values)
     # A floor under the scale keeps the rounding noise of an additive model from looking like a pattern.
@@ -196,7 +203,7 @@ def surface_chart(
     traces = [cells | {"z": solid, "hovertemplate": hover, "opacity": 1 if rows is None else 0.7}]
     title, reading = (
         "What the model says there",
-        "Its mean value for the rows nearby; blank where there are hardly any.",
+        f"The mean {sides.value} for the rows nearby; blank where there are hardly any.",
     )
     if pure:
         title, reading = (
@@ -212,11 +219,12 @@ def surface_chart(
             rows[2],
             classes,
             4,
+            sides.poles,
         )
     table = pd.DataFrame(values, index=list(surface.y), columns=list(surface.x))
     table = table.reset_index(names=surface.second, allow_duplicates=True)
-    colours = style.colour_axis(reach, middle=middle)
-    layout = {"xaxis": across, "yaxis": up, "coloraxis": colours, "plot_bgcolor": style.PANEL}
+    colours = style.colour_axis(reach, middle=middle, poles=sides.poles)
+    layout = {"xaxis": across, "yaxis": up, "coloraxis": colours, "plot_bgcolor": palette.PANEL}
     return style.chart(
         title, f"{reading} {sides.colours}", traces, table, 380, **layout, **style.legend_below()
     )

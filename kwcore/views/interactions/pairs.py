@@ -12,7 +12,7 @@ from kwcore.model.model import ClassPair, Model
 from kwcore.space.arrays import Floats
 from kwcore.space.terms import term_name
 from kwcore.views.interactions.strengths import model_strengths
-from kwcore.views.parts import style
+from kwcore.views.parts import palette, style
 from kwcore.views.parts.evidence import of_terms, overall
 from kwcore.views.parts.phrases import contest, named, with_short_names
 from kwcore.views.parts.section import Beside, Folded, Link, Note, Plot, Section, Table, wait
@@ -138,7 +138,7 @@ def contrast_chart(contrast: Contrast, what: str, is_share: bool) -> Chart:
             "hovertemplate": f"%{{y:{number}}}<extra></extra>",
         }
         for label, means, colour, symbol in zip(
-            lines, contrast.means.T, (style.NEUTRAL, style.SIZE), ("circle", "diamond"), strict=True
+            lines, contrast.means.T, (palette.NEUTRAL, palette.SIZE), ("circle", "diamond"), strict=True
         )
     ]
     table = pd.DataFrame(contrast.means, across, [f"{contrast.second.column}: {label}" for label in lines])

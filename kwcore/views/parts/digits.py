@@ -26,6 +26,19 @@ def plain_number(value: float, digits: int = 12) -> str:
     return f"{float(f'{value:.{digits}g}'):z,.12g}"
 
 
+def compact(value: float, largest: float, signed: bool = False) -> str:
+    """In few characters, to the place at which `largest` has two digits: 0.31, 48, 1.2k, 35M."""
+    power, sign = int(np.floor(np.log10(largest))), "+" if signed else ""
+    if not -4 <= power < 12:
+        return f"{value:{sign}.1e}".replace("-", "−") if value else "0"
+    thousands = max(power // 3, 0)
+    decimals = max(1 - (power - 3 * thousands), 0)
+    if not (rounded := round(value / 1000**thousands, decimals)):
+        return "0"
+    digits = f"{rounded:{sign}.{decimals}f}".replace("-", "−")
+    return digits + ("", "k", "M", "bn")[thousands]
+
+
 def percent(share: float) -> str:
     """Only none is 0%, and only all is 100%."""
     edge = min(share, 1 - share)

@@ -19,6 +19,11 @@ def named(terms: Sequence[str]) -> str:
     return ", ".join(map(mark, terms[:MAX_NAMED])) + more
 
 
+def joined(words: Sequence[str]) -> str:
+    """As in "a, b and c"."""
+    return f"{', '.join(words[:-1])} and {words[-1]}" if len(words) > 1 else "".join(words)
+
+
 def contest(classes: Sequence[Label]) -> str:
     return f"{mark(classes[1])} against {mark(classes[0])}"
 

@@ -1,4 +1,4 @@
-"""One palette and one frame for every chart, right on light and dark pages alike."""
+"""One type scale and one frame for every chart, right on light and dark pages alike."""
 
 import html
 import re
@@ -17,23 +17,18 @@ from numpy.typing import ArrayLike
 
 from kwcore.space.arrays import Floats
 from kwcore.views.parts.digits import digits_for
+from kwcore.views.parts.palette import NEUTRAL, SEQUENTIAL, UP_AND_DOWN, Poles, diverging
 
 Spec: TypeAlias = dict[str, Any]
 
-# Blue and orange stay apart under every common colour blindness. Zero is transparent, so it takes the
-# colour of the page.
-NEGATIVE, POSITIVE, SIZE, NEUTRAL = "#2a76d2", "#e4620e", "#8a5cd0", "#8a8f98"
-GOOD = "#009e73"
-DIVERGING = [(0, NEGATIVE), (0.4999, "rgba(42,118,210,0)"), (0.5001, "rgba(228,98,14,0)"), (1, POSITIVE)]
-SEQUENTIAL = [(0, "rgba(138,92,208,0)"), (1, SIZE)]
-PANEL, GREYED = "rgba(138,143,152,0.08)", "rgba(138,143,152,0.42)"
-SERIES = ["#2a76d2", "#e4620e", "#009e73", "#cc79a7", "#c9a400", "#56b4e9", "#8a5cd0", "#8a8f98"]
+# The type scale of charts, in pixels. Only a crowded axis goes below it.
+TITLE, TEXT, SMALL = 15, 12, 11
 
 TOOLBAR: Spec = {"displaylogo": False, "modeBarButtons": [["toImage"]], "responsive": True}
 
 LABEL_WIDTH = 26
 TERM_WIDTH = 48
-_READING_WIDTH = 68
+_TITLE_WIDTH, _READING_WIDTH = 56, 76
 _CLOSING_BRACKETS = re.compile(r"(?<=[^\s)）\]])( ?[(（\[][^()（）\[\]]{4,}[)）\]])+(?=[⁰¹²³⁴⁵⁶⁷⁸⁹]*$)")
 
 
@@ -49,20 +44,22 @@ class Chart:
     @property
     def is_crowded(self) -> bool:
         """Whether it has so many names across that it must scroll, not shrink, on a narrow page."""
-        return len(self.figure.layout.xaxis.tickvals or ()) > 12
+        return len(self.figure.layout.xaxis.tickvals or ()) > 15
 
 
 def chart(
     title: str, reading: str, traces: list[Spec], table: pd.DataFrame, height: float, **layout: Any
 ) -> Chart:
     """`reading` says how to read it. It and the title are plain text. A `wide` one has a page's width."""
-    lines = textwrap.wrap(reading, _READING_WIDTH + 24 * layout.pop("wide", False))
-    top = 46 + 16 * len(lines) + layout.pop("headroom", 0)
+    stretch = 1.3 if layout.pop("wide", False) else 1
+    titles = textwrap.wrap(title, int(stretch * _TITLE_WIDTH), max_lines=2, placeholder="…")
+    lines = textwrap.wrap(reading, int(stretch * _READING_WIDTH))
+    top = 26 + 20 * len(titles) + 16 * len(lines) + layout.pop("headroom", 0)
     lines += [" "] * (len(lines) < 2)  # plotly sets a one-line subtitle lower, into the plot
     heading = {
-        "text": escaped(shortened(title, 50)),
-        "subtitle": {"text": "<br>".join(map(escaped, lines)), "font": {"size": 12, "color": NEUTRAL}},
-        "font": {"size": 15},
+        "text": "<br>".join(map(escaped, titles)),
+        "subtitle": {"text": "<br>".join(map(escaped, lines)), "font": {"size": TEXT, "color": NEUTRAL}},
+        "font": {"size": TITLE},
         **{"x": 0, "xref": "container", "xanchor": "left", "y": 1, "yref": "container", "yanchor": "top"},
         "pad": {"t": 12, "l": 2},
     }
@@ -153,7 +150,7 @@ def named_axis(labels: Sequence[object], reverse: bool = False, width: int = LAB
         "tickmode": "array",
         "tickvals": list(range(len(labels))),
         "ticktext": [escaped(label) for label in distinct_labels(labels, width)],
-        "tickfont": {"size": 12 if len(labels) <= 20 else 10 if len(labels) <= 40 else 8},
+        "tickfont": {"size": TEXT if len(labels) <= 20 else SMALL if len(labels) <= 30 else 9},
         "range": ends[::-1] if reverse else ends,
         "showgrid": False,
         "zeroline": False,
@@ -176,11 +173,7 @@ def label_room(axis: Spec) -> int:
 def titled(text: object, wrap_at: int | None = None) -> Spec:
     short = shortened(text, 44)
     lines = textwrap.wrap(short, wrap_at) if wrap_at else [short]
-    return {"title": {"text": "<br>".join(map(escaped, lines)), "font": {"size": 12}, "standoff": 6}}
-
-
-def signed_colours(values: Iterable[float]) -> list[str]:
-    return [POSITIVE if value > 0 else NEGATIVE for value in values]
+    return {"title": {"text": "<br>".join(map(escaped, lines)), "font": {"size": TEXT}, "standoff": 6}}
 
 
 def largest_size(*arrays: Floats) -> float:
@@ -192,18 +185,30 @@ def number_format(values: ArrayLike) -> str:
     return f".{digits_for(values)}~g"
 
 
-def colour_axis(limit: float, signed: bool = True, middle: float = 0) -> Spec:
+def tick_format(values: ArrayLike) -> str:
+    """12k for 12,000 on an axis that spans thousands, but a year or a postcode in full."""
+    return "~s" if np.ptp(np.asarray(values)) >= 5000 else f".{digits_for(values) + 2}~g"
+
+
+def round_ticks(low: float, high: float, most: int) -> list[float]:
+    """At most this many round numbers between two ends."""
+    power = 10.0 ** np.floor(np.log10((high - low) / most))
+    step = next(power * factor for factor in (1, 2, 5, 10, 20) if (high - low) / (power * factor) < most)
+    return [float(step * count) for count in range(int(np.ceil(low / step)), int(np.floor(high / step)) + 1)]
+
+
+def colour_axis(limit: float, signed: bool = True, middle: float = 0, poles: Poles = UP_AND_DOWN) -> Spec:
     """A signed scale reaches `limit` to either side of `middle`; any other runs from 0 to `limit`."""
     low, high = (middle - limit, middle + limit) if signed else (0, limit)
     bar = {
         "thickness": 10,
         "len": 0.7,
         "outlinewidth": 0,
-        "tickfont": {"size": 10},
+        "tickfont": {"size": SMALL},
         "xpad": 4,
-        "tickformat": number_format([low, high]),
+        "tickformat": tick_format([low, high]),
     }
-    scale = DIVERGING if signed else SEQUENTIAL
+    scale = diverging(*poles.colours) if signed else SEQUENTIAL
     return {"colorscale": scale, "cmin": low, "cmax": high, "colorbar": bar}
 
 
@@ -222,9 +227,9 @@ def legend_below() -> Spec:
         "yref": "container",
         "yanchor": "bottom",
     }
-    return {"showlegend": True, "legend": place | {"font": {"size": 11}}}
+    return {"showlegend": True, "legend": place | {"font": {"size": SMALL}}}
 
 
 def cell_label(x: int, y: int, text: str) -> Spec:
     """Text on a heatmap cell, in the page's own text colour; plotly's would not suit a transparent cell."""
-    return {"x": x, "y": y, "text": text, "showarrow": False, "font": {"size": 12}}
+    return {"x": x, "y": y, "text": text, "showarrow": False, "font": {"size": TEXT}}

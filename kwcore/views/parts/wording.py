@@ -7,11 +7,12 @@ from typing import Any
 from kwcore.data.cells.text import cell_text
 from kwcore.data.shaping.steps import as_list
 from kwcore.model.model import ClassPair, Direction, Model
-from kwcore.model.settings import OPTIONS
+from kwcore.model.settings import OPTIONS, pair_positions
 from kwcore.options import Option
 from kwcore.space.kernels import Kernel
 from kwcore.store.run import Recipe, Run
 from kwcore.svm.objective import SVM_NAMES
+from kwcore.views.parts.palette import UP_AND_DOWN, Poles
 
 _MARK = "\x1f"
 SHAPES = {
@@ -48,6 +49,14 @@ class Sides:
     positive: str
     value: str = "decision value"
     is_regression: bool = False
+    poles: Poles = UP_AND_DOWN
+    is_logarithmic: bool = False
+    """Whether decision values are the logarithm of `value`."""
+
+    @property
+    def decision(self) -> str:
+        """What an axis of decision values is called."""
+        return f"log of {self.value}" if self.is_logarithmic else self.value
 
     def toward(self, sign: float) -> str:
         return f"toward {self.positive if sign > 0 else self.negative}"
@@ -56,7 +65,18 @@ class Sides:
     def colours(self) -> str:
         if self.is_regression:
             return f"Orange raises {self.value}, and blue lowers it."
-        return unmarked(f"Orange pushes {self.toward(1)}, blue {self.toward(-1)}.")
+        low, high = self.poles.names
+        return unmarked(f"{high.capitalize()} pushes {self.toward(1)}, {low} {self.toward(-1)}.")
+
+
+@dataclass(frozen=True)
+class Unit:
+    """What an amount that a column adds is an amount of."""
+
+    outcome: str
+    """As it opens a sentence."""
+    change: str
+    suffix: str = ""
 
 
 def class_text(model: Model | Direction, label: object) -> str:
@@ -68,13 +88,26 @@ def class_text(model: Model | Direction, label: object) -> str:
 
 def sides_of(model: Model | Direction, classes: ClassPair) -> Sides:
     if classes is not None:
-        return Sides(class_text(model, classes[0]), class_text(model, classes[1]))
+        places = model.places if isinstance(model, Direction) else pair_positions(model.classes, classes)
+        return Sides(class_text(model, classes[0]), class_text(model, classes[1]), poles=Poles(*places))
     if model.task == "one-class":
         return Sides("an outlier", "an inlier")
     target = mark(model.target) if model.target else "prediction"
-    return Sides(
-        f"a lower {target}", f"a higher {target}", model.target or "the prediction", is_regression=True
-    )
+    is_logarithmic = model.is_logarithmic if isinstance(model, Direction) else model.link.is_logarithmic
+    value = model.target or "the prediction"
+    return Sides(f"a lower {target}", f"a higher {target}", value, True, is_logarithmic=is_logarithmic)
+
+
+def unit_of(model: Model | Direction, classes: ClassPair, suffix: str = "") -> Unit:
+    """For amounts in the target's units or in percent; with classes, in points of chance if they have a suffix."""
+    sides = sides_of(model, classes)
+    if classes is None:
+        return Unit(sides.value, f"Change in {sides.value}", suffix)
+    is_of_many = not isinstance(model, Direction) and len(model.classes) > 2
+    subject = unmarked(f"{sides.positive} over {sides.negative}" if is_of_many else sides.positive)
+    if suffix:
+        return Unit(f"The chance of {subject}", f"Change in the chance of {subject}, in points", suffix)
+    return Unit(f"The pull toward {subject}", f"Change in the decision value, toward {subject}")
 
 
 def settings_of(recipe: Recipe, imported: bool = False) -> dict[str, str]:
@@ -109,6 +142,8 @@ def plain_recipe_line(recipe: Recipe) -> str:
 
 def shape_of(kernel: Kernel) -> str:
     shape = SHAPES.get(kernel.last_degree, f"products of up to {kernel.last_degree} columns")
+    if kernel.is_learned:
+        shape = "curves and pairs" if kernel.last_degree == 2 else "curves"
     return f"{shape} ({kernel.label if kernel.is_radial else kernel.name})"
 
 

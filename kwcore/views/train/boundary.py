@@ -8,7 +8,7 @@ import pandas as pd
 from kwcore.analysis.effects.boundary import Boundary, boundary, has_plane
 from kwcore.model.model import ClassPair
 from kwcore.views.charts.points import row_traces
-from kwcore.views.parts import style
+from kwcore.views.parts import palette, style
 from kwcore.views.parts.section import Plot, Section, wait
 from kwcore.views.parts.style import Chart, Spec
 from kwcore.views.parts.wording import Sides
@@ -32,20 +32,21 @@ def _boundary_grid(opened: OpenRun) -> Work[Boundary]:
 
 
 def boundary_chart(boundary: Boundary, sides: Sides, classes: ClassPair, regression: bool) -> Chart:
-    values, plane = boundary.values, {"x": boundary.x, "y": boundary.y, "z": boundary.values}
+    values = np.exp(boundary.values) if sides.is_logarithmic else boundary.values
+    plane = {"x": boundary.x, "y": boundary.y, "z": values}
     middle = float(np.median(values)) if regression else 0.0
     reach = float(np.quantile(np.abs(values - middle), 0.9)) or 1.0
-    colours = style.colour_axis(reach, middle=middle)
+    colours = style.colour_axis(reach, middle=middle, poles=sides.poles)
     traces: list[Spec] = [
         {"type": "heatmap", **plane, "coloraxis": "coloraxis", "opacity": 0.55, "zsmooth": "best"}
     ]
     traces[0]["hovertemplate"] = f"%{{z:{style.number_format(values)}}}<extra></extra>"
     if not regression:
         contours = {"coloring": "none", "start": 0, "end": 0, "size": 1}
-        line = {"contours": contours, "line": {"color": style.NEUTRAL, "width": 2.5}}
+        line = {"contours": contours, "line": {"color": palette.NEUTRAL, "width": 2.5}}
         traces.append({"type": "contour", **plane, **line, "hoverinfo": "skip", "showlegend": False})
     x, y = boundary.points.T
-    traces += row_traces(x, y, None if regression else boundary.targets, classes, 6 + 4 * boundary.is_support)
+    traces += row_traces(x, y, None if regression else boundary.targets, classes, 6 + 4 * boundary.is_support, sides.poles)
     table = pd.DataFrame(values, index=boundary.y, columns=boundary.x).reset_index(names=boundary.names[1])
     axes = {
         f"{axis}axis": style.titled(name)

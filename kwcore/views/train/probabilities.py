@@ -15,7 +15,7 @@ from kwcore.jobs.job import Job
 from kwcore.model.model import Model
 from kwcore.model.ranges import ErrorRange
 from kwcore.views.charts.agreement import confusion_matrix
-from kwcore.views.parts import style
+from kwcore.views.parts import palette, style
 from kwcore.views.parts.evidence import Instead, Lines, overall, resting_on
 from kwcore.views.parts.section import Beside, Note, Notice, Part, Plot, Section, wait
 from kwcore.views.parts.style import Chart, Spec
@@ -162,7 +162,7 @@ def gains_chart(scores: ChanceScores, percent: int) -> Chart:
     picked, every = scores.reaching[:, percent], scores.reaching[:, 0]
     dot: Spec = {"type": "scatter", "mode": "markers", "hoverinfo": "skip"}
     dot |= {"x": [picked.sum() / every.sum()], "y": [picked[1] / every[1]]}
-    return _shares("Gains", reading, table, "lines", dot | {"marker": {"color": style.POSITIVE, "size": 10}})
+    return _shares("Gains", reading, table, "lines", dot | {"marker": {"color": palette.INK, "size": 10}})
 
 
 def _shares(title: str, reading: str, table: pd.DataFrame, mode: str, *marks: Spec) -> Chart:
@@ -172,8 +172,8 @@ def _shares(title: str, reading: str, table: pd.DataFrame, mode: str, *marks: Sp
     curve: Spec = {"type": "scatter", "mode": mode, "x": table[across].to_numpy(), "y": table[up].to_numpy()}
     curve["hovertemplate"] = f"{across} %{{x:.1%}}<br>{up} %{{y:.1%}}<extra></extra>"
     traces = [
-        diagonal | {"line": {"color": style.NEUTRAL, "width": 1}},
-        curve | {"line": {"color": style.SIZE}},
+        diagonal | {"line": {"color": palette.NEUTRAL, "width": 1}},
+        curve | {"line": {"color": palette.SIZE}},
     ]
     xaxis, yaxis = (style.titled(name) | {"tickformat": ".1~%"} for name in (across, up))
     return style.chart(title, reading, [*traces, *marks], table, 280, xaxis=xaxis, yaxis=yaxis)

@@ -7,7 +7,7 @@ from kwcore.model.check import Check
 from kwcore.space.arrays import Floats
 from kwcore.views.charts.agreement import agreement_chart
 from kwcore.views.charts.bars import bar_trace, ranking_chart
-from kwcore.views.parts import style, wording
+from kwcore.views.parts import palette, style, wording
 from kwcore.views.parts.evidence import overall
 from kwcore.views.parts.section import Beside, Caution, Folded, Notice, Part, Plot, Section, wait
 from kwcore.views.parts.style import Chart
@@ -69,7 +69,7 @@ def degree_bars(shares: Floats, exact: bool) -> Chart:
         labels, values = [*labels, "beyond the cut"], [*values, max(0.0, 1 - shares.sum())]
     table = pd.DataFrame({"term": labels, "share": values})
     table = table[table.share > 1e-9]
-    colours = [style.NEUTRAL if label.startswith("beyond") else style.SIZE for label in table.term]
+    colours = [palette.NEUTRAL if label.startswith("beyond") else palette.SIZE for label in table.term]
     bars = bar_trace(table.term, table.share.to_numpy(), colours) | {
         "texttemplate": "%{x:.1%}",
         "textposition": "outside",

@@ -61,17 +61,19 @@ def overview_chart(overview: Overview, model: Model, faded: bool = False) -> Cha
     table, reach = overview.frame(model), style.largest_size(overview.values)
     classes = [str(model.classes[place]) for place in overview.classes]
     labels = [[style.escaped(f"{term}, for {name}") for name in classes] for term in overview.terms]
-    traces = [
-        cell_trace(overview.values, labels, f"mean {overview.measure}") | {"opacity": FADED if faded else 1}
-    ]
+    traces = []
+    for column, place in enumerate(overview.classes):
+        own = np.where(np.arange(len(classes)) == column, overview.values, np.nan)
+        scale = palette.diverging(palette.NEUTRAL, palette.class_colour(place))
+        looks = {"coloraxis": None, "colorscale": scale, "zmin": -reach, "zmax": reach, "showscale": False}
+        traces.append(cell_trace(own, labels, f"mean {overview.measure}") | looks | {"opacity": FADED if faded else 1})
     if len(classes) <= SOME_PRINTED:
         traces.append(number_trace(overview.values, reach, only_large=len(classes) > ALL_PRINTED))
     headings = [unmarked(class_text(model, name)) for name in classes] if len(classes) <= 6 else classes
     layout = matrix_axes(headings, style.term_labels(overview.terms), style.TERM_WIDTH, room_across=600)
     reading = (
         f"A term's mean {overview.measure} for the class against each other class. "
-        "Orange speaks for the class, blue against it."
+        "Colour speaks for the class, grey against it."
     )
     height = 24 * max(len(overview.terms), 4) + 10
-    layout["coloraxis"] = style.colour_axis(reach)
     return style.chart("What speaks for each class", reading, traces, table, height, wide=True, **layout)

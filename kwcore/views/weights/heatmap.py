@@ -36,10 +36,10 @@ def pair_heatmap(opened: OpenRun) -> Section:
     expansion, terms = yield from ranked(opened, Selection(measure))
     by_column = shows_columns(opened, expansion) and link_choices.BY_COLUMN.read(params)
     features = strongest_features(
-        terms, model.term_schema, link_choices.shown_features().read(params), by_column
+        terms, model.term_schema, link_choices.shown_features(model).read(params), by_column
     )
     if model.term_schema.words:
-        chosen = yield from heatmap_words(opened, expansion, link_choices.shown_features().read(params))
+        chosen = yield from heatmap_words(opened, expansion, link_choices.shown_features(model).read(params))
         features, by_column = (features, by_column) if chosen is None else (chosen, False)
     job = heatmap_cells(opened, expansion, features, measure, _third(opened, expansion), by_column)
     cells = yield from wait(job, "Summing the pairs")

@@ -28,7 +28,7 @@ from kwcore.views.parts.evidence import of_terms, resting_on
 from kwcore.views.parts.phrases import named
 from kwcore.views.parts.section import Beside, Download, Hint, Link, Note, Notice, Part, Plot, Section, wait
 from kwcore.views.parts.style import Chart
-from kwcore.views.parts.wording import class_text, mark
+from kwcore.views.parts.wording import Sides, class_text, mark
 from kwcore.views.shared.pairs import known_pairs, pair_test_results
 from kwcore.views.shared.scores import is_flawed
 from kwcore.views.shared.sides import run_sides
@@ -99,7 +99,7 @@ def _word_bars(opened: OpenRun, measure: str, table: pd.DataFrame) -> Section:
     up, down = (table[sign * table[measure] > 0].head(_WORDS_A_SIDE) for sign in (1, -1))
     shown = pd.concat([up, down[::-1]])
     title = f"Words for each {'class' if opened.classes else 'side'}, by {measure}"
-    chart = counted_bars(shown, measure, title, run_sides(opened).colours)
+    chart = counted_bars(shown, measure, title, run_sides(opened).colours, run_sides(opened))
     yield Plot(chart, "words", opens=opener(opened, shown.features))
     yield _all_of(table, "all-words")
 
@@ -122,7 +122,7 @@ def _pairs(opened: OpenRun, expansion: Expansion, word: int | None) -> Section:
 
     def draw(pairs: pd.DataFrame) -> Section:
         shown = pairs.head(_SHOWN_PAIRS)
-        chart = counted_bars(shown, measure, title, verdict)
+        chart = counted_bars(shown, measure, title, verdict, run_sides(opened))
         yield Plot(chart, "word-pairs", opens=opener(opened, shown.features))
         yield _all_of(pairs, "all-word-pairs")
 
@@ -156,7 +156,7 @@ def _rows(opened: OpenRun, expansion: Expansion, chosen: list[int]) -> Section:
         truth = "" if data.target is None else f", {data.target}: {_cell(data.table[data.target].iloc[row])}"
         for column, marked in pushes.items():
             text = str(data.table[column].iloc[row])
-            yield coloured_text(f"Row {row + 1:,}{truth}", text, schema.texts[column], marked, 1e-300)
+            yield coloured_text(f"Row {row + 1:,}{truth}", text, schema.texts[column], marked, 1e-300, run_sides(opened))
     yield Download(
         partial(_row_table, data.table, found.rows), "rows", f"All {counted(found.count, 'row')} as CSV"
     )
@@ -209,13 +209,13 @@ def holders_sentence(model: Model, names: Sequence[str], found: Holders) -> str:
     return f"{start}. Their {mark(model.target)} is {own} on average, against {every} in all rows."
 
 
-def counted_bars(shown: pd.DataFrame, measure: str, title: str, reading: str) -> Chart:
+def counted_bars(shown: pd.DataFrame, measure: str, title: str, reading: str, sides: Sides) -> Chart:
     """A bar for each line of `shown`, with its number of rows. A pair not `found` is faded."""
     values = shown[measure].to_numpy()
-    bars = bar_trace(shown.term, values, style.signed_colours(values))
+    bars = bar_trace(shown.term, values, sides.poles.of(values))
     bars |= {"text": [f"{count:,}" for count in shown.rows], "textposition": "outside", "cliponaxis": False}
     bars |= {
-        "textfont": {"size": 10},
+        "textfont": {"size": style.SMALL},
         "hovertemplate": "%{hovertext}<br>%{x:.3~g}, in %{text} rows<extra></extra>",
     }
     if "found" in shown:
