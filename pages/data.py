@@ -120,10 +120,12 @@ navigation.guard()
 run = current.run_if_any()
 if run is None:
     st.title("Find what drives an outcome", anchor=False)
-    st.markdown("Drop a table and press **Train**. A picture shows which columns, and which pairs, matter.")
+    st.markdown(
+        "Drop a table and press **Train**. See which columns and pairs matter, by how much, and how surely."
+    )
     uploads.new_files("A table (CSV, Excel, Parquet and more), LIBSVM data, a model, or a bundle")
     uploads.unread()
-    st.subheader("Or try a sample", anchor=False)
+    st.subheader("Or start with a question", anchor=False)
     uploads.samples()
 else:
     top, another = st.columns((3, 1), gap="medium")

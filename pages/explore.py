@@ -4,8 +4,10 @@ from functools import partial
 
 import streamlit as st
 
+from kwcore.analysis.search.sweep_plan import PARAMETER_NAMES
 from kwcore.views.catalog import tabs
 from kwcore.views.explore.comparison import compared_runs
+from kwcore.views.explore.curves import LESSONS, curves_along
 from kwcore.views.explore.grid import lessons, sweep_sentence
 from kwcore.views.explore.persistence import persistence
 from kwcore.views.explore.search import whole_search
@@ -52,6 +54,8 @@ def sweep_view(opened: OpenRun, sweeping: Sweeping, shown: str) -> None:
             sweep_views.grid(opened, sweeping, sweep, weights)
         with beside:
             sections.show(lessons(sweep))
+        if weights is not None and sweep.best is not None:
+            sections.show(curves_along(opened, sweep, weights, next(iter(sweep.plan.grid)), sweep.best))
         sweep_views.below_grid(sweeping, sweep)
     elif weights is not None and shown == "paths":
         sweep_views.paths(opened, sweep, weights)
@@ -73,6 +77,8 @@ def sweep_or_form(opened: OpenRun) -> None:
             text.answer(
                 "Train a grid of models, and see what the parameters do to the score and to the weights."
             )
+        if opened.model.kernel.is_learned:
+            sections.show(f"{PARAMETER_NAMES[name]}: {lesson}" for name, lesson in LESSONS.items())
         sweep_setup.form(opened)
     else:
         with st.container():

@@ -1,21 +1,23 @@
-"""Which features and products carry the weight?"""
+"""What drives the outcome, by how much, and which pairs carry weight?"""
 
 from typing import Any
 
 import streamlit as st
 
-from kwcore.analysis.terms.heatmaps import SHOWN_FEATURES, line_count
+from kwcore.analysis.terms.heatmaps import line_count
 from kwcore.analysis.terms.ranking import Selection, offered_features
 from kwcore.views.catalog import View, tabs
 from kwcore.views.parts.section import Section
 from kwcore.views.shared.terms import ranked
+from kwcore.views.weights.curves import term_choice
 from kwcore.views.weights.findings import main_findings
 from kwcore.views.weights.heatmap import pair_heatmap, shows_columns
+from kwcore.views.weights.question import question
 from kwcore.views.weights.terms import largest_terms
 from kwcore.workspace import link_choices
 from kwcore.workspace.open_run import OpenRun
 from pages.controls import as_number
-from pages.parts import current, link, navigation, sections
+from pages.parts import current, findings, link, navigation, sections
 
 # The options say what they are, so labels would only push the picture down.
 UNLABELLED: dict[str, Any] = {"label_visibility": "collapsed"}
@@ -28,8 +30,11 @@ def heatmap_view(opened: OpenRun) -> Section:
         by_column = shows_columns(opened, expansion) and link.switch(
             "Lines", link_choices.BY_COLUMN, **UNLABELLED
         )
-        if line_count(model.term_schema, by_column) > SHOWN_FEATURES:
-            link.select("Features", link_choices.shown_features(model), width=135, **UNLABELLED)
+        counts = link_choices.shown_features(model)
+        if line_count(model.term_schema, by_column) > int(counts.default):
+            link.select("Features", counts, width=135, **UNLABELLED)
+        if model.kernel.is_learned:
+            link.select("Beside the heatmap", term_choice(opened), width=230, **UNLABELLED)
         if 3 in expansion.degrees:
             offered = offered_features(terms, model.term_schema)
             choice = link_choices.feature("third", "No third feature", model.term_names, offered, params)
@@ -54,14 +59,9 @@ def terms_view(opened: OpenRun) -> Section:
     yield largest_terms(opened)
 
 
-def findings_view(opened: OpenRun) -> None:
-    with findings:
-        sections.show(main_findings(opened))
-
-
 navigation.guard()
 opened = current.opened_run(current.run())
-findings = st.container(key="findings", gap="xxsmall")
+panel = findings.Panel()
 controls = st.container(key="controls", horizontal=True, vertical_alignment="center", gap="xsmall")
 with controls:
     shown = link.tabs(tabs("weights", opened))
@@ -77,7 +77,15 @@ with controls:
         link.select("Classes", link_choices.classes(opened.model), width=190, **UNLABELLED)
     else:
         as_number.offer(opened.run)
-    measure = link.switch("Measure", link_choices.measure(opened.model), **UNLABELLED)
+    measures = link_choices.measure(opened.model)
+    measure = measures.read(opened.params)
+    # Curves have one measure, and their heatmap needs another only if someone has asked for it.
+    if (
+        not opened.model.kernel.is_learned
+        or shown == "terms"
+        or (shown == "heatmap" and measure != measures.default)
+    ):
+        link.switch("Measure", measures, **UNLABELLED)
     link.select(
         "Cut the series at",
         link_choices.cut(opened.model),
@@ -87,9 +95,10 @@ with controls:
     )
 
 with_controls: dict[View, Any] = {
-    main_findings: findings_view,
+    question: lambda opened: panel.show(question(opened)),
+    main_findings: lambda opened: panel.show(main_findings(opened)),
     pair_heatmap: heatmap_view,
     largest_terms: terms_view,
 }
-sections.show_page("weights", opened, findings, with_controls)
+sections.show_page("weights", opened, panel.heading, with_controls)
 navigation.link_to("interactions", opened.params, "Next: what each column does, and which pairs are real")

@@ -32,7 +32,7 @@ __all__ = ["ann", "services"]
 VIEWS = {
     "data": [None],
     "train": [None],
-    "weights": ["heatmap", "terms", "check"],
+    "weights": ["heatmap", "curves", "terms", "check"],
     "interactions": ["strengths", "pair", "own", "stability"],
     "explain": ["row", "summary", "file"],
     "explore": ["grid", "paths", "persists", "compare"],
@@ -61,7 +61,7 @@ def draw(ann, monkeypatch):
     return drawer(ann, monkeypatch)
 
 
-def faults_in_all_views(draw, without=(), **params):
+def faults_in_all_views(draw, without=("curves",), **params):
     found = []
     for page, views in VIEWS.items():
         for view in views:

@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from kwcore.space.kernels import Kernel, Polynomial
+from kwcore.space.kernels import Additive, Kernel, Polynomial
 
 
 @dataclass(frozen=True)
 class Sample:
     title: str
+    question: str
     look_for: str
     credit: str
     make: Callable[[], pd.DataFrame]
@@ -21,6 +22,8 @@ class Sample:
     options: Mapping[str, Any] = field(default_factory=dict)
     """Training options that differ from the defaults."""
     left_out: tuple[str, ...] = ()
+    is_real: bool = True
+    """If not, it is made to show what a kernel does."""
 
 
 def planted() -> pd.DataFrame:
@@ -73,6 +76,22 @@ def wine() -> pd.DataFrame:
     return bunch.data.assign(cultivar=np.array(["A", "B", "C"])[bunch.target])
 
 
+def diabetes() -> pd.DataFrame:
+    from sklearn.datasets import load_diabetes
+
+    bunch = load_diabetes(as_frame=True, scaled=False)
+    names = ["age", "sex", "BMI", "blood pressure", "cholesterol", "LDL", "HDL", "cholesterol / HDL"]
+    table = bunch.data.set_axis([*names, "log triglycerides", "blood sugar"], axis=1)
+    return table.assign(progression=bunch.target)
+
+
+def tips() -> pd.DataFrame:
+    import plotly.data
+
+    names = {"total_bill": "bill", "time": "meal", "size": "guests"}
+    return plotly.data.tips().rename(columns=names)
+
+
 def gapminder() -> pd.DataFrame:
     import plotly.data
 
@@ -90,33 +109,58 @@ def gapminder() -> pd.DataFrame:
 
 
 SAMPLES = {
+    "diabetes": Sample(
+        "Diabetes",
+        "What makes diabetes advance within a year?",
+        "Ten measurements of 442 patients. Body mass and triglycerides should lead.",
+        "B. Efron, T. Hastie, I. Johnstone and R. Tibshirani (2004), through scikit-learn.",
+        diabetes,
+        "progression",
+        Additive(),
+    ),
+    "tips": Sample(
+        "Restaurant tips",
+        "What earns a waiter a larger tip?",
+        "One waiter's 244 bills. The bill decides, and little else holds up beside it.",
+        "P. Bryant and M. Smith (1995), through plotly.",
+        tips,
+        "tip",
+        Additive(),
+    ),
     "planted": Sample(
         "Planted interactions",
+        "Which pairs stop the machine?",
         "Two products decide whether a machine stops: heat × pressure, and speed × load the other way. "
         "Both should stand out, and every other pair is noise.",
         "Generated, with seed 0.",
         planted,
         "outcome",
+        is_real=False,
     ),
     "reviews": Sample(
         "Generated reviews",
+        "Which words tell a pleased guest?",
         "Words as features. “not” turns “good” and “bad” round, so those two pairs should stand out.",
         "Generated, with seed 0. No guest wrote these.",
         reviews,
         "mood",
         Polynomial(gamma="scale"),
+        is_real=False,
     ),
     "three-points": Sample(
         "Three points",
+        "Where does a weight come from?",
         "Small enough to check by hand: x1 × x2 weighs 4√2/7 = 0.808, and each square 2/7.",
         "A textbook example, unscaled, with gamma 1.",
         three_points,
         "y",
         Polynomial(degree=2, gamma=1.0, coef0=1.0),
         {"scaling": "none"},
+        is_real=False,
     ),
     "breast-cancer": Sample(
         "Breast cancer",
+        "What tells a malignant tumour from a benign one?",
         "The heatmap is colourful, yet single columns do the work: only an outlined pair is in the data.",
         "W. Wolberg, O. Mangasarian and N. Street, University of Wisconsin, through scikit-learn.",
         breast_cancer,
@@ -124,6 +168,7 @@ SAMPLES = {
     ),
     "wine": Sample(
         "Wine",
+        "What sets three kinds of wine apart?",
         "Three cultivars give three sets of weights. Switch the class pair and watch them change.",
         "M. Forina and colleagues (PARVUS), from the UCI repository, through scikit-learn.",
         wine,
@@ -131,6 +176,7 @@ SAMPLES = {
     ),
     "gapminder": Sample(
         "Life expectancy",
+        "Where do people live longer?",
         "A regression where pairs help: what wealth and the passing years add depends on the continent.",
         "Gapminder Foundation (CC BY 4.0), through plotly.",
         gapminder,

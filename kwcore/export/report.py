@@ -12,7 +12,18 @@ from kwcore.errors import InputError
 from kwcore.jobs.job import Job, JobError
 from kwcore.views.parts import style
 from kwcore.views.parts.glossary import meanings_in
-from kwcore.views.parts.section import Beside, Caution, Folded, Hint, Html, Part, Plot, Table, Waiting
+from kwcore.views.parts.section import (
+    Beside,
+    Caution,
+    Finding,
+    Folded,
+    Hint,
+    Html,
+    Part,
+    Plot,
+    Table,
+    Waiting,
+)
 from kwcore.views.parts.wording import pieces
 
 _TABLE_ROWS, _UNFOLDED_ROWS = 50, 15
@@ -33,6 +44,7 @@ code { font: inherit; font-weight: 600; color: #4b2a85; }
 table { border-collapse: collapse; margin: 1rem 0; }
 td, th { text-align: left; padding: 0.2rem 1.2rem 0.2rem 0; border-bottom: 1px solid #eee; }
 figure { margin: 1.5rem 0; }
+.question { font-size: 1.5rem; font-weight: 600; }
 .answer { font-size: 1.15rem; }
 .finding { display: list-item; margin: 0.4rem 0 0.4rem 1.2rem; font-size: 1.05rem; }
 .caution { background: #fff6dd; padding: 0.5rem 0.8rem; border-radius: 6px; }
@@ -83,6 +95,8 @@ def _drawn(part: Part, wait: Callable[[Job[Any]], object]) -> Iterator[tuple[str
             return
         case str():
             yield f'<p class="{type(part).__name__.lower()}">{_marked(part)}</p>', part
+            if isinstance(part, Finding) and part.detail:
+                yield from _drawn(Folded(part.detail, "Its chart"), wait)
         case Plot(chart):
             figure = chart.figure.to_dict()
             figure["layout"]["template"] = _TEMPLATE

@@ -15,7 +15,7 @@ from kwcore.export.tables import INTERCEPT_NAME
 from kwcore.export.xlsx import xlsx
 from kwcore.model.expansion import Expansion
 from kwcore.model.term_table import TermTable
-from kwcore.views.parts import wording
+from kwcore.views.parts import palette, wording
 from kwcore.views.parts.evidence import Cells, overall
 from kwcore.views.parts.section import Part, Section, Table, wait
 from kwcore.views.shared.scores import run_scores, score_sentence
@@ -38,6 +38,7 @@ def workbook_of(opened: OpenRun) -> bytes:
 def workbook_file(title: str, note: str, parts: Iterable[Part]) -> bytes:
     """`parts` are what the filter left of `workbook_parts`. Its remarks end the summary."""
     lines, remarks, sheets = [("Title", title), ("Note", note)], [], {}
+    coloured = {}
     for part in parts:
         match part:
             case str():
@@ -46,8 +47,9 @@ def workbook_file(title: str, note: str, parts: Iterable[Part]) -> bytes:
                 lines += frame.itertuples(index=False, name=None)
             case Table(frame, str(key)):
                 sheets[key] = frame
+                coloured |= {key: part.colours} if part.colours else {}
     summary = pd.DataFrame([line for line in lines + remarks if line[1]], columns=["Kernel Weights", ""])
-    return xlsx({_SUMMARY: summary, **sheets}, coloured=["Pairs"])
+    return xlsx({_SUMMARY: summary, **sheets}, coloured)
 
 
 def workbook_parts(opened: OpenRun) -> Section:
@@ -70,11 +72,19 @@ def workbook_parts(opened: OpenRun) -> Section:
         cells = yield from wait(
             heatmap_cells(opened, expansion, features, measure, None), "Summing the pairs"
         )
+        term = "the surface of two columns" if model.kernel.is_learned else "the product of two features"
         about = [
-            f"Each cell is the {measure} of the product of two features.",
+            f"Each cell is the {measure} of {term}.",
             *heatmap_notes(cells, expansion),
         ]
-        yield Cells(cells, lambda some: [Table(some.frame(), "Pairs"), _summary({"Pairs": " ".join(about)})])
+        colours = sides.poles.colours if cells.kind in ("pairs", "slice") else (palette.NEUTRAL, palette.SIZE)
+        yield Cells(
+            cells,
+            lambda some: [
+                Table(some.frame(), "Pairs", colours=colours),
+                _summary({"Pairs": " ".join(about)}),
+            ],
+        )
     if opened.run.data is not None:
         scores = yield from wait(run_scores(opened), "Cross-validating")
         yield overall(_summary({"Score": score_sentence(scores)}))

@@ -2,23 +2,23 @@
 
 import io
 import math
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import pandas as pd
 
 from kwcore.errors import InputError
-from kwcore.views.parts.style import NEGATIVE, POSITIVE
 
 # Excel's own limits.
 MAX_SHEET_ROWS, MAX_SHEET_COLUMNS, MAX_CELL_TEXT = 1_048_575, 16_384, 32_767
 _MAX_COLUMN_PIXELS = 500
 
 
-def xlsx(sheets: Mapping[str, pd.DataFrame], coloured: Collection[str] = ()) -> bytes:
-    """A sheet for each table, without its index. The numbers of `coloured` sheets are shaded by sign."""
+def xlsx(sheets: Mapping[str, pd.DataFrame], coloured: Mapping[str, Sequence[str]] | None = None) -> bytes:
+    """A sheet for each table, without its index. `coloured` sheets have a colour for each sign."""
     import xlsxwriter
 
+    coloured = coloured or {}
     for frame in sheets.values():
         if len(frame) > MAX_SHEET_ROWS or frame.shape[1] > MAX_SHEET_COLUMNS:
             raise InputError(
@@ -37,7 +37,9 @@ def xlsx(sheets: Mapping[str, pd.DataFrame], coloured: Collection[str] = ()) -> 
             sheet.freeze_panes(1, int(title in coloured))
             sheet.autofit(_MAX_COLUMN_PIXELS)
             if title in coloured:
-                sheet.conditional_format(1, 0, len(frame), frame.shape[1] - 1, _colour_scale(frame))
+                sheet.conditional_format(
+                    1, 0, len(frame), frame.shape[1] - 1, _colour_scale(frame, *coloured[title])
+                )
     return buffer.getvalue()
 
 
@@ -57,10 +59,10 @@ def _write(sheet: Any, row: int, column: int, value: object, style: Any = None) 
         sheet.write_string(row, column, text, style)
 
 
-def _colour_scale(frame: pd.DataFrame) -> dict[str, object]:
+def _colour_scale(frame: pd.DataFrame, negative: str, positive: str) -> dict[str, object]:
     """Centred on zero, as the heatmaps are."""
     limit = float(frame.select_dtypes("number").abs().fillna(0).to_numpy().max(initial=0)) or 1.0
-    stops = {"min": (-limit, NEGATIVE), "mid": (0, "#ffffff"), "max": (limit, POSITIVE)}
+    stops = {"min": (-limit, negative), "mid": (0, "#ffffff"), "max": (limit, positive)}
     scale: dict[str, object] = {"type": "3_color_scale"}
     for stop, (value, colour) in stops.items():
         scale |= {f"{stop}_type": "num", f"{stop}_value": value, f"{stop}_color": colour}

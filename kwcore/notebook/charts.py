@@ -35,7 +35,7 @@ from kwcore.views.explore.grid import grid_chart
 from kwcore.views.explore.search import candidates_chart
 from kwcore.views.interactions.effects import MAX_CURVES, effects_chart
 from kwcore.views.interactions.strengths import strength_matrix
-from kwcore.views.parts import palette, style
+from kwcore.views.parts import palette
 from kwcore.views.parts.style import Chart
 from kwcore.views.parts.wording import Sides, sides_of, unit_of
 from kwcore.views.train.scores import score_bars
@@ -110,13 +110,20 @@ def _of_table(table: pd.DataFrame) -> Chart | None:
 
 def _of_a_term(table: pd.DataFrame, sides: Sides) -> Chart:
     """A `curve` or a `surface`."""
-    direction, amounts = Direction(*table.attrs["direction"]), Percent() if sides.is_logarithmic else Amounts()
+    direction, amounts = (
+        Direction(*table.attrs["direction"]),
+        Percent() if sides.is_logarithmic else Amounts(),
+    )
     unit = unit_of(direction, direction.classes, amounts.suffix)
-    told = {part: amounts.of(table[part].to_numpy(), ()) for part in ("effect", "low", "high") if part in table}
+    told = {
+        part: amounts.of(table[part].to_numpy(), ()) for part in ("effect", "low", "high") if part in table
+    }
     if "column" in table.attrs:
         return curves_chart(table.assign(column=table.attrs["column"], **told), unit)
     first, second = table.attrs["pair"]
-    return cells_chart(table.assign(**told).set_axis(["x", "y", "effect", "rows"], axis=1), first, second, sides, unit)
+    return cells_chart(
+        table.assign(**told).set_axis(["x", "y", "effect", "rows"], axis=1), first, second, sides, unit
+    )
 
 
 def _as_heatmap(weights: pd.DataFrame) -> Heatmap:

@@ -22,8 +22,10 @@ from kwcore.views.train.scores import model_scores, second_file_scores
 from kwcore.views.train.settings import settings_table, training_remarks
 from kwcore.views.weights.check import brief_check, folded_check, full_check
 from kwcore.views.weights.classes import all_classes
+from kwcore.views.weights.curves import all_curves
 from kwcore.views.weights.findings import main_findings
 from kwcore.views.weights.heatmap import pair_heatmap
+from kwcore.views.weights.question import question
 from kwcore.views.weights.terms import largest_terms
 from kwcore.views.weights.words import main_words
 from kwcore.workspace import link_choices
@@ -52,6 +54,10 @@ def has_words(opened: OpenRun) -> bool:
 
 def has_pairs(opened: OpenRun) -> bool:
     return opened.model.kernel.last_degree != 1
+
+
+def has_curves(opened: OpenRun) -> bool:
+    return opened.model.kernel.is_learned
 
 
 def has_series(opened: OpenRun) -> bool:
@@ -88,10 +94,12 @@ class Listed:
 
 PAGES: dict[str, list[Listed]] = {
     "weights": [
+        Listed(question),
         Listed(main_findings),
         Listed(all_classes, "overview", "All classes", has_many_classes),
         Listed(main_words, "words", "Words", has_words),
         Listed(pair_heatmap, "heatmap", "Heatmap", in_report=has_pairs),
+        Listed(all_curves, "curves", "Curves", has_curves),
         Listed(largest_terms, "terms", "Ranked terms"),
         Listed(full_check, "check", "Check", in_report=never),
         Listed(brief_check, on_page=shows_no_check, in_report=never),
@@ -163,7 +171,8 @@ def first_tab(page: str, opened: OpenRun) -> str:
     """An empty token stands for the first that is listed."""
     match page:
         case "weights" if "classes" in opened.params or not has_many_classes(opened):
-            return "words" if has_words(opened) else "heatmap" if has_pairs(opened) else "terms"
+            without_pairs = "curves" if has_curves(opened) else "terms"
+            return "words" if has_words(opened) else "heatmap" if has_pairs(opened) else without_pairs
         case "interactions" if not has_pairs(opened):
             return "own"
         case "explore" if "sweep" in opened.params:

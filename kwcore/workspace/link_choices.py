@@ -122,7 +122,9 @@ def classes(model: Model) -> Choice[tuple[Label, Label] | None]:
 
 def measure(*models: Model, name: str = "measure", preferred: str = "") -> Choice[str]:
     """By weight, an input that a few rows hold by accident would come first."""
-    preferred = preferred or ("effect" if models[0].schema.has_rare_inputs else "weight")
+    preferred = preferred or (
+        "effect" if models[0].kernel.is_learned or models[0].schema.has_rare_inputs else "weight"
+    )
     labels = {"weight": "Weight", "coefficient": "Coefficient", "effect": "Effect"}
     if any(model.reference is None for model in models):
         del labels["effect"]
@@ -161,7 +163,9 @@ def feature(
     return Choice(name, {"none": (nothing, None)} | {str(j): (names[j], j) for j in numbers})
 
 
-def open_term(names: Sequence[str], offered: Iterable[Sequence[int]], params: Params) -> Choice[tuple[int, ...]]:
+def open_term(
+    names: Sequence[str], offered: Iterable[Sequence[int]], params: Params
+) -> Choice[tuple[int, ...]]:
     """A column or a pair of columns. Any may stand in a link, though not all pairs are offered."""
     asked = params.get("open", "none").split("-")
     is_term = len(set(asked)) == len(asked) <= 2 and set(asked) <= set(map(str, range(len(names))))
@@ -285,12 +289,13 @@ PATH_TERMS = Choice("paths", {"all": ("All", False), "pairs": ("Pairs only", Tru
 
 
 def new_link(run: Run) -> dict[str, str]:
-    """With many classes it opens on all of them, and names the two largest as its pair."""
+    """With many classes it names the two largest as its pair. Without curves, it opens on all of them."""
     sizes = run.class_sizes
     if len(sizes) < 3:
         return {"run": run.id}
     largest = sorted(range(len(sizes)), key=lambda place: -sizes[place])[:2]
-    return {"run": run.id, "classes": pair_token(*largest), "weights": "overview"}
+    link = {"run": run.id, "classes": pair_token(*largest)}
+    return link if run.recipe.kernel.is_learned else link | {"weights": "overview"}
 
 
 def carried_over(params: Params, old: Run, new: Run) -> dict[str, str]:
@@ -312,7 +317,7 @@ def carried_over(params: Params, old: Run, new: Run) -> dict[str, str]:
         stale += OF_THE_TASK
     stale += ("explore",) * (params.get("explore") == "search")  # only the run that it chose has it
     kept = {name: value for name, value in params.items() if name not in stale} | {"run": new.id}
-    return new_link(new) | kept if "classes" in stale or old.model is None else kept
+    return new_link(new) | kept if "classes" in stale or "weights" in stale or old.model is None else kept
 
 
 def for_search(params: Params, old: Run, new: Run) -> dict[str, str]:

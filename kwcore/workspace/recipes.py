@@ -7,6 +7,7 @@ from kwcore.data.balance import class_sizes, is_uneven
 from kwcore.data.columns.schema import schema_of
 from kwcore.data.dataset import Dataset
 from kwcore.data.examples import Task
+from kwcore.data.samples import SAMPLES
 from kwcore.data.shaping.steps import first_name, is_made, last_name
 from kwcore.model.additive.fitting import additive_refusal
 from kwcore.model.settings import OPTIONS, settings_for
@@ -88,6 +89,8 @@ def was_chosen(run: Run) -> bool:
         return True
     kernel, settings = run.recipe.kernel, run.recipe.settings
     is_tuned = any(option.tunable for option in settings.differences())
+    if (sample := SAMPLES.get(run.sample or "")) is not None:
+        return is_tuned or not sample.is_real or kernel != sample.kernel
     return is_tuned or kernel != _usual_kernel(run.data, settings.task)
 
 

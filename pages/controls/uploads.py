@@ -55,16 +55,19 @@ def unread() -> None:
 
 
 def samples() -> None:
-    with st.container(horizontal=True):
-        for key, sample in SAMPLES.items():
-            with st.container(border=True, width=380, height="stretch", gap="xsmall"):
-                pressed = st.button(sample.title, key=f"sample-{key}", width="stretch")
-                text.say(sample.look_for)
-                text.note(sample.credit)
-            if pressed:
-                runs = visitor.runs()
-                forget_unread()
-                navigation.go("weights", link_choices.new_link(runs.train(runs.from_sample(key))))
+    """Each is one click from its findings."""
+    for is_real, heading in ((True, "Real data"), (False, "Made to show what a kernel does")):
+        st.caption(heading)
+        with st.container(key=f"samples-{is_real}", horizontal=True, gap="xsmall"):
+            for key, sample in SAMPLES.items():
+                label = f"**{sample.question}** {sample.title}"
+                if sample.is_real == is_real and st.button(label, key=f"sample-{key}", width="stretch"):
+                    runs = visitor.runs()
+                    forget_unread()
+                    navigation.go("weights", link_choices.new_link(runs.train(runs.from_sample(key))))
+    with st.expander("Where the samples come from", type="compact"):
+        for sample in SAMPLES.values():
+            text.note(f"{sample.title}: {sample.credit}")
 
 
 def forget_unread() -> None:

@@ -8,21 +8,23 @@ from streamlit.delta_generator import DeltaGenerator
 
 from kwcore.export.tables import frame_csv
 from kwcore.export.xlsx import xlsx
-from kwcore.views.parts.style import TOOLBAR, Chart
+from kwcore.views.parts.style import Chart
 from pages.parts import downloads
 
 
 def show(chart: Chart, key: str, clickable: bool = False, width: int | None = None) -> None:
     with st.container(key=f"chart-{key}", width=width or "stretch"):
         with st.container(key=f"{'click' if clickable else 'still'}-{key}"):
-            config = TOOLBAR | {"toImageButtonOptions": {"filename": key, "scale": 2}}
             st.plotly_chart(
                 chart.figure,
-                config=config,
+                config={"displayModeBar": False, "responsive": True},
                 key=f"{'crowded' if chart.is_crowded else 'plot'}-{key}",
                 alt=chart.title,
             )
-        download(chart.table.copy, key)
+        with st.container(key=f"tools-{key}", horizontal=True, gap="small"):
+            download(chart.table.copy, key)
+            # bridge.js hears the click, and draws the picture in the browser.
+            st.button("As a picture", key=f"picture-{key}", type="tertiary", icon=":material/image:")
 
 
 def download(

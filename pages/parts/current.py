@@ -9,12 +9,13 @@ from kwcore.analysis.validation.estimate import OFFERED_SAMPLE
 from kwcore.jobs.job import Cancelled
 from kwcore.model.expansion import Expansion
 from kwcore.store.run import Recipe, Run
+from kwcore.views.explore.last_change import last_change, run_before
 from kwcore.views.parts import wording
 from kwcore.views.shared.terms import expansion_at, series_cut
 from kwcore.workspace import link_choices
 from kwcore.workspace.open_run import OpenRun
 from pages.controls import best_model
-from pages.parts import link, navigation, text, visitor, waiting
+from pages.parts import link, navigation, sections, text, visitor, waiting
 
 _FIT_WAIT_SECONDS = 1.0
 
@@ -49,7 +50,8 @@ def opened_run(run: Run) -> OpenRun:
     """The run with its link. Until it has a model, the earlier model stands in, labelled so."""
     runs = visitor.runs()
     with st.container():
-        if run.model is None and (job := runs.training(run)) is not None:
+        job = runs.training(run) if run.model is None else None
+        if job is not None:
             job.wait(_FIT_WAIT_SECONDS)
             run = runs.open(run.id)
         if run.model is None:
@@ -67,12 +69,15 @@ def opened_run(run: Run) -> OpenRun:
                     on_click=link.replace,
                     args=(back,),
                 )
+            if earlier is None and not searching and job is not None and job.error is None:
+                waiting.outline()
             if earlier is None or searching:
                 st.stop()
             st.info(text.plain(f"Shown below is the earlier model: {_described(earlier)}."))
             run = earlier
-        _heading(run)
-    return OpenRun(runs, run, link.params())
+        opened = OpenRun(runs, run, link.params())
+        _heading(opened)
+    return opened
 
 
 def expansion(opened: OpenRun) -> Expansion:
@@ -92,7 +97,8 @@ def _described(run: Run) -> str:
     return wording.recipe_line(run.recipe, True) if run.imported else wording.plain_recipe_line(run.recipe)
 
 
-def _heading(run: Run) -> None:
+def _heading(opened: OpenRun) -> None:
+    run = opened.run
     entry = visitor.runs().entry(run)
     title = f"**{text.plain(entry.title)}** · " if entry.title else ""
     recipe = _described(run)
@@ -100,6 +106,13 @@ def _heading(run: Run) -> None:
     st.caption(title + text.plain(f"{run.main_file.name}{rows} · {recipe}"), help=text.explained(recipe))
     if entry.note:
         st.text(entry.note)
+    if (before := run_before(opened)) is not None:
+        with st.container(key="change", horizontal=True, vertical_alignment="center", gap="xsmall"):
+            sections.show(last_change(opened, before))
+            st.button(
+                "Undo", type="tertiary", icon=":material/undo:", on_click=link.replace, args=(before.params,)
+            )
+            navigation.link_to("explore", link.changed(explore="compare", other=before.run.id), "Compare")
 
 
 def _untrained(run: Run) -> None:

@@ -40,6 +40,10 @@ def arrive_at(page: str) -> None:
         st.session_state.update({_PAGE: page, _WRITTEN: []})
 
 
+def is_at(page: str) -> bool:
+    return bool(st.session_state.get(_PAGE) == page)
+
+
 def changed(**changes: object) -> dict[str, str]:
     """The present parameters with some changed; None removes one."""
     return {name: str(value) for name, value in (params() | changes).items() if value is not None}

@@ -6,6 +6,8 @@ from typing import Any
 
 import streamlit as st
 
+from pages.parts import link
+
 # In the order of the work. A page's name is its file and its path in a link.
 PAGES = ("data", "train", "weights", "interactions", "explain", "explore", "share")
 _FOLDER = Path(__file__).parents[1]
@@ -30,6 +32,9 @@ def guard() -> None:
 
 
 def go(name: str, params: Mapping[str, str]) -> None:
+    if link.is_at(name):
+        link.replace(params)  # a switch would draw every widget and chart anew
+        st.rerun()
     st.switch_page(page(name), query_params=dict(params))
 
 

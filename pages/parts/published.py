@@ -9,7 +9,7 @@ import streamlit as st
 from kwcore.export.publication.document import Publication
 from kwcore.export.publication.files import results_report, results_workbook
 from kwcore.workspace import sharing
-from pages.parts import downloads, link, navigation, sections, text
+from pages.parts import downloads, findings, link, navigation, sections, text
 
 
 def show(publication: Publication, page: str) -> None:
@@ -36,11 +36,14 @@ def heading(publication: Publication) -> None:
 
 def draw_page(publication: Publication, page: str, tab: str, draw_tabs: Callable[[], object]) -> None:
     """`draw_tabs` is called where the tabs belong, if there are several."""
-    top = st.container(key="findings", gap="xxsmall")
-    for place, block in enumerate(publication.shown(page, tab)):
+    blocks, panel = publication.shown(page, tab), findings.Panel() if page == "weights" else None
+    top = panel.heading if panel else st.container()
+    while panel and blocks and not blocks[0].tab:
+        panel.show(blocks.pop(0).parts)
+    for block in blocks:
         if block.tab and len(publication.tabs(page)) > 1:
             draw_tabs()
-        with top if place == 0 and not block.tab and page == "weights" else st.container():
+        with st.container():
             sections.show(block.parts, heading=top)
 
 

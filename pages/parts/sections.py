@@ -21,9 +21,17 @@ _TABLE_ROWS = 1000
 _PICK = " "  # no reader leaves a column with this name
 
 
-def show(*parts: section.Part, heading: DeltaGenerator | None = None) -> None:
-    """Answers and cautions go into `heading`, if there is one; all else is drawn here."""
-    _draw(parts, heading)
+def _bullet(finding: section.Finding) -> None:
+    text.say(finding, bullet=True)
+
+
+def show(
+    *parts: section.Part,
+    heading: DeltaGenerator | None = None,
+    finding: Callable[[section.Finding], None] = _bullet,
+) -> None:
+    """Answers and cautions go into `heading`, if there is one, and findings to `finding`."""
+    _draw(parts, heading, finding)
 
 
 def show_page(
@@ -38,8 +46,12 @@ def show_page(
             _draw((with_controls or {}).get(listed.view, listed.view)(opened), heading)
 
 
-def _draw(part: section.Part, heading: DeltaGenerator | None) -> None:
+def _draw(
+    part: section.Part, heading: DeltaGenerator | None, finding: Callable[[section.Finding], None] = _bullet
+) -> None:
     match part:
+        case section.Question():
+            st.title(text.markdown(part), anchor=False)
         case section.Answer():
             with heading or nullcontext():
                 text.answer(part)
@@ -47,7 +59,7 @@ def _draw(part: section.Part, heading: DeltaGenerator | None) -> None:
             with heading or nullcontext():
                 text.warn([part])
         case section.Finding():
-            text.say(part, bullet=True)
+            finding(part)
         case section.Notice():
             st.info(text.markdown(part))
         case section.Note():
@@ -72,14 +84,14 @@ def _draw(part: section.Part, heading: DeltaGenerator | None) -> None:
                 charts.beside(part.key, part.widths), (part.left, part.right), strict=True
             ):
                 with column:
-                    _draw(side, heading)
+                    _draw(side, heading, finding)
         case section.Folded():
             with st.expander(text.markdown(part.title)):
                 _draw(part.content, None)
         case Iterable():
             for each in part:
                 if not isinstance(each, section.Waiting):
-                    _draw(each, heading)
+                    _draw(each, heading, finding)
                 elif not waiting.succeeded(each.job, each.doing, each.quietly):
                     break
 

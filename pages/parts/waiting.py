@@ -45,6 +45,11 @@ def needed(job: Job[T], doing: str) -> T:
     return result
 
 
+def outline() -> None:
+    """The shape of the page that is on its way."""
+    st.html('<div class="outline" aria-hidden="true"><i></i><i></i><i></i><b></b><b></b></div>')
+
+
 def show_failure(job: Job[Any], doing: str) -> None:
     if isinstance(job.error, Cancelled):
         st.caption(f"{doing} was cancelled.")
@@ -79,7 +84,8 @@ def _caption_until_done(job: Job[Any], doing: str) -> None:
         _keep_or_redraw(job)
         st.caption(f":material/hourglass_empty: {doing}…")
 
-    caption()
+    with st.container(key=_new_key("awaited")):
+        caption()
 
 
 def _new_key(name: str) -> str:

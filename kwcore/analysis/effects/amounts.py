@@ -9,11 +9,13 @@ import pandas as pd
 from scipy.special import expit
 
 from kwcore.model.additive.decision import AdditiveDecision
-from kwcore.model.expansion import Expansion
+from kwcore.model.expansion import Expansion, expand
+from kwcore.model.model import Model
 from kwcore.model.settings import pair_positions
+from kwcore.space.additive.tables import Tables
 from kwcore.space.arrays import Floats, seeded_subset
 
-_AVERAGED_ROWS = 2000
+_AVERAGED_ROWS, _COUPLED_ROWS = 2000, 300
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,7 +90,9 @@ def amounts_of(expansion: Expansion) -> Amounts:
         return Amounts()
     rows = model.reference[seeded_subset(model.reference.shape[0], _AVERAGED_ROWS)]
     odds = slope * decision.values(rows) + np.sign(b - a) * model.calibration.offsets[place]
-    shares = model.calibration.chances(model.all_decisions(rows), model.decisions.labels)[:, [a, b]].sum(axis=1)
+    shares = model.calibration.chances(model.all_decisions(rows), model.decisions.labels)[:, [a, b]].sum(
+        axis=1
+    )
     return Points(decision, model.schema.codes(rows), odds, slope, shares / shares.sum())
 
 
@@ -104,8 +108,41 @@ def curve_lines(expansion: Expansion, amounts: Amounts, columns: Sequence[str]) 
     for name in columns:
         curve, term = expansion.curve(name), [expansion.names.index(name)]
         told = {part: amounts.of(curve[part].to_numpy(), term) for part in ("effect", "low", "high")}
-        curves.append(pd.DataFrame({"column": name, "value": curve.value.astype(object), **told, "rows": curve.rows}))
+        curves.append(
+            pd.DataFrame({"column": name, "value": curve.value.astype(object), **told, "rows": curve.rows})
+        )
     return pd.concat(curves, ignore_index=True)
+
+
+def class_chances(model: Model, count: int) -> pd.DataFrame:
+    """The `count` strongest columns' lines, with each class's mean chance in percent under its place."""
+    assert model.calibration is not None and model.reference is not None
+    rows = model.reference[seeded_subset(model.reference.shape[0], _COUPLED_ROWS)]
+    codes, decisions = model.schema.codes(rows), model.all_decisions(rows)
+    expansions, curves = [expand(model, pair) for pair in model.class_pairs], []
+    every, sizes = np.arange(len(model.term_names)), np.array(model.decisions.counts) + 1.0
+    spreads = sum(
+        min(sizes[a], sizes[b]) * each.line(every, "effect") ** 2
+        for each, (a, b) in zip(expansions, model.decisions.pairs, strict=True)
+    )
+    for column in np.argsort(-spreads, kind="stable")[:count].tolist():
+        name = model.term_names[column]
+        own = [each.curve(name) for each in expansions]
+        rest = decisions - np.column_stack(
+            [_tables(each).curve_values(column, codes[:, column]) for each in expansions]
+        )
+        moved = rest + np.column_stack([curve.effect for curve in own])[:, None]
+        chances = model.calibration.chances(moved.reshape(-1, len(own)), model.decisions.labels)
+        means = pd.DataFrame(100 * chances.reshape(*moved.shape[:2], -1).mean(axis=1)).rename(columns=str)
+        curves.append(
+            pd.DataFrame({"column": name, "value": own[0].value.astype(object), **means, "rows": own[0].rows})
+        )
+    return pd.concat(curves, ignore_index=True)
+
+
+def _tables(expansion: Expansion) -> Tables:
+    assert isinstance(expansion.decision, AdditiveDecision)
+    return expansion.decision.tables
 
 
 def surface_cells(expansion: Expansion, amounts: Amounts, first: str, second: str) -> pd.DataFrame:

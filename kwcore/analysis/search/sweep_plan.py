@@ -86,7 +86,7 @@ def preset_values(name: str, kernel: Kernel, scaled: Matrix) -> tuple[float, ...
         return round_gammas("scale" if by_scale else None, scaled, (0.03, 0.1, 0.3, 1, 3))
     return {
         "cost": (0.01, 0.1, 1.0, 10.0, 100.0),
-        "degree": (1, 2, 3, 4),
+        "degree": (1, 2) if kernel.is_learned else (1, 2, 3, 4),
         "coef0": (0.0, 0.1, 0.3, 1.0, 3.0),
         "nu": (0.05, 0.1, 0.2, 0.35, 0.5),
         "epsilon": (0.01, 0.03, 0.1, 0.3, 1.0),

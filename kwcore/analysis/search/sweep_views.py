@@ -33,7 +33,7 @@ def quantity_names(sweep: Sweep) -> dict[str, str]:
     """By key, everything that a cell can be coloured by. It does not depend on how far the sweep is."""
     plan = sweep.plan
     names = {SCORE: METRIC_NAMES[sweep.metric]} if plan.splits else {}
-    names[VECTORS] = "Support vectors"
+    names |= {} if plan.kernel.is_learned else {VECTORS: "Support vectors"}
     kernels = [plan.recipe(number)[0] for number in range(len(plan.cells))]
     cut = series_cut(plan)
     if any(kernel.has_norm for kernel in kernels):

@@ -6,9 +6,10 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
+from kwcore.analysis.effects.amounts import Amounts, Percent, curve_lines, strongest_curves
 from kwcore.analysis.search.sweep import Sweep
 from kwcore.analysis.search.sweep_plan import Plan
-from kwcore.analysis.terms.heatmaps import SHOWN_FEATURES, Heatmap, heatmap
+from kwcore.analysis.terms.heatmaps import SHOWN_FEATURES, Heatmap, has_signs, heatmap
 from kwcore.analysis.terms.ranking import Selection, informative, interactions, names_of, rank_streamed
 from kwcore.analysis.terms.text import common_terms
 from kwcore.errors import InputError
@@ -21,6 +22,7 @@ from kwcore.space.arrays import Floats, Ints
 
 LEADERS = 10
 PATH_TERMS = 8
+FOLLOWED_CURVES = 3
 # One cut for all cells, so that their fits compare.
 SERIES_CUT = 3
 _MAX_FEATURES_AT_SERIES_CUT = 180
@@ -37,6 +39,8 @@ class CellWeights:
     series_fit: float | None
     """R² of the cut series; None for an exact expansion."""
     heatmap: Heatmap
+    curves: pd.DataFrame | None = None
+    """Of an additive model, the `curve_lines` of the columns that lead in the best cell."""
 
     @property
     def normalised(self) -> Floats:
@@ -117,16 +121,18 @@ def sweep_weights(sweep: Sweep, classes: ClassPair = None) -> SweepWeights:
     for term, row in place.items():
         factors[row, : len(term)] = term
     features = _common_features(factors, len(names))
-    cells = {}
+    cells, best = {}, None
+    if sweep.plan.kernel.is_learned and leading:
+        best = _expansion(sweep, numbers[0] if sweep.best is None else sweep.best, classes, cut)
     for done, (number, (leaders, pairs)) in enumerate(leading.items()):
         report(len(numbers) + done, 2 * len(numbers), "Following the terms through the models")
         expansion = _expansion(sweep, number, classes, cut)
         with listening(lambda _: None):
             checked, grid = check(expansion), heatmap(expansion, features, "weight")
         fit = None if checked.exact else checked.r2
-        cells[number] = CellWeights(
-            leaders, pairs, expansion.at(factors, "weight"), checked.shares, fit, grid
-        )
+        own = expansion.at(factors, "weight")
+        own = own if has_signs(expansion.model, "weight") else np.abs(own)
+        cells[number] = CellWeights(leaders, pairs, own, checked.shares, fit, grid, _curves(expansion, best))
     return SweepWeights(names_of(factors, names), cells, cut)
 
 
@@ -142,6 +148,16 @@ def sign_changes(paths: pd.DataFrame) -> list[tuple[int, int, int]]:
 def _expansion(sweep: Sweep, number: int, classes: ClassPair, cut: int) -> Expansion:
     model = sweep.model(number)
     return expand(model, classes, model.kernel.last_degree or cut)
+
+
+def _curves(expansion: Expansion, best: Expansion | None) -> pd.DataFrame | None:
+    """Classes stay in decision values: chances are fitted anew to each model, and would hide what C does."""
+    if best is None or expansion.model.link != best.model.link:
+        return None
+    amounts = Percent() if best.model.link.is_logarithmic else Amounts()
+    lines = curve_lines(expansion, amounts, strongest_curves(best)[:FOLLOWED_CURVES])
+    lines.attrs["suffix"] = amounts.suffix
+    return lines
 
 
 def _common_features(factors: Ints, feature_count: int) -> Ints:

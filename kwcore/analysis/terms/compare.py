@@ -58,7 +58,12 @@ def compare(one: Model, other: Model, classes: ClassPair, measure: str, cut: int
     maps = [heatmap(each, pd.Index(each.model.term_names).get_indexer(shown), measure) for each in both]
     difference = None
     if maps[0].kind == maps[1].kind:
-        difference = replace(maps[0], kind="pairs" if maps[0].kind == "sizes" else maps[0].kind, values=maps[1].values - maps[0].values, alone=None)
+        difference = replace(
+            maps[0],
+            kind="pairs" if maps[0].kind == "sizes" else maps[0].kind,
+            values=maps[1].values - maps[0].values,
+            alone=None,
+        )
 
     leading = [
         table.take(slice(_CANDIDATES)).frame(each.model.term_names).features

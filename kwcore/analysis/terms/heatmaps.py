@@ -101,6 +101,12 @@ def strongest_features(
     return np.flatnonzero(np.isin(lines, list(chosen or np.unique(lines))[:limit]))
 
 
+def strongest_with_curves(ranked: TermTable, limit: int) -> Ints:
+    """An additive model's columns: most for their curves, and the rest for the leading surfaces."""
+    curves, surfaces = (ranked.factors[ranked.degrees == degree, :degree].ravel() for degree in (1, 2))
+    return np.sort(pd.unique(np.r_[curves[: limit * 3 // 5], surfaces, curves])[:limit])
+
+
 def lacks_pair_terms(expansion: Expansion) -> bool:
     """Whether it has products, but none of just two features."""
     return 2 not in expansion.degrees and max(expansion.degrees, default=0) > 2

@@ -22,12 +22,13 @@ from kwcore.views.parts.section import (
     Notice,
     Part,
     Plot,
+    Question,
     Table,
 )
 from kwcore.views.parts.style import Chart
 
 VERSION = 1
-_SENTENCES = {kind.__name__: kind for kind in (str, Answer, Caution, Finding, Note, Notice)}
+_SENTENCES = {kind.__name__: kind for kind in (str, Answer, Caution, Finding, Note, Notice, Question)}
 
 
 @dataclass(frozen=True)
@@ -89,6 +90,8 @@ def _record(part: Part) -> Any:
     match part:
         case list():
             return [_record(each) for each in part]
+        case Finding(detail=list() as detail):
+            return {"kind": "Finding", "text": part, "detail": _record(detail)}
         case str():
             return {
                 "kind": next(kind for kind in type(part).__mro__ if kind in _SENTENCES.values()).__name__,
@@ -102,6 +105,7 @@ def _record(part: Part) -> Any:
         case Table():
             greyed = None if part.greyed is None else part.greyed.tolist()
             looks = {"of_terms": part.of_terms, "greyed": greyed, "shares": list(part.shares)}
+            looks["colours"] = list(part.colours)
             return {"kind": "Table", "key": part.key, **looks, "table": _frame_record(part.frame)}
         case Download(make, key, label):
             return {"kind": "Download", "key": key, "label": label, "table": _frame_record(make())}
@@ -116,13 +120,16 @@ def _part(record: Any) -> Any:
     match record:
         case list():
             return [_part(each) for each in record]
+        case {"kind": "Finding", "detail": detail}:
+            return Finding(record["text"]).opening(_part(detail))
         case {"kind": "Plot"}:
             figure = go.Figure(record["figure"], _validate=False)
             chart = Chart(record["title"], record["reading"], figure, _frame(record["table"]))
             return Plot(chart, record["key"], record["width"])
         case {"kind": "Table"}:
             greyed = None if record["greyed"] is None else np.array(record["greyed"], bool)
-            return Table(_frame(record["table"]), record["key"], record["of_terms"], greyed, record["shares"])
+            looks = {name: record[name] for name in ("of_terms", "shares", "colours")}
+            return Table(_frame(record["table"]), record["key"], greyed=greyed, **looks)
         case {"kind": "Download"}:
             return Download(partial(_frame, record["table"]), record["key"], record["label"])
         case {"kind": "Beside", "sides": [left, right], "widths": [first, second]}:

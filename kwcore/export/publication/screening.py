@@ -15,7 +15,18 @@ from kwcore.export.publication.lines import screened_lines, screened_series
 from kwcore.export.publication.thin_cells import MIN_ROWS, is_thin
 from kwcore.jobs.job import Job, OverMemoryCap, TimedOut
 from kwcore.views.parts.evidence import Cells, Evidence, Groups, Instead, Lines, Series, Terms
-from kwcore.views.parts.section import Beside, Download, Folded, Hint, Note, Part, Plot, Table, Waiting
+from kwcore.views.parts.section import (
+    Beside,
+    Download,
+    Finding,
+    Folded,
+    Hint,
+    Note,
+    Part,
+    Plot,
+    Table,
+    Waiting,
+)
 from kwcore.views.parts.wording import pieces
 from kwcore.workspace import link_choices
 from kwcore.workspace.open_run import OpenRun
@@ -57,6 +68,8 @@ class Screen:
         match part:
             case Hint():
                 return
+            case Finding() if self._allows_sentence(part, is_backed):
+                yield part.opening(self(part.detail))
             case str() if self._allows_sentence(part, is_backed):
                 yield part
             case Plot() if is_backed and self._allows_table(part.chart.table):

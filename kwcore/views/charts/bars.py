@@ -16,7 +16,11 @@ MAX_BARS = 15
 
 
 def term_bars(
-    ranked: TermTable, names: Sequence[str], measure: str, sides: Sides | None, stability: pd.DataFrame | None = None
+    ranked: TermTable,
+    names: Sequence[str],
+    measure: str,
+    sides: Sides | None,
+    stability: pd.DataFrame | None = None,
 ) -> Chart:
     """Without `sides`, the terms have sizes and no signs."""
     top = ranked.take(slice(MAX_BARS))
@@ -41,7 +45,11 @@ def term_bars(
         table = table.assign(low=low, high=high, result=results)
         reading += " A line is the band that the weight is likely to lie in. Only solid bars are stable."
     return ranking_chart(
-        led_by(f"Largest terms by {measure}", table.term, values), reading, traces, table.drop(columns="features"), measure
+        led_by(f"Largest terms by {measure}", table.term, values),
+        reading,
+        traces,
+        table.drop(columns="features"),
+        measure,
     )
 
 
@@ -59,7 +67,9 @@ def size_bars(
     table = pd.DataFrame({"term": sizes.index, what: sizes.to_numpy()})
     top = sizes.head(MAX_BARS)
     traces = [bar_trace(top.index, top.to_numpy(), colours)]
-    return ranking_chart(led_by(title, top.index, top.to_numpy()), reading, traces, table, what, list(top.index))
+    return ranking_chart(
+        led_by(title, top.index, top.to_numpy()), reading, traces, table, what, list(top.index)
+    )
 
 
 def paired_bars(title: str, reading: str, table: pd.DataFrame, what: str) -> Chart:

@@ -59,10 +59,10 @@ def term_heatmap(
         layout |= _side_axes(heatmap, layout, values)
     traces = [trace | {"opacity": FADED} for trace in traces] if faded else traces
     if blank.any():
-        traces.append(_grey(blank))
+        traces.append(grey_trace(blank))
         reading += " Grey: beyond the cut." * bool(np.isnan(heatmap.values).any())
     if len(names) <= (SOME_PRINTED if title is None else ALL_PRINTED * 2 // 3):
-        printed = np.where(values == 0, np.nan, values) if heatmap.kind == "sizes" else values
+        printed = np.where(values < reach / 50, np.nan, values) if heatmap.kind == "sizes" else values
         traces.append(number_trace(printed, reach, len(names) > ALL_PRINTED, sized))
     if found is not None and found.any():
         traces.append(_outlines(found))
@@ -73,14 +73,16 @@ def term_heatmap(
 
 
 def _heading(heatmap: Heatmap, values: Floats, found: Mask | None) -> str:
-    """What is drawn, and the pair that leads, unless the data hold none."""
+    """What is drawn, and the pair that leads, unless the tests did not find it in the data."""
     each = "all terms with each pair" if heatmap.kind == "gathered" else "each pair"
     topic = f"{heatmap.measure.capitalize()} of {each}{f' × {heatmap.third}' if heatmap.third else ''}"
     if found is not None and not found.any() and heatmap.kind != "gathered":
         return topic + NONE_FOUND
     rows, columns = np.triu_indices(len(heatmap.names))
     pairs = [term_name(heatmap.names[line] for line in cell) for cell in zip(rows, columns, strict=True)]
-    return led_by(topic, pairs, np.nan_to_num(values[rows, columns]))
+    sizes = np.abs(np.nan_to_num(values[rows, columns]))
+    may_be_noise = found is not None and not found[rows, columns][sizes.argmax()]
+    return topic if may_be_noise else led_by(topic, pairs, sizes)
 
 
 def column_matrix(
@@ -95,7 +97,7 @@ def column_matrix(
     names = tuple(matrix.columns)
     diagonal = np.eye(len(names), dtype=bool)
     values = np.where(diagonal, np.nan, matrix.to_numpy())
-    traces = [cell_trace(values, _pair_labels(names, ""), what), _grey(diagonal)]
+    traces = [cell_trace(values, _pair_labels(names, ""), what), grey_trace(diagonal)]
     if (marked := np.array([[(a, b) in found or (b, a) in found for a in names] for b in names])).any():
         traces.append(_outlines(marked))
         reading += _OUTLINED
@@ -155,7 +157,7 @@ def cell_trace(values: Floats, labels: list[list[str]], what: str) -> Spec:
     }
 
 
-def _grey(where: Mask) -> Spec:
+def grey_trace(where: Mask) -> Spec:
     scale = [(0, _GREY), (1, _GREY)]
     cells = {"type": "heatmap", "z": np.where(where, 1, np.nan).astype(np.float32), "xgap": 1, "ygap": 1}
     return cells | {"colorscale": scale, "showscale": False, "hoverinfo": "skip"}
@@ -163,7 +165,10 @@ def _grey(where: Mask) -> Spec:
 
 def _printed(values: Floats, reach: float, either_way: Mask) -> list[str]:
     """All to the same place. The sign tells a size from a signed value where the colours cannot."""
-    return [f"{'±' if either else ''}{compact(value, reach)}" for value, either in zip(values, either_way, strict=True)]
+    return [
+        f"{'±' if either else ''}{compact(value, reach)}"
+        for value, either in zip(values, either_way, strict=True)
+    ]
 
 
 def number_trace(values: Floats, reach: float, only_large: bool, either_way: Mask | None = None) -> Spec:
@@ -216,5 +221,7 @@ def _side_axes(heatmap: Heatmap, layout: Spec, cells: Floats) -> Spec:
         "xaxis": layout["xaxis"] | {"domain": [0.205, 1]},
         "xaxis2": side | _UNMEASURED,
         "yaxis": layout["yaxis"] | {"anchor": "x2"},
-        "annotations": [place | {"text": f"<b>{label}</b>", "showarrow": False, "font": {"size": style.TEXT}}],
+        "annotations": [
+            place | {"text": f"<b>{label}</b>", "showarrow": False, "font": {"size": style.TEXT}}
+        ],
     }

@@ -35,7 +35,11 @@ def steps_chart(
         first, last = (plain_number(level, 3) for level in np.exp([values[0], total]))
         texts = [first, *(f"{change:+z.1%}" for change in np.expm1(values[1:])), last]
         levels = [float(f"{level:.2g}") for level in np.exp(np.linspace(low, high, 4))]
-        axis |= {"tickvals": np.log(levels).tolist(), "ticktext": list(map(plain_number, levels)), "zeroline": False}
+        axis |= {
+            "tickvals": np.log(levels).tolist(),
+            "ticktext": list(map(plain_number, levels)),
+            "zeroline": False,
+        }
     elif curve is None:
         what, level = sides.value, f".{digits_for(ends)}g"
         texts = [f"{values[0]:{level}}", *(f"{value:+.3g}" for value in values[1:]), f"{total:{level}}"]
@@ -45,7 +49,11 @@ def steps_chart(
         texts = [percent(chance) for chance in expit(slope * np.r_[ends, total] + offset)]
         reading += " Beside each step is the chance so far."
         axis |= _chance_ticks(curve, low, high)
-    title = led_by(title, labels[1:-1], values[1:-1]) if abs(values[-1]) < np.abs(values[1:]).max(initial=0) else title
+    title = (
+        led_by(title, labels[1:-1], values[1:-1])
+        if abs(values[-1]) < np.abs(values[1:]).max(initial=0)
+        else title
+    )
     labels.append(f"= {what}")
     bars = bar_trace(labels, lengths, [palette.NEUTRAL, *sides.poles.of(values[1:]), palette.NEUTRAL])
     bars |= {"base": starts, "text": texts, "textposition": "outside", "textfont": {"size": style.SMALL}}

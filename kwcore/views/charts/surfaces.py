@@ -1,14 +1,15 @@
 """What a pair of an additive model adds, over the values of its two columns."""
 
 import math
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import ndimage
 
-from kwcore.views.charts.curves import value_label
-from kwcore.views.charts.matrices import number_trace
-from kwcore.views.parts import palette, style
+from kwcore.views.charts.matrices import grey_trace, number_trace
+from kwcore.views.charts.panels import value_label
+from kwcore.views.parts import style
 from kwcore.views.parts.digits import compact
 from kwcore.views.parts.style import Chart, Spec
 from kwcore.views.parts.wording import Sides, Unit
@@ -37,20 +38,21 @@ def cells_chart(cells: pd.DataFrame, first: str, second: str, sides: Sides, unit
     ]
     heat = {"type": "heatmap", "z": effects, "text": texts, "coloraxis": "coloraxis", "hoverongaps": False}
     traces = [heat | {"hovertemplate": "%{text}<extra></extra>", "xgap": 1, "ygap": 1}]
+    traces.append(grey_trace(np.isnan(effects)))
     if len(xs) <= _MOST_PRINTED:
         traces.append(number_trace(effects, reach, only_large=len(ys) > 2 * _MOST_PRINTED))
     colours = style.colour_axis(reach, poles=sides.poles)
     colours["colorbar"] |= {"ticksuffix": style.escaped(unit.suffix)}
     names = [style.shortened(name) for name in (first, second)]
-    title = f"What {names[0]} does depends on {names[1]}"
+    title = f"How {names[0]} and {names[1]} act together"
     reading = f"{unit.change}, beyond the two columns' curves. {sides.colours} Grey: no rows nearby."
     layout = {"xaxis": _axis(xs, first), "yaxis": _axis(ys, second), "coloraxis": colours}
     table = cells[nearby[up, across] > 0].set_axis([first, second, "effect", "rows"], axis=1)
     height = np.clip(16 * len(ys), 300, 640) + 50
-    return style.chart(title, reading, traces, table, height, plot_bgcolor=palette.tint(palette.NEUTRAL, 0.0), **layout)
+    return style.chart(title, reading, traces, table, height, **layout)
 
 
-def _places(values: pd.Series) -> tuple[np.ndarray, list[object]]:
+def _places(values: pd.Series) -> tuple[np.ndarray, list[Any]]:
     """Each value's place among the distinct ones: numbers ascending, levels as they come, and gaps last."""
     is_number = not any(isinstance(value, str) for value in values)
     places, distinct = pd.factorize(values.astype(float) if is_number else values, sort=is_number)
@@ -58,11 +60,11 @@ def _places(values: pd.Series) -> tuple[np.ndarray, list[object]]:
     return np.where(places < 0, len(distinct), places), [*distinct, *gaps]
 
 
-def _is_smooth(values: list[object]) -> bool:
+def _is_smooth(values: list[Any]) -> bool:
     return len(values) > _MOST_PRINTED and not isinstance(values[0], str)
 
 
-def _axis(values: list[object], name: str) -> Spec:
+def _axis(values: list[Any], name: str) -> Spec:
     axis = style.named_axis(list(map(value_label, values)), width=18) | style.titled(name)
     if not _is_smooth(values):
         return axis

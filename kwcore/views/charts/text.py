@@ -4,7 +4,7 @@ import html
 from collections.abc import Mapping
 
 from kwcore.data.columns.words import pieces
-from kwcore.views.parts import palette, style
+from kwcore.views.parts import palette
 from kwcore.views.parts.section import Html
 from kwcore.views.parts.wording import Sides
 
@@ -12,7 +12,9 @@ MAX_SHOWN_CHARACTERS = 5000
 _STRONGEST_TINT = 0.6
 
 
-def coloured_text(label: str, text: str, separator: str, pushes: Mapping[str, float], reach: float, sides: Sides) -> Html:
+def coloured_text(
+    label: str, text: str, separator: str, pushes: Mapping[str, float], reach: float, sides: Sides
+) -> Html:
     """Each word on the colour of its push, which is strongest at `reach`."""
     parts = []
     for piece, words in pieces(text[:MAX_SHOWN_CHARACTERS], separator):
@@ -20,9 +22,7 @@ def coloured_text(label: str, text: str, separator: str, pushes: Mapping[str, fl
             parts.append(html.escape(piece))
             continue
         push = sum(pushes[word] for word in own) / len(own)
-        tint = (
-            f"{sides.poles.of([push])[0]}{round(255 * _STRONGEST_TINT * min(abs(push) / reach, 1)):02x}"
-        )
+        tint = f"{sides.poles.of([push])[0]}{round(255 * _STRONGEST_TINT * min(abs(push) / reach, 1)):02x}"
         about = html.escape(", ".join(f"{word}: {pushes[word]:+.3g}" for word in own))
         parts.append(
             f'<span style="background:{tint};border-radius:3px" title="{about}">{html.escape(piece)}</span>'

@@ -19,6 +19,7 @@ from kwcore.analysis.validation.metrics import LOWER_IS_BETTER, METRIC_NAMES
 from kwcore.model.check import GOOD_FIT, POOR_FIT
 from kwcore.model.settings import OPTIONS
 from kwcore.space.kernels import KERNEL_OPTIONS
+from kwcore.views.explore.curves import LESSONS
 from kwcore.views.parts import palette, style
 from kwcore.views.parts.phrases import score_style
 from kwcore.views.parts.section import Section
@@ -57,7 +58,8 @@ def untried(sweep: Sweep) -> str:
 def parameter_sentence(sweep: Sweep, name: str) -> str:
     """What a parameter does, and what this grid shows of it on the line through the best cell."""
     option = (OPTIONS | KERNEL_OPTIONS)[name]
-    about = f"{option.label}: {option.help.partition(' Auto is')[0]}"
+    lesson = LESSONS.get(name) if sweep.plan.kernel.is_learned else None
+    about = f"{option.label}: {lesson or option.help.partition(' Auto is')[0]}"
     if sweep.best is None:
         return about
     scores, style = sweep.scores.iloc[cells_along(sweep.plan, name, sweep.best)], score_style(sweep.metric)

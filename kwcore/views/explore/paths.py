@@ -10,6 +10,7 @@ from kwcore.analysis.search.sweep_weights import SweepWeights, sign_changes
 from kwcore.analysis.validation.metrics import METRIC_NAMES
 from kwcore.space.arrays import Ints
 from kwcore.views.charts.matrices import term_heatmap
+from kwcore.views.explore.curves import curves_along
 from kwcore.views.explore.grid import series_warnings
 from kwcore.views.parts import palette, style
 from kwcore.views.parts.evidence import Cells, Terms, overall
@@ -39,6 +40,7 @@ def weight_paths(opened: OpenRun, sweep: Sweep, weights: SweepWeights) -> Sectio
     def draw(terms: Ints) -> Plot:
         return Plot(paths_chart(sweep, lines.iloc[:, terms], along, cells, normalised), "paths")
 
+    yield curves_along(opened, sweep, weights, along, through)
     yield Beside("paths", Terms(np.arange(lines.shape[1]), draw, lambda: lines.columns), slide)
 
 

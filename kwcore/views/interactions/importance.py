@@ -21,7 +21,7 @@ from kwcore.views.interactions.effects import (
     largest_effects,
     own_effects,
 )
-from kwcore.views.parts import palette, style
+from kwcore.views.parts import palette
 from kwcore.views.parts.evidence import Series, overall
 from kwcore.views.parts.phrases import MAX_NAMED, named
 from kwcore.views.parts.section import Answer, Folded, Note, Plot, Section, wait

@@ -87,7 +87,9 @@ def _pooled_surfaces(opened: OpenRun, surface: Surface) -> Section:
             for axis, grid in ((joint.columns, surface.x), (joint.index, surface.y))
         )
         pooled = replace(surface, x=x, y=y, joint=joint.to_numpy(), interaction=interaction.to_numpy())
-        return Beside("surfaces", Plot(surface_chart(pooled, run_sides(opened), False), "joint"), _added(opened, pooled))
+        return Beside(
+            "surfaces", Plot(surface_chart(pooled, run_sides(opened), False), "joint"), _added(opened, pooled)
+        )
 
     cells = yield from wait(rows_on_surface(opened, surface), "Placing the rows")
     yield Lines(cells, draw, [("x", surface.first), ("y", surface.second)])
@@ -192,7 +194,9 @@ def surface_chart(
     classes: ClassPair = None,
 ) -> Chart:
     """The model's value for the rows in each place, or with `pure` only what the two columns add together."""
-    values, middle = (surface.interaction, 0.0) if pure else (surface.joint, surface.level if sides.is_regression else 0.0)
+    values, middle = (
+        (surface.interaction, 0.0) if pure else (surface.joint, surface.level if sides.is_regression else 0.0)
+    )
     empty = np.isnan(surface.joint)
     solid = np.where(empty, np.nan, values)
     # A floor under the scale keeps the rounding noise of an additive model from looking like a pattern.

@@ -12,7 +12,7 @@ from kwcore.model.model import Model
 from kwcore.space.terms import term_name
 from kwcore.views.charts.bars import MAX_BARS, size_bars
 from kwcore.views.charts.matrices import NONE_FOUND, column_matrix
-from kwcore.views.parts import palette, style
+from kwcore.views.parts import palette
 from kwcore.views.parts.evidence import Cells
 from kwcore.views.parts.section import Answer, Beside, Notice, Plot, Section, wait
 from kwcore.views.parts.style import Chart
@@ -80,7 +80,7 @@ def strength_matrix(strengths: pd.DataFrame, found: Sequence[tuple[str, str]] | 
     """`found` is None until the pairs are tested."""
     title = "Strength of each pair" + NONE_FOUND * (found is not None and not found)
     reading = "How far the two together move the model's value beyond their separate effects, in any shape."
-    return column_matrix(strengths, title, reading, "strength", False, found or ())
+    return column_matrix(strengths, title, reading, "strength", None, found or ())
 
 
 def strength_bars(strengths: pd.Series, found: Collection[str] | None = None) -> Chart:
@@ -88,6 +88,7 @@ def strength_bars(strengths: pd.Series, found: Collection[str] | None = None) ->
     reading = "In the units of the model's value; longer is stronger."
     reading += " Grey ones were not found in the data." * (found is not None)
     colours = [
-        palette.SIZE if found is None or name in found else palette.GREYED for name in strengths.index[:MAX_BARS]
+        palette.SIZE if found is None or name in found else palette.GREYED
+        for name in strengths.index[:MAX_BARS]
     ]
     return size_bars(strengths, "Strongest pairs in the model", reading, "strength", colours)

@@ -23,8 +23,20 @@ class Answer(str):
     """What a page opens with."""
 
 
+class Question(str):
+    """What the findings answer."""
+
+
 class Finding(str):
     """One of a few statements about the data."""
+
+    detail: Part = None
+
+    def opening(self, detail: Part) -> "Finding":
+        """The same sentence, with the chart and the figures that it opens."""
+        finding = Finding(self)
+        finding.detail = detail
+        return finding
 
 
 class Caution(str):
@@ -85,6 +97,8 @@ class Table:
     picked: Mask | None = None
     as_xlsx: bool = False
     height: int = 500
+    colours: Sequence[str] = ()
+    """Of its negative and its positive numbers, in a workbook."""
 
 
 @dataclass(frozen=True)

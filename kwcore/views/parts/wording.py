@@ -99,10 +99,10 @@ def sides_of(model: Model | Direction, classes: ClassPair) -> Sides:
 
 
 def unit_of(model: Model | Direction, classes: ClassPair, suffix: str = "") -> Unit:
-    """For amounts in the target's units or in percent; with classes, in points of chance if they have a suffix."""
+    """With a `suffix`, amounts are in percent, or for classes in points of chance."""
     sides = sides_of(model, classes)
     if classes is None:
-        return Unit(sides.value, f"Change in {sides.value}", suffix)
+        return Unit(sides.value, f"Change in {sides.value}{', in percent' if suffix else ''}", suffix)
     is_of_many = not isinstance(model, Direction) and len(model.classes) > 2
     subject = unmarked(f"{sides.positive} over {sides.negative}" if is_of_many else sides.positive)
     if suffix:

@@ -46,7 +46,9 @@ def boundary_chart(boundary: Boundary, sides: Sides, classes: ClassPair, regress
         line = {"contours": contours, "line": {"color": palette.NEUTRAL, "width": 2.5}}
         traces.append({"type": "contour", **plane, **line, "hoverinfo": "skip", "showlegend": False})
     x, y = boundary.points.T
-    traces += row_traces(x, y, None if regression else boundary.targets, classes, 6 + 4 * boundary.is_support, sides.poles)
+    traces += row_traces(
+        x, y, None if regression else boundary.targets, classes, 6 + 4 * boundary.is_support, sides.poles
+    )
     table = pd.DataFrame(values, index=boundary.y, columns=boundary.x).reset_index(names=boundary.names[1])
     axes = {
         f"{axis}axis": style.titled(name)

@@ -7,7 +7,7 @@ from kwcore.model.check import Check
 from kwcore.space.arrays import Floats
 from kwcore.views.charts.agreement import agreement_chart
 from kwcore.views.charts.bars import bar_trace, ranking_chart
-from kwcore.views.parts import palette, style, wording
+from kwcore.views.parts import palette, wording
 from kwcore.views.parts.evidence import overall
 from kwcore.views.parts.section import Beside, Caution, Folded, Notice, Part, Plot, Section, wait
 from kwcore.views.parts.style import Chart

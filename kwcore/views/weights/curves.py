@@ -35,4 +35,6 @@ def term_choice(opened: OpenRun) -> Choice[tuple[int, ...]]:
     """Every column and every pair that has a surface, the strongest first."""
     expansion = whole_expansion(opened)
     factors = expansion.largest(expansion.term_count, "effect").factors
-    return link_choices.open_term(expansion.names, [term[term >= 0].tolist() for term in factors], opened.params)
+    return link_choices.open_term(
+        expansion.names, [term[term >= 0].tolist() for term in factors], opened.params
+    )

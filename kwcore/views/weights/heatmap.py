@@ -12,6 +12,7 @@ from kwcore.analysis.terms.heatmaps import (
     lacks_pair_terms,
     line_count,
     strongest_features,
+    strongest_with_curves,
 )
 from kwcore.analysis.terms.ranking import Selection
 from kwcore.analysis.terms.text import short_names
@@ -19,11 +20,13 @@ from kwcore.model.expansion import Expansion
 from kwcore.space.arrays import Ints
 from kwcore.views.charts.matrices import term_heatmap
 from kwcore.views.parts.evidence import Cells, overall
-from kwcore.views.parts.section import Hint, Link, Note, Plot, Section, wait
+from kwcore.views.parts.section import Beside, Hint, Link, Note, Plot, Section, wait
+from kwcore.views.shared.curves import run_amounts, run_unit
 from kwcore.views.shared.pairs import known_pairs, pair_link, pair_test_results
 from kwcore.views.shared.scores import is_flawed
 from kwcore.views.shared.sides import run_sides
 from kwcore.views.shared.terms import all_terms, ranked
+from kwcore.views.weights.curves import opened_term
 from kwcore.views.weights.words import heatmap_words, term_link
 from kwcore.workspace import link_choices
 from kwcore.workspace.open_run import OpenRun
@@ -31,6 +34,12 @@ from kwcore.workspace.results import Work, result
 
 
 def pair_heatmap(opened: OpenRun) -> Section:
+    """An additive model has its curves beside it, or the term that a click has opened."""
+    cells = _heatmap(opened)
+    yield Beside("weights", cells, opened_term(opened)) if opened.model.kernel.is_learned else cells
+
+
+def _heatmap(opened: OpenRun) -> Section:
     model, params = opened.model, opened.params
     measure = link_choices.measure(model).read(params)
     expansion, terms = yield from ranked(opened, Selection(measure))
@@ -38,16 +47,23 @@ def pair_heatmap(opened: OpenRun) -> Section:
     features = strongest_features(
         terms, model.term_schema, link_choices.shown_features(model).read(params), by_column
     )
-    if model.term_schema.words:
+    if model.kernel.is_learned:
+        features = strongest_with_curves(terms, link_choices.shown_features(model).read(params))
+    elif model.term_schema.words:
         chosen = yield from heatmap_words(opened, expansion, link_choices.shown_features(model).read(params))
         features, by_column = (features, by_column) if chosen is None else (chosen, False)
     job = heatmap_cells(opened, expansion, features, measure, _third(opened, expansion), by_column)
     cells = yield from wait(job, "Summing the pairs")
     if model.term_schema.words and not by_column:
         cells = replace(cells, names=tuple(map(short_names(model).__getitem__, features)))
+    reading = None
+    if cells.kind == "sizes":
+        cells, reading = _in_users_units(opened, cells)
 
     def opens(column: int, row: int) -> Link:
         owners = cells.owners[[column, row]]
+        if model.kernel.is_learned:
+            return Link("weights", {"open": "-".join(map(str, np.unique(owners)))})
         if owners.min() >= len(model.term_schema.without_words.inputs):
             return term_link(opened, np.searchsorted(model.term_schema.owners, owners))
         return pair_link(*owners)
@@ -56,13 +72,33 @@ def pair_heatmap(opened: OpenRun) -> Section:
         flawed, found = is_flawed(opened), None
         if opened.can_refit and not flawed and some.third is None and pair_test_results(opened).succeeded:
             found = some.cells_of([pair.features for pair in known_pairs(opened)], model.term_schema)
-        yield Plot(term_heatmap(some, run_sides(opened), found, faded=flawed), "heatmap", opens=opens)
+        yield Plot(
+            term_heatmap(some, run_sides(opened), found, faded=flawed, reading=reading),
+            "heatmap",
+            opens=opens,
+        )
 
     yield Cells(cells, draw)
+    if model.kernel.is_learned:
+        yield Hint("Click a cell for its surface, or a bar for its curve.")
+        yield overall(Note(" ".join(heatmap_notes(cells, expansion))) or None)
+        return
     action = "see the rows that hold its words" if model.term_schema.words else "open that pair"
     yield Hint(f"Click a cell to {action}.")
     notes = ["The diagonal is a column's own curve."] * (not model.term_schema.words)
     yield overall(Note(" ".join([*notes, *heatmap_notes(cells, expansion)])) or None)
+
+
+def _in_users_units(opened: OpenRun, cells: Heatmap) -> tuple[Heatmap, str | None]:
+    """Sizes with the strongest column first, and how to read them if they are effects."""
+    assert cells.alone is not None
+    order = np.argsort(-cells.alone, kind="stable")
+    if cells.measure != "effect":
+        return cells.take(order), None
+    factor, unit = run_amounts(opened).per_decision, run_unit(opened)
+    told = replace(cells, values=factor * cells.values, alone=factor * cells.alone).take(order)
+    change = unit.change[0].lower() + unit.change[1:]
+    return told, f"Typical {change}. A blank pair adds nothing to its two curves."
 
 
 def shows_columns(opened: OpenRun, expansion: Expansion) -> bool:
@@ -96,7 +132,8 @@ def heatmap_cells(
 def heatmap_notes(heatmap: Heatmap, expansion: Expansion) -> list[str]:
     notes, kernel = [], expansion.model.kernel
     if len(heatmap.names) < heatmap.feature_count:
-        notes.append(f"These are the {len(heatmap.names)} strongest of {heatmap.feature_count:,} features.")
+        what = "columns" if kernel.is_learned else "features"
+        notes.append(f"These are the {len(heatmap.names)} strongest of {heatmap.feature_count:,} {what}.")
     if heatmap.kind == "gathered":
         degrees = " and ".join(map(str, expansion.degrees[:3])) + ", …" * (len(expansion.degrees) > 3)
         notes.append(
@@ -104,6 +141,8 @@ def heatmap_notes(heatmap: Heatmap, expansion: Expansion) -> list[str]:
             "so no pair has a weight of its own. "
             "Each cell gathers the terms that hold both features. Set coef0 to 1 to get degree-2 terms."
         )
+    elif kernel.last_degree == 1 and kernel.is_learned:
+        notes.append("At degree 1 there are curves and no pairs. Choose degree 2 for pairs.")
     elif kernel.last_degree == 1:
         notes.append(
             "A linear model has no products, so every pair is zero. Choose a polynomial kernel for pairs."

@@ -31,7 +31,9 @@ def largest_terms(opened: OpenRun) -> Section:
 def _bars_and_table(opened: OpenRun, measure: str, listed: int, found: TermTable) -> Section:
     model = opened.model
     table, leading = term_table(found, opened), informative(found, model.term_schema)
-    chart = term_bars(leading, model.term_names, measure, run_sides(opened) if has_signs(model, measure) else None)
+    chart = term_bars(
+        leading, model.term_names, measure, run_sides(opened) if has_signs(model, measure) else None
+    )
     opens = opener(opened, leading.factors) if model.term_schema.words else None
     yield Beside("terms", Plot(chart, "terms", opens=opens), table)
     has_grey = table.greyed is not None and bool(table.greyed.any())

@@ -156,7 +156,9 @@ def _rows(opened: OpenRun, expansion: Expansion, chosen: list[int]) -> Section:
         truth = "" if data.target is None else f", {data.target}: {_cell(data.table[data.target].iloc[row])}"
         for column, marked in pushes.items():
             text = str(data.table[column].iloc[row])
-            yield coloured_text(f"Row {row + 1:,}{truth}", text, schema.texts[column], marked, 1e-300, run_sides(opened))
+            yield coloured_text(
+                f"Row {row + 1:,}{truth}", text, schema.texts[column], marked, 1e-300, run_sides(opened)
+            )
     yield Download(
         partial(_row_table, data.table, found.rows), "rows", f"All {counted(found.count, 'row')} as CSV"
     )
