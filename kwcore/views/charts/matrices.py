@@ -48,6 +48,7 @@ def term_heatmap(
     reading = reading or (sides.colours if signed else _UNSIGNED[heatmap.kind])
     traces = [cell_trace(np.where(sized, np.nan, values), labels, measure)]
     layout = _square_axes(names) | {"coloraxis": style.colour_axis(reach, signed, poles=sides.poles)}
+    layout["coloraxis"]["showscale"] = bool(np.nan_to_num(values).any())
     if merged.any():
         traces.append(cell_trace(np.where(sized, values, np.nan), labels, f"{measure} of all levels, size"))
         traces[-1]["coloraxis"] = "coloraxis2"
@@ -76,6 +77,8 @@ def _heading(heatmap: Heatmap, values: Floats, found: Mask | None) -> str:
     """What is drawn, and the pair that leads, unless the tests did not find it in the data."""
     each = "all terms with each pair" if heatmap.kind == "gathered" else "each pair"
     topic = f"{heatmap.measure.capitalize()} of {each}{f' × {heatmap.third}' if heatmap.third else ''}"
+    if heatmap.kind == "sizes" and not np.nan_to_num(values).any():
+        return f"{topic}: none adds to its two curves"
     if found is not None and not found.any() and heatmap.kind != "gathered":
         return topic + NONE_FOUND
     rows, columns = np.triu_indices(len(heatmap.names))
@@ -213,12 +216,13 @@ def _side_axes(heatmap: Heatmap, layout: Spec, cells: Floats) -> Spec:
     """The bars stand between the names and the cells."""
     assert heatmap.alone is not None
     # Never a finer scale than the cells', which would blow noise up into long bars.
-    reach = 1.5 * style.largest_size(heatmap.alone, cells)
-    side = {"domain": [0, 0.19], "anchor": "y", "range": [0, reach], "fixedrange": True, "visible": False}
+    reach = 1.5 * style.largest_size(np.r_[heatmap.alone, cells.ravel()])
+    room = 0.3 if heatmap.kind == "sizes" else 0.19
+    side = {"domain": [0, room], "anchor": "y", "range": [0, reach], "fixedrange": True, "visible": False}
     place = {"x": 0, "y": 1, "xref": "paper", "yref": "paper", "xanchor": "left", "yanchor": "bottom"}
     label = style.escaped(style.shortened("On its own" if heatmap.third is None else heatmap.side_label, 18))
     return {
-        "xaxis": layout["xaxis"] | {"domain": [0.205, 1]},
+        "xaxis": layout["xaxis"] | {"domain": [room + 0.015, 1]},
         "xaxis2": side | _UNMEASURED,
         "yaxis": layout["yaxis"] | {"anchor": "x2"},
         "annotations": [

@@ -7,7 +7,7 @@ import pandas as pd
 
 from kwcore.data.balance import class_sizes, is_uneven
 from kwcore.data.cells.raw_table import counted
-from kwcore.data.dataset import Dataset, as_label
+from kwcore.data.dataset import Dataset, as_label, sorted_labels
 from kwcore.data.shaping.steps import filters, which_rows
 from kwcore.model.settings import OPTIONS, Settings
 from kwcore.views.parts import palette, style
@@ -33,7 +33,8 @@ def table_overview(opened: OpenRun) -> Section:
         sizes = class_sizes(data)
         yield Answer(f"{size} {shares_sentence(data.target, sizes)}")
         yield Plot(shares_chart(data.target, sizes), "target")
-        yield balance_sentence(sizes, settings)
+        needs_no_word = opened.run.recipe.kernel.is_learned and settings.class_weights is None
+        yield None if needs_no_word else balance_sentence(sizes, settings)
 
 
 def size_sentence(data: Dataset) -> str:
@@ -68,7 +69,7 @@ def balance_sentence(sizes: pd.Series, settings: Settings) -> str | None:
         return "The classes are uneven, so training balances them: a mistake on a rare class costs more."
     if settings.class_weights is None:
         return (
-            "The classes are uneven, and a rare one may be ignored. Class weights, on Train, balances them."
+            "The classes are uneven, and a rare one may be ignored. Class weights, in the settings, can help."
         )
     return "The classes are uneven. Training weighs them as you chose."
 
@@ -76,6 +77,7 @@ def balance_sentence(sizes: pd.Series, settings: Settings) -> str | None:
 def shares_chart(target: str, sizes: pd.Series) -> Chart:
     names = [str(as_label(label)) for label in sizes.index]
     table = pd.DataFrame({"class": names, "rows": sizes.to_numpy(), "share": sizes.to_numpy() / sizes.sum()})
+    places = [str(label) for label in sorted_labels(sizes.index)]
     shown = table.nlargest(_MAX_BARS, "rows").sort_index()
     bars = {
         "type": "bar",
@@ -84,7 +86,7 @@ def shares_chart(target: str, sizes: pd.Series) -> Chart:
         "x": shown.rows.tolist(),
         "text": [f"{rows:,} ({share:.1%})" for rows, share in zip(shown.rows, shown.share, strict=True)],
         "textposition": "outside",
-        "marker": {"color": palette.SIZE},
+        "marker": {"color": [palette.class_colour(places.index(name)) for name in shown["class"]]},
         "hoverinfo": "skip",
     }
     return style.chart(

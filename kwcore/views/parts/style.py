@@ -28,7 +28,7 @@ TOOLBAR: Spec = {"displaylogo": False, "modeBarButtons": [["toImage"]], "respons
 
 LABEL_WIDTH = 26
 TERM_WIDTH = 48
-_TITLE_WIDTH, _READING_WIDTH = 56, 76
+_TITLE_WIDTH, _READING_WIDTH = 64, 86
 _CLOSING_BRACKETS = re.compile(r"(?<=[^\s)）\]])( ?[(（\[][^()（）\[\]]{4,}[)）\]])+(?=[⁰¹²³⁴⁵⁶⁷⁸⁹]*$)")
 
 
@@ -61,7 +61,7 @@ def chart(
         "subtitle": {"text": "<br>".join(map(escaped, lines)), "font": {"size": TEXT, "color": NEUTRAL}},
         "font": {"size": TITLE},
         **{"x": 0, "xref": "container", "xanchor": "left", "y": 1, "yref": "container", "yanchor": "top"},
-        "pad": {"t": 12, "l": 2},
+        "pad": {"t": 12 if len(titles) < 2 else 22, "l": 2},
     }
     frame: Spec = {
         "title": heading,
