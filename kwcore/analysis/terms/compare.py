@@ -95,7 +95,10 @@ def compare(one: Model, other: Model, classes: ClassPair, measure: str, cut: int
 
 def _same_terms(one: Model, other: Model, names: list[str]) -> bool:
     if one.kernel.is_learned or other.kernel.is_learned:
-        return one.kernel.is_learned == other.kernel.is_learned and one.link == other.link
+        return (
+            one.kernel.is_learned == other.kernel.is_learned
+            and one.link.is_logarithmic == other.link.is_logarithmic
+        )
     own, theirs = (pd.Index(model.term_names).get_indexer(names) for model in (one, other))
     shift = np.abs(one.scaler.center[own] - other.scaler.center[theirs]) / one.scaler.scale[own]
     return bool(np.all(shift < 0.1)) and one.kernel.is_radial == other.kernel.is_radial

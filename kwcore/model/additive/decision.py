@@ -1,6 +1,6 @@
 """A sum of curves and surfaces, as a decision function. Its prepared rows are the raw features."""
 
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from functools import cached_property
 from typing import Any
 
@@ -159,6 +159,7 @@ class AdditiveDecisions(Decisions):
         own = {
             "vectors": self.vectors,
             "link": np.array(self.link.name),
+            "link_parameters": np.array(astuple(self.link), np.float64),
             "counts": np.array(self.counts, np.int64),
         }
         return own | self.layout.arrays() | self.terms.arrays()
@@ -168,6 +169,6 @@ class AdditiveDecisions(Decisions):
         layout, terms, link = (
             Layout.from_arrays(arrays),
             Terms.from_arrays(arrays),
-            LINKS[str(arrays["link"])],
+            LINKS[str(arrays["link"])](*arrays["link_parameters"].tolist()),
         )
         return cls(arrays["vectors"], schema, layout, terms, degree, link, tuple(arrays["counts"].tolist()))

@@ -10,15 +10,20 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import lapack
 
+from kwcore.data.related_rows import Filter, Units, correlation_within
+from kwcore.model.additive.gains import Unexplained
 from kwcore.model.additive.likelihoods import Likelihood
 from kwcore.space.additive.blocks import Block
-from kwcore.space.arrays import Floats, Ints, Sparse
+from kwcore.space.arrays import Floats, Sparse
 
 _FREE = 1e4  # the intercept's strength
 _MAX_STRENGTH = 1e3
 # As a share of the target's variance. With less, the curves' own small errors would pass for pairs.
 MIN_NOISE = 1e-3
 _SETTLED = 0.15
+MOST_LEVERAGE = 0.9
+# What varies inside a large unit is well known however few the units are, so its rows keep some weight.
+_LARGEST_UNIT = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,50 +42,93 @@ class Output:
 
     likelihood: Likelihood
     fitted: Floats
-    responses: Floats
-    weights: Floats
     coefficients: Floats
     inverse_root: Floats
     """R, where RᵀR is the posterior covariance of the coefficients, each divided by its √λ."""
 
 
+@dataclass(frozen=True, eq=False)
+class _Step:
+    """A step of Newton's method for one output, as generalised least squares."""
+
+    responses: Floats
+    weights: Floats
+    decorrelate: Filter
+
+    @classmethod
+    def of(cls, output: Output, units: Units) -> "_Step":
+        responses, weights = output.likelihood.working(output.likelihood.targets, output.fitted)
+        return cls(responses, weights, units.decorrelation(np.sqrt(weights) * (responses - output.fitted)))
+
+    def whitened(self, values: Floats) -> Floats:
+        """The rows of `values` as ordinary least squares may take them."""
+        return self.decorrelate((values.T * np.sqrt(self.weights, dtype=values.dtype)).T)
+
+    def normal_equations(self, features: Floats) -> tuple[Floats, Floats, float]:
+        """ΦᵀWΦ, ΦᵀWz and zᵀWz."""
+        rows, responses = self.whitened(features), self.whitened(self.responses)
+        moments = responses.astype(rows.dtype) @ rows
+        return (rows.T @ rows).astype(np.float64), moments.astype(np.float64), responses @ responses
+
+
 class Evidence:
     """A fit that grows by blocks. Several likelihoods, one for each class, may share its strengths."""
 
-    def __init__(self, shares: list[Sparse], likelihoods: Sequence[Likelihood], units: Ints | None) -> None:
+    def __init__(self, shares: list[Sparse], likelihoods: Sequence[Likelihood], units: Units) -> None:
         rows = shares[0].shape[0]
         self.shares, self._units = shares, units
         self.candidates: list[Candidate] = []
+        self.outputs = [Output(each, np.zeros(rows), np.zeros(1), np.eye(1)) for each in likelihoods]
+        self._steps = [_Step.of(output, units) for output in self.outputs]
+        self.has_noise = likelihoods[0].has_noise
         self.strengths, self.noise = np.zeros(0), 1.0
-        self.outputs = [
-            Output(each, np.zeros(rows), *each.working(each.targets, np.zeros(rows)), np.zeros(1), np.eye(1))
-            for each in likelihoods
-        ]
-        self._has_noise = likelihoods[0].has_noise
+        if self.has_noise:
+            self.noise = max(float(np.mean(self._steps[0].responses ** 2)) / 2, MIN_NOISE)
         # Log odds are too uncertain for the last digits to matter, and half the digits take half the time.
-        self._features = np.ones((rows, 1), np.float64 if self._has_noise else np.float32)
-        self.correlation = 0.0
-        self.counts = np.ones(rows)
-        """How much each row counts, given those that it belongs with."""
-        self._reweigh()
-        if self._has_noise:
-            self.noise = max(float(np.mean(self.outputs[0].responses ** 2)) / 2, MIN_NOISE)
-
-    @property
-    def width(self) -> int:
-        return self._features.shape[1] - 1
+        self._features = np.ones((rows, 1), np.float64 if self.has_noise else np.float32)
 
     @property
     def widths(self) -> list[int]:
         return [each.block.width for each in self.candidates]
 
+    @property
+    def correlation(self) -> float:
+        """Between the residuals of two rows of one unit."""
+        if (numbers := self._units.numbers) is None:
+            return 0.0
+        return max(
+            correlation_within(numbers, step.weights * (step.responses - output.fitted))
+            for step, output in zip(self._steps, self.outputs, strict=True)
+        )
+
     def scores(self) -> list[tuple[Floats, Floats]]:
         """For each output and row: the slope of the log likelihood in f, and its curvature."""
-        precisions = [output.weights * self.counts / self.noise for output in self.outputs]
+        counts = row_counts(self._units, self.correlation) / self.noise
         return [
-            (own * (output.responses - output.fitted), own)
-            for output, own in zip(self.outputs, precisions, strict=True)
+            (counts * step.weights * (step.responses - output.fitted), counts * step.weights)
+            for step, output in zip(self._steps, self.outputs, strict=True)
         ]
+
+    def unexplained(self, blocks: Sequence[Floats]) -> list[Unexplained]:
+        """For each output, what these features, side by side, hold beyond the fit."""
+        kind, roots, found = self._features.dtype, self._roots() / np.sqrt(self.noise), []
+        features = np.hstack(blocks, dtype=kind)
+        for step, output in zip(self._steps, self.outputs, strict=True):
+            rows, residuals = step.whitened(features), step.whitened(step.responses - output.fitted)
+            explained = (output.inverse_root * roots).astype(kind) @ (step.whitened(self._features).T @ rows)
+            information, scores = rows.T @ rows, residuals.astype(kind) @ rows
+            scatter = (residuals**2).astype(kind) @ rows**2 / (information.diagonal() + 1e-12)
+            information -= explained.T @ explained
+            parts = (each.astype(np.float64) / self.noise for each in (scores, information, scatter))
+            found.append(Unexplained(*parts))
+        return found
+
+    def column_shares(self) -> Floats:
+        """Each column's share of the strengths."""
+        sums = np.full(len(self.shares), 1e-300)
+        for candidate, strength in zip(self.candidates, self.strengths, strict=True):
+            sums[list(candidate.block.columns)] += strength
+        return np.asarray(sums / sums.sum())
 
     def add(self, candidates: Sequence[Candidate]) -> None:
         self.candidates += candidates
@@ -91,33 +139,24 @@ class Evidence:
     def settle(self, rounds: int) -> None:
         """Update the strengths up to `rounds` times at each step of Newton's method, and fit with them."""
         for _ in range(self.outputs[0].likelihood.steps):
-            equations = [self._normal_equations(output) for output in self.outputs]
+            self._steps = [_Step.of(output, self._units) for output in self.outputs]
+            equations = [step.normal_equations(self._features) for step in self._steps]
             for left in reversed(range(rounds + 1)):
                 if self._update(equations, may_change=left > 0) < _SETTLED:
                     break
             for output in self.outputs:
                 coefficients = output.coefficients.astype(self._features.dtype)
                 output.fitted = (self._features @ coefficients).astype(np.float64)
-            self._reweigh()
 
     def left_out(self) -> Floats:
         """The first output's value at each row, had that row been left out of the fit."""
-        output = self.outputs[0]
-        spread = self._features @ (output.inverse_root * self._roots()).T
-        leverages = np.einsum("ij,ij->i", spread, spread) * output.weights * self.counts / self.noise
-        leverages = np.minimum(leverages, 0.9)
-        return np.asarray(output.fitted - (output.responses - output.fitted) * leverages / (1 - leverages))
+        step, output = self._steps[0], self.outputs[0]
+        spread = step.whitened(self._features) @ (output.inverse_root * self._roots()).T
+        leverages = np.minimum(np.einsum("ij,ij->i", spread, spread) / self.noise, MOST_LEVERAGE)
+        return np.asarray(output.fitted - (step.responses - output.fitted) * leverages / (1 - leverages))
 
     def _roots(self) -> Floats:
         return np.sqrt(np.r_[_FREE, np.repeat(self.strengths, self.widths)])
-
-    def _normal_equations(self, output: Output) -> tuple[Floats, Floats, float]:
-        """ΦᵀWΦ, ΦᵀWz and zᵀWz."""
-        roots = np.sqrt(output.weights * self.counts)
-        weighted = self._features * roots[:, None].astype(self._features.dtype)
-        responses = roots * output.responses
-        moments = responses.astype(weighted.dtype) @ weighted
-        return (weighted.T @ weighted).astype(np.float64), moments.astype(np.float64), responses @ responses
 
     def _update(self, equations: list[tuple[Floats, Floats, float]], may_change: bool) -> float:
         """Solve with the present strengths, and update them unless they have settled. Returns the change."""
@@ -138,24 +177,15 @@ class Evidence:
         block_freedom = np.maximum(np.add.reduceat(freedom, starts), 0)
         strengths = (np.add.reduceat(sizes, starts) + imagined * priors) / (block_freedom + imagined)
         strengths, noise = np.minimum(strengths, _MAX_STRENGTH), self.noise
-        if self._has_noise:
+        if self.has_noise:
             (gram, moments, total), coefficients = equations[0], self.outputs[0].coefficients
             squares = total - coefficients @ (2 * moments - gram @ coefficients)
-            noise = max(squares / max(self.counts.sum() - freedom.sum(), 1), MIN_NOISE)
+            noise = max(squares / max(len(self._features) - freedom.sum(), 1), MIN_NOISE)
         changes = np.abs(np.log(strengths / self.strengths * self.noise / noise))
         change = max(np.average(changes, weights=block_freedom + 1e-9), abs(np.log(noise / self.noise)))
         if change >= _SETTLED:
             self.strengths, self.noise = strengths, noise
         return float(change)
-
-    def _reweigh(self) -> None:
-        for output in self.outputs:
-            likelihood = output.likelihood
-            output.responses, output.weights = likelihood.working(likelihood.targets, output.fitted)
-        if self._units is not None:
-            residuals = [output.weights * (output.responses - output.fitted) for output in self.outputs]
-            self.correlation = max(correlation_within(self._units, each) for each in residuals)
-            self.counts = row_counts(self._units, self.correlation)
 
 
 def inverse_root(precision: Floats) -> Floats:
@@ -166,13 +196,9 @@ def inverse_root(precision: Floats) -> Floats:
     return np.asarray(lapack.dtrtri(lower, lower=True, overwrite_c=True)[0])
 
 
-def correlation_within(units: Ints, residuals: Floats) -> float:
-    """The correlation between the residuals of two rows of one unit, from 0 to 1."""
-    sizes, sums, squares = (np.bincount(units, amounts) for amounts in (None, residuals, residuals**2))
-    most = float((sizes - 1) @ squares)
-    return float(np.clip((sums @ sums - squares.sum()) / most, 0, 1)) if most else 0.0
-
-
-def row_counts(units: Ints, correlation: float) -> Floats:
-    """How much each row counts. At a correlation of 1, the rows of a unit count once together."""
-    return np.asarray(1 / (1 + (np.bincount(units)[units] - 1) * correlation))
+def row_counts(units: Units, correlation: float) -> Floats | float:
+    """How much each row counts. At a correlation of 1, the rows of a small unit count once together."""
+    if units.numbers is None:
+        return 1.0
+    sizes = np.minimum(np.bincount(units.numbers)[units.numbers], _LARGEST_UNIT)
+    return np.asarray(1 / (1 + (sizes - 1) * correlation))

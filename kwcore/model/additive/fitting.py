@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,7 +11,9 @@ from kwcore.data.cells.labels import GAP_LEVEL
 from kwcore.data.columns.scaler import Scaler
 from kwcore.data.columns.schema import Schema
 from kwcore.data.examples import Examples, Task
+from kwcore.data.related_rows import Units
 from kwcore.errors import InputError, listed
+from kwcore.model.additive.chances import chance_curve
 from kwcore.model.additive.decision import AdditiveDecisions
 from kwcore.model.additive.evidence import row_counts
 from kwcore.model.additive.learning import Learned, learn
@@ -22,6 +25,7 @@ from kwcore.space.additive.bases import tamed
 from kwcore.space.additive.tables import Tables
 from kwcore.space.arrays import Floats, Ints
 from kwcore.space.kernels import Additive
+from kwcore.svm.calibration import Calibration
 from kwcore.svm.landmarks import RunTasks
 from kwcore.svm.nodes import MAX_GRAM_ROWS
 from kwcore.svm.objective import Objective
@@ -64,12 +68,8 @@ def learn_from(examples: Examples, degree: int = 2) -> Learned:
         examples.targets,
         len(examples.classes),
         degree,
-        _units(examples),
+        examples.units,
     )
-
-
-def _units(examples: Examples) -> Ints | None:
-    return None if examples.units is None else examples.units.numbers
 
 
 def fit_additive(
@@ -101,7 +101,7 @@ def fit_additive(
             solved = solve_on_features(feature_map, values, part, objective.tolerance, run)
             fits.append(problem.summary(*solved, part))
     layout = Layout.of(feature_map, values)
-    intercepts, cells, errors, weights = map(np.array, zip(*fits, strict=True))
+    intercepts, cells, errors, weights, curves = map(np.array, zip(*fits, strict=True))
     terms = Terms(
         intercepts, cells, errors, weights, *slopes_and_spreads(layout, values[kept], features, weights)
     )
@@ -121,6 +121,7 @@ def fit_additive(
         settings=settings,
         support=examples.positions[support],
         reference=examples.raw[kept],
+        calibration=Calibration(*curves.T) if examples.classes else None,
     )
 
 
@@ -139,6 +140,16 @@ def _with_gap_level(schema: Schema) -> list[int]:
     return [column for column, kind in enumerate(schema.kinds) if kind.levels[:1] == (GAP_LEVEL,)]
 
 
+class _Fit(NamedTuple):
+    """A decision in the target's units, as a line of `Terms`."""
+
+    intercept: float
+    cells: Floats
+    errors: Floats
+    weights: Floats
+    chance_curve: tuple[float, float]
+
+
 @dataclass(frozen=True, eq=False)
 class _Problem:
     """What the solvers are given. A regression's targets are in the working units of its likelihood."""
@@ -155,16 +166,14 @@ class _Problem:
     @classmethod
     def of(cls, examples: Examples, learned: Learned, objective: Objective) -> "_Problem":
         objective.check(examples.targets)
-        values, targets, units = column_values(examples), examples.targets, _units(examples)
-        counts = np.ones(len(targets))
-        if units is not None:
-            counts = row_counts(np.unique(units, return_inverse=True)[1], learned.correlation)
+        values, targets = column_values(examples), examples.targets
+        counts = np.ones(len(targets)) * row_counts(examples.units or Units(), learned.correlation)
         precisions = np.full(len(targets), 1 / CLASS_NOISE)
         costs = objective.costs(targets)
         if not examples.classes:
             likelihood, noise = learned.likelihood, np.sqrt(learned.noise)
             fitted = (
-                learned.tables[0].evaluate(values) - learned.shift - likelihood.center
+                learned.tables[0].evaluate(values) - learned.shifts[0] - likelihood.center
             ) / likelihood.scale
             targets, weights = likelihood.working(tamed(targets), fitted)
             precisions = weights / learned.noise
@@ -182,23 +191,34 @@ class _Problem:
             ends = np.where(is_second, 1, -np.inf), np.where(is_second, np.inf, -1)
             yield Intervals(rows, *ends, self.costs[rows])
 
-    def summary(self, solved: Floats, root: Floats, part: Intervals) -> tuple[float, Floats, Floats, Floats]:
-        """A decision's intercept, cells, errors and w, in the target's units, from w and b as solved."""
+    def summary(self, solved: Floats, root: Floats, part: Intervals) -> _Fit:
+        """From w and b as solved, and their `posterior_root`."""
         feature_map, weights, intercept = self.learned.feature_map, solved[:-1], float(solved[-1])
         tables = feature_map.tables(weights)
         sums = tables.evaluate(self.values if len(part.rows) == len(self.values) else self.values[part.rows])
         scale, distances = 1.0, part.distances(sums + intercept)
-        if not self.examples.classes:
+        if self.examples.classes:
+            curve = chance_curve(feature_map, self.values, self.counts, part, sums + intercept, root)
+        else:
+            curve = 0.0, 0.0
             scale, distances = self.learned.likelihood.scale, sums + intercept - self.targets
             intercept = self.learned.link.shift_for(float(tamed(self.examples.targets).mean()), scale * sums)
         # The objective is a log posterior up to this factor, which the fit's own misses estimate.
         misfit = weights @ weights + 2 * part.costs @ distances**2
         deviation = np.sqrt(misfit / max(self.counts[part.rows] @ (distances != 0), 1))
-        bases = map(feature_map.curve_basis, range(len(tables.axes)))
-        errors = np.concatenate(
-            [np.linalg.norm(root[:, places] @ basis.T, axis=0) for places, basis in bases]
-        )
-        return intercept, scale * self._cells(tables), scale * deviation * errors, scale * weights
+        errors = scale * np.sqrt(np.concatenate(list(self._variances(tables, deviation * root))))
+        if self.learned.correlation and not self.examples.classes:
+            # Only the evidence tells what varies inside a unit from what its rows share.
+            covariances = map(self.learned.covariance, range(len(tables.axes)))
+            errors = np.sqrt(np.concatenate([each.diagonal() for each in covariances]))
+        return _Fit(intercept, scale * self._cells(tables), errors, scale * weights, curve)
+
+    def _variances(self, tables: Tables, root: Floats) -> Iterator[Floats]:
+        """Of each curve, in each of its slots."""
+        for column, bases in enumerate(self.learned.bases):
+            places, basis = self.learned.feature_map.curve_basis(column)
+            posterior = np.sum((root[:, places] @ basis.T) ** 2, axis=0)
+            yield posterior + bases.tail_variances(tables.curves[column])
 
     def _cells(self, tables: Tables) -> Floats:
         """The tables end to end. Where gaps are a level, a level that is not known counts as that one."""

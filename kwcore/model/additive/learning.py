@@ -6,9 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
+from kwcore.data.related_rows import Units
+from kwcore.model.additive.curves import CurveSelection
 from kwcore.model.additive.evidence import Evidence, Output
 from kwcore.model.additive.likelihoods import Likelihood, Logistic, LogNormal, Normal, Tweedie
-from kwcore.model.additive.selection import Selection
+from kwcore.model.additive.pairs import PairSelection
 from kwcore.space.additive.bases import Bases, category_bases, number_bases, tamed
 from kwcore.space.additive.blocks import FeatureMap
 from kwcore.space.additive.links import Link
@@ -19,20 +21,20 @@ LEARNING_ROWS = 20_000
 _BASIS_ROWS = 100_000
 # How many functions each stage may add.
 _LINES, _SMOOTH, _ROUGH, _SURFACES = 1200, 400, 300, 450
-_PAIR_STAGES = 2
+_PAIR_STAGES = 3
 _ROUNDS = 4
-_ROUGH_GAIN = 0.5
+_ROUGH_GAIN = 0.0
 _MOST_OUTPUTS = 10
 _MOST_SURFACES = 3000  # over all pairs of classes
 _LONG_TAIL = 0.5
 _KNOTS = 24
-_SCALES = None
 
 
 @dataclass(frozen=True, eq=False)
 class Learned:
     """The kernel, and the fit that its strengths came from. Classes are fitted in log odds."""
 
+    bases: Sequence[Bases]
     feature_map: FeatureMap
     outputs: Sequence[Output]
     """One for a number or for two classes; else one for each of the commonest classes against the rest."""
@@ -43,8 +45,8 @@ class Learned:
     """Between the residuals of two rows of one unit."""
     pair_gains: dict[Pair, float]
     """The log evidence for each surface when it was chosen."""
-    shift: float
-    """What keeps the target's mean, in the units of the decision values."""
+    shifts: Sequence[float]
+    """For each output, what keeps the target's mean or the class's share, as a decision value."""
 
     @property
     def likelihood(self) -> Likelihood:
@@ -61,16 +63,17 @@ class Learned:
         return [
             self.feature_map.tables(
                 each.likelihood.scale * each.coefficients[1:] / roots,
-                each.likelihood.center + each.likelihood.scale * each.coefficients[0] + self.shift,
+                each.likelihood.center + each.likelihood.scale * each.coefficients[0] + shift,
             )
-            for each in self.outputs
+            for each, shift in zip(self.outputs, self.shifts, strict=True)
         ]
 
     def covariance(self, column: int, output: int = 0) -> Floats:
         """The posterior covariance of a column's curve, as slots × slots."""
         places, basis = self.feature_map.curve_basis(column)
         spread = self.outputs[output].inverse_root[:, places + 1] @ basis.T
-        return np.asarray(self.outputs[output].likelihood.scale ** 2 * (spread.T @ spread))
+        tails = np.diag(self.bases[column].tail_variances(self.tables[output].curves[column]))
+        return np.asarray(self.outputs[output].likelihood.scale ** 2 * (spread.T @ spread) + tails)
 
 
 def learn(
@@ -79,17 +82,17 @@ def learn(
     targets: Floats,
     class_count: int = 0,
     degree: int = 2,
-    units: Ints | None = None,
+    units: Units | None = None,
 ) -> Learned:
     """Learn the kernel from `values`, in which a column with levels holds their positions.
 
-    Classes are 0 to `class_count` − 1. Rows with the same number in `units` belong together.
+    Classes are 0 to `class_count` − 1. `units` says which rows belong together.
     """
     bases = _bases(values, level_counts)
     axes = tuple(own.axis for own in bases)
     rows = _learning_rows(targets, class_count)
     shares = shares_of(axes, values[rows])
-    units = None if units is None else np.unique(units[rows], return_inverse=True)[1]
+    units = (units or Units()).take(rows)
     classes: tuple[int, ...] = ()
     if class_count:
         sizes = np.bincount(targets.astype(np.int64), minlength=class_count)
@@ -99,27 +102,33 @@ def learn(
         )
     else:
         evidence, selection = _curves_on_best_scale(shares, bases, tamed(targets)[rows], units)
-    most_pairs = _MOST_SURFACES // max(class_count * (class_count - 1) // 2, 1)
+    pairs = PairSelection(evidence, bases, _MOST_SURFACES // max(class_count * (class_count - 1) // 2, 1))
     for _ in range(_PAIR_STAGES):
-        added = selection.curves(["smooth", "rough", "tails"], _ROUGH, _ROUGH_GAIN)
-        added += selection.surfaces(_SURFACES, most_pairs) if degree == 2 else []
-        evidence.add(added)
-        evidence.settle(_ROUNDS)
+        added = selection.choose(["smooth", "rough", "tails"], _ROUGH, _ROUGH_GAIN)
+        added += pairs.choose(_SURFACES) if degree == 2 else []
         if not added:
             break
-    first, shift = evidence.outputs[0], 0.0
-    if not class_count:
-        decisions = first.likelihood.center + first.likelihood.scale * first.fitted
-        shift = first.likelihood.link.shift_for(first.likelihood.targets.mean(), decisions)
+        evidence.add(added)
+        evidence.settle(_ROUNDS)
+    if class_count:
+        shifts = [
+            Logistic(1.0 * (targets == at)).center - own.likelihood.center
+            for at, own in zip(classes, evidence.outputs, strict=True)
+        ]
+    else:
+        likelihood = evidence.outputs[0].likelihood
+        decisions = likelihood.center + likelihood.scale * evidence.outputs[0].fitted
+        shifts = [likelihood.link.shift_for(likelihood.targets.mean(), decisions)]
     feature_map = FeatureMap(axes, tuple(each.block for each in evidence.candidates), evidence.strengths)
     return Learned(
+        bases,
         feature_map,
         evidence.outputs,
         classes,
         evidence.noise,
         evidence.correlation,
-        selection.pair_gains,
-        shift,
+        pairs.gains,
+        shifts,
     )
 
 
@@ -133,28 +142,33 @@ def _bases(values: Floats, level_counts: Sequence[int]) -> list[Bases]:
 
 
 def _learning_rows(targets: Floats, class_count: int) -> Ints:
-    return seeded_subset(len(targets), LEARNING_ROWS)
+    """A sample of a long table. The commonest classes give way, so that a rare one keeps its rows."""
+    if not class_count or len(targets) <= LEARNING_ROWS:
+        return seeded_subset(len(targets), LEARNING_ROWS)
+    taken, room = [], LEARNING_ROWS
+    members = sorted((np.flatnonzero(targets == at) for at in range(class_count)), key=len)
+    for done, own in enumerate(members):
+        taken.append(own[seeded_subset(len(own), room // (class_count - done))])
+        room -= len(taken[-1])
+    return np.sort(np.concatenate(taken))
 
 
 def _curves(
-    shares: list[Sparse], bases: list[Bases], likelihoods: Sequence[Likelihood], units: Ints | None
-) -> tuple[Evidence, Selection]:
+    shares: list[Sparse], bases: list[Bases], likelihoods: Sequence[Likelihood], units: Units
+) -> tuple[Evidence, CurveSelection]:
     """The first stage: lines, levels, gaps and smooth curves."""
     evidence = Evidence(shares, likelihoods, units)
-    selection = Selection(evidence, bases)
-    evidence.add(selection.curves(["line", "levels", "gap"], _LINES) + selection.curves(["smooth"], _SMOOTH))
+    selection = CurveSelection(evidence, bases)
+    evidence.add(selection.choose(["line", "levels", "gap"], _LINES) + selection.choose(["smooth"], _SMOOTH))
     evidence.settle(_ROUNDS)
     evidence.settle(_ROUNDS)
     return evidence, selection
 
 
 def _curves_on_best_scale(
-    shares: list[Sparse], bases: list[Bases], targets: Floats, units: Ints | None
-) -> tuple[Evidence, Selection]:
+    shares: list[Sparse], bases: list[Bases], targets: Floats, units: Units
+) -> tuple[Evidence, CurveSelection]:
     """`_curves` of the target, or of its logarithm if that predicts left-out rows better."""
-    if _SCALES:
-        kind = _SCALES if targets.min() > 0 else Normal
-        return _curves(shares, bases, [kind(targets)], units)
     plain = Normal(targets)
     fits = [_curves(shares, bases, [plain], units)]
     skewness = np.mean(((targets - plain.center) / plain.scale) ** 3)
@@ -163,10 +177,15 @@ def _curves_on_best_scale(
     fits.append(
         _curves(shares, bases, [LogNormal(targets) if targets.min() > 0 else Tweedie(targets)], units)
     )
-    errors = []
-    for evidence, _ in fits:
-        likelihood = evidence.outputs[0].likelihood
-        decisions = likelihood.center + likelihood.scale * evidence.left_out()
-        predictions = likelihood.link.apply(decisions + likelihood.link.shift_for(plain.center, decisions))
-        errors.append(((predictions - targets) / plain.scale) ** 2)
-    return fits[int(errors[1].mean() < errors[0].mean())]
+    linear, logarithmic = (_left_out_predictions(evidence) / plain.center for evidence, _ in fits)
+    # Weighed plainly, the few largest errors would decide alone.
+    weights = 1 / (linear + logarithmic)
+    gains = weights * ((linear - targets / plain.center) ** 2 - (logarithmic - targets / plain.center) ** 2)
+    doubt = gains.std() / np.sqrt(len(gains))
+    return fits[int(gains.mean() > (-doubt if targets.min() > 0 and skewness > 1 else doubt))]
+
+
+def _left_out_predictions(evidence: Evidence) -> Floats:
+    likelihood = evidence.outputs[0].likelihood
+    decisions = likelihood.center + likelihood.scale * evidence.left_out()
+    return likelihood.link.apply(decisions + likelihood.link.shift_for(likelihood.targets.mean(), decisions))

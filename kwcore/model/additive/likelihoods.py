@@ -8,11 +8,12 @@ from typing import ClassVar
 import numpy as np
 from scipy import special
 
-from kwcore.space.additive.links import EXPONENTIAL, IDENTITY, NON_NEGATIVE, Link
+from kwcore.space.additive.links import IDENTITY, NON_NEGATIVE, Exponential, Link
 from kwcore.space.arrays import Floats
 
 # A residual beyond this many standard deviations pulls no harder than one at that distance (Huber's loss).
 _FAR = 3.0
+_RP = 1
 # The largest change of a row's log odds or logarithm that one step of Newton's method asks for.
 _LONGEST_STEP = 5.0
 
@@ -87,7 +88,7 @@ class Normal(Likelihood):
         responses = (self.transformed(targets) - self.center) / self.scale
         sizes = np.abs(responses - fitted)
         far = _FAR * max(np.quantile(sizes, 0.95) / 1.96, sizes.mean(), 1e-3)
-        return responses, far / np.maximum(sizes, far) if fitted.any() else np.ones(len(sizes))
+        return responses, (far / np.maximum(sizes, far)) ** _RP if fitted.any() else np.ones(len(sizes))
 
 
 class LogNormal(Normal):
@@ -95,7 +96,7 @@ class LogNormal(Normal):
 
     @property
     def link(self) -> Link:
-        return EXPONENTIAL
+        return Exponential(float(np.log(self.targets.max())))
 
     def transformed(self, targets: Floats) -> Floats:
         return np.log(targets)
@@ -112,7 +113,7 @@ class Tweedie(Likelihood):
 
     @property
     def link(self) -> Link:
-        return EXPONENTIAL
+        return Exponential(float(np.log(self.targets.max())))
 
     def working(self, targets: Floats, fitted: Floats) -> tuple[Floats, Floats]:
         means = np.exp(np.clip(fitted, -15, 15))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
-from scipy import optimize
+from scipy import optimize, special
 
 from kwcore.space.arrays import Floats
 
@@ -45,17 +45,27 @@ class NonNegative(Link):
 
 @dataclass(frozen=True)
 class Exponential(Link):
-    """prediction = exp(f), for a target with a long tail."""
+    """prediction = exp(min(f, ceiling)), for a target with a long tail.
 
+    A row that is extreme in several columns would multiply up to a value far beyond any that was seen.
+    """
+
+    ceiling: float
+    """The logarithm of the highest training target."""
     name, is_logarithmic = "exponential", True
 
     def apply(self, decisions: Floats) -> Floats:
-        return np.exp(decisions)
+        return np.exp(np.minimum(decisions, self.ceiling))
 
     def shift_for(self, mean: float, decisions: Floats) -> float:
-        largest = decisions.max()
-        return float(np.log(mean) - largest - np.log(np.exp(decisions - largest).mean()))
+        lowest = float(np.log(mean) - special.logsumexp(decisions) + np.log(len(decisions)))
+        if decisions.max() + lowest <= self.ceiling:
+            return lowest
+        highest = self.ceiling - decisions.min() + 1
+        return float(
+            optimize.brentq(lambda by: self.apply(decisions + by).mean() / mean - 1, lowest - 1, highest)
+        )
 
 
-IDENTITY, NON_NEGATIVE, EXPONENTIAL = Link(), NonNegative(), Exponential()
-LINKS = {link.name: link for link in (IDENTITY, NON_NEGATIVE, EXPONENTIAL)}
+IDENTITY, NON_NEGATIVE = Link(), NonNegative()
+LINKS: dict[str, type[Link]] = {kind.name: kind for kind in (Link, NonNegative, Exponential)}
