@@ -43,7 +43,7 @@ def run(options: Namespace) -> None:
 
 
 def _table(options: Namespace) -> pd.DataFrame:
-    saved, held = None, None
+    saved, held, unknown = None, None, pd.DataFrame()
     if Path(options.model).exists():
         paths = flags.given(options, ["model", "ranges", "names", "data"])
         files = {role: load(path) for role, path in paths.items()}
@@ -57,6 +57,7 @@ def _table(options: Namespace) -> pd.DataFrame:
             data, _ = intake.read_second_file(file, model, first, flags.reading_from(options))
         matched = match_rows(model.signature, data)
         rows, data, scored = matched.data, kept_rows(data, matched.data), score_matched(model, matched)
+        unknown = matched.unknown
     elif saved is not None and own is not None:
         file, rows, data = Store(default_home()).file(saved.files["data"]), own, own
         scored = score_own_rows(model, own, held)
@@ -69,7 +70,7 @@ def _table(options: Namespace) -> pd.DataFrame:
         return scored_table(model, scored, cells)
     if own is None:
         flags.remark(["Reasons compare a row with the others in its file; --data names other ones."])
-    return _ranked_list(options, model, scored, cells, (rows, data, own or rows))
+    return _ranked_list(options, model, scored, cells, unknown, (rows, data, own or rows))
 
 
 def _saved(run_id: str) -> tuple[Run, Model, Dataset | None, HeldOut | None]:
@@ -92,7 +93,12 @@ def _saved(run_id: str) -> tuple[Run, Model, Dataset | None, HeldOut | None]:
 
 
 def _ranked_list(
-    options: Namespace, model: Model, scored: Scored, cells: pd.DataFrame, files: tuple[Dataset, ...]
+    options: Namespace,
+    model: Model,
+    scored: Scored,
+    cells: pd.DataFrame,
+    unknown: pd.DataFrame,
+    files: tuple[Dataset, ...],
 ) -> pd.DataFrame:
     matched, as_read, ordinary = files
     goal = shortlist.usual_goal(model, ordinary)
@@ -112,7 +118,7 @@ def _ranked_list(
     words = None
     if model.kernel.is_separable:
         background = background_of(ordinary, BACKGROUND_ROWS, 0)
-        words = worded_reasons(model, matched.take(rows), background, goal)
+        words = worded_reasons(model, matched.take(rows), unknown.reindex(rows), background, goal)
     return shortlist.row_table(model, scored, rows, goal, cells, shortlist.identifiers(*files), words)
 
 

@@ -58,7 +58,7 @@ def team(folder, visitors=25, at_work=5, rows=4000):
         names = []
         for number, tab in enumerate(makers):
             names.append(own_table(folder / f"{number}.csv", number, rows, columns=12))
-            tab.train_on(folder / f"{number}.csv")
+            tab.train_on(folder / f"{number}.csv", "Polynomial")
             tab.settle()
         links, served = [tab.link for tab in makers], psutil.Process(server.process.pid)
         # The crowd's browsers stand for other computers, so they must not take the cores from the timed one.
@@ -109,6 +109,7 @@ def memory(folder):
     with chromium() as browser, Server(folder / "served") as server:
         tab, process, sizes = Tab(browser, server.url), psutil.Process(server.process.pid), {}
         tab.sample("Breast cancer")
+        tab.open_settings()
         for run in range(1, 201):
             tab.enter("C", run + 1)
             wait_until(lambda run=run: re.search(rf"C {run + 1}\s", tab.text()))

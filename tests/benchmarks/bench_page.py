@@ -75,6 +75,7 @@ def main():
         with Server(Path(folder, "ours")) as ours, Server(Path(folder, "bare"), command=command) as bare:
             tabs = Tab(browser, ours.url), Tab(browser)
             tabs[0].sample("Breast cancer")
+            tabs[0].open_settings()
             tabs[1].page.goto(bare.url)
             tabs[1].page.wait_for_selector(".hm image")
             tabs[0].settle()

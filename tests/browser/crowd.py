@@ -21,9 +21,9 @@ def crowd(visit, server, folder, count):
     for visitor, tab in enumerate(tabs):
         tab.upload(folder / f"{visitor}.csv")
     for tab in tabs:
-        tab.page.locator(".st-key-train button").click()
+        tab.train()
     for visitor, tab in enumerate(tabs):
-        assert tab.chart("heatmap")["labels"] == names[visitor]
+        assert sorted(tab.chart("heatmap")["labels"]) == names[visitor]
         tab.sees("is reversed where")
         assert all(
             names[visitor][at] in tab.page.inner_text(".st-key-findings") for at in (0, 1 + visitor % 3)

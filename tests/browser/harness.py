@@ -186,10 +186,19 @@ class Tab:
     def upload(self, *paths, box=0):
         self.page.locator("input[type=file]").nth(box).set_input_files([str(path) for path in paths])
 
-    def train_on(self, path):
+    def train_on(self, path, kernel=None):
         self.upload(path)
-        self.page.locator(".st-key-train button").click()
+        self.train(kernel)
         return self.first_heatmap()
+
+    def train(self, kernel=None):
+        if kernel:
+            self.choose("Kernel", kernel)
+        self.page.locator(".st-key-train button").click()
+
+    def open_settings(self):
+        self.press("Kernel and settings")
+        self.sees("More settings")
 
     def sample(self, title):
         self.press(title)

@@ -23,6 +23,7 @@ def test_a_search_that_ends_in_a_busy_browser_keeps_its_model(server, visit, tmp
     tab.upload(tmp_path / "wave.csv")
     tab.press("Find the best model")
     tab.sees("Finding the best model")
+    tab.open_settings()
     searched = tab.params["run"]
     first = store.run(searched).recipe
     runs = {entry.id for entry in store.all_entries()}
@@ -48,6 +49,7 @@ def test_downloads_arrive_beside_waiting_tabs_or_the_page_says_why_not(server, v
     tab.go("Share")
     tab.sees("Python function")
     with tab.another(f"{server.url}/train?run={trained}") as first:
+        first.open_settings()
         first.choose("Kernel", "Linear")
         first.enter("C", 1e12)
         first.sees("Training:")

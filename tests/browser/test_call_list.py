@@ -54,7 +54,7 @@ def click_in_list(tab, x, y):
 def test_the_200_customers_to_call_first(server, visit, customers):
     path, risk = customers
     table, tab = pd.read_csv(path, dtype={"customerID": str}), visit(server.url)
-    tab.train_on(path)
+    tab.train_on(path, "Polynomial")
     tab.go("Explain")
     tab.switch("Ranked list")
     tab.choose("Only where", "Churn")

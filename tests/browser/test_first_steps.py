@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 
@@ -18,7 +20,7 @@ def strongest_pair(heatmap):
 
 def test_a_dropped_file_trains_to_a_heatmap_that_shows_the_planted_pair(server, visit, planted):
     tab = visit(server.url)
-    assert strongest_pair(tab.train_on(planted)) == {"b", "d"}
+    assert strongest_pair(tab.train_on(planted, "Polynomial")) == {"b", "d"}
     tab.page.get_by_text("How this was worked out").click()
     tab.sees("Exact: on 240 rows")
     tab.choose("Classes", "z against x")  # the middle class is too like its neighbours for a clear finding
@@ -29,12 +31,44 @@ def test_a_dropped_file_trains_to_a_heatmap_that_shows_the_planted_pair(server, 
     assert all(url.startswith((server.url, "data:", "blob:")) for url in tab.requested)
 
 
+def test_train_alone_gives_findings_curves_and_a_heatmap_that_the_keyboard_opens(server, visit, tmp_path):
+    table = pd.DataFrame(np.random.default_rng(0).uniform(-2, 2, (300, 4)).round(2), columns=list("abcd"))
+    table.assign(y=(3 * table.c**2 + table.b * table.d + table.a / 2).round(1)).to_csv(
+        tmp_path / "t.csv", index=False
+    )
+    tab = visit(server.url, height=768)
+    heatmap = tab.train_on(tmp_path / "t.csv")
+    assert heatmap["labels"][:2] == ["c", "a"] and strongest_pair(heatmap) == {"b", "d"}
+    card = tab.page.locator(".st-key-finding-1 button")
+    card.wait_for()
+    tab.settle()
+    picture = tab.plot("curves").bounding_box()
+    assert picture["y"] + 0.8 * picture["height"] < 768 and tab.page.get_by_test_id("stSidebar").count() == 0
+
+    tab.click_cell("heatmap", *map(heatmap["labels"].index, "bd"))
+    tab.plot("surface")
+    assert tab.params["open"] == "1-3"
+    with tab.page.expect_download() as started:
+        tab.page.locator(".st-key-picture-surface button").press("Enter")
+    assert started.value.path().read_bytes().startswith(b"\x89PNG")
+    tab.page.get_by_role("combobox", name="Beside the heatmap").press("ArrowDown")
+    tab.page.keyboard.type("strongest")
+    tab.page.keyboard.press("ArrowDown")
+    tab.page.keyboard.press("Enter")
+    tab.plot("curves")
+    card.press("Enter")
+    tab.page.locator(".st-key-opened .js-plotly-plot").first.wait_for()
+    assert not tab.faults()
+
+
 def test_changing_c_redraws_in_place_and_a_bad_value_loses_nothing(server, visit):
     tab = visit(server.url)
     before = tab.sample("Planted interactions")
     tab.enter("C", 0.01)
     wait_until(lambda: tab.chart("heatmap")["z"] != before["z"])
     after = tab.chart("heatmap")
+    tab.sees("C 1 → 0.01")
+    tab.sees(re.compile(r"AUC 0\.9\d+ → 0\.\d+"))
     tab.enter("C", -1)
     tab.sees("give a number above 0")
     assert tab.chart("heatmap") == after
@@ -47,6 +81,7 @@ def test_a_fit_that_hangs_can_be_cancelled_or_times_out_and_the_earlier_model_st
     with Server(tmp_path, KERNEL_WEIGHTS_TIME_LIMIT="10") as server:
         tab = visit(server.url)
         before = tab.sample("Life expectancy")
+        tab.open_settings()
         tab.enter("C", 1e9)
         tab.sees("Shown below is the earlier model")
         tab.press("Cancel")
@@ -76,7 +111,7 @@ def test_names_are_shown_as_typed_on_every_page_and_in_the_report(server, visit,
     label = np.where(values[:, 4] * values[:, 6] > 0, "**yes**", "<i>no")
     pd.DataFrame(values, columns=AWKWARD).assign(label=label).to_csv(tmp_path / "_a_.csv", index=False)
     names, tab = [*AWKWARD[:-1], "2 (2)"], visit(server.url)
-    assert tab.train_on(tmp_path / "_a_.csv")["labels"] == names
+    assert tab.train_on(tmp_path / "_a_.csv", "Polynomial")["labels"] == names
     tab.sees("the share of <i>no is")
     assert all(name in tab.page.locator(".st-key-findings").inner_text() for name in ("a*b*c", "<b>"))
     assert "_a_.csv" in tab.text()
@@ -131,6 +166,7 @@ def test_visitors_at_once_each_get_their_own_results(visit, server, tmp_path):
 def test_folded_settings_apply_and_survive_a_change_of_c(server, visit):
     tab = visit(server.url)
     tab.sample("Wine")
+    tab.open_settings()
     tab.page.get_by_text("More settings").click()
     tab.choose("Class weights", "My own")
     tab.choose("Feature scaling", "From")

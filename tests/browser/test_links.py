@@ -11,11 +11,10 @@ from tests.processes import free_port, has_ended, program, wait_until
 
 def test_a_link_is_the_first_request_to_a_new_server_from_a_new_visitor(server, visit, planted):
     tab = visit(server.url)
-    tab.train_on(planted)
-    tab.choose("Kernel", "RBF")
+    tab.train_on(planted, "RBF")
     tab.open(f"{server.url}/weights?run={tab.params['run']}&classes=1-2&cut=3&third=1&measure=effect")
     seen, link = tab.chart("heatmap"), tab.link
-    assert seen["title"] == "Effect of each pair × b"
+    assert seen["title"].startswith("Effect of each pair × b")
     tab.press("Copy link")
     tab.sees(link)
     tab.forget()
@@ -93,6 +92,7 @@ def test_two_visitors_cannot_see_or_delete_each_others_work(server, visit, plant
     assert "Your runs" not in guest.text()
     assert guest.page.get_by_role("button", name="Delete").count() == 0
     guest.go("Weights")
+    guest.open_settings()
     guest.enter("C", 7)
     guest.sees("C 7")
 

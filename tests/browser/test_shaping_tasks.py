@@ -67,7 +67,7 @@ def test_water_over_cement_becomes_a_column_that_follows_new_rows_and_what_if(se
     tab.enter("Name", "")
     tab.press("Add")
     tab.sees("has 200 rows and 4 columns")
-    tab.page.locator(".st-key-train button").click()
+    tab.train("Polynomial")
     assert tab.chart("heatmap")["labels"][-1] == "water / cement"
 
     tab.go("Explain")
@@ -99,9 +99,10 @@ def test_many_grades_open_on_all_classes_and_merge_into_seven_or_more(server, vi
 
     tab = visit(server.url)
     tab.upload(saved(wines.assign(quality=quality), tmp_path / "wines.csv"))
+    tab.choose("Kernel", "Polynomial")
     tab.sees("training balances them")
     assert numbers_of(tab, "target").rows.tolist() == sizes.tolist()
-    tab.page.locator(".st-key-train button").click()
+    tab.train()
     overview = numbers_of(tab, "overview").set_index("(term)")
     for place, grade in enumerate(sizes.index):
         contests = [
@@ -119,7 +120,7 @@ def test_many_grades_open_on_all_classes_and_merge_into_seven_or_more(server, vi
     tab.switch("Merge into two classes")
     tab.press("Merge them")
     tab.sees("is yes in 18% of the rows")
-    tab.page.locator(".st-key-train button").click()
+    tab.train()
     tab.switch("Ranked terms")
     terms = numbers_of(tab, "terms").set_index("term").weight
     expected = term_weights(wines, (slice(None), quality >= 7, "balanced"))

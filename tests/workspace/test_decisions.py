@@ -177,3 +177,17 @@ def test_the_command_adds_columns_to_a_file_for_a_saved_model(churn, predict):
     np.testing.assert_allclose(table[["chance: no", "chance: yes"]], model.probabilities(TABLE))
     assert predict("churn.kwmodel rows.csv --top 3").count("raises it") >= 3
     assert "no rows to predict" in predict("churn.kwmodel", status=2)
+
+
+def test_a_level_that_the_model_does_not_know_is_quoted_as_the_row_has_it(churn, predict):
+    (runs, run), new = churn, TABLE[:3].assign(colour=["red", "mauve", None])
+    link = {"rows": runs.rows_to_score(table_file(new), run).id, "among": "file"}
+    listed = ranked(runs, run, **link).set_index("row").filter(like="reason")
+    new.to_csv("new.csv", index=False)
+    for said in (listed.to_csv(), predict(f"{run.id} new.csv --top 3")):
+        assert said.count("colour is mauve") == said.count("colour is empty") == 1
+    found = shown(one_row, runs, run, row="2", **link)
+    assert "colour = mauve" in set(found[Plot][0].chart.table.step)
+    assert [unmarked(each) for each in found[Caution] if "colour" in each] == [
+        "The model does not know mauve in colour, and takes it as a gap."
+    ]

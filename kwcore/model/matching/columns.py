@@ -3,7 +3,7 @@
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -33,6 +33,8 @@ class Matched:
     """What was matched by position, ignored, filled or not known."""
     doubtful: Mapping[str, Mask] | None = None
     """By column, the rows with an unknown level or another currency. None for the model's own rows."""
+    unknown: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """The unknown levels, which are gaps in `data`, as they were given. Its index is the rows' positions."""
 
     @property
     def notices(self) -> tuple[str, ...]:
@@ -58,6 +60,7 @@ def match_rows(model: Signature, data: Dataset) -> Matched:
         matched, notices = data, []  # matched once already
     else:
         matched, notices = indices_by_position(model, data, data.sparse)
+    unknown = _unknown_levels(model, matched)
     doubtful, of_reading = {}, _reading_remarks(data, unused)
     if matched.sparse is None:
         doubtful = _doubtful_rows(model, matched, of_reading)
@@ -70,7 +73,7 @@ def match_rows(model: Signature, data: Dataset) -> Matched:
     if unused:
         sentence = f"Ignored {listed(unused)}, which the model does not use."
         remarks.append(Remark(Kind.UNUSED, Level.NOTE, sentence, tuple(unused)))
-    return Matched(matched, targets, tuple(remarks), doubtful)
+    return Matched(matched, targets, tuple(remarks), doubtful, unknown)
 
 
 def _reading_remarks(data: Dataset, unused: Sequence[str]) -> list[Remark]:
@@ -81,6 +84,12 @@ def _reading_remarks(data: Dataset, unused: Sequence[str]) -> list[Remark]:
         if remark.kind in (Kind.TOTALS, Kind.MIXED_UNITS, Kind.UNCLEAR_CELLS)
         if set(unused).isdisjoint(remark.columns)
     ]
+
+
+def _unknown_levels(model: Signature, data: Dataset) -> pd.DataFrame:
+    table, levels = data.table.reset_index(drop=True), model.schema.levels if data.sparse is None else {}
+    cells = {name: table[name][label_codes(own, table[name]) == UNKNOWN] for name, own in levels.items()}
+    return pd.DataFrame({name: own.astype(object) for name, own in cells.items() if len(own)})
 
 
 def _doubtful_rows(model: Signature, data: Dataset, of_reading: Sequence[Remark]) -> dict[str, Mask]:

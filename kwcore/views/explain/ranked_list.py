@@ -35,6 +35,7 @@ from kwcore.views.shared.rows import (
     prediction_text,
     row_position,
     shown_rows,
+    unknown_levels,
     value_text,
 )
 from kwcore.views.shared.scores import score_sentence
@@ -139,12 +140,20 @@ def row_reasons(opened: OpenRun, listed: Ints) -> Job[pd.DataFrame]:
 def _row_reasons(opened: OpenRun, listed: Ints, is_validated: bool) -> Work[pd.DataFrame]:
     model = calibrated_model(opened) if is_validated else opened.model
     goal = goal_choice(opened).read(opened.params)
-    task = partial(worded_reasons, model, shown_rows(opened).take(listed), opened.background, goal)
+    rows, unknown = shown_rows(opened).take(listed), unknown_levels(opened, listed)
+    task = partial(worded_reasons, model, rows, unknown, opened.background, goal)
     return Work(task, runner=None if is_quadratic(model.kernel) else opened.services.slow)
 
 
-def worded_reasons(model: Model, rows: Dataset, background: Dataset, goal: int) -> pd.DataFrame:
-    return reason_words(goal_reasons(model, rows, background, goal), model.schema)
+def worded_reasons(
+    model: Model, rows: Dataset, unknown: pd.DataFrame, background: Dataset, goal: int
+) -> pd.DataFrame:
+    """`unknown` has a line for each row. The model took those cells as gaps, but a reason quotes them."""
+    reasons = goal_reasons(model, rows, background, goal)
+    for name, cells in unknown.items():
+        given = cells.to_numpy()[reasons.row]
+        reasons["value"] = reasons.value.mask((reasons.column == name) & pd.notna(given), given)
+    return reason_words(reasons, model.schema)
 
 
 def reason_words(reasons: pd.DataFrame, schema: Schema) -> pd.DataFrame:

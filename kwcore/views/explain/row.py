@@ -39,6 +39,7 @@ from kwcore.views.shared.rows import (
     row_name,
     row_position,
     turned_to_row,
+    unknown_levels,
     value_text,
 )
 from kwcore.views.shared.sides import run_sides
@@ -54,7 +55,12 @@ def one_row(opened: OpenRun) -> Section:
     decisions = decisions_for(model, values)
     yield Answer(row_sentence(model, turned.classes, row_name(opened), decisions))
     columns = yield from wait(working_columns(opened), "Finding the strongest columns")
-    filled = gaps_of_row(opened)
+    filled, unknown = gaps_of_row(opened), _unknown_in_row(opened)
+    yield (
+        Caution(f"The model does not know {mark(value)} in {mark(name)}, and takes it as a gap.")
+        for name, value in unknown.items()
+    )
+    filled -= unknown.keys()
     yield map(Caution, value_cautions(values, column_spans(opened, columns), filled))
     if not model.kernel.is_separable:
         yield [
@@ -68,7 +74,9 @@ def one_row(opened: OpenRun) -> Section:
     others = [name for name in columns if name not in schema.word_inputs]
     named = tuple(dict.fromkeys([*columns, *held])) or schema.inputs[:1]
     shapley = yield from wait(row_shapley(turned, named), "Working out Shapley values")
-    labels = value_labels(values[others], filled) | word_labels(schema, shapley.values.index, held)
+    labels = value_labels(pd.Series(dict(values[others]) | unknown, dtype=object), filled) | word_labels(
+        schema, shapley.values.index, held
+    )
     yield coloured_row(turned, values, shapley)
     yield Plot(
         shapley_chart(shapley, run_sides(turned), labels, chance_curve(model, turned.classes)), "shapley"
@@ -82,6 +90,14 @@ def one_row(opened: OpenRun) -> Section:
         return
     pairs = Plot(shapley_matrix(strongest_part(shapley.pairs), run_sides(turned)), "row-pairs")
     yield Folded([pairs, row_terms(turned)], "Pairs of columns, and single terms")
+
+
+def _unknown_in_row(opened: OpenRun) -> dict[str, object]:
+    """The row's levels that the model does not know, unless the user has changed them."""
+    if (row := row_position(opened)) is None:
+        return {}
+    cells, gaps = unknown_levels(opened, np.array([row])).iloc[0].dropna(), gaps_of_row(opened)
+    return {str(name): value for name, value in cells.items() if name in gaps}
 
 
 def _truth(opened: OpenRun, turned: OpenRun) -> Section:

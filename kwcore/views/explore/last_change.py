@@ -46,7 +46,7 @@ def last_change(opened: OpenRun, before: OpenRun) -> Section:
 
 
 def _scores(opened: OpenRun, before: OpenRun) -> Section:
-    old, new = (yield from scores_if_any(before)), (yield from scores_if_any(opened))
+    new, old = (yield from scores_if_any(opened)), (yield from scores_if_any(before))
     if old.folds and new.folds:
         metric = tuning_metric(len(opened.model.classes))
         first, last = (f"{each.metrics[THIS_MODEL][metric][0]:{score_style(metric)}}" for each in (old, new))

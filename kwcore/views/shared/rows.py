@@ -8,7 +8,7 @@ import pandas as pd
 from kwcore.analysis.effects import rows
 from kwcore.data.dataset import Dataset, as_label
 from kwcore.model.model import Model
-from kwcore.space.arrays import Floats
+from kwcore.space.arrays import Floats, Ints
 from kwcore.views.parts.digits import digits_for
 from kwcore.views.parts.wording import class_text, mark
 from kwcore.views.shared.predictions import calibrated_model, goal_choice, matched_rows
@@ -26,6 +26,12 @@ NO_SIGMOID_SHAPLEY = (
 def shown_rows(opened: OpenRun) -> Dataset:
     """The second file's rows or the run's own, under the model's names."""
     return opened.data if (other := opened.shown_file) is None else matched_rows(opened, other).data
+
+
+def unknown_levels(opened: OpenRun, positions: Ints) -> pd.DataFrame:
+    """The cells of these shown rows that the model does not know, with a line for each row."""
+    other = opened.shown_file
+    return (pd.DataFrame() if other is None else matched_rows(opened, other).unknown).reindex(positions)
 
 
 def row_position(opened: OpenRun) -> int | None:
