@@ -20,7 +20,7 @@ TARGET_NAMES = (
 )
 # What a name adds to a column's claim. The first pattern that matches counts.
 _NAME_POINTS = (
-    (-3, r"(.* )?(id|zip|zipcode|postcode|postal|lat|latitude|lon|lng|long|longitude)( code)?|.*番号"),
+    (-3, r"(.* )?(id|zip|zipcode|postcode|postal|lat|latitude|lon|lng|long|longitude)( code)?"),
     (-3, r"(.* )?(wgt|sample weights?)"),
     (-2, r"sex|gender|male|female|age|race|ethnicity|region|state|country|city|name|marital( status)?|[xz]"),
     (0, r".*\b(prev|previous|prior|past|last|historical|lag|unit|list)\b.*"),
@@ -121,6 +121,8 @@ def _by_points(usable: Sequence[TypedColumn], by_name: dict[str, float]) -> Gues
 
 
 def _name_points(column: TypedColumn) -> float:
+    if column.name.endswith("番号"):  # a number that names, like "id"
+        return -3
     words = name_words(re.split(r" ?[(\[（]", column.name)[0] or column.name)
     if (_EVENT.search(words) or words in ("status", "loan status")) and _has_two_classes(column):
         return 5

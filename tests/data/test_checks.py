@@ -84,7 +84,45 @@ def test_a_column_that_gives_the_target_away_is_left_out_until_it_is_kept(table,
     assert only(kept, Kind.GIVEAWAY, Level.WARNING).columns == ("leak",)
 
 
-@pytest.mark.parametrize("formula", ["area + age", "area - age", "area * age", "(area + age) / 2"])
+@pytest.mark.parametrize(
+    ("table", "values"),
+    [
+        (
+            CUSTOMERS,
+            np.where(
+                LEFT ^ (NOISE < 0.02), np.where(AGE < 0.5, "shut", "lost"), np.where(AGE < 0.5, "on", "idle")
+            ),
+        ),
+        (HOUSES, np.log(HOUSES.price)),
+        (HOUSES, pd.qcut(HOUSES.price, 4, list("pqrs"))),
+    ],
+)
+def test_a_column_that_may_be_a_true_cause_is_only_asked_about(table, values):
+    table = table.assign(near=values)
+    question = only(data := read(table), Kind.GIVEAWAY, Level.QUESTION)
+    assert "near" in data.features
+    assert "near" not in after(question, table).features
+
+
+def test_percentages_among_fractions_take_their_scale():
+    table = HOUSES.assign(share=with_cells(AGE.round(2), [3], "14%"))
+    assert read(table).table.share.tolist() == with_cells(AGE.round(2), [3], 0.14).tolist()
+
+
+@pytest.mark.parametrize(
+    ("usual", "other", "factor"), [("{} m²", "{:.4f} sq ft", 10.7639), ("{}cm", "{}m", 0.01)]
+)
+def test_areas_and_lengths_are_converted(usual, other, factor):
+    cells = [
+        other.format(area * factor) if coin < 0.3 else usual.format(area)
+        for area, coin in zip(AREA, COIN, strict=True)
+    ]
+    np.testing.assert_allclose(read(HOUSES.assign(area=cells)).table.area, AREA, rtol=1e-5)
+
+
+@pytest.mark.parametrize(
+    "formula", ["1.19 * area + age + 5", "area + age", "area - age", "area * age", "(area + age) / 2"]
+)
 def test_a_calculated_target_is_named(formula):
     table = HOUSES.assign(other=NOISE, price=HOUSES.eval(formula).round(2))
     remark = only(read(table), Kind.FORMULA, Level.QUESTION)

@@ -14,7 +14,7 @@ from kwcore.data.cells.mixed_cells import are_fractions, with_day_numbers_as_dat
 from kwcore.data.cells.numbers import Numbers, are_tick_lists, parse_numbers, plain_numbers
 from kwcore.data.cells.raw_table import RawColumn, RawTable, counted
 from kwcore.data.cells.text import DATE, GAPS_AMONG_NUMBERS, Texts, as_mask, chunks_of, matches
-from kwcore.data.cells.units import is_known_unit
+from kwcore.data.cells.units import FRACTION, is_known_unit
 from kwcore.data.choices import Choices
 from kwcore.data.columns.words import guess_separator, is_prose, texts_of
 from kwcore.data.dataset import ColumnType
@@ -105,7 +105,9 @@ def type_column(table: RawTable, column: RawColumn, decimal: str, choices: Choic
         typed = _from_text(table, column.name, cells, decimal, wanted or declared, needed)
 
     if typed.type == "numeric" and column.numbers is not None:
-        typed = _with_held_numbers(typed, cells, column.numbers)
+        typed = replace(typed, values=np.where(np.isnan(column.numbers), typed.values, column.numbers))
+    if typed.units == ("%",):
+        typed = _on_one_scale(typed, matches(cells, "[%％]"))
     if typed.type == "numeric" and len(codes):
         values = np.where(np.isin(typed.values, codes), np.nan, typed.values)
         typed = replace(typed, values=values, gap_codes=tuple(codes.tolist()))
@@ -114,14 +116,15 @@ def type_column(table: RawTable, column: RawColumn, decimal: str, choices: Choic
     return replace(typed, named=column.named, reason=reason, changes=changes)
 
 
-def _with_held_numbers(typed: TypedColumn, cells: Texts, held: Floats) -> TypedColumn:
-    """Cells that the format holds as numbers stay so, and percentages typed as text take their scale."""
-    values, percent = np.where(np.isnan(held), typed.values, held), matches(cells, "[%％]")
-    if not are_fractions(held, values[percent]):
-        return replace(typed, values=values)
+def _on_one_scale(typed: TypedColumn, percent: Mask) -> TypedColumn:
+    """Percentages typed as text take the scale of the fractions beside them."""
+    values = typed.values
+    if not are_fractions(values[~percent], values[percent]):
+        return typed
     changes = [change for change in typed.changes if change != _removed("%")]
-    changes.append("Read percentages typed as text as fractions, like the percent cells: 14% is 0.14")
-    return replace(typed, values=np.where(percent, values / 100, values), changes=tuple(changes))
+    changes.append("Read percentages typed as text as fractions, like the other cells: 14% is 0.14")
+    values = np.where(percent, values / 100, values)
+    return replace(typed, values=values, changes=tuple(changes), units=(FRACTION,))
 
 
 def _removed(unit: str) -> str:

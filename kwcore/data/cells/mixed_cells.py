@@ -32,7 +32,7 @@ def with_day_numbers_as_dates(texts: Texts, gaps: Mask) -> Texts | None:
 
 
 def are_fractions(numbers: Floats, percentages: Floats) -> bool:
-    """Whether a sheet's numbers are percent cells, which hold 0.11 for 11%, given those typed as text."""
+    """Whether bare numbers are 0.11 for 11%, as a sheet's percent cells are, given those typed with a %."""
     sizes, typed = (np.abs(values[np.isfinite(values) & (values != 0)]) for values in (numbers, percentages))
     if not len(sizes) or not len(typed):
         return False

@@ -13,7 +13,7 @@ from kwcore.data.cells.text import GAPS, Texts, as_mask, chunks_of, matches, may
 from kwcore.space.arrays import Floats, Mask
 
 _CURRENCY = r"(?:US|R|A|C|HK|NZ)?\$|[€£¥₹₩₽円元]|EUR|USD|GBP|JPY|CHF|kr\.?|zł"
-_UNIT = rf"%|‰|°[CF]?|{_CURRENCY}|[kmµμ]?g|[kcm]m|m[ls]|lbs?|k?Hz|kWh?|[KMG]B|(?:m|ft)[²2]|sq\.? ?(?:ft|m)"
+_UNIT = rf"%|‰|°[CF]?|{_CURRENCY}|[kmµμ]?g|[kcm]m|m[ls]|lbs?|k?Hz|kWh?|[KMG]B|(?:m|ft)2|sq\.? ?(?:ft|m)"
 _PARTS = (
     rf"^(?P<sign>[-+]?) ?(?P<before>{_CURRENCY})? ?"
     r"(?P<digits>[-+]?[.,]?\d(?:[\d.,' ]*\d)?\.?(?:[eE][-+]?\d+)?)"
@@ -142,10 +142,13 @@ def are_tick_lists(texts: Texts) -> bool:
 def _split(texts: Texts) -> tuple[Texts, Texts, np.ndarray]:
     """Each text's digits, its unit or currency, and whether a minus stands before them."""
     if not pc.all(pc.string_is_ascii(texts)).as_py():
+        texts = pc.replace_substring_regex(texts, "(m|ft)²", r"\12")
         texts = pc.utf8_normalize(pc.replace_substring_regex(texts, "[²³¹]", "^"), "NFKC")
     if matches(texts, r"[='−–’(dD]|-$").any():
         for pattern, replacement in _RESPELLINGS:
             texts = pc.replace_substring_regex(texts, pattern, replacement)
+    if matches(texts, r"\d ?[kcm]m$").any():  # elsewhere, 1.2m may be millions
+        texts = pc.replace_substring_regex(texts, r"(\d)m$", r"\1 m")
     # Capturing is slow, and so is compiling its pattern, so only the cells that need it go that way.
     dressed = ~matches(texts, r"^[-+]?[\d.,' ]*(?:[eE][-+]?\d+)?$") & matches(texts, _MAY_BE_DRESSED)
     negative, blank = np.zeros(len(texts), dtype=bool), pa.repeat("", len(texts))

@@ -5,11 +5,14 @@ import re
 import unicodedata
 from collections.abc import Mapping
 
+FRACTION = "fractions"
+
 # Units that convert exactly, each as a multiple of its family's base.
 _FAMILIES: tuple[Mapping[str, float], ...] = (
     {"mg": 1e-3, "g": 1, "kg": 1e3, "oz": 28.349523125, "lb": 453.59237},
     {"mm": 1e-3, "cm": 0.01, "m": 1, "km": 1e3, "in": 0.0254, "ft": 0.3048, "mi": 1609.344},
     {"m2": 1, "sqm": 1, "sqft": 0.09290304, "ft2": 0.09290304, "ha": 1e4},
+    {"%": 0.01, "‰": 0.001, "fraction": 1},
     {"ml": 1, "cl": 10, "l": 1e3},
     {"ms": 1e-3, "s": 1, "sec": 1, "min": 60, "h": 3600, "hr": 3600, "hour": 3600},
     {"day": 1, "week": 7},

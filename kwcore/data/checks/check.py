@@ -83,8 +83,10 @@ class Check(ABC):
         return [first_name(self.data.steps, name) for name in names]
 
     def features(self, *types: ColumnType) -> list[Column]:
-        """The features of these types for which this check is not undone."""
-        chosen = [column for column in self.data.columns if column.used and column.type in types]
+        """The features, of these types or of any, for which this check is not undone."""
+        chosen = [
+            column for column in self.data.columns if column.used and (column.type in types or not types)
+        ]
         return [column for column in chosen[:_MAX_COLUMNS] if not self.is_undone(column.name)]
 
     def own_columns(self, kind: ColumnType) -> list[str]:

@@ -81,9 +81,8 @@ class DateParts(Check):
                     part for part in wanted if part not in clear
                 ]  # a second date would mostly repeat them
                 steps: tuple[Step, ...] = read_steps({"step": part, "of": name} for part in clear)
-                sentence = (
-                    f"Added the {' and the '.join(clear)} of '{name}', with which '{self.data.target}' moves."
-                )
+                parts = " and ".join(filter(None, [", ".join(clear[:-1]), clear[-1]]))
+                sentence = f"Added the {parts} of '{name}', with which '{self.data.target}' moves."
                 yield self.acted(sentence, [name], partial(shaped, steps=steps, choices=self.choices))
 
     def _offer(self, name: str, part: str) -> Outcome:

@@ -25,7 +25,9 @@ def with_column(data: Dataset, name: str, values: Any = None, **described: Any) 
 
 
 def left_out(data: Dataset, name: str, reason: str) -> Dataset:
-    return with_column(data, name, used=False, reason=reason, gaps_are_level=False)
+    """`data` without this feature, and without word of what other checks did to it alone."""
+    remarks = tuple(each for each in data.remarks if each.level is not Level.DONE or each.columns != (name,))
+    return with_column(replace(data, remarks=remarks), name, used=False, reason=reason, gaps_are_level=False)
 
 
 def with_gap_code(data: Dataset, names: Sequence[str], code: float) -> Dataset:

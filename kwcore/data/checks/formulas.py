@@ -13,6 +13,8 @@ _MIN_ROWS = 20
 _MAX_COLUMNS = 100
 _MAX_PARTS = 30
 _FITTING_SHARE = 0.95
+# Of the target's spread: free weights come close to much that was never calculated.
+_EXACT = 0.002
 
 
 class TargetFormula(Check):
@@ -34,6 +36,11 @@ class TargetFormula(Check):
         columns = np.column_stack([self.numbers(name)[rows] for name in names])
         with np.errstate(all="ignore"):
             found = _as_sum(names, np.nan_to_num(columns), values) or _as_product(names, columns, values)
+            # A gap may also stand for a value that was there when the target was worked out.
+            complete = ~np.isnan(columns).any(axis=1)
+            if not found and complete.sum() >= max(_MIN_ROWS, 3 * len(names)):
+                columns, values = columns[complete], values[complete]
+                found = _as_sum(names, columns, values) or _as_weighted_sum(names, columns, values)
         if found:
             parts, formula = found
             sentence = f"'{target}' is {formula}, so a model can only find that again."
@@ -59,6 +66,22 @@ def _as_sum(names: list[str], columns: Floats, target: Floats) -> tuple[list[str
                 return plus, f"the sum {_joined(plus, ' + ')}"
             return plus + minus, f"{_joined(plus, ' + ')} − {_joined(minus, ' − ')}".lstrip()
     return None
+
+
+def _as_weighted_sum(names: list[str], columns: Floats, target: Floats) -> tuple[list[str], str] | None:
+    with_constant = np.column_stack([np.ones(len(target)), columns])
+    coefficients = _coefficients(with_constant, target)
+    least = _EXACT * float(target.std())
+    parts = [
+        name
+        for name, size in zip(names, abs(coefficients[1:]) * columns.std(axis=0), strict=True)
+        if size > least
+    ]
+    if not 2 <= len(parts) <= _MAX_PARTS or not _fits(
+        with_constant @ coefficients, target, min(least, 2 * _rounding(target))
+    ):
+        return None
+    return parts, f"a weighted sum of {_joined(parts, ', ')}"
 
 
 def _as_product(names: list[str], columns: Floats, target: Floats) -> tuple[list[str], str] | None:

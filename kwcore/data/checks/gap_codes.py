@@ -63,7 +63,7 @@ class _End:
             return False
         if self.value == -1:
             return bool(self.rest[0] > 0 and self.rest[-1] > 1 and self.share < 0.9)
-        return self.distance >= (1 if self.is_only_negative else 3)
+        return self.distance >= (0.25 if self.is_only_negative else 3)
 
     @property
     def is_suspect(self) -> bool:

@@ -19,6 +19,8 @@ _MIN_ROWS = 12
 _ROWS_TO_ACT = 50
 # The share of the errors of guessing the commonest class that a give-away may leave.
 _ERRORS_LEFT = 0.01
+_NEAR_ERRORS_LEFT, _NEAR_SHARE = 0.25, 0.055
+_MAX_BANDS = 20
 _COPY_SHARE = 0.965
 _MIN_CORRELATION = 0.999
 
@@ -84,16 +86,10 @@ class Giveaways(Check):
         return _ranks(self._target.to_numpy())
 
     def _columns(self) -> dict[str, Floats | Ints]:
-        """Floats for a numeric column, and for a categorical one integer codes, with -1 for a gap."""
+        """Floats for a numeric column, and for any other integer codes, with -1 for a gap."""
         rows, sparse = self.answered, self.data.sparse
         if sparse is None:
-            columns = {
-                each.name: self.data.table[each.name] for each in self.features("numeric", "categorical")
-            }
-            return {
-                name: (column.cat.codes if column.dtype == "category" else column).to_numpy()[rows]
-                for name, column in columns.items()
-            }
+            return {each.name: _comparable(self.data.table[each.name].iloc[rows]) for each in self.features()}
         sample, used = sparse.values[rows], set(self.data.features)
         fullest = np.argsort(-np.bincount(sample.indices, minlength=sample.shape[1]), kind="stable")[:200]
         chosen = [
@@ -123,7 +119,13 @@ class Giveaways(Check):
         if len(distinct) <= max(len(sizes), errors / 3):
             table = np.bincount(groups * len(sizes) + classes, minlength=len(distinct) * len(sizes))
             left = len(classes) - table.reshape(-1, len(sizes)).max(axis=1).sum()
-            return follows if left <= _ERRORS_LEFT * errors else None
+            if left <= _ERRORS_LEFT * errors:
+                return follows
+            is_near = (
+                left <= min(_NEAR_ERRORS_LEFT * errors, _NEAR_SHARE * len(classes)) and errors >= _ROWS_TO_ACT
+            )
+            share = _share_of_rows(1 - left / len(classes))
+            return _Evidence(f"alone tells '{target}' in {share}", False) if is_near else None
         return follows if values.dtype.kind == "f" and _is_cut_from(values, classes) else None
 
     def _by_gaps(self, is_gap: Mask) -> _Evidence | None:
@@ -144,6 +146,11 @@ class Giveaways(Check):
         return f"'{self.data.target}' is '{as_label(self._labels[code])}'", held[code] / sizes[code]
 
     def _against_numbers(self, values: Floats | Ints) -> _Evidence | None:
+        bands, distinct = pd.factorize(values, use_na_sentinel=False)
+        if 3 <= len(distinct) <= min(_MAX_BANDS, len(self._labels) / 5) and _is_cut_from(
+            self._target_ranks, bands
+        ):
+            return _Evidence(f"is '{self.data.target}' cut into bands", False)
         if values.dtype.kind != "f" or (known := np.isfinite(values)).sum() < max(_MIN_ROWS, len(values) / 2):
             return None
         target = self._target.to_numpy()
@@ -159,6 +166,10 @@ class Giveaways(Check):
             ):
                 return None
         return _Evidence(f"alone decides '{self.data.target}'", False)
+
+
+def _comparable(values: pd.Series) -> Floats | Ints:
+    return np.asarray(values if values.dtype == np.float64 else pd.factorize(values)[0])
 
 
 def _agreement(groups: Ints, classes: Ints) -> float:

@@ -29,6 +29,7 @@ _NO_ANSWER = (
     r"pending|unknown|tbd|tbc|unclear|undecided|not (known|sure|set|available)|don'?t know|n/?a|\?+"
     r"|refused|no answer|in progress|error|test|unlabell?ed"
 )
+_ANSWERS = ({"yes", "no"}, {"y", "n"}, {"true", "false"}, {"0", "1"}, {"ja", "nein"}, {"oui", "non"})
 _MIN_ROWS = 30
 # Every fold needs a row of each class.
 _TOO_FEW = 5
@@ -47,7 +48,11 @@ class Counts(Check):
         if len(values) < 3 or values[0] < 0 or self.is_undone(name):
             return
         words = name_words(name)
-        from_zero = values[0] == 0 and np.array_equal(values[:4], np.arange(4)) and len(values) >= 5
+        from_zero = (
+            values[0] == 0
+            and np.array_equal(values[:4], np.arange(4))
+            and (len(values) >= 5 or 50 * sizes[-1] < sizes.sum())
+        )
         peak = int(sizes.argmax())
         noise = 2 * np.sqrt(sizes[1:] + sizes[:-1])
         rises = np.diff(sizes) * np.where(np.arange(len(sizes) - 1) < peak, -1, 1)
@@ -79,6 +84,11 @@ class StrayLabels(Check):
             is_stray |= sizes.index.astype("str").str.fullmatch(_NO_ANSWER, case=False) & (
                 sizes < sizes.sum() / 20
             )
+            if (
+                set(sizes.nlargest(2).index.str.lower()) in _ANSWERS
+                and sizes.iloc[2:].sum() * 4 < sizes.iloc[1]
+            ):
+                is_stray.iloc[2:] = True
         stray = sizes[is_stray]
         if not len(stray) or len(sizes) - len(stray) < 2 or stray.sum() > sizes.sum() / 20:
             return

@@ -119,7 +119,7 @@ def _two_clusters(values: Floats) -> tuple[float, float] | None:
     if len(values) < _MIN_ROWS or values.max() < 50 * values.min():
         return None
     logs = np.log(np.sort(values))
-    least = max(5, len(logs) // 100 + 1)
+    least = max(5, len(logs) // 50 + 1)
     steps = np.diff(logs[least - 1 : len(logs) - least + 1])
     low, high = np.split(logs, [least + int(steps.argmax())])
     if steps.max() < np.log(5) or min(len(np.unique(low)), len(np.unique(high))) < 5:

@@ -11,7 +11,7 @@ from kwcore.data.remarks import Kind, Remedy
 from kwcore.space.arrays import Floats
 
 _MIN_ROWS = 30
-_MAX_SHARE, _MAX_CELLS = 0.01, 50
+_MAX_SHARE, _MAX_CELLS = 0.02, 50
 # How many times as far from the median as any other cell a wild one lies.
 _FAR = 4
 # The leap to it, in the tail's usual steps. A Pareto tail makes one by chance once in some thousand columns.
