@@ -6,16 +6,18 @@ from kwcore.analysis.effects.boundary import has_plane
 from kwcore.views.explore.search import exact_alternative
 from kwcore.views.parts.section import Section
 from kwcore.views.train.boundary import decision_boundary
-from kwcore.views.train.probabilities import reliability
+from kwcore.views.train.breakdown import column_choice, has_groups, scores_by_group
 from kwcore.views.train.scores import second_file_scores
+from kwcore.views.train.threshold import one_threshold
 from kwcore.workspace.open_run import OpenRun
-from pages.controls import best_model, chances, scores
+from pages.controls import best_model, scores, threshold
 from pages.parts import current, link, navigation, sections
 
 
 def search_view(opened: OpenRun) -> None:
     with st.container():
         sections.show(exact_alternative(opened))
+        best_model.button(opened.run, key="best-on-train")
         if opened.search():
             with st.container(horizontal=True, vertical_alignment="center"):
                 navigation.link_to("weights", link.params(), "Next: what it found")
@@ -23,6 +25,15 @@ def search_view(opened: OpenRun) -> None:
                 navigation.link_to(
                     "explore", link.changed(explore="search"), "See every model that was tried"
                 )
+
+
+def groups_view(opened: OpenRun) -> None:
+    if has_groups(opened):
+        st.subheader("For whom, and when", anchor=False)
+        box = st.container()  # filled last, since it opens on the column that the view finds
+        sections.show(scores_by_group(opened))
+        with box:
+            link.select("Split the rows by", column_choice(opened), width=280)
 
 
 def boundary_view(opened: OpenRun) -> Section:
@@ -43,7 +54,8 @@ sections.show_page(
     current.opened_run(current.run()),
     with_controls={
         exact_alternative: search_view,
-        reliability: chances.show,
+        one_threshold: threshold.show,
+        scores_by_group: groups_view,
         decision_boundary: boundary_view,
         second_file_scores: test_set_view,
     },

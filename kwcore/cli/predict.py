@@ -3,12 +3,15 @@
 import json
 import warnings
 from argparse import Namespace
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 
 from kwcore.analysis.effects import shortlist
 from kwcore.analysis.effects.rows import BACKGROUND_ROWS, background_of
+from kwcore.analysis.validation.checked_rows import checked_rows
+from kwcore.analysis.validation.costs import threshold_for
 from kwcore.analysis.validation.held_out import HeldOut
 from kwcore.analysis.validation.predictions import Scored, score_matched, score_own_rows, scored_table
 from kwcore.analysis.validation.probabilities import calibrated
@@ -29,6 +32,7 @@ from kwcore.store.store import Store
 from kwcore.views.explain.ranked_list import held_out_notes, list_notes, list_sentence, worded_reasons
 from kwcore.views.shared.scores import score_sentence
 from kwcore.workspace import intake
+from kwcore.workspace.stakes import stored_stakes
 
 
 def run(options: Namespace) -> None:
@@ -82,14 +86,22 @@ def _saved(run_id: str) -> tuple[Run, Model, Dataset | None, HeldOut | None]:
     if (model := saved.model) is None:
         raise InputError(f"Run {run_id} is not trained. Open it in the dashboard and press Train.")
     data, recipe = None if saved.data_id is None else store.data(saved.data_id), saved.recipe
+    held = None
     if data is None or saved.imported:
-        return saved, model, data, None
-    if (record := store.result(run_id, "validation")) is not None:
+        model = model if data is None else model.with_data(data).validated
+    elif (record := store.result(run_id, "validation")) is not None:
         held = scores_from(record).held_out
     else:
         with flags.libsvm_silenced():
             held = cross_validate(data, recipe.kernel, recipe.settings, recipe.folding).held_out
-    return saved, model if held is None else calibrated(model, held), data, held
+    if held is not None and model.calibration is None:
+        model = calibrated(model, held)
+    if data is not None and (stakes := stored_stakes(store, run_id, model)) is not None:
+        goal, checked = stakes.goal_in(model) or 0, checked_rows(model, data, held)
+        model = replace(
+            model, threshold=(checked and threshold_for(stakes, goal, checked, len(data))) or model.threshold
+        )
+    return saved, model, data, held
 
 
 def _ranked_list(

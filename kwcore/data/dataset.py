@@ -128,6 +128,10 @@ class Dataset:
         return tuple(column.name for column in self.columns if column.used)
 
     @property
+    def target_unit(self) -> str:
+        return next((column.unit for column in self.columns if column.name == self.target), "")
+
+    @property
     def has_classes(self) -> bool:
         """Whether the target looks like classes: text, two values, or a few whole numbers."""
         if self.target is None or self.target_is_count:

@@ -217,11 +217,16 @@ class Model:
                 found |= label_codes(levels, named[name]) == UNKNOWN
         return found
 
-    @cached_property
+    @property
     def validated(self) -> "Model":
         """This model with chances or ranges, if it has them or can learn them."""
         has_them = self.calibration is not None or self.error_range is not None
-        return self if has_them or self.validate is None else self.validate(self)
+        return self if has_them else self._after_validation or self
+
+    @cached_property
+    def _after_validation(self) -> "Model | None":
+        """Never the model itself, which would then hold itself."""
+        return None if self.validate is None or (model := self.validate(self)) is self else model
 
     @cached_property
     def usual_rows(self) -> Matrix | None:

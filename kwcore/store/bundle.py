@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 from zipfile import ZipFile
 
+from kwcore.analysis.validation.costs import STAKES, Stakes
 from kwcore.errors import InputError
 from kwcore.formats.source import Source
 from kwcore.formats.zips import member
@@ -18,7 +19,12 @@ from kwcore.store.store import Store, insert_run
 from kwcore.store.sweeps import insert_sweep, read_sweeps
 
 _ID = re.compile(r"\b[0-9a-f]{32}\b")
-_READERS = {SEARCH: search_from, "scores": codec.scores_from, "validation": codec.scores_from}
+_READERS = {
+    SEARCH: search_from,
+    "scores": codec.scores_from,
+    "validation": codec.scores_from,
+    STAKES: Stakes.read,
+}
 
 
 @dataclass(frozen=True)

@@ -17,9 +17,11 @@ from kwcore.views.parts.section import Section
 from kwcore.views.shared.columns import background_note
 from kwcore.views.shared.scores import flaw_if_any
 from kwcore.views.train.boundary import decision_boundary
-from kwcore.views.train.probabilities import reliability
+from kwcore.views.train.breakdown import scores_by_group
+from kwcore.views.train.probabilities import prediction_ranges
 from kwcore.views.train.scores import model_scores, second_file_scores
 from kwcore.views.train.settings import settings_table, training_remarks
+from kwcore.views.train.threshold import one_threshold
 from kwcore.views.weights.check import brief_check, folded_check, full_check
 from kwcore.views.weights.classes import all_classes
 from kwcore.views.weights.curves import all_curves
@@ -124,7 +126,9 @@ PAGES: dict[str, list[Listed]] = {
         Listed(model_scores),
         Listed(training_remarks, in_report=never),
         Listed(exact_alternative, in_report=never),
-        Listed(reliability),
+        Listed(prediction_ranges),
+        Listed(one_threshold),
+        Listed(scores_by_group),
         Listed(decision_boundary, in_report=never, in_publication=never),
         Listed(second_file_scores),
         Listed(settings_table, on_page=never, in_report=always),

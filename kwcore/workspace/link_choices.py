@@ -25,7 +25,9 @@ Params: TypeAlias = Mapping[str, str]
 # page. The choices of "rows" name other runs or single rows, or would let many small samples be looked at.
 CHOICES: dict[str, tuple[str, ...]] = {
     "weights": ("task",), "interactions": (), "explain": (), "explore": (),
-    "classes": ("task",), "goal": ("task",), "rival": ("task",), "threshold": (), "top": (),
+    "classes": ("task",), "goal": ("task",), "rival": ("task",), "top": (), "per": (),
+    "act": ("task", "threshold"), "threshold": ("threshold",),
+    "miss": ("threshold",), "alarm": ("threshold",), "capacity": ("threshold",),
     "measure": (), "show": (), "lines": (), "word": (), "search": (),
     "feature": (), "first": (), "second": (), "open": (), "finding": ("task",),
     "cut": ("kernel",), "third": ("kernel",), "degree": ("kernel",),
@@ -48,6 +50,7 @@ def choices_without_rows(params: Params) -> dict[str, str]:
 
 
 OF_THE_KERNEL, OF_THE_TASK, OF_THE_SWEEP = map(choices_of, ("kernel", "task", "sweep"))
+OF_THE_THRESHOLD = choices_of("threshold")
 BACKGROUND, ROW_FILTER = choices_of("background"), choices_of("filter")
 SHOWN_FILE = ("rows", "among", "explain")
 ROW = (*SHOWN_FILE, "row", "edits")
@@ -242,11 +245,6 @@ def order(model: Model, has_targets: bool) -> Choice[str]:
 
 def top(params: Params) -> int:
     return number(params, "top", 1, MAX_LISTED) or 200
-
-
-def threshold(params: Params) -> int:
-    """In percent."""
-    return number(params, "threshold", 1, 99) or 50
 
 
 def row_filter(params: Params) -> RowFilter | None:

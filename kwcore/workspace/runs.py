@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from kwcore.analysis.search.nested import Search
 from kwcore.analysis.search.tune import new_search
+from kwcore.analysis.validation.costs import STAKES
 from kwcore.analysis.validation.estimate import estimate_seconds
 from kwcore.data.dataset import Dataset
 from kwcore.data.samples import SAMPLES
@@ -161,7 +162,7 @@ class Runs:
             revised = replace(
                 revised, files={"data": run.files["data"]}, data=data, data_id=None, earlier=None
             )
-        return self._store.save(revised)
+        return self._with_stakes_of(run, self._store.save(revised))
 
     def is_long(self, run: Run) -> bool:
         """Whether to estimate the time, and offer a sample, for want of a quicker solver."""
@@ -264,7 +265,15 @@ class Runs:
         run = Run(new_id(), self.owner, recipe, stored, dict(options), data=data, model=model)
         if base is not None and not uploads:
             run = replace(run, sample=base.sample, set_aside=base.set_aside)
-        return self._store.save(run, uploads)
+        saved = self._store.save(run, uploads)
+        has_same_target = base is not None and base.data and data and base.data.target == data.target
+        return self._with_stakes_of(base, saved) if base is not None and has_same_target else saved
+
+    def _with_stakes_of(self, earlier: Run, run: Run) -> Run:
+        """What mistakes cost does not change with the model."""
+        if (record := self._store.result(earlier.id, STAKES)) is not None:
+            self._store.save_result(run.id, STAKES, record)
+        return run
 
     def _read_table(self, file: Source, options: Mapping[str, Any]) -> Dataset:
         return self._capped([file], partial(read_data, file, **options))

@@ -15,12 +15,12 @@ from pages.parts import link, navigation, sections, text, visitor, waiting
 _HELP = "Tries dozens of models and takes the simplest of the best. It takes about a minute."
 
 
-def button(run: Run, then: str | None = None, **style: str) -> None:
+def button(run: Run, then: str | None = None, key: str = "best", **style: str) -> None:
     """It leads to the page `then`, or stays on this one."""
     runs = visitor.runs()
     if run.data is None or run.recipe.settings.task == "one-class" or runs.search_of(run):
         return
-    if st.button("Find the best model", key="best", icon=":material/auto_awesome:", help=_HELP, **style):  # type: ignore[arg-type]
+    if st.button("Find the best model", key=key, icon=":material/auto_awesome:", help=_HELP, **style):  # type: ignore[arg-type]
         params = link_choices.for_search(link.params(), run, runs.search(run))
         if then:
             navigation.go(then, params)

@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from kwcore.analysis.effects.rows import natural_step
-from kwcore.views.explain.ranked_list import filter_levels, row_list
+from kwcore.views.explain.ranked_list import filter_levels, listed_count, row_list
 from kwcore.views.shared.columns import working_columns
 from kwcore.views.shared.predictions import file_data, goal_choice
 from kwcore.views.shared.rows import chosen_row, column_spans, gaps_of_row, row_position, shown_rows
@@ -19,7 +19,7 @@ def list_choices(opened: OpenRun) -> None:
     params, table = link.params(), file_data(opened, opened.shown_file).table
     link.select("Likeliest to be" if opened.model.classes else "First the", goal_choice(opened), width=150)
     size = partial(st.number_input, min_value=1, max_value=link_choices.MAX_LISTED, step=50, width=135)
-    link.entry(size, "How many", "top", link_choices.top(params))
+    link.entry(size, "How many", "top", listed_count(opened))
     choose = partial(st.selectbox, index=None, width=160)
     where = params.get("where") if params.get("where") in table else None
     columns = {"options": list(table), "placeholder": "any row"}

@@ -64,21 +64,24 @@ def move_to(run_id: str) -> None:
     replace(with_second_file(params(), {"run": run_id}))
 
 
-def catching_errors(action: Callable[P, object]) -> Callable[P, None]:
-    """A widget callback that checks the sign-in and the link again. Its refusal shows on the next page."""
+def catching_errors(action: Callable[P, object], where: str = "") -> Callable[P, None]:
+    """A widget callback that checks the sign-in and the link again. Its refusal shows on the next page.
+
+    That is at the top, unless `where` names a place that calls `show_refusal` itself.
+    """
 
     def act(*given: P.args, **named: P.kwargs) -> None:
         try:
             visitor.require_access(params())
             action(*given, **named)
         except InputError as error:
-            st.session_state[_REFUSAL] = str(error)
+            st.session_state[_REFUSAL + where] = str(error)
 
     return act
 
 
-def show_refusal() -> None:
-    if message := st.session_state.pop(_REFUSAL, None):
+def show_refusal(where: str = "") -> None:
+    if message := st.session_state.pop(_REFUSAL + where, None):
         text.refuse(message)
 
 

@@ -39,7 +39,7 @@ def class_metrics(
     """AUC is the mean over the class pairs, each judged by its own column of `decisions`."""
     right = actual == predicted
     areas = [
-        _area(values[actual == a], values[actual == b])
+        area_under_curve(values[actual == a], values[actual == b])
         for values, (a, b) in zip(decisions.T, pairs, strict=True)
     ]
     return {
@@ -66,7 +66,7 @@ def over_folds(folds: Sequence[Mapping[str, float]]) -> dict[str, tuple[float, f
     return {name: mean_and_spread([fold[name] for fold in folds]) for name in folds[0]} if folds else {}
 
 
-def _area(negatives: Floats, positives: Floats) -> float:
+def area_under_curve(negatives: Floats, positives: Floats) -> float:
     """The chance that a positive row scores above a negative one, a tie counting half."""
     if not len(negatives) or not len(positives) or np.isnan(negatives[0]):
         return np.nan

@@ -97,6 +97,8 @@ def score_matched(model: Model, matched: Matched, held: HeldOut | None = None) -
         model.predictions_from(decisions, chances),
         _scores(model, matched.targets, decisions),
     )
+    if held is not None and model.task == "regression":
+        predictions[held.positions] = held.predicted  # a fold may have fitted the target in another form
     covering, some = model.prepare(data.take(seeded_subset(len(data), _ROWS_AT_ONCE)))
     if held is None and scores.metrics and was_trained_on(covering, some):
         seen = "The model was trained on these rows, or on ones just like them, so that is optimistic."

@@ -9,7 +9,7 @@ from scipy.special import bdtr, bdtrc
 from kwcore.analysis.validation.held_out import HeldOut
 from kwcore.model.model import Model
 from kwcore.model.ranges import ErrorRange
-from kwcore.space.arrays import Floats, Ints, Mask
+from kwcore.space.arrays import Floats, Mask
 from kwcore.svm.calibration import Calibration
 
 _MAX_BINS = 10
@@ -59,12 +59,8 @@ class ChanceScores:
     """For groups of rows with like chances: their mean `chance`, the `share` in the class, and `rows`."""
     gains: Floats
     """For k from 0 to 100, the share of the class that the k% of rows with the highest chances hold."""
-    reaching: Ints
-    """2 × 101: how many rows outside and inside the class have a chance of k% or more."""
-
-    @property
-    def share(self) -> float:
-        return float(self.reaching[1, 0] / self.reaching[:, 0].sum())
+    share: float
+    """The class's share of all rows."""
 
     @property
     def worst_miss(self) -> tuple[float, float] | None:
@@ -76,24 +72,27 @@ class ChanceScores:
         worst = misses.argmax()
         return (float(chances[worst]), float(shares[worst])) if misses[worst] > _HARMLESS_MISS else None
 
-    def confusion(self, percent: int) -> Ints:
-        """Actual against picked, if a chance of `percent` or more picks a row."""
-        picked = self.reaching[:, percent]
-        return np.column_stack([self.reaching[:, 0] - picked, picked])
 
+def chance_scores(chances: Floats, hits: Mask, threshold: float | None = None) -> ChanceScores:
+    """`hits` marks the rows that are in the class. There must be at least one.
 
-def chance_scores(chances: Floats, hits: Mask) -> ChanceScores:
-    """`hits` marks the rows that are in the class. There must be at least one."""
+    No group straddles `threshold`: its counts less those at the threshold could be those of a row or two.
+    """
     rows = pd.DataFrame({"chance": chances, "share": hits})
     edges = np.quantile(chances, np.linspace(0, 1, np.clip(len(hits) // _ROWS_A_BIN, 2, _MAX_BINS) + 1))
+    if threshold is not None:
+        edges[1 + np.abs(edges[1:-1] - threshold).argmin()] = np.nextafter(threshold, 0)
     groups = rows.groupby(np.searchsorted(edges[1:-1], chances))
-    # Rows with equal chances are taken together, or the order of the file would pass for skill.
-    tied = rows.groupby("chance").share.agg(["size", "sum"])[::-1].cumsum() / [len(hits), hits.sum()]
-    percents = np.arange(101) / 100
-    sides = np.sort(chances[~hits]), np.sort(chances[hits])
     return ChanceScores(
         brier=float(np.mean((chances - hits) ** 2)),
         bins=groups.mean().assign(rows=groups.size()).reset_index(drop=True),
-        gains=np.interp(percents, np.r_[0, tied["size"]], np.r_[0, tied["sum"]]),
-        reaching=np.array([len(side) - np.searchsorted(side, percents) for side in sides]),
+        gains=hits_among_highest(chances, hits, np.linspace(0, len(hits), 101)) / hits.sum(),
+        share=float(hits.mean()),
     )
+
+
+def hits_among_highest(chances: Floats, hits: Mask, counts: Floats) -> Floats:
+    """For each count, how many of that many rows with the highest chances are hits."""
+    # Rows with equal chances are taken together, or the order of the file would pass for skill.
+    tied = pd.Series(hits).groupby(chances).agg(["size", "sum"])[::-1].cumsum()
+    return np.asarray(np.interp(counts, np.r_[0, tied["size"]], np.r_[0, tied["sum"]]))

@@ -27,8 +27,10 @@ from kwcore.views.shared.predictions import (
     held_out_scores,
     out_of_fold,
     pending_validation,
+    run_threshold,
     scored_rows,
     typed_cells,
+    validated_model,
 )
 from kwcore.views.shared.rows import (
     decision_rule_notes,
@@ -61,7 +63,7 @@ def ranked_list(opened: OpenRun) -> Section:
         goal_choice(opened).read(opened.params),
         ranked_rows(opened, scored),
     )
-    if not len(rows := among[: link_choices.top(opened.params)]):
+    if not len(rows := among[: listed_count(opened)]):
         yield Notice("No row fits. Choose another value, or clear the column under Only where.")
         return
     yield Answer(list_sentence(model, scored, rows, among, goal, link_choices.row_filter(opened.params)))
@@ -82,6 +84,20 @@ def ranked_list(opened: OpenRun) -> Section:
         Note(" ".join(list_notes(model, scored, rows, goal))),
     ]
     yield score_sentence(scored.scores) if other is not None and scored.scores.metrics else None
+
+
+def listed_count(opened: OpenRun) -> int:
+    """The link's number of rows; or else all that reach the threshold, if one is set for the list's class."""
+    threshold, goal = run_threshold(opened, wait=False), goal_choice(opened).read(opened.params)
+    usual = link_choices.top(opened.params)
+    if "top" in opened.params or threshold is None or threshold.goal != goal:
+        return usual
+    job = scored_rows(opened, opened.shown_file)
+    if not job.succeeded or (chances := job.result().chances) is None:
+        return usual
+    return (
+        int(np.count_nonzero(chances[ranked_rows(opened, job.result()), goal] >= threshold.chance)) or usual
+    )
 
 
 def row_list(opened: OpenRun, order: str) -> Section:
@@ -138,7 +154,7 @@ def row_reasons(opened: OpenRun, listed: Ints) -> Job[pd.DataFrame]:
 
 @result("goal", *SHOWN_FILE, *BACKGROUND)
 def _row_reasons(opened: OpenRun, listed: Ints, is_validated: bool) -> Work[pd.DataFrame]:
-    model = calibrated_model(opened) if is_validated else opened.model
+    model = validated_model(opened) if is_validated else opened.model
     goal = goal_choice(opened).read(opened.params)
     rows, unknown = shown_rows(opened).take(listed), unknown_levels(opened, listed)
     task = partial(worded_reasons, model, rows, unknown, opened.background, goal)

@@ -48,6 +48,9 @@ from kwcore.workspace.open_run import OpenRun
 from kwcore.workspace.results import Work, result
 
 _SHOWN_COLUMNS = 12
+UNFAMILIAR = (
+    "Taken together, this row's values are unlike those of any training row, so its result is a guess."
+)
 
 
 def one_row(opened: OpenRun) -> Section:
@@ -61,7 +64,8 @@ def one_row(opened: OpenRun) -> Section:
         for name, value in unknown.items()
     )
     filled -= unknown.keys()
-    yield map(Caution, value_cautions(values, column_spans(opened, columns), filled))
+    is_unfamiliar = opened.model.familiarity is not None and bool(opened.model.unfamiliar(values)[0])
+    yield map(Caution, value_cautions(values, column_spans(opened, columns), filled, is_unfamiliar))
     if not model.kernel.is_separable:
         yield [
             coloured_row(turned, values, None),
@@ -154,7 +158,9 @@ def truth_sentence(model: Model, scored: Scored, row: int, goal: int, edited: bo
     return " ".join(said)
 
 
-def value_cautions(values: pd.Series, spans: Mapping[str, Span], filled: Set[str]) -> list[str]:
+def value_cautions(
+    values: pd.Series, spans: Mapping[str, Span], filled: Set[str], is_unfamiliar: bool = False
+) -> list[str]:
     outside = [name for name, span in spans.items() if not span.low <= values[name] <= span.high]
     cautions = [
         f"{mark(name)} is {value_text(values[name])}, but the model has seen only "
@@ -162,6 +168,8 @@ def value_cautions(values: pd.Series, spans: Mapping[str, Span], filled: Set[str
         "The result is a guess beyond its data."
         for name in sorted(outside)[:2]
     ]
+    if is_unfamiliar and not outside:
+        cautions.append(UNFAMILIAR)
     if filled:
         taken = "a typical value" if values[list(filled)].notna().all() else "what it has learned about gaps"
         cautions.append(f"The row has no {named(sorted(filled))}, so the model takes {taken}.")

@@ -43,3 +43,10 @@ def percent(share: float) -> str:
     """Only none is 0%, and only all is 100%."""
     edge = min(share, 1 - share)
     return f"{share:.{max(0, -2 - int(np.floor(np.log10(edge)))) if edge else 0}%}"
+
+
+def in_unit(value: float, unit: str, digits: int = 2) -> str:
+    """With a currency's sign before it, or another unit after it."""
+    if unit.endswith(tuple("$£€¥₹₩")):
+        return f"{'-' if value < 0 else ''}{unit}{plain_number(abs(value), digits)}"
+    return plain_number(value, digits) + (unit if unit in ("", "%") else f" {unit}")

@@ -1,5 +1,6 @@
 """Parts of sentences that several findings share."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -33,6 +34,12 @@ def percent(chance: float) -> str:
     if 0.01 <= chance <= 0.99:
         return f"{chance:.0%}"
     return f"{chance:.1%}" if 0.001 <= chance <= 0.999 else "under 0.1%" if chance < 0.5 else "over 99.9%"
+
+
+def threshold_text(chance: float) -> str:
+    """With the digits that tell it from 0% and 100%."""
+    decimals = max(1, -1 - math.floor(math.log10(min(chance, 1 - chance))))
+    return f"{round(100 * chance, decimals):.10g}%"
 
 
 def score_style(metric: str | None) -> str:

@@ -86,6 +86,12 @@ def class_text(model: Model | Direction, label: object) -> str:
     return mark(name if speaks else f"{model.target or 'class'} = {name}")
 
 
+def are_of(model: Model | Direction, label: object) -> str:
+    """What is said of rows in a class: "are bad", or "have Churn = Yes"."""
+    text = class_text(model, label)
+    return f"{'are' if text == mark(label) else 'have'} {text}"
+
+
 def sides_of(model: Model | Direction, classes: ClassPair) -> Sides:
     if classes is not None:
         places = model.places if isinstance(model, Direction) else pair_positions(model.classes, classes)

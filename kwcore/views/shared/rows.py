@@ -10,6 +10,7 @@ from kwcore.data.dataset import Dataset, as_label
 from kwcore.model.model import Model
 from kwcore.space.arrays import Floats, Ints
 from kwcore.views.parts.digits import digits_for
+from kwcore.views.parts.phrases import threshold_text
 from kwcore.views.parts.wording import class_text, mark
 from kwcore.views.shared.predictions import calibrated_model, goal_choice, matched_rows
 from kwcore.workspace import link_choices
@@ -85,6 +86,14 @@ def turned_to_row(opened: OpenRun) -> OpenRun:
 
 def decision_rule_notes(model: Model, decisions: Floats, chances: Floats) -> list[str]:
     """Why a prediction is not the likeliest class, if that is so for any of these rows."""
+    if (threshold := model.threshold) is not None:
+        goal = class_text(model, model.classes[threshold.goal])
+        is_even = threshold.chance == 0.5 and len(model.classes) == 2
+        return (
+            []
+            if is_even
+            else [f"A row is taken for {goal} from a chance of {threshold_text(threshold.chance)}."]
+        )
     if (chances.argmax(axis=1) == model.outcomes_from(decisions)).all():
         return []
     if model.settings is not None and model.settings.class_weights == "balanced":

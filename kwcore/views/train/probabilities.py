@@ -1,4 +1,4 @@
-"""How far can the chances be relied on, and where should the threshold be?"""
+"""How far can the chances, or a quantity's ranges, be relied on?"""
 
 from dataclasses import replace
 from functools import partial
@@ -6,53 +6,51 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from kwcore.analysis.validation.held_out import HeldOut
-from kwcore.analysis.validation.probabilities import ChanceScores, chance_scores, held_out_chances
-from kwcore.data.cells.labels import GAP, label_codes
-from kwcore.data.cells.raw_table import counted
-from kwcore.data.dataset import Dataset
-from kwcore.jobs.job import Job
-from kwcore.model.model import Model
+from kwcore.analysis.validation.checked_rows import CheckedRows
+from kwcore.analysis.validation.probabilities import ChanceScores, chance_scores
 from kwcore.model.ranges import ErrorRange
-from kwcore.views.charts.agreement import confusion_matrix
+from kwcore.model.threshold import Threshold
+from kwcore.space.arrays import Floats, Ints
 from kwcore.views.parts import palette, style
+from kwcore.views.parts.digits import in_unit
 from kwcore.views.parts.evidence import Instead, Lines, overall, resting_on
-from kwcore.views.parts.section import Beside, Note, Notice, Part, Plot, Section, wait
+from kwcore.views.parts.section import Folded, Note, Part, Plot, Section, wait
 from kwcore.views.parts.style import Chart, Spec
 from kwcore.views.parts.wording import class_text
-from kwcore.views.shared.predictions import calibrated_model, goal_choice, held_out_scores, out_of_fold
-from kwcore.workspace import link_choices
+from kwcore.views.shared.predictions import checked_predictions, goal_choice, held_out_scores, validated_model
 from kwcore.workspace.open_run import OpenRun
-from kwcore.workspace.results import Work, result
 
 
-def reliability(opened: OpenRun) -> Section:
-    model, percent = opened.model, link_choices.threshold(opened.params)
-    validation = yield from wait(held_out_scores(opened), "Cross-validating, for chances", quietly=True)
-    if validation.reason and not validation.metrics:
-        yield Notice(f"Chances need held-out rows. {validation.reason}") if model.classes else None
-    elif model.task == "regression":
-        error_range = calibrated_model(opened).error_range
-        yield resting_on([len(opened.data) // 20], range_sentence(error_range)) if error_range else None
-    elif model.classes and (scores := (yield from wait(probability_scores(opened), "Checking the chances"))):
-        goal = model.classes[goal_choice(opened).read(opened.params)]
-        others = [str(label) for label in model.classes if label != goal]
-        names = [others[0] if len(others) == 1 else "(any other)", str(goal)]
-        shown = _chances(scores, names, class_text(model, goal), percent, opened.can_refit)
-        yield resting_on(scores.reaching[:, 0].tolist(), shown)
+def prediction_ranges(opened: OpenRun) -> Section:
+    if opened.model.task != "regression" or opened.run.data is None:
+        return
+    yield from wait(held_out_scores(opened), "Cross-validating, for ranges", quietly=True)
+    checked = yield from wait(checked_predictions(opened), "Scoring the rows", quietly=True)
+    if checked is not None and (error_range := validated_model(opened).error_range) is not None:
+        yield resting_on(
+            [len(checked) // 20], range_sentence(error_range, checked.predicted, opened.data.target_unit)
+        )
 
 
-def _chances(scores: ChanceScores, names: list[str], goal: str, percent: int, held_out: bool) -> Section:
-    counts = scores.confusion(percent)
-    yield resting_on(counts[counts > 0].tolist(), threshold_sentence(scores, goal, percent))
-    yield resting_on([counts.sum() // 10], gains_sentence(scores, goal))
-    confusion = confusion_matrix(counts, names, None, "threshold", f"At a threshold of {percent}%")
-    gains = Instead(Plot(gains_chart(scores, percent), "gains"), partial(_gains_by_group, scores.bins))
-    yield Beside("threshold", confusion, gains)
-    fit = resting_on(scores.bins.rows.tolist(), miss_sentence(scores, goal))
-    brier = overall(Note(brier_sentence(scores, held_out)))
-    bins = Lines(scores.bins, lambda some: Plot(calibration_chart(replace(scores, bins=some)), "calibration"))
-    yield Beside("calibration", bins, [fit, brier])
+def probability_scores(checked: CheckedRows, goal: int, threshold: Threshold | None = None) -> ChanceScores:
+    """How well a class is foretold in rows that have chances, and hold that class."""
+    assert checked.chances is not None
+    return chance_scores(
+        checked.chances[:, goal], checked.actual == goal, threshold.chance if threshold else None
+    )
+
+
+def reliability(scores: ChanceScores, goal: str, held_out: bool) -> Section:
+    yield resting_on(scores.bins.rows.tolist(), miss_sentence(scores, goal))
+    bins = Lines(
+        scores.bins, lambda some: Plot(calibration_chart(replace(scores, bins=some)), "calibration", 560)
+    )
+    yield Folded([bins, overall(Note(brier_sentence(scores, held_out)))], "Do the chances come true?")
+
+
+def gains(scores: ChanceScores, counts: Ints) -> Part:
+    """`counts` has the rows outside and inside the class, each as not picked and picked."""
+    return Instead(Plot(gains_chart(scores, counts), "gains"), partial(_gains_by_group, scores.bins))
 
 
 def _gains_by_group(bins: pd.DataFrame) -> Part:
@@ -60,68 +58,19 @@ def _gains_by_group(bins: pd.DataFrame) -> Part:
     steps = {"share of rows picked": bins.rows, "share found": bins.rows * bins.share}
     table = pd.DataFrame({name: np.r_[0, own[::-1].cumsum() / own.sum()] for name, own in steps.items()})
     reading = "Rows are picked from the highest chance down. Grey is picking at random."
-    return resting_on(bins.rows.tolist(), Plot(_shares("Gains", reading, table, "lines"), "gains"))
+    return resting_on(
+        bins.rows.tolist(), Plot(_shares("What picking more rows finds", reading, table, "lines"), "gains")
+    )
 
 
 def calibration_warning(opened: OpenRun) -> Section:
     """One curve cannot follow every model's decision values, and where it fails the reader must know."""
-    model = opened.model
-    if model.classes and (
-        scores := (yield from wait(probability_scores(opened), "Checking the chances", True))
-    ):
-        yield miss_sentence(scores, class_text(model, model.classes[goal_choice(opened).read(opened.params)]))
-
-
-def probability_scores(opened: OpenRun) -> Job[ChanceScores | None]:
-    """How well the link's class is foretold in the run's own rows; None without chances or such rows."""
-    return _probability_scores(
-        opened, goal_choice(opened).read(opened.params), out_of_fold(opened) is not None
-    )
-
-
-@result()
-def _probability_scores(opened: OpenRun, goal: int, is_validated: bool) -> Work[ChanceScores | None]:
-    model, held_out = (
-        (calibrated_model(opened), out_of_fold(opened)) if is_validated else (opened.model, None)
-    )
-    operations = np.inf if held_out is None else 1e4 * held_out.decisions.size
-    return Work(
-        partial(_score_probabilities, model, opened.data, held_out, goal),
-        operations,
-        opened.runner_for_all_rows,
-    )
-
-
-def _score_probabilities(
-    model: Model, data: Dataset, held_out: HeldOut | None, goal: int
-) -> ChanceScores | None:
-    if model.calibration is None:
-        return None
-    if held_out is not None:
-        return chance_scores(held_out_chances(model, held_out)[:, goal], held_out.targets == goal)
-    if data.target is None:
-        return None
-    codes = label_codes(model.classes, data.table[data.target])
-    known = np.flatnonzero(codes != GAP)
-    if goal not in codes:
-        return None
-    return chance_scores(model.probabilities(data.take(known)).to_numpy()[:, goal], codes[known] == goal)
-
-
-def gains_sentence(scores: ChanceScores, goal: str) -> str:
-    return (
-        f"The tenth of the rows with the highest chances holds {scores.gains[10]:.0%} of those with {goal}."
-    )
-
-
-def threshold_sentence(scores: ChanceScores, goal: str, percent: int) -> str:
-    (_, false_alarms), (missed, found) = scores.confusion(percent).tolist()
-    if not (picked := false_alarms + found):
-        return f"No row has a chance of {percent}% or more. Lower the threshold."
-    return (
-        f"A chance of {percent}% or more picks {counted(picked, 'row')}. Of them, {found / picked:.0%} have "
-        f"{goal} (precision), and they are {found / (found + missed):.0%} of all that do (recall)."
-    )
+    if opened.model.classes:
+        checked = yield from wait(checked_predictions(opened), "Checking the chances", quietly=True)
+        goal = goal_choice(opened).read(opened.params)
+        if checked is not None and checked.chances is not None and goal in checked.actual:
+            label = class_text(opened.model, opened.model.classes[goal])
+            yield miss_sentence(probability_scores(checked, goal), label)
 
 
 def miss_sentence(scores: ChanceScores, goal: str) -> str | None:
@@ -141,11 +90,17 @@ def brier_sentence(scores: ChanceScores, held_out: bool) -> str:
     )
 
 
-def range_sentence(error_range: ErrorRange) -> str:
-    low, high = np.median([error_range.low, error_range.high], axis=1)
-    return (
-        f"In nine of ten unseen rows, the true value is within {low:+,.4g} to {high:+,.4g} of the prediction."
+def range_sentence(error_range: ErrorRange, predicted: Floats, unit: str) -> str:
+    """With a low and a high prediction as examples."""
+    examples = np.quantile(predicted, [0.15, 0.85])
+    spread = np.ptp(examples) or error_range.usual_width or 1
+    digits = 2 + max(int(np.log10(max(np.abs(examples).max() / spread, 1))), 0)
+    examples = np.unique([float(f"{each:.{digits}g}") for each in examples])
+    said = (
+        "{1} to {2} around {0}".format(*(in_unit(each, unit, digits + 1) for each in own))
+        for own in zip(examples, *error_range.around(examples), strict=True)
     )
+    return f"Each prediction has a range that holds nine in ten true values: {', and '.join(said)}."
 
 
 def calibration_chart(scores: ChanceScores) -> Chart:
@@ -154,15 +109,21 @@ def calibration_chart(scores: ChanceScores) -> Chart:
     return _shares("Do the chances come true?", reading, scores.bins.rename(columns=names), "lines+markers")
 
 
-def gains_chart(scores: ChanceScores, percent: int) -> Chart:
+def gains_chart(scores: ChanceScores, counts: Ints) -> Chart:
     table = pd.DataFrame({"share of rows picked": np.arange(101) / 100, "share found": scores.gains})
     reading = (
         "Rows are picked from the highest chance down. Grey is picking at random; the dot is the threshold."
     )
-    picked, every = scores.reaching[:, percent], scores.reaching[:, 0]
+    picked, every = counts[:, 1], counts.sum(axis=1)
     dot: Spec = {"type": "scatter", "mode": "markers", "hoverinfo": "skip"}
     dot |= {"x": [picked.sum() / every.sum()], "y": [picked[1] / every[1]]}
-    return _shares("Gains", reading, table, "lines", dot | {"marker": {"color": palette.INK, "size": 10}})
+    return _shares(
+        "What picking more rows finds",
+        reading,
+        table,
+        "lines",
+        dot | {"marker": {"color": palette.INK, "size": 10}},
+    )
 
 
 def _shares(title: str, reading: str, table: pd.DataFrame, mode: str, *marks: Spec) -> Chart:
@@ -176,4 +137,4 @@ def _shares(title: str, reading: str, table: pd.DataFrame, mode: str, *marks: Sp
         curve | {"line": {"color": palette.SIZE}},
     ]
     xaxis, yaxis = (style.titled(name) | {"tickformat": ".1~%"} for name in (across, up))
-    return style.chart(title, reading, [*traces, *marks], table, 280, xaxis=xaxis, yaxis=yaxis)
+    return style.chart(title, reading, [*traces, *marks], table, 204, xaxis=xaxis, yaxis=yaxis)

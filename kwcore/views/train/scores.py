@@ -14,6 +14,7 @@ from kwcore.views.parts.section import (
     Answer,
     Beside,
     Caution,
+    Folded,
     Hint,
     Link,
     Note,
@@ -24,8 +25,10 @@ from kwcore.views.parts.section import (
     wait,
 )
 from kwcore.views.parts.style import Chart
-from kwcore.views.shared.predictions import file_notices, scored_rows
+from kwcore.views.shared.plain_score import plain_score
+from kwcore.views.shared.predictions import file_notices, goal_choice, scored_rows
 from kwcore.views.shared.scores import run_scores, score_sentence, separation_sentence
+from kwcore.views.train.threshold import has_chances
 from kwcore.workspace.open_run import OpenRun
 
 
@@ -34,13 +37,14 @@ def model_scores(opened: OpenRun) -> Section:
         yield Answer("A score needs rows with known answers. Add the model's data on Data, or a test set.")
         return
     found = yield from wait(run_scores(opened), "Cross-validating")
-    yield overall(Answer(score_sentence(found)))
+    plain = plain_score(found, opened.model, goal_choice(opened).read(opened.params), opened.data.target_unit)
+    yield overall(Answer(plain), score_sentence(found)) if plain else overall(Answer(score_sentence(found)))
     if found.separation:
         yield overall(Note(separation_sentence(found.separation)))
         yield Hint("To change that, see Make folds under Kernel and settings.")
     if state := opened.search():
         yield overall(choice_sentence(state))
-    yield _score_details(opened, found, "scores")
+    yield _score_details(opened, found, "scores", with_outcomes=not has_chances(opened))
 
 
 def second_file_scores(opened: OpenRun) -> Section:
@@ -49,14 +53,16 @@ def second_file_scores(opened: OpenRun) -> Section:
     scored = yield from wait(scored_rows(opened, other), "Scoring the file")
     yield file_notices(scored)
     if scored.scores.metrics:
-        yield score_sentence(scored.scores)
+        plain = plain_score(scored.scores, opened.model, unit=opened.data.target_unit)
+        yield f"{plain} {score_sentence(scored.scores)}"
         yield _score_details(opened, scored.scores, "test-set")
     elif opened.model.task != "one-class":
         yield Caution("This file has no true values, so its rows get predictions but no score.")
     yield Link("explain", {"explain": "file", "among": None}, "Rank these rows, and download the predictions")
 
 
-def _score_details(opened: OpenRun, found: Scores, key: str) -> Part:
+def _score_details(opened: OpenRun, found: Scores, key: str, with_outcomes: bool = True) -> Part:
+    """A run with chances has its confusion matrix at the threshold."""
     if not found.metrics:
         return None
     method = Note(
@@ -64,6 +70,8 @@ def _score_details(opened: OpenRun, found: Scores, key: str) -> Part:
         "The linear model is an SVM with C 1 on standardised features."
     )
     table = overall(Table(found.frame()), method if found.folds else None)
+    if not with_outcomes:
+        return Folded(table, "All scores")
     return Beside(key, table, outcomes(found, opened.model, key))
 
 

@@ -8,6 +8,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 from kwcore import RBF, InputError, Linear, Polynomial, read_data, read_model, train
+from kwcore.analysis.validation.costs import counts_at
 from kwcore.analysis.validation.folds import Folding, make_splits
 from kwcore.analysis.validation.probabilities import chance_scores, held_out_chances
 from kwcore.analysis.validation.scores import cross_validate
@@ -116,7 +117,11 @@ def test_thresholds_gains_and_bins_equal_counts_by_hand():
     hits = random.random(1000) < chances
     scores = chance_scores(chances, hits)
     assert scores.brier == pytest.approx(brier_score_loss(hits, chances))
-    assert scores.confusion(30).tolist() == confusion_matrix(hits, chances >= 0.3).tolist()
+    assert (
+        counts_at(chances, hits, [0.3])[:, 0].tolist()
+        == confusion_matrix(hits, chances >= 0.3)[:, 1].tolist()
+    )
+    assert np.count_nonzero(chances < 0.33) in chance_scores(chances, hits, 0.33).bins.rows.cumsum().tolist()
     assert scores.gains[10] == pytest.approx(hits[np.argsort(-chances)[:100]].sum() / hits.sum())
     assert scores.bins.share[0] == pytest.approx(hits[np.argsort(chances)[:100]].mean())
     assert chance_scores(np.full(1000, 0.5), np.sort(hits)).gains[10] == pytest.approx(0.1)
