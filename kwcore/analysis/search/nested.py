@@ -40,12 +40,14 @@ from kwcore.data.examples import Examples
 from kwcore.errors import InputError
 from kwcore.jobs.dispatch import Dispatcher
 from kwcore.jobs.job import JobError
+from kwcore.model.additive.fitting import additive_refusal
 from kwcore.model.fitting import FitCache, fit, preparation_of, prepare
-from kwcore.model.settings import OPTIONS, Settings
+from kwcore.model.settings import Settings
 from kwcore.model.solver_choice import with_solver
 from kwcore.progress import report
 from kwcore.space.arrays import Floats
-from kwcore.space.kernels import Linear
+from kwcore.space.kernels import Additive
+from kwcore.svm.nodes import MAX_GRAM_ROWS
 
 SEARCHED_ROWS = 2000
 _MIN_FOLDS = 3
@@ -135,7 +137,7 @@ def search(
     trials = Trials(sample, folds[sampled], state.metric, dispatcher, state.trials)
     deadline = None if time_limit is None else began + _SEARCH_SHARE * time_limit
     tried, complete = _run_searches(
-        _strategy(sample, examples, settings, fixed), trials, state, len(sample), deadline, on_round
+        _strategy(sample, everything, settings, fixed), trials, state, len(sample), deadline, on_round
     )
 
     def picks(exact: bool) -> list[Candidate]:
@@ -145,16 +147,15 @@ def search(
             why = next((why for why in state.trials.values() if isinstance(why, str)), "No fold has a score.")
             raise InputError(f"No model could be scored on these rows. {why}")
         as_tried = len(sample) == len(everything) or "solver" in fixed
-        return [each if as_tried else _for_all_rows(each, data) for each in chosen if each]
+        return [
+            each if as_tried else each._replace(settings=with_solver(data, *each)) for each in chosen if each
+        ]
 
     chosen, exact = picks(exact=False), picks(exact=True)
     contenders = {THIS_MODEL: chosen[1:]} | ({} if chosen[0] == exact[0] else {EXACT_MODEL: exact[1:]})
     reason = sample_note(len(examples)) * (len(examples) < len(everything))
-    if (
-        time_limit is not None
-        and len(sample) < len(examples)
-        and chosen[0].settings.chosen_solver.is_quadratic
-    ):
+    is_quadratic = chosen[0].settings.chosen_solver.is_quadratic and not chosen[0].kernel.is_learned
+    if time_limit is not None and len(sample) < len(examples) and is_quadratic:
         # LIBSVM's time grows with the square of the rows, and the last fit is still to come.
         each = (
             max(trials.seconds.get(candidate, 0) for candidate in chosen) * (len(examples) / len(sample)) ** 2
@@ -188,11 +189,14 @@ def _crash_note(count: int) -> str:
 
 
 def _strategy(sample: Examples, examples: Examples, settings: Settings, fixed: Collection[str]) -> Strategy:
-    switches: dict[str, Any] = {name: step.may_help(examples) for name, step in OPTIONAL_STEPS.items()}
+    scored = examples.sample(SCORED_ROWS)
+    switches: dict[str, Any] = {name: step.may_help(scored) for name, step in OPTIONAL_STEPS.items()}
     switches["class_weights"] = settings.svm_type == "c-svc" and sample.is_uneven and "balanced"
     (gamma,) = round_gammas("scale", prepare(sample, settings.changed(relevance=False)).scaled, [1])
     useful = {name: on for name, on in switches.items() if on and name not in fixed}
-    return Strategy(settings, gamma, useful, fixed)
+    takes_the_rows = settings.loss_for(Additive()) == "squared" or len(examples) <= MAX_GRAM_ROWS
+    with_additive = takes_the_rows and not additive_refusal(examples.schema, settings.task)
+    return Strategy(settings, gamma, useful, fixed, with_additive)
 
 
 def _run_searches(
@@ -244,14 +248,6 @@ def _best_so_far(scores: dict[Candidate, Floats], metric: str) -> str:
         return "Trying the first models"
     score = f"{METRIC_NAMES[metric]} {np.nanmean(scores[best]):.3g}"
     return f"{len(scores)} models tried, the best so far has {score} ({best.kernel.label})"
-
-
-def _for_all_rows(candidate: Candidate, data: Dataset) -> Candidate:
-    """On many rows the hinge loss can rest a linear model on one category alone, which a sample hides."""
-    kernel, settings = candidate
-    if kernel == Linear() and settings.loss is None and OPTIONS["loss"].applies(settings.svm_type):
-        settings = settings.changed(loss="squared")
-    return Candidate(kernel, with_solver(data, kernel, settings))
 
 
 def _scores(

@@ -10,7 +10,7 @@ import numpy as np
 from kwcore.data.columns.scaler import OPTIONAL_STEPS
 from kwcore.model.settings import Settings
 from kwcore.space.arrays import Floats
-from kwcore.space.kernels import RBF, Kernel, Linear, Polynomial
+from kwcore.space.kernels import RBF, Additive, Kernel, Linear, Polynomial
 
 # In scores from 0 to 1. A search moves on only for a gain, and noise never excuses a larger loss.
 MIN_GAIN = 0.001
@@ -34,7 +34,10 @@ FoldScores: TypeAlias = Mapping[Candidate, Floats]
 
 @dataclass(frozen=True)
 class Strategy:
-    """It starts each kernel with every preparation, then climbs from its leader while that gains."""
+    """The additive kernel comes first, and has nothing to tune.
+
+    Each of the others starts with every preparation, and climbs from its leader while that gains.
+    """
 
     settings: Settings
     gamma: float
@@ -42,6 +45,8 @@ class Strategy:
     switches: Mapping[str, object]
     """The options to try both off and on, with their values when on."""
     fixed: Collection[str]
+    with_additive: bool = True
+    """Whether the additive kernel applies. It holds every linear model, so none is tried beside it."""
 
     def next(self, tried: FoldScores) -> list[Candidate]:
         """Nothing once the search is over. The quickest come first, so that a short search has a result."""
@@ -52,11 +57,16 @@ class Strategy:
 
     def _starts(self, plain: bool) -> Iterator[Candidate]:
         switches = {} if plain else self.switches
+        kernels = [(Linear(), 0.25), (Polynomial(2, self.gamma), 1), (RBF(self.gamma), 4)]
+        if self.with_additive:
+            del kernels[0]
+            weights = switches.get("class_weights", self.settings.class_weights)
+            yield Candidate(Additive(), self.settings.changed(class_weights=weights))
         for chosen in product((False, True), repeat=len(switches)):
             changes = {
                 name: on for (name, on), wanted in zip(switches.items(), chosen, strict=True) if wanted
             }
-            for kernel, cost in ((Linear(), 0.25), (Polynomial(2, self.gamma), 1), (RBF(self.gamma), 4)):
+            for kernel, cost in kernels:
                 start = {} if "cost" in self.fixed or "cost" not in self.settings.tunable else {"cost": cost}
                 yield Candidate(kernel, self.settings.changed(**changes, **start))
 
@@ -66,6 +76,7 @@ class Strategy:
         for candidate, mean in means.items():
             if mean > means[leaders.setdefault(candidate.kernel.name, candidate)] + MIN_GAIN:
                 leaders[candidate.kernel.name] = candidate
+        leaders.pop(Additive.name, None)
         for leader in leaders.values():
             steps = [*self._steps(leader, 4, ("nu",)), *self._neighbours(leader, means)]
             if all(step in tried for step in steps):
@@ -124,7 +135,10 @@ def best_of(tried: FoldScores) -> Candidate | None:
 
 
 def choose(tried: FoldScores, exact: bool = False) -> Candidate | None:
-    """The simplest among those within one standard error of the best, fold against fold."""
+    """The additive kernel, unless another is better beyond noise. Else the simplest within noise of the best.
+
+    Noise is the standard error of the difference, fold against fold.
+    """
     tried = {
         candidate: fold_scores for candidate, fold_scores in tried.items() if candidate.is_exact or not exact
     }
@@ -135,11 +149,17 @@ def choose(tried: FoldScores, exact: bool = False) -> Candidate | None:
     def is_near(candidate: Candidate) -> bool:
         losses = (tried[best] - tried[candidate])[~np.isnan(tried[best] - tried[candidate])]
         error = losses.std(ddof=1) / np.sqrt(len(losses)) if len(losses) > 1 else 0
-        return bool(means[best] - means[candidate] <= np.clip(error, MIN_GAIN, MAX_NOISE))
+        noise = np.clip(error, MIN_GAIN, MAX_NOISE)
+        if candidate.kernel.is_learned and not best.kernel.is_learned:
+            # The best of dozens is ahead partly by luck, which the one additive model has not had.
+            noise = max(2 * error, MAX_NOISE)
+        return bool(means[best] - means[candidate] <= noise)
 
     def complexity(candidate: Candidate) -> tuple[float, ...]:
         kernel, settings = candidate
-        # An unbalanced model can rank rows well and still never predict the rare class.
+        if kernel.is_learned:
+            return (0, bool(settings.class_weights))
+        # With the hinge loss, an unbalanced model can rank rows well and never predict the rare class.
         steps = (
             not settings.class_weights,
             *(settings.parameters[name] for name in reversed(OPTIONAL_STEPS)),

@@ -78,6 +78,8 @@ def tune(
 ) -> Tuned:
     """Find the kernel, the preparation and the parameters that predict best, and fit that model.
 
+    The additive kernel is tried first, and kept unless another is better beyond noise.
+
     Parameters
     ----------
     data : Dataset
@@ -93,7 +95,7 @@ def tune(
     Returns
     -------
     Tuned
-        `model` is the choice, and `exact_model` the best linear or polynomial one, which may be the same.
+        `model` is the choice, and `exact_model` the best that is not RBF, which may be the same.
         `score` comes from rows that had no part in the choice, and `scores` sets it beside a linear model,
         gradient boosting and a constant guess. `candidates` is a DataFrame of all that were tried.
 
@@ -101,7 +103,7 @@ def tune(
     --------
     >>> best = kwcore.tune(kwcore.read_data("planted.csv"), relevance=False)
     >>> best.model.kernel.name, best.metric, round(best.score, 2)
-    ('polynomial', 'auc', 0.94)
+    ('additive', 'auc', 0.93)
     """
     settings = settings_for(data, **train_options)
     state = new_search(data, settings, metric)
@@ -138,7 +140,7 @@ def candidate_table(state: Search) -> pd.DataFrame:
         row |= {"balanced": settings.class_weights == "balanced"} if settings.svm_type == "c-svc" else {}
         is_chosen = chosen is not None and candidate == (
             chosen.kernel,
-            chosen.settings.changed(solver=settings.solver, loss=settings.loss),
+            chosen.settings.changed(solver=settings.solver),
         )
         rows.append(
             row

@@ -21,6 +21,7 @@ from kwcore.model.additive.solving import Intervals, posterior_root, solve_on_fe
 from kwcore.model.additive.terms import Layout, Terms, slopes_and_spreads
 from kwcore.model.model import Model
 from kwcore.model.settings import Settings
+from kwcore.model.solver_choice import SAME_PROBLEM_ROWS
 from kwcore.space.additive.bases import tamed
 from kwcore.space.additive.tables import Tables
 from kwcore.space.arrays import Floats, Ints
@@ -30,7 +31,6 @@ from kwcore.svm.landmarks import RunTasks
 from kwcore.svm.nodes import MAX_GRAM_ROWS
 from kwcore.svm.objective import Objective
 
-LIBSVM_ROWS = 3000
 # What a class's label scatters by, in the log odds that the strengths are learned in: 1 / (p (1 − p)).
 CLASS_NOISE = 6.0
 
@@ -127,7 +127,7 @@ def fit_additive(
 
 def _uses_libsvm(rows: int, settings: Settings, objective: Objective) -> bool:
     if objective.loss == "squared":
-        return rows <= LIBSVM_ROWS and not settings.chosen_solver.works_in_parts
+        return rows <= SAME_PROBLEM_ROWS and not settings.chosen_solver.works_in_parts
     if rows > MAX_GRAM_ROWS:
         raise InputError(
             f"With the hinge loss or with nu, the additive kernel takes at most {MAX_GRAM_ROWS:,} rows, and "

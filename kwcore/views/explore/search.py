@@ -10,6 +10,7 @@ from kwcore.analysis.validation.metrics import LOWER_IS_BETTER, METRIC_NAMES
 from kwcore.analysis.validation.scores import EXACT_MODEL, THIS_MODEL, Scores
 from kwcore.data.columns.scaler import OPTIONAL_STEPS
 from kwcore.model.check import Check
+from kwcore.space.kernels import Additive
 from kwcore.views.parts import palette, style
 from kwcore.views.parts.evidence import overall
 from kwcore.views.parts.phrases import score_style
@@ -57,7 +58,11 @@ def choice_sentence(search: Search) -> str:
     chosen, best = search.chosen, best_of(search.fold_scores())
     assert chosen is not None and best is not None
     why = "No simpler kind of model comes within noise of it"
-    if chosen.kernel.last_degree != best.kernel.last_degree:
+    if chosen.kernel.is_learned:
+        why = "It can be read whole, and no other is better beyond noise"
+    elif any(candidate.kernel.is_learned for candidate in search.fold_scores()):
+        why = f"It is ahead of {shape_of(Additive())} by more than noise"
+    elif chosen.kernel.last_degree != best.kernel.last_degree:
         why = f"A model of {SHAPES[best.kernel.last_degree]} is ahead only by noise, so the simpler is taken"
     elif chosen.kernel.last_degree == 1:
         why = "It is the simplest kind, and no other does better"
@@ -103,8 +108,12 @@ def _described(candidate: Candidate) -> str:
 def candidates_chart(candidates: pd.DataFrame, metric: str) -> Chart:
     """`candidates` is the table of `tune`."""
     scored = candidates[candidates.score.notna()]
-    kinds = [SHAPES[None if pd.isna(degree) else int(degree)] for degree in scored.degree]
-    lines = [shape for shape in SHAPES.values() if shape in kinds]
+    additive = shape_of(Additive())
+    kinds = [
+        additive if name == Additive.name else SHAPES[None if pd.isna(degree) else int(degree)]
+        for name, degree in zip(scored.kernel, scored.degree, strict=True)
+    ]
+    lines = [shape for shape in (additive, *SHAPES.values()) if shape in kinds]
     y = np.array([lines.index(kind) for kind in kinds]) + np.random.default_rng(0).uniform(
         -0.28, 0.28, len(kinds)
     )

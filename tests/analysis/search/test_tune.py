@@ -37,7 +37,13 @@ def product():
     return rows, targets, data, *search(data)
 
 
-def test_a_curve_on_a_long_tail_among_idle_columns_is_found():
+@pytest.fixture
+def without_additive(monkeypatch):
+    """It would be every choice, and so hide how the others are searched."""
+    monkeypatch.setattr(nested, "additive_refusal", lambda *_: "It is left out.")
+
+
+def test_a_curve_on_a_long_tail_among_idle_columns_is_found(without_additive):
     random = np.random.default_rng(0)
     table = pd.DataFrame(random.normal(size=(1150, 5)), columns=list("abcde"))
     table = table.assign(y=np.sin(2 * table.a) + table.b + random.normal(0, 0.1, 1150), b=np.exp(table.b))
@@ -53,7 +59,7 @@ def test_a_curve_on_a_long_tail_among_idle_columns_is_found():
     assert best.candidates.query("chosen").kernel.tolist() == ["rbf"]
 
 
-def test_the_score_of_a_fold_owes_nothing_to_its_own_targets(monkeypatch):
+def test_the_score_of_a_fold_owes_nothing_to_its_own_targets(monkeypatch, without_additive):
     rows, targets = random_problem(0, "regression", rows=50, features=3)
     data, choices = from_arrays(rows, targets), []
     score_fold = nested._score_fold
@@ -66,7 +72,9 @@ def test_the_score_of_a_fold_owes_nothing_to_its_own_targets(monkeypatch):
     assert [old == new for old, new in zip(before, choices, strict=False)] == [True] + [False] * 4
 
 
-def test_on_shuffled_labels_the_score_is_chance_though_the_best_candidate_looks_better(monkeypatch):
+def test_on_shuffled_labels_the_score_is_chance_though_the_best_candidate_looks_better(
+    monkeypatch, without_additive
+):
     monkeypatch.setattr(nested.baselines, "boosting", nested.baselines.linear_model)  # only to save time
     found = []
     for seed in range(4):
@@ -77,10 +85,9 @@ def test_on_shuffled_labels_the_score_is_chance_though_the_best_candidate_looks_
     assert abs(honest - 0.5) < 0.08 < picked - 0.5
 
 
-def test_a_linear_choice_made_on_a_sample_does_not_rest_on_one_category(monkeypatch):
+def test_a_choice_made_on_a_sample_does_not_rest_on_one_category(monkeypatch):
     monkeypatch.setattr(nested, "SEARCHED_ROWS", 300)
     monkeypatch.setattr(nested, "_MAX_ROUNDS", 1)
-    monkeypatch.setattr(nested, "choose", lambda tried, _: next(iter(tried)))  # the first is linear
     random = np.random.default_rng(0)
     table = pd.DataFrame(
         {"plan": random.choice(["monthly", "yearly"], 1200), "x": random.uniform(-1, 1, 1200)}
@@ -95,21 +102,29 @@ def test_a_linear_choice_made_on_a_sample_does_not_rest_on_one_category(monkeypa
         return (values[1] - values[0]) / (values[2] - values[0])
 
     kernel, settings = search(data)[0].chosen
+    assert kernel == kwcore.Additive()
     assert share_of_x(train_with(data, kernel, settings)) == pytest.approx(1 / 4, abs=0.1)
-    assert abs(share_of_x(train_with(data, kernel, settings.changed(solver="libsvm")))) < 0.01
+    assert abs(share_of_x(train_with(data, kwcore.Linear(), settings))) < 0.01
+
+
+def test_a_shape_of_three_columns_beats_the_additive_kernel(monkeypatch):
+    monkeypatch.setattr(nested, "_MAX_ROUNDS", 1)
+    rows = np.random.default_rng(0).normal(size=(200, 3))
+    state, _ = search(from_arrays(rows, rows.prod(axis=1) > 0))
+    assert state.chosen.kernel.name == "rbf" and state.exact.kernel.name != "rbf"
 
 
 def test_candidates_and_boosting_score_as_in_scikit_learn(product):
     rows, targets, data, state, scores = product
     splits = make_splits(settings_for(data).examples(data), Folding())
-    kernel, settings = state.exact
+    kernel, settings = candidate = next(each for each in state.outcomes() if each.kernel.name == "polynomial")
     machine = svm.SVC(kernel="poly", degree=kernel.degree, gamma=kernel.gamma, coef0=1, C=settings.cost)
     peers = pipeline.make_pipeline(preprocessing.StandardScaler(), machine)
     own, boosted = (
         model_selection.cross_val_score(peer, rows, targets, cv=splits, scoring="roc_auc")
         for peer in (peers, ensemble.HistGradientBoostingClassifier())
     )
-    assert state.outcomes()[state.exact] == pytest.approx(own)
+    assert state.outcomes()[candidate] == pytest.approx(own)
     assert scores.metrics[BOOSTING]["auc"][0] == pytest.approx(boosted.mean())
 
 
@@ -158,7 +173,7 @@ def test_the_command_saves_what_it_names(product, tmp_path, capsys):
     line = ["tune", tmp_path / "table.csv", "--cost", "2", "--time-limit", "1", "--save", tmp_path / "model"]
     assert main([*map(str, line), "--format", "json"]) == 0
     told, model = json.loads(capsys.readouterr().out), kwcore.load(tmp_path / "model")
-    assert (told["model"]["kernel"], told["model"]["gamma"]) == (model.kernel.name, model.kernel.gamma)
+    assert told["model"].items() >= ({"kernel": model.kernel.name} | model.kernel.parameters).items()
     assert {each["cost"] for each in told["candidates"]} == {2}
     assert told["score"] == told["scores"][THIS_MODEL]["score"] > 0.9
 

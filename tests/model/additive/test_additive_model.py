@@ -118,7 +118,7 @@ def test_with_classes_they_are_the_ridge_solution_on_the_support_vectors():
 @pytest.mark.parametrize("target", TASKS)
 def test_a_long_tables_solver_agrees_with_libsvm(target, in_parts, monkeypatch):
     data, reference = data_of(target), model_of(target)
-    monkeypatch.setattr(fitting, "LIBSVM_ROWS", 0)
+    monkeypatch.setattr(fitting, "SAME_PROBLEM_ROWS", 0)
     if in_parts:
         monkeypatch.setattr(solving, "DENSE_ROWS", 150)
         monkeypatch.setattr(solving, "_PART_ROWS", 100)
