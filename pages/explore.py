@@ -78,7 +78,7 @@ def sweep_or_form(opened: OpenRun) -> None:
                 "Train a grid of models, and see what the parameters do to the score and to the weights."
             )
         if opened.model.kernel.is_learned:
-            sections.show(f"{PARAMETER_NAMES[name]}: {lesson}" for name, lesson in LESSONS.items())
+            sections.show(f"{PARAMETER_NAMES[name]}: {LESSONS[name]}" for name in ("cost", "degree"))
         sweep_setup.form(opened)
     else:
         with st.container():

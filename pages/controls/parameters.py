@@ -12,6 +12,7 @@ from kwcore.model.settings import OPTIONS
 from kwcore.options import Option
 from kwcore.store.run import Recipe, Run
 from kwcore.svm.objective import TASK_OF
+from kwcore.views.explore.curves import LESSONS
 from kwcore.views.parts import wording
 from kwcore.views.parts.glossary import MEANINGS
 from kwcore.workspace import recipes
@@ -186,7 +187,7 @@ class _Form:
             style |= {"value": None, "placeholder": option.unset} if option.unset else {}
             self._widget(partial(st.number_input, **style), name, option.label, value, revise, help=about)
         if option.tunable:
-            st.caption(option.help)
+            st.caption(LESSONS.get(name, option.help) if self._recipe.kernel.is_learned else option.help)
 
     def _select(
         self, name: str, label: str, value: object, labels: Mapping[str, str],

@@ -27,6 +27,7 @@ function savePicture(event) {
   const layout = { ...structuredClone(plot.layout), template: PAPER, paper_bgcolor: "white", font: FONT };
   const filename = button.className.match(/st-key-picture-(\S+)/)[1];
   layout.plot_bgcolor = "white";
+  layout.title.subtitle.font.color = "#5d626b";
   window.Plotly.downloadImage({ data: plot.data, layout }, { filename, width: Math.max(width, 640), height, scale: 3 });
 }
 

@@ -26,7 +26,8 @@ class Panel:
         is_open = link.params().get("finding") == str(self._count)
         self._cards.button(
             text.markdown(finding),
-            key=f"finding-{self._count}{'-open' if is_open else ''}",
+            key=f"finding-{self._count}",
+            type="primary" if is_open else "secondary",
             icon=f":material/{'expand_less' if is_open else 'show_chart'}:" if finding.detail else None,
             icon_position="right",
             disabled=not finding.detail,

@@ -30,7 +30,8 @@ def succeeded(job: Job[Any], doing: str, quietly: bool = False, wait_s: float = 
     if quietly:
         _caption_until_done(job, doing)
     else:
-        follow(job, doing, job.cancel if visitor.runs().started(job) else None)
+        with st.container(key=_new_key("pending")):
+            follow(job, doing, job.cancel if visitor.runs().started(job) else None)
     return False
 
 

@@ -16,6 +16,8 @@ _LARGE_PLOT, _LEVEL = 280, 26
 _FEW_LEVELS, _MOST_LEVELS = 7, 60
 # An end of an axis is cut off if it holds less than this share of the rows, and more than this of the room.
 _THIN_END, _WIDE_END = 0.01, 0.15
+# With less than this share, it is cut off however little room it takes.
+_BARE_END = 0.003
 
 
 def curves_chart(lines: pd.DataFrame, unit: Unit, across: int = 3, title: str | None = None) -> Chart:
@@ -55,9 +57,10 @@ def overlaid_chart(
     for place, (curve, remark) in enumerate(zip(curves, remarks, strict=True)):
         panels.add_name(place, curve.column.iloc[0], remark)
         panels.add_lines(place, curve, drawn)
-    layout = panels.layout | style.legend_below() | {"margin": panels.layout["margin"] | {"b": 36}}
+    legend = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "font": {"size": style.TEXT}}
+    layout = panels.layout | {"showlegend": True, "legend": legend, "headroom": 24}
     table = shown.rename(columns={name: label for name, (label, _) in drawn.items()})
-    return style.chart(title, reading, panels.traces, table, panels.height + 36, wide=True, **layout)
+    return style.chart(title, reading, panels.traces, table, panels.height, wide=True, **layout)
 
 
 def shape_title(curve: pd.DataFrame, unit: Unit) -> str:
@@ -80,11 +83,13 @@ def _is_clear(curve: pd.DataFrame) -> bool:
 
 
 def _leaders_title(curves: list[pd.DataFrame], unit: Unit) -> str:
-    names = [style.shortened(curve.column.iloc[0], 20) for curve in curves if _is_clear(curve)]
-    if not names:
-        return "None of these columns makes a clear difference by itself"
-    named = names if len(names) < 3 else [names[0], f"{len(names) - 1} more"]
-    return f"{unit.outcome} moves with {joined(named)}"
+    """What the first clear curve shows."""
+    first = next(filter(_is_clear, curves), None)
+    return (
+        "None of these columns makes a clear difference by itself"
+        if first is None
+        else shape_title(first, unit)
+    )
 
 
 def _plot_height(curves: list[pd.DataFrame]) -> int:
@@ -114,9 +119,10 @@ def _without_far_ends(curve: pd.DataFrame) -> pd.DataFrame:
     """A few far rows would squeeze all others into a corner."""
     known = curve[curve.value.notna()]
     values, rows = known.value.to_numpy(float), known.rows.to_numpy()
-    is_thin = np.minimum(rows.cumsum(), rows[::-1].cumsum()[::-1]) < _THIN_END * rows.sum()
-    low, high = values[~is_thin][[0, -1]]
+    beyond = np.minimum(rows.cumsum(), rows[::-1].cumsum()[::-1]) / rows.sum()
+    low, high = values[beyond >= _THIN_END][[0, -1]]
     is_far = np.maximum(low - values, values - high) > _WIDE_END * (high - low)
+    is_far |= beyond < _BARE_END
     return curve if (~is_far).sum() < 3 else curve.drop(known.index[is_far])
 
 

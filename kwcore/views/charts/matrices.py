@@ -21,6 +21,8 @@ _UNMEASURED = {"automargin": False, "ticklabeloverflow": "allow"}
 # Up to this many lines every cell has room for its number; up to the second, the large ones have.
 ALL_PRINTED, SOME_PRINTED = 12, 22
 _LARGE = 0.35
+# Of the strongest column. A finer scale would make a faint pair look strong.
+_SMALLEST_REACH = 0.25
 NONE_FOUND = ": none found in the data"
 _OUTLINED = " Outlined: found in the data."
 _UNSIGNED = {
@@ -45,6 +47,8 @@ def term_heatmap(
     values, labels = np.where(blank, np.nan, heatmap.values), _pair_labels(names, suffix)
     merged = np.isin(np.arange(len(names)), heatmap.merged)
     sized, reach = merged[:, None] | merged, limit or style.largest_size(values)
+    if heatmap.kind == "sizes" and heatmap.alone is not None and limit is None:
+        reach = max(reach, _SMALLEST_REACH * heatmap.alone.max())
     reading = reading or (sides.colours if signed else _UNSIGNED[heatmap.kind])
     traces = [cell_trace(np.where(sized, np.nan, values), labels, measure)]
     layout = _square_axes(names) | {"coloraxis": style.colour_axis(reach, signed, poles=sides.poles)}
@@ -63,7 +67,7 @@ def term_heatmap(
         traces.append(grey_trace(blank))
         reading += " Grey: beyond the cut." * bool(np.isnan(heatmap.values).any())
     if len(names) <= (SOME_PRINTED if title is None else ALL_PRINTED * 2 // 3):
-        printed = np.where(values < reach / 50, np.nan, values) if heatmap.kind == "sizes" else values
+        printed = np.where(values < reach / 20, np.nan, values) if heatmap.kind == "sizes" else values
         traces.append(number_trace(printed, reach, len(names) > ALL_PRINTED, sized))
     if found is not None and found.any():
         traces.append(_outlines(found))

@@ -117,5 +117,12 @@ def spread_chart(values: pd.Series) -> Chart:
     table = pd.DataFrame({"from": edges[:-1], "to": edges[1:], "rows": rows})
     still = {"fixedrange": True}
     return style.chart(
-        f"Rows by {values.name}", "", [bars], table, 150, bargap=0.08, xaxis=still, yaxis=still
+        f"Rows by {values.name}",
+        "",
+        [bars],
+        table,
+        150,
+        bargap=0.08,
+        xaxis=still | style.titled(values.name),
+        yaxis=still | style.titled("rows"),
     )

@@ -10,7 +10,7 @@ import pandas as pd
 from kwcore.analysis.effects.rows import input_values
 from kwcore.analysis.effects.shapley import quick_row_count, shapley_values, summed_table
 from kwcore.space.arrays import Ints, seeded_subset
-from kwcore.views.charts.bars import MAX_BARS
+from kwcore.views.charts.bars import MAX_BARS, led_by
 from kwcore.views.parts import palette, style
 from kwcore.views.parts.section import Answer, Notice, Plot, Section, wait
 from kwcore.views.parts.style import Chart, Spec
@@ -89,11 +89,11 @@ def summary_chart(values: pd.DataFrame, columns: Mapping[str, pd.Series], sides:
     )
     reading += "in that column, faint is a low one; grey is a category."
     axes = {
-        "xaxis": style.titled("Shapley value") | {"zeroline": True},
+        "xaxis": style.titled(f"Shapley value, in {sides.decision}") | {"zeroline": True},
         "yaxis": style.named_axis(order, True, 32),
     }
     return style.chart(
-        f"Shapley values of {len(values)} rows",
+        led_by(f"Shapley values of {len(values)} rows", order, values[order].abs().mean().to_numpy()),
         unmarked(reading),
         traces,
         values,

@@ -14,7 +14,7 @@ from kwcore.analysis.validation.metrics import METRIC_NAMES
 from kwcore.analysis.validation.scores import THIS_MODEL, Scores
 from kwcore.data.shaping.steps import which_rows
 from kwcore.model.model import Model
-from kwcore.views.charts.bars import paired_bars
+from kwcore.views.charts.bars import led_by, paired_bars
 from kwcore.views.charts.matrices import term_heatmap
 from kwcore.views.interactions.importance import column_importance
 from kwcore.views.parts import style, wording
@@ -198,7 +198,12 @@ def compared_heatmaps(
 
 def change_bars(moved: pd.DataFrame, measure: str) -> Chart:
     table = moved.rename(columns={"first": "This run", "second": "The other run"})
-    return paired_bars("Terms that moved most", "The largest change comes first.", table, measure)
+    return paired_bars(
+        led_by("Terms that moved most", moved.term, moved.change.to_numpy()),
+        "The largest change comes first.",
+        table,
+        measure,
+    )
 
 
 def importance_pairs(both: Mapping[str, Importance]) -> Chart:

@@ -18,6 +18,7 @@ LESSONS = {
     "cost": "Low values flatten the curves toward zero. High ones let them follow the rows, noise and all.",
     "degree": "At 1, each column has a curve and nothing more. At 2, pairs get surfaces too, and the curves "
     "keep what a column adds on average.",
+    "epsilon": "Errors this small are free, in standard deviations of the noise. It hardly moves the curves.",
 }
 
 

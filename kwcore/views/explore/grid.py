@@ -124,8 +124,9 @@ def grid_chart(sweep: Sweep, weights: SweepWeights | None, key: str, name: str) 
     reading = f"Stronger colour is {'better' if key == SCORE else 'more'}."
     if near:
         reading += " ★ has the best score; framed cells are within one standard error of it."
+    is_scored = key == SCORE and sweep.best is not None
     return style.chart(
-        name,
+        f"{name} is best at {cell_name(plan, sweep.best or 0)}" if is_scored else name,
         reading,
         [cells],
         sweep_table(sweep, weights),

@@ -13,6 +13,7 @@ from kwcore.space.kernels import Kernel
 from kwcore.store.run import Recipe, Run
 from kwcore.svm.objective import SVM_NAMES
 from kwcore.views.parts.palette import UP_AND_DOWN, Poles
+from kwcore.workspace.recipes import PREPARATION_OPTIONS
 
 _MARK = "\x1f"
 SHAPES = {
@@ -110,7 +111,7 @@ def unit_of(model: Model | Direction, classes: ClassPair, suffix: str = "") -> U
     if classes is None:
         return Unit(sides.value, f"Change in {sides.value}{', in percent' if suffix else ''}", suffix)
     is_of_many = not isinstance(model, Direction) and len(model.classes) > 2
-    subject = unmarked(f"{sides.positive} over {sides.negative}" if is_of_many else sides.positive)
+    subject = unmarked(f"{sides.positive} over {classes[0]}" if is_of_many else sides.positive)
     if suffix:
         return Unit(f"The chance of {subject}", f"Change in the chance of {subject}, in points", suffix)
     return Unit(f"The pull toward {subject}", f"Change in the decision value, toward {subject}")
@@ -167,6 +168,7 @@ def _values(recipe: Recipe, imported: bool) -> dict[Option, object]:
         for option in (*recipe.kernel.options().values(), *options)
         # The pages give chances and ranges for every model that they train, whatever that option says.
         if option.applies(svm_type) and option is not OPTIONS["probability"]
+        if not (recipe.kernel.is_learned and option.name in PREPARATION_OPTIONS)
     }
 
 
@@ -196,6 +198,8 @@ def model_facts(run: Run) -> dict[str, str]:
     assert run.model is not None
     facts = {"File": run.main_file.name} | ({"Target": run.model.target} if run.model.target else {})
     facts |= settings_of(replace(run.recipe, kernel=run.model.kernel), run.imported)
+    if run.model.kernel.is_learned:
+        return facts | {"Number of columns": f"{len(run.model.term_names):,}"}
     return facts | {
         "Number of features": f"{len(run.model.features):,}",
         f"{run.model.solver.vector_name.capitalize()}s": f"{run.model.vectors.shape[0]:,}",

@@ -1,5 +1,6 @@
 """An additive model's own curves and surfaces, for whichever view shows them."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -47,7 +48,9 @@ def whole_expansion(opened: OpenRun) -> Expansion:
 
 
 def run_unit(opened: OpenRun) -> Unit:
-    return unit_of(opened.model, opened.classes, run_amounts(opened).suffix)
+    unit, own = unit_of(opened.model, opened.classes, run_amounts(opened).suffix), opened.data.target_unit
+    is_in_own = own and not unit.suffix and not opened.model.classes
+    return replace(unit, change=f"{unit.change}, in {own}") if is_in_own else unit
 
 
 @immediate("classes")

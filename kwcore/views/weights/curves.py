@@ -3,6 +3,7 @@
 from kwcore.analysis.effects.amounts import strongest_curves
 from kwcore.views.parts.evidence import overall
 from kwcore.views.parts.section import Link, Note, Section
+from kwcore.views.parts.style import LABEL_WIDTH, distinct_labels
 from kwcore.views.shared.curves import model_curves, model_surface, whole_expansion
 from kwcore.views.shared.pairs import pair_link
 from kwcore.workspace import link_choices
@@ -36,5 +37,7 @@ def term_choice(opened: OpenRun) -> Choice[tuple[int, ...]]:
     expansion = whole_expansion(opened)
     factors = expansion.largest(expansion.term_count, "effect").factors
     return link_choices.open_term(
-        expansion.names, [term[term >= 0].tolist() for term in factors], opened.params
+        distinct_labels(expansion.names, LABEL_WIDTH),
+        [term[term >= 0].tolist() for term in factors],
+        opened.params,
     )

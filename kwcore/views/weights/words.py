@@ -20,7 +20,7 @@ from kwcore.model.expansion import Expansion
 from kwcore.model.model import Model
 from kwcore.model.term_table import NO_FACTOR
 from kwcore.space.arrays import Ints, seeded_subset
-from kwcore.views.charts.bars import bar_trace, ranking_chart
+from kwcore.views.charts.bars import bar_trace, led_by, ranking_chart
 from kwcore.views.charts.text import coloured_text
 from kwcore.views.parts import style
 from kwcore.views.parts.digits import digits_for
@@ -99,7 +99,13 @@ def _word_bars(opened: OpenRun, measure: str, table: pd.DataFrame) -> Section:
     up, down = (table[sign * table[measure] > 0].head(_WORDS_A_SIDE) for sign in (1, -1))
     shown = pd.concat([up, down[::-1]])
     title = f"Words for each {'class' if opened.classes else 'side'}, by {measure}"
-    chart = counted_bars(shown, measure, title, run_sides(opened).colours, run_sides(opened))
+    chart = counted_bars(
+        shown,
+        measure,
+        led_by(title, shown.term, shown[measure].to_numpy()),
+        run_sides(opened).colours,
+        run_sides(opened),
+    )
     yield Plot(chart, "words", opens=opener(opened, shown.features))
     yield _all_of(table, "all-words")
 
