@@ -1,6 +1,6 @@
 """A run's results as one xlsx file. Its tables pass the filter of a publication."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 
 import pandas as pd
@@ -38,7 +38,7 @@ def workbook_of(opened: OpenRun) -> bytes:
 def workbook_file(title: str, note: str, parts: Iterable[Part]) -> bytes:
     """`parts` are what the filter left of `workbook_parts`. Its remarks end the summary."""
     lines, remarks, sheets = [("Title", title), ("Note", note)], [], {}
-    coloured = {}
+    coloured: dict[str, Sequence[str]] = {}
     for part in parts:
         match part:
             case str():

@@ -66,7 +66,7 @@ def show_failure(job: Job[Any], doing: str) -> None:
 
 
 def follow(
-    job: Job[Any], doing: str, cancel: Callable[[], None] | None, below: Callable[[], None] | None = None
+    job: Job[Any], doing: str, cancel: Callable[[], object] | None, below: Callable[[], None] | None = None
 ) -> None:
     key = _new_key(f"cancel-{doing}")
 
@@ -102,7 +102,7 @@ def _keep_or_redraw(job: Job[Any]) -> None:
     visitor.runs().services.cache.touch(job)
 
 
-def _draw(job: Job[Any], doing: str, cancel: Callable[[], None] | None, key: str) -> None:
+def _draw(job: Job[Any], doing: str, cancel: Callable[[], object] | None, key: str) -> None:
     _keep_or_redraw(job)
     status = job.status()
     details = [duration(status.elapsed)]

@@ -45,7 +45,8 @@ def cells_chart(cells: pd.DataFrame, first: str, second: str, sides: Sides, unit
     colours["colorbar"] |= {"ticksuffix": style.escaped(unit.suffix)}
     names = [style.shortened(name) for name in (first, second)]
     title = f"How {names[0]} and {names[1]} act together"
-    key = f"{sides.poles.names[1].capitalize()} is more, {sides.poles.names[0]} less, and grey has no rows nearby."
+    less, more = sides.poles.names
+    key = f"{more.capitalize()} is more, {less} less, and grey has no rows nearby."
     reading = f"{unit.change}, beyond the two columns' curves. {key}"
     layout = {"xaxis": _axis(xs, first), "yaxis": _axis(ys, second), "coloraxis": colours}
     table = cells[nearby[up, across] > 0].set_axis([first, second, "effect", "rows"], axis=1)
