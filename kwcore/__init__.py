@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from kwcore.analysis.trust.stability import stability
     from kwcore.analysis.validation.scores import score
     from kwcore.errors import InputError
+    from kwcore.export.calculator.book import calculator
     from kwcore.formats.models.model_import import read_model
     from kwcore.formats.models.sklearn_model import from_sklearn
     from kwcore.formats.tables.data_file import read_data
@@ -35,6 +36,7 @@ __all__ = [
     "Linear",
     "Polynomial",
     "Sigmoid",
+    "calculator",
     "effects",
     "expand",
     "feature_map",
@@ -58,6 +60,7 @@ __all__ = [
 
 _HOMES = {
     "InputError": "errors",
+    "calculator": "export.calculator.book",
     "effects": "analysis.effects.local_effects",
     "expand": "model.expansion",
     "feature_map": "model.feature_map",

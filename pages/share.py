@@ -4,8 +4,9 @@ from functools import partial
 
 import streamlit as st
 
+from kwcore.errors import InputError
 from kwcore.export import run_files
-from kwcore.export.libsvm_files import libsvm_zip
+from kwcore.export.libsvm_files import libsvm_zip, require_libsvm
 from kwcore.export.publication.files import results_report
 from kwcore.export.publication.publishing import publication_of
 from kwcore.export.workbook import workbook_of
@@ -85,6 +86,21 @@ def all_weights(expansion: Expansion) -> None:
         st.code("kernel-weights weights svm.model --all --format csv > weights.csv", language=None)
 
 
+def libsvm_files(opened: OpenRun) -> None:
+    try:
+        require_libsvm(opened.model)
+    except InputError as error:
+        text.note(str(error))
+        return
+    about = "For svm-scale and svm-predict. Their README says how to get this model's answers."
+    downloads.described(
+        "LIBSVM files (zip)",
+        lambda: libsvm_zip(calibrated_model(opened), opened.run.data),
+        "libsvm.zip",
+        about,
+    )
+
+
 def files_with_rows(opened: OpenRun, expansion: Expansion) -> None:
     run, store = opened.run, opened.services.store
     st.subheader("Files that hold rows", anchor=False)
@@ -96,10 +112,7 @@ def files_with_rows(opened: OpenRun, expansion: Expansion) -> None:
     downloads.described(
         "Model", lambda: file_of(calibrated_model(opened)), "model.kwmodel", "For kwcore.load in Python."
     )
-    about = "For svm-scale and svm-predict."
-    downloads.described(
-        "LIBSVM files (zip)", lambda: libsvm_zip(calibrated_model(opened), run.data), "libsvm.zip", about
-    )
+    libsvm_files(opened)
     if run.sample:
         file = run.main_file
         downloads.described(
@@ -119,6 +132,8 @@ with without_rows:
     files_without_rows(opened)
 with with_rows:
     files_with_rows(opened, expansion)
+st.subheader("A calculator in Excel", anchor=False)
+formula.calculator(opened, downloads.described)
 st.subheader("The model as a formula", anchor=False)
 formula.show(opened, expansion, downloads.described)
 with st.expander("The same run in Python"):

@@ -31,6 +31,6 @@ def svm_train_options(model, data):
     flags |= {"r": kernel.coef0, "c": settings.cost * unit, "n": settings.nu, "p": settings.epsilon * unit}
     flags["e"] = settings.tolerance * unit
     labels = (-1, 1) if len(model.classes) == 2 else range(1, len(model.classes) + 1)
-    weights = settings.objective(targets, model.classes).class_weights
+    weights = settings.objective(targets, model.classes, kernel).class_weights
     flags |= {f"w{label}": weight for label, weight in zip(labels, weights, strict=False)}
     return [word for flag, value in flags.items() for word in (f"-{flag}", str(value))]

@@ -1,11 +1,16 @@
-"""A run's formula as a download, with what only a download has time for."""
+"""A run's formula and calculator as downloads, with what only a download has time for."""
 
 from dataclasses import replace
 from functools import partial
 
+from kwcore.analysis.effects.shortlist import usual_goal
+from kwcore.export.calculator.book import calculator_file
+from kwcore.export.calculator.scope import require_calculator
 from kwcore.export.formula.spelling import Spellings, spellings_of
 from kwcore.export.formula.writing import Formula, formula
-from kwcore.views.shared.predictions import calibrated_model
+from kwcore.views.parts.wording import unmarked
+from kwcore.views.shared.predictions import calibrated_model, held_out_scores
+from kwcore.views.shared.scores import score_sentence
 from kwcore.workspace import link_choices
 from kwcore.workspace.open_run import OpenRun
 from kwcore.workspace.results import Work, result
@@ -19,9 +24,23 @@ def formula_of(opened: OpenRun, count: int | None) -> Work[Formula]:
 
 def formula_file(opened: OpenRun, formula: Formula, dialect: str | None = None) -> str:
     """SQL in this dialect, or else Python. It waits for the chances, and reads the run's file again."""
-    run = opened.run
     formula = replace(formula, plan=replace(formula.plan, model=calibrated_model(opened)))
-    spellings: Spellings = {}
-    if run.data is not None and run.data.sparse is None and "data" in run.files:
-        spellings = spellings_of(run.data, opened.services.store.file(run.files["data"]), run.options)
+    spellings = _spellings(opened)
     return formula.python(spellings) if dialect is None else formula.sql("data", dialect, spellings)
+
+
+def calculator_of(opened: OpenRun) -> bytes:
+    """The Excel calculator. It waits for the chances or ranges."""
+    require_calculator(opened.model)
+    model, scores = calibrated_model(opened), held_out_scores(opened)
+    quality = (
+        [unmarked(score_sentence(scores.result()))] if scores.succeeded and scores.result().metrics else []
+    )
+    return calculator_file(model, _spellings(opened), usual_goal(model, opened.data), quality)
+
+
+def _spellings(opened: OpenRun) -> Spellings:
+    run = opened.run
+    if run.data is None or run.data.sparse is not None or "data" not in run.files:
+        return {}
+    return spellings_of(run.data, opened.services.store.file(run.files["data"]), run.options)

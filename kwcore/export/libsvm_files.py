@@ -1,22 +1,27 @@
 """A model as the files that svm-scale and svm-predict take."""
 
 import io
+import math
 import zipfile
+from dataclasses import replace
 
 import numpy as np
 
 from kwcore.data.columns.scaling import Scaling
 from kwcore.data.dataset import Dataset
 from kwcore.data.shaping.steps import needed
+from kwcore.errors import InputError
 from kwcore.export.formula.python import PYTHON
+from kwcore.export.formula.results import require_votes_or_two_classes
 from kwcore.formats.models.libsvm_model import ModelFile, write_model_file
 from kwcore.formats.models.model_lines import digits
 from kwcore.formats.models.ranges import Ranges, write_ranges
 from kwcore.formats.tables.libsvm_data import write_libsvm_data
+from kwcore.model.check import MAX_CHECKED_ROWS
 from kwcore.model.matching.columns import Matched, match_rows
 from kwcore.model.model import Model
 from kwcore.model.series.decision import series_of
-from kwcore.space.arrays import Ints, dense, is_sparse
+from kwcore.space.arrays import Ints, dense, is_sparse, seeded_subset
 
 MODEL_FILE, RANGE_FILE, ROWS_FILE, README_FILE = "svm.model", "svm.range", "rows.txt", "README.txt"
 
@@ -25,13 +30,22 @@ _LARGEST_C_INT = 2**31 - 1
 _LARGEST_SCALED_INDEX = 20_000_000
 
 
+def require_libsvm(model: Model) -> None:
+    """Refuses a model whose predictions svm-predict could not give."""
+    model.schema.require_no_steps("exported")
+    series_of(model, "a LIBSVM file")
+    require_votes_or_two_classes(model)
+
+
 def libsvm_files(model: Model, data: Dataset | None = None) -> dict[str, bytes]:
     """The model, its range file, a README, and the rows of `data` in raw units.
 
     A range file only centres and scales. So there is none if the model also reshapes a feature, and the
     rows are then written fully prepared. Nor is there one if the model was imported without.
     """
-    model.schema.require_no_steps("exported")
+    require_libsvm(model)
+    notes = _answer_notes(model)
+    model = _with_threshold_in_rho(model)
     matched = None if data is None else match_rows(model.signature, data)
     if matched is not None:
         model = model.covering(model.schema.named(matched.data))
@@ -46,7 +60,7 @@ def libsvm_files(model: Model, data: Dataset | None = None) -> dict[str, bytes]:
         files[RANGE_FILE] = write_ranges(_ranges(model, indices))
     if matched is not None:
         files[ROWS_FILE] = _rows(model, matched, indices)
-    files[README_FILE] = _readme(model, indices, has_rows=matched is not None)
+    files[README_FILE] = _readme(model, indices, matched is not None, notes)
     return {name: text.encode(errors="replace") for name, text in files.items()}
 
 
@@ -59,6 +73,47 @@ def libsvm_zip(model: Model, data: Dataset | None = None) -> bytes:
             entry.external_attr = 0o644 << 16
             archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
     return buffer.getvalue()
+
+
+def _with_threshold_in_rho(model: Model) -> Model:
+    """The same predictions and chances, from a decision that changes sign at the threshold."""
+    if model.threshold is None or model.calibration is None:
+        return model
+    if math.isinf(cut := model.threshold.cut(model.calibration)):
+        raise InputError(
+            "With its threshold this model predicts one class for every row. Remove the threshold."
+        )
+    decisions, curve = series_of(model, "a LIBSVM file"), model.calibration
+    return replace(
+        model,
+        decisions=replace(decisions, dual=replace(decisions.dual, intercepts=decisions.intercepts - cut)),
+        calibration=replace(curve, offsets=curve.offsets + curve.slopes * cut),
+        threshold=None,
+    )
+
+
+def _answer_notes(model: Model) -> list[str]:
+    """Where svm-predict may say something else than the model."""
+    notes = []
+    if model.threshold is not None:
+        goal, chance = model.classes[model.threshold.goal], model.threshold.chance
+        notes.append(f"The threshold is built in: the prediction is {goal!r} from a chance of {chance:.1%}.")
+    if model.calibration is not None:
+        rows = model.vectors if model.reference is None else model.reference
+        decisions = model.all_decisions(rows[seeded_subset(rows.shape[0], MAX_CHECKED_ROWS)])
+        likeliest = model.calibration.chances(decisions, model.decisions.labels).argmax(axis=1)
+        changed = np.count_nonzero(likeliest != model.outcomes_from(decisions))
+        notes.append(
+            "With -b 1, svm-predict writes each class's chance, but also CHANGES THE LABEL to the "
+            f"likeliest class, which is not the model's prediction: the two differ in {changed:,} of "
+            f"{len(decisions):,} rows that were checked. Take the labels from predictions.txt, and only the "
+            "chances from a second run with -b 1."
+        )
+    if model.error_range is not None and len(model.error_range.knots) > 1:
+        notes.append(
+            "With -b 1, svm-predict states one width of error for all rows. The model's own ranges vary."
+        )
+    return notes
 
 
 def _indices(model: Model) -> Ints:
@@ -114,7 +169,7 @@ def _spare_label(model: Model) -> int:
     return next(label for label in range(len(labels) + 1) if label not in labels) if labels else 1
 
 
-def _readme(model: Model, indices: Ints, has_rows: bool) -> str:
+def _readme(model: Model, indices: Ints, has_rows: bool, answer_notes: list[str]) -> str:
     commands = [f"svm-predict {ROWS_FILE} {MODEL_FILE} predictions.txt"]
     notes = [f"{ROWS_FILE} holds the data." if has_rows else f"Write your rows to {ROWS_FILE} first."]
     reshaping = [step.title for step in model.scaler.reshaping.steps]
@@ -141,8 +196,12 @@ def _readme(model: Model, indices: Ints, has_rows: bool) -> str:
         notes.append("A prediction of 1 is an inlier, and -1 an outlier.")
     else:
         notes.append(f"A row without a known class has the label {_spare_label(model)}.")
-    if model.calibration is not None:
-        notes.append("With -b 1, svm-predict also writes each class's chance.")
+    notes += [
+        f"In {name!r}, {' or '.join(map(digits, codes))} stands for a gap. Write it as one, or it counts as "
+        "a number."
+        for name, codes in model.schema.gap_codes.items()
+        if name != model.target
+    ]
     if model.schema.levels:
         notes.append("A feature named column=level is 1 in rows with that level, and 0 in the others.")
     notes += [
@@ -156,7 +215,7 @@ def _readme(model: Model, indices: Ints, has_rows: bool) -> str:
             *map("  {}".format, steps),
         ]
     lines = [f"A LIBSVM model ({model.svm_type}, {model.kernel.name} kernel). To predict:", ""]
-    lines += [*(f"    {command}" for command in commands), "", *notes]
+    lines += [*(f"    {command}" for command in commands), "", *answer_notes, *notes]
     if model.classes:
         lines += ["", "Label  Class"]
         lines += [f"{label:>5}  {name!r}" for label, name in zip(_labels(model), model.classes, strict=True)]

@@ -31,9 +31,9 @@ def xlsx(sheets: Mapping[str, pd.DataFrame], coloured: Mapping[str, Sequence[str
         for title, frame in sheets.items():
             sheet = book.add_worksheet(title)
             for column, (name, values) in enumerate(frame.items()):
-                _write(sheet, 0, column, str(name), bold)
+                write_value(sheet, 0, column, str(name), bold)
                 for row, value in enumerate(values.tolist(), 1):
-                    _write(sheet, row, column, value)
+                    write_value(sheet, row, column, value)
             sheet.freeze_panes(1, int(title in coloured))
             sheet.autofit(_MAX_COLUMN_PIXELS)
             if title in coloured:
@@ -43,18 +43,19 @@ def xlsx(sheets: Mapping[str, pd.DataFrame], coloured: Mapping[str, Sequence[str
     return buffer.getvalue()
 
 
-def _write(sheet: Any, row: int, column: int, value: object, style: Any = None) -> None:
+def write_value(sheet: Any, row: int, column: int, value: object, style: Any = None) -> None:
+    """Text stays text, whatever it starts with."""
     if pd.isna(value) is True:
         return
     if isinstance(value, bool):
         sheet.write_boolean(row, column, value)
     elif isinstance(value, int | float) and math.isfinite(value):
-        sheet.write_number(row, column, value)
+        sheet.write_number(row, column, value, style)
     elif len(text := str(value)) > MAX_CELL_TEXT:
         raise InputError(f"A cell holds over {MAX_CELL_TEXT:,} characters, too many for xlsx. Download CSV.")
     elif text.startswith("<r>"):
         # XlsxWriter would copy such text into the file as its own markup.
-        sheet.write_rich_string(row, column, text[0], text[1], text[2:])
+        sheet.write_rich_string(row, column, text[0], text[1], text[2:], *filter(None, [style]))
     else:
         sheet.write_string(row, column, text, style)
 

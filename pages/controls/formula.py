@@ -1,4 +1,4 @@
-"""The model as a formula to download, in Python or in SQL."""
+"""The model to download as an Excel calculator, or as a formula in Python or SQL."""
 
 from collections.abc import Callable
 from functools import partial
@@ -6,16 +6,32 @@ from functools import partial
 import streamlit as st
 
 from kwcore.errors import InputError
+from kwcore.export.calculator.book import REVEALS
+from kwcore.export.calculator.scope import require_calculator
 from kwcore.export.formula.dialects import DIALECTS
 from kwcore.export.formula.sql import require_sql
 from kwcore.export.formula.writing import usual_count
-from kwcore.export.formula_file import formula_file, formula_of
+from kwcore.export.formula_file import calculator_of, formula_file, formula_of
 from kwcore.model.expansion import Expansion
 from kwcore.workspace import link_choices
 from kwcore.workspace.open_run import OpenRun
 from pages.parts import link, text, waiting
 
 DATABASE = link_choices.labelled("database", {name: dialect.title for name, dialect in DIALECTS.items()})
+
+
+def calculator(opened: OpenRun, offer: Callable[..., None]) -> None:
+    try:
+        require_calculator(opened.model)
+    except InputError as error:
+        text.note(str(error))
+        return
+    about = "A colleague types or pastes rows, and gets the prediction and what each column adds. No macros."
+    offer("Calculator (xlsx)", partial(calculator_of, opened), "calculator.xlsx", about)
+    if len(opened.model.classes) == 2 and opened.model.kernel.is_learned:
+        has_pairs = opened.model.decision().has_pairs
+        text.note("For a scorecard, train with degree 1." if has_pairs else "It is also a scorecard.")
+    text.note(REVEALS)
 
 
 def show(opened: OpenRun, expansion: Expansion, offer: Callable[..., None]) -> None:

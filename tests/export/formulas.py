@@ -21,11 +21,13 @@ def run_python(written, rows, spellings=None):
 
 def run_sql(written, source, engine=("sqlite", run_sqlite), spellings=None):
     dialect, run = engine
-    result, count = run(written.sql(dialect=dialect, spellings=spellings), source), len(written.plan.sums)
-    added = result.iloc[:, -count - (written.plan.model.task != "regression") :]
+    result, model = run(written.sql(dialect=dialect, spellings=spellings), source), written.plan.model
+    count = len(written.plan.sums)
+    extra = 2 * (model.error_range is not None) + (model.calibration is not None and count == 1)
+    added = result.iloc[:, -count - (model.task != "regression") - extra :]
     if isinstance(source, pd.DataFrame):
         assert list(result) == [*source, *added]
-    return added.iloc[:, :count].to_numpy(dtype=float), added.iloc[:, -1].tolist()
+    return added.iloc[:, :count].to_numpy(dtype=float), added.iloc[:, -1 - extra].tolist()
 
 
 def run_readme(folder, files):

@@ -4,6 +4,7 @@ import io
 import math
 import re
 import zipfile
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -11,11 +12,25 @@ import pandas as pd
 import pytest
 from sklearn.metrics import r2_score
 
-from kwcore import RBF, InputError, Linear, Polynomial, Sigmoid, expand, read_data, read_model, train
+from kwcore import (
+    RBF,
+    Additive,
+    InputError,
+    Linear,
+    Polynomial,
+    Sigmoid,
+    expand,
+    read_data,
+    read_model,
+    train,
+)
+from kwcore.export.calculator.book import calculator_file
 from kwcore.export.formula.writing import formula
 from kwcore.export.libsvm_files import libsvm_files, libsvm_zip
 from kwcore.formats.source import Source
 from kwcore.formats.tables.libsvm_data import write_libsvm_data
+from kwcore.model.ranges import ErrorRange
+from kwcore.model.threshold import Threshold
 from tests.export.formulas import module_of, run_python, run_readme, run_sql
 from tests.libsvm_programs import run_libsvm, svm_train_options
 
@@ -314,3 +329,46 @@ def test_a_code_for_a_gap_is_a_gap_in_a_numeric_column_too(engine):
     model = train(read_data(table.assign(y=AMOUNT), "y", missing={"a": [-999]}), KERNELS[1])
     for _, predictions in (run_python(formula(model), table), run_sql(formula(model), table, engine)):
         np.testing.assert_allclose(predictions, model.predict(table.replace(-999, np.nan)), rtol=1e-9)
+
+
+@pytest.mark.parametrize("threshold", [None, Threshold(0, 0.2), Threshold(1, 0.2)])
+def test_the_readme_counts_the_labels_that_b_1_changes(tmp_path, threshold):
+    data = data_for("c-svc")
+    model = train(data, Linear(), cost=0.05, class_weights="balanced", probability=True)
+    model = replace(model, threshold=threshold)
+    files = libsvm_files(model, data)
+    labels = run_readme(tmp_path, files)
+    assert (labels > 0).tolist() == (model.predict(data) == "low").tolist()
+    run_libsvm(tmp_path, "svm-predict", "-b", "1", "scaled.txt", "svm.model", "chances.txt")
+    theirs = pd.read_csv(tmp_path / "chances.txt", sep=" ")
+    np.testing.assert_allclose(theirs["1"], model.probabilities(data)["low"], atol=1e-4)
+    assert (changed := (theirs["labels"] != labels).sum())
+    assert f"differ in {changed} of 48 rows" in files["README.txt"].decode()
+
+
+def test_a_threshold_on_three_classes_is_followed_or_refused():
+    model = train(data_for("nu-svc"), KERNELS[1], probability=True)
+    model = replace(model, threshold=Threshold(2, 0.15))
+    assert run_python(formula(model), TABLE)[1] == model.predict(TABLE).tolist()
+    for export in (formula(model).sql, lambda: libsvm_files(model), lambda: calculator_file(model)):
+        with pytest.raises(InputError, match="only the Python formula"):
+            export()
+
+
+def test_ranges_are_the_models(engine):
+    knots, low, high = np.array([[70, 100, 130], [-30, -10, -20], [5, 10, 40]], dtype=float)
+    model = replace(trained("nu-svr", KERNELS[1]), error_range=ErrorRange(knots, low, high, 60, 170))
+    written, expected = formula(model), model.ranges(TABLE)
+    ends = list(map(module_of(written)["prediction_range"], TABLE.to_dict("records")))
+    np.testing.assert_allclose(ends, expected, rtol=1e-9)
+    in_sql = engine[1](written.sql(dialect=engine[0]), TABLE)[["range from", "range to"]]
+    np.testing.assert_allclose(in_sql, expected, rtol=1e-9)
+
+
+def test_an_additive_formula_with_fewer_terms_states_what_it_loses(engine):
+    model = train(data_for("epsilon-svr"), Additive())
+    written = formula(model, count=1)
+    predictions = run_python(written, TABLE)[1]
+    assert not written.exact and formula(model).exact
+    assert written.cost.r2 == pytest.approx(r2_score(model.predict(TABLE), predictions))
+    assert run_sql(written, TABLE, engine)[1] == pytest.approx(predictions)

@@ -1,12 +1,14 @@
 """Both formulas take the training file as it is written, whatever the reader tidied."""
 
 import csv
+import re
+from functools import partial
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from kwcore import Polynomial, read_data, train
+from kwcore import Additive, Polynomial, read_data, train
 from kwcore.export.formula.spelling import spellings_of
 from kwcore.export.formula.writing import formula
 from kwcore.formats.source import load
@@ -91,3 +93,90 @@ def test_part_of_a_number_is_never_taken_for_all_of_it(engine):
         run_sql(written, rows, engine)
     with pytest.raises(ValueError, match=r"41,271\.30"):
         run_python(written, rows)
+
+
+def trained_on(tmp_path, cells, separator=",", kernel=None):
+    """The model of a file with these cells in `x`, its formula, and their spellings."""
+    path = tmp_path / "file.csv"
+    pd.DataFrame({"x": cells, "y": np.arange(60) % 7 / 9 + pd.factorize(np.array(cells))[0]}).to_csv(
+        path, index=False, sep=separator
+    )
+    data = read_data(path, "y", undo="all")
+    model = train(data, kernel or Polynomial(), svm_type="epsilon-svr")
+    return model, formula(model), spellings_of(data, load(path), {})
+
+
+@pytest.mark.parametrize(
+    ("style", "readable", "unreadable"),
+    [
+        (
+            "${:,.2f}",
+            {"$12.5": 12.5, "1,234,567": 1234567, " -$3 ": -3, "1,00,000": 1e5, "n/a": np.nan, "": np.nan},
+            [
+                "12,5",
+                "1,2345",
+                "1.003,50",
+                "0,125",
+                "1234,567",
+                ",500",
+                "5$5",
+                "¥9000",
+                "twelve",
+                "inf",
+                "１２",
+            ],
+        ),
+        ("{:.1f} kg", {"7kg": 7, "12": 12}, ["12 5", "12 g", "12kg500", "3,5 kg"]),
+        ("{:_.2f}", {"1.234,5": 1234.5, "0,5": 0.5, "1.500": 1500}, ["1.5", "1,234.5", "12.50"]),
+    ],
+    ids=["dollars", "a unit", "decimal commas"],
+)
+def test_a_number_is_read_as_it_was_meant_or_named_in_an_error(tmp_path, engine, style, readable, unreadable):
+    cells = [style.format(amount) for amount in np.abs(AMOUNTS)]
+    if is_european := "_" in style:
+        cells = [cell.translate(str.maketrans("_.", ".,")) for cell in cells]
+    model, written, spellings = trained_on(tmp_path, cells, ";" if is_european else ",")
+    expected = model.predict(pd.DataFrame({"x": list(readable.values())}))
+    for run in (run_python, partial(run_sql, engine=engine)):
+        predictions = run(written, pd.DataFrame({"x": list(readable)}), spellings=spellings)[1]
+        np.testing.assert_allclose(predictions, expected, rtol=1e-12)
+        for text in unreadable:
+            with pytest.raises(Exception, match=re.escape(text)):
+                run(written, pd.DataFrame({"x": [text]}), spellings=spellings)
+
+
+@pytest.mark.filterwarnings("ignore:The model does not know")
+@pytest.mark.parametrize("kernel", [Polynomial(), Additive()], ids=lambda kernel: kernel.name)
+@pytest.mark.parametrize(
+    ("levels", "texts"),
+    [
+        (["ÉCOLE", "Straße", "Москва", "ΟΔΟΣ"], ["école", "STRASSE", "МОСКВА", "οδος", "ecole", "Stra"]),
+        (["New York", "Newyork ", "a b c", "z"], ["new   york", "NEWYORK", "New\xa0York", "a bc", "A\tB  C"]),
+        (["AA", "Aa", "aa"], ["AA", "aa", "aA", "Aa"]),
+        (["1", "2.5", "10", "many"], ["1.00", "+1", "010", "2.50", "1e", "1.0.0", "3", "true"]),
+        (["Ayr", "", "Bath"], ["", "NA", "Rome", "Ayr", "Bath"]),
+    ],
+    ids=["letters", "spaces", "genes", "numbers", "gaps as a level"],
+)
+def test_a_level_is_known_exactly_when_the_model_knows_it(tmp_path, engine, kernel, levels, texts):
+    model, written, spellings = trained_on(tmp_path, np.resize([*levels, levels[-1]], 60), kernel=kernel)
+    rows = pd.DataFrame({"x": texts})
+    assert len(set(model.predict(rows).round(6))) > 2
+    for _, predictions in run_python(written, rows, spellings), run_sql(written, rows, engine, spellings):
+        np.testing.assert_allclose(predictions, model.predict(rows), rtol=1e-12)
+
+
+def test_no_name_in_the_table_is_taken_for_one_of_the_querys_own(engine):
+    names = [
+        "source_row",
+        "scored",
+        "the table's row",
+        "the scored row",
+        "step 1",
+        "data",
+        "distance",
+        "c_data",
+    ]
+    table = pd.DataFrame(rng.normal(size=(60, len(names))), columns=names)
+    model = train(read_data(table.assign(y=AMOUNTS > 1e6), "y"))
+    assert run_sql(formula(model), table, engine)[1] == model.predict(table).tolist()

@@ -1,12 +1,14 @@
 """The exports repeat the steps that shaped the table, and find a text's words or say that they cannot."""
 
 import csv
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from kwcore import RBF, InputError, Linear, Polynomial, expand, read_data, train
+from kwcore.data.shaping.steps import MAX_STEPS
 from kwcore.export.formula.spelling import spellings_of
 from kwcore.export.formula.writing import formula
 from kwcore.export.libsvm_files import libsvm_files
@@ -92,3 +94,33 @@ def test_python_finds_the_words_and_the_others_say_that_they_cannot(tmp_path, ke
     files = libsvm_files(model, data)
     assert b"LIBSVM cannot split text" in files["README.txt"]
     assert (run_readme(tmp_path, files) > 0).tolist() == (model.predict(data) == "pleased").tolist()
+
+
+@pytest.fixture(scope="module")
+def chained():
+    names = ["cement", *(f"n{at}" for at in range(MAX_STEPS))]
+    steps = [{"step": "sum", "of": [old, "water"], "name": new} for old, new in pairwise(names)]
+    table = TABLE[["water", "cement", "y"]]
+    data = read_data(table, "y", steps=steps, drop=names[1:-1], missing={"water": list(range(-999, -950))})
+    model = train(data, Linear())
+    return formula(model), table, model.predict(table)
+
+
+def test_the_longest_chain_of_steps_and_many_codes_for_gaps_run_in_every_database(engine, chained):
+    written, table, expected = chained
+    np.testing.assert_allclose(run_sql(written, table, engine)[1], expected, atol=1e-9)
+
+
+def test_the_hour_is_read_from_the_files_own_times(tmp_path, engine):
+    times = DAYS + pd.to_timedelta(rng.integers(0, 24 * 60, 80), "min")
+    table = TABLE[["y"]].assign(iso=times.astype(str), spoken=times.strftime("%d/%m/%Y %I:%M %p"))
+    table.loc[:1, "iso"] = ["2022-03-04", "2022-03-04 1:30 pm"]
+    table.to_csv(path := tmp_path / "file.csv", index=False)
+    options = {"target": "y", "steps": [{"step": "hour", "of": name} for name in ("iso", "spoken")]}
+    data = read_data(path, **options)
+    model = train(data, Linear())
+    written, spellings = formula(model), spellings_of(data, load(path), options)
+    for _, predictions in run_python(written, table, spellings), run_sql(written, path, engine, spellings):
+        np.testing.assert_allclose(predictions, model.predict(data), atol=1e-9)
+    with pytest.raises(Exception, match="2030-01-01 11:15 pm"):
+        run_sql(written, table.assign(iso="2030-01-01 11:15 pm"), engine, spellings)

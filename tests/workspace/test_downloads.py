@@ -6,12 +6,13 @@ import pandas as pd
 import pytest
 
 import kwcore
-from kwcore.export.formula_file import formula_file, formula_of
+from kwcore.export.formula_file import calculator_of, formula_file, formula_of
 from kwcore.export.workbook import workbook_of
 from kwcore.views.shared.predictions import calibrated_model
 from kwcore.views.shared.scores import run_scores
 from kwcore.workspace.open_run import OpenRun
 from tests.databases import run_sqlite
+from tests.export.spreadsheets import sheets_of
 from tests.workspace.steps import polynomial, table_file, trained
 
 
@@ -47,3 +48,13 @@ def test_a_downloaded_formula_reads_the_uploaded_file_and_gives_chances(ann, tmp
     )
     assert scored.prediction.tolist() == opened.model.predict(opened.data).tolist()
     np.testing.assert_allclose(scored["chance: b"], calibrated_model(opened).probabilities(opened.data)["b"])
+
+
+def test_a_runs_calculator_has_its_chances_and_its_score(ann):
+    pay = np.random.default_rng(0).uniform(1e3, 9e4, 60)
+    file = table_file(
+        pd.DataFrame({"pay": pay, "y": np.where(pay + 9e3 * np.sin(pay) > 6e4, "rare", "usual")})
+    )
+    sheets = sheets_of(calculator_of(OpenRun(ann, trained(ann, ann.from_files([file])), {})))
+    assert "Chance of rare" in sheets["Calculator"][3] and "Scorecard" in sheets
+    assert any("on unseen rows" in str(line) or "has not seen" in str(line) for line in sheets["About"])

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from kwcore.data.cells.labels import GAP_LEVEL, UNKNOWN, label_codes
 from kwcore.data.cells.text import numbers_in
 from kwcore.data.columns.language import Language
-from kwcore.data.columns.words import presence, texts_of, words_of
+from kwcore.data.columns.words import presence, texts_of, token_pattern, words_of
 from kwcore.data.dataset import ColumnType
 from kwcore.errors import InputError, listed
 from kwcore.space.arrays import Floats, Matrix
@@ -202,6 +202,11 @@ class Text(Kind):
         if not isinstance(value, str):
             raise TypeError(value)
         return value
+
+    @property
+    def pattern(self) -> str:
+        """A regular expression that finds its parts in a cell."""
+        return token_pattern(self.separator)
 
     def cell_text(self, cells: pd.Series) -> str:
         """The first cell as it was written, or "" for a gap or no cell."""

@@ -73,7 +73,7 @@ class Logarithm(Step):
 
     def written(self, language: Language, value: str, feature: int) -> str:
         floor, shift = self.floor[feature], self.shift[feature]
-        curve = language.log(f"{value} {language.signed(shift)}")
+        curve = language.call("log", f"{value} {language.signed(shift)}")
         slope = f"({value} {language.signed(-floor)}) / {language.number(floor + shift)}"
         tangent = f"{slope} {language.signed(math.log(floor + shift))}"
         return language.choose(f"{value} > {language.number(floor)}", curve, tangent)

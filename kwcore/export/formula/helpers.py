@@ -1,6 +1,8 @@
 """The functions that a Python formula calls. Their source is copied into it, so they need no library."""
 
+import bisect
 import datetime
+import decimal
 import math
 import re
 import unicodedata
@@ -12,24 +14,38 @@ def _tidy(text: object) -> str:
     return " ".join(unicodedata.normalize("NFC", visible).split())
 
 
-def _number(value: Any, replacements: Any = (), listed: Any = (), gaps: Any = ()) -> Any:
-    """None for a gap, which is also any text without a digit."""
-    if not isinstance(value, (int, float)):
-        value = str(value).strip(" ")
-        if value in listed:
-            return listed[value]
-        for old, new in replacements:
-            value = value.replace(old, new)
-        if not set(value) & set("0123456789"):
-            return None
-    return None if math.isnan(number := float(value)) or number in gaps else number
+def _number(value: Any, gap_texts: Any, spelling: Any = None, listed: Any = (), gaps: Any = ()) -> Any:
+    """None for a gap. `spelling` is what may surround the digits, what is wrong in them, and what goes."""
+    if isinstance(value, (int, float)):
+        number = float(value)
+    elif (text := str(value).strip(" ")) in listed:
+        return listed[text]
+    elif text.lower() in gap_texts:
+        return None
+    else:
+        if spelling and isinstance(value, str):
+            around, misplaced, replacements = spelling
+            if re.search(misplaced, "|" + text.lstrip(around).rstrip(around + ".") + "|"):
+                raise ValueError(f"Cannot be read as a number: {value!r}")
+            for old, new in replacements:
+                text = text.replace(old, new)
+        try:
+            number = float(text)
+        except ValueError:
+            raise ValueError(f"Cannot be read as a number: {value!r}") from None
+    if math.isinf(number):
+        raise ValueError(f"Not a finite number: {value!r}")
+    return None if math.isnan(number) or number in gaps else number
 
 
-def _level(value: Any, levels: Any, other: Any = None) -> Any:
-    """Case and spaces are forgiven, unless that leaves two levels."""
+def _level(value: Any, levels: Any, other: Any = None, strict: bool = False) -> Any:
+    """Case, spaces and the way a number is written are forgiven, unless that leaves two levels."""
     if (text := _text(value).strip(" ")) in levels:
         return levels[text]
-    alike = {level for known, level in levels.items() if _loosely(known) == _loosely(text)}
+    if re.fullmatch(r"-?[0-9]+\.0", text) and text[:-2] in levels:
+        return levels[text[:-2]]
+    forgiven = [known for known in levels if not strict or known in ("False", "True")]
+    alike = {levels[known] for known in forgiven if _loosely(known) == _loosely(text)}
     return alike.pop() if len(alike) == 1 else other
 
 
@@ -37,7 +53,7 @@ def _text(value: object) -> str:
     return "" if value is None or (isinstance(value, float) and math.isnan(value)) else str(value)
 
 
-def _words(value: object, pattern: str, gaps: Any) -> Any:
+def _parts(value: object, pattern: str, gaps: Any) -> Any:
     text = "" if _text(value).strip() in gaps else str(value)
     folded = unicodedata.normalize("NFC", text).lower().replace("\u2019", "'")
     return set(re.findall(pattern, " ".join(folded.split())))
@@ -58,6 +74,28 @@ def _date(value: object, patterns: Any) -> Any:
         return None
 
 
+def _hour(value: object, clock: str) -> Any:
+    """As two digits. A date without a time is at midnight."""
+    if not (found := re.search(clock, text := _text(value).strip())):
+        return "00" if re.search("[0-9]", text) else None
+    hour, half = int(found["hour"]), (found["half"] or "").lower()
+    hour = hour % 12 + 12 * half.startswith("p") if half else hour
+    return f"{hour:02}" if hour < 24 else None
+
+
+def _place(value: Any, knots: Any) -> Any:
+    """2.25 is a quarter of the way from the third knot to the fourth. A gap is one past the last."""
+    if value is None:
+        return len(knots)
+    if (after := bisect.bisect_right(knots, value)) in (0, len(knots)):
+        return max(after - 1, 0)
+    return after - 1 + (value - knots[after - 1]) / (knots[after] - knots[after - 1])
+
+
+def _level_place(level: Any, levels: Any) -> int:
+    return int(levels.index(level)) if level in levels else len(levels)
+
+
 def _calculated(calculate: Any) -> Any:
     """A gap if it meets one, divides by zero or leaves the finite numbers."""
     try:
@@ -66,9 +104,13 @@ def _calculated(calculate: Any) -> Any:
         return None
 
 
-def _loosely(text: str) -> str:
-    text = _tidy(text).casefold().removesuffix(".0")
-    return {"true": "1", "false": "0"}.get(text, text)
+def _loosely(text: str) -> Any:
+    text = _tidy(text).casefold()
+    try:
+        number = decimal.Decimal({"true": "1", "false": "0"}.get(text, text))
+    except decimal.InvalidOperation:
+        return text
+    return number if number.is_finite() else text
 
 
 def _filled(value: Any, fill: Any) -> Any:

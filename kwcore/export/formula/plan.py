@@ -1,45 +1,71 @@
-"""What a formula computes from raw columns, before it is written in any language."""
+"""What a formula computes from raw columns, before it is written in any language.
 
-from collections.abc import Mapping, Sequence
+Cells are read and shaped (`values`), each becomes one or more variables, and a decision sums terms of those.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from kwcore.data.columns.kinds import Kind
-from kwcore.data.columns.language import Language
+from kwcore.data.columns.language import Language, Table
 from kwcore.data.shaping.steps import needed, which_rows
-from kwcore.export.formula.values import Cell, Made, symbols, values_for
+from kwcore.export.formula.values import Cell, Made, values_for
 from kwcore.model.model import Model
-from kwcore.model.term_table import NO_FACTOR, TermTable
-from kwcore.space.arrays import Floats
-
-# Multiplying out (x − center) costs about as many digits as center / scale has.
-_HARMLESS_OFFSET = 1e3
-# Products of raw values stay well within what a float holds.
-_LARGEST_EXPONENT = 100
-# Under the RBF envelope a term adds at most its weight. Products of less than this could underflow.
-_NEGLIGIBLE_WEIGHT = 1e-50
+from kwcore.space.arrays import Floats, Matrix, batches, dense
 
 
-@dataclass(frozen=True)
-class Variable:
-    """(value − center) / divisor, where the value is a feature after the steps that come before scaling."""
+@dataclass(frozen=True, eq=False)
+class Variable(ABC):
+    """A number that is worked out from one column."""
 
     symbol: str
     kind: Kind
-    feature: int
-    center: float
-    divisor: float
-    decay: float
-    """Its share of the RBF envelope, exp(−Σ decay × variable²); 0 for other kernels."""
+    features: range
+    """The model's features that it stands for."""
+
+    @abstractmethod
+    def written(self, language: Language, cell: str) -> str:
+        """As an expression of its column's cell."""
+
+    @abstractmethod
+    def values(self, prepared: Floats) -> Floats:
+        """What `written` gives, from rows × its features as the model prepares them."""
+
+    @property
+    def tables(self) -> tuple[Table, ...]:
+        return ()
+
+
+@dataclass(frozen=True, eq=False)
+class Term(ABC):
+    variables: tuple[Variable, ...]
+
+    @abstractmethod
+    def written(self, language: Language) -> str:
+        """As the next part of a sum: "+ " or "- ", and an expression of its variables."""
+
+    @abstractmethod
+    def values(self, variables: Mapping[str, Floats]) -> Floats | float:
+        """What `written` gives, from the values of the variables by their symbols."""
+
+    @property
+    def tables(self) -> tuple[Table, ...]:
+        return ()
 
 
 @dataclass(frozen=True)
 class Sum:
-    """A decision: envelope × Σ coefficient × product of variables, plus the intercept."""
+    """A decision: envelope × Σ terms, plus the intercept."""
 
-    terms: tuple[tuple[float, tuple[Variable, ...]], ...]
+    terms: tuple[Term, ...]
     intercept: float
+
+    @property
+    def tables(self) -> list[Table]:
+        return [table for term in self.terms for table in term.tables]
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,14 +77,27 @@ class Plan:
     variables: tuple[Variable, ...]
     sums: tuple[Sum, ...]
     """One for each of the model's class pairs."""
+    distance: tuple[Term, ...] = ()
+    """For RBF, the envelope is exp(−Σ these)."""
+
+    @classmethod
+    def of(
+        cls, model: Model, variables: Sequence[Variable], sums: Sequence[Sum], distance: Sequence[Term] = ()
+    ) -> "Plan":
+        values, columns = values_for(model.schema, dict.fromkeys(each.kind.source for each in variables))
+        return cls(model, tuple(values), columns, tuple(variables), tuple(sums), tuple(distance))
+
+    @property
+    def cells(self) -> list[Cell]:
+        return [value for value in self.values if isinstance(value, Cell)]
 
     @property
     def made(self) -> list[Made]:
         return [value for value in self.values if isinstance(value, Made)]
 
     @property
-    def has_envelope(self) -> bool:
-        return self.model.kernel.is_radial
+    def tables(self) -> list[Table]:
+        return [table for owner in (*self.variables, *self.sums) for table in owner.tables]
 
     @property
     def class_pairs(self) -> list[tuple[int, int, bool]]:
@@ -72,82 +111,31 @@ class Plan:
         model, steps = self.model, self.model.schema.steps
         notes = [f"Trained only on rows where {which_rows(steps)}."] if which_rows(steps) else []
         notes += map(str, needed(steps, self.columns))
-        if model.calibration is not None:
+        if threshold := model.threshold:
+            goal = model.classes[threshold.goal]
+            notes.append(f"The prediction is '{goal}' from a chance of {threshold.chance:.1%}.")
+        elif model.calibration is not None:
             notes.append(
                 "The prediction goes by the decision values, so it is not always the likeliest class."
             )
         return ["".join(char if char.isprintable() else " " for char in note) for note in notes]
 
-    def written(self, language: Language, variable: Variable, cell: str) -> str:
-        """The variable as an expression of its column's cell."""
-        schema, steps = self.model.schema, self.model.scaler.before_scaling
-        own = variable.feature - schema.features_of(variable.kind.name).start
-        value = variable.kind.written(language, cell, own)
-        if schema.is_all_sparse:
-            value, steps = language.filled(value, None), steps.reshaping
-        value = steps.written(language, value, variable.feature)
-        centred = f"{value} {language.signed(-variable.center)}" if variable.center else value
-        return centred if variable.divisor == 1 else f"({centred}) / {language.number(variable.divisor)}"
+    def variable_values(self, prepared: Matrix) -> Iterator[tuple[slice, dict[str, Floats]]]:
+        """Runs of these rows, each with the values of the variables by their symbols."""
+        used = [feature for variable in self.variables for feature in variable.features]
+        edges = np.cumsum([len(variable.features) for variable in self.variables])
+        for part in batches(prepared.shape[0], len(used)):
+            own = np.split(np.asfortranarray(dense(prepared[part][:, used])), edges, axis=1)
+            yield (
+                part,
+                {each.symbol: each.values(rows) for each, rows in zip(self.variables, own, strict=False)},
+            )
 
-
-def plan_of(model: Model, tables: Sequence[TermTable]) -> Plan:
-    """Scales go into the coefficients. Centres stay in the variables, unless the formula is linear.
-
-    Multiplying out (x − 10⁹)² would leave huge terms that cancel, and no digits.
-    """
-    schema, scaler = model.schema, model.scaler
-    gamma = model.kernel.gamma_value if model.kernel.is_radial else 0.0
-    degree = max(2 if gamma else 1, *(int(table.degrees.max(initial=0)) for table in tables))
-    folded = np.where(np.abs(np.log10(scaler.scale)) * degree < _LARGEST_EXPONENT, scaler.scale, 1)
-    offsets = scaler.center / scaler.scale
-    multiplied_out = (np.abs(offsets) < _HARMLESS_OFFSET) & (degree == 1)
-    centers = np.where(multiplied_out, 0, scaler.center)
-
-    used = np.unique(np.concatenate([table.factors.ravel() for table in tables]))
-    places = range(scaler.width) if gamma else used[used != NO_FACTOR].tolist()
-    symbol = symbols("u")
-    variables = {
-        at: Variable(
-            symbol(model.features[at]),
-            schema.kind(schema.inputs[schema.owners[at]]),
-            at,
-            float(centers[at]),
-            float(scaler.scale[at] / folded[at]),
-            float(gamma / folded[at] ** 2) if gamma else 0.0,
-        )
-        for at in places
-    }
-    sums = [
-        _sum(table, float(intercept), variables, folded, np.where(multiplied_out, offsets, 0), bool(gamma))
-        for table, intercept in zip(tables, model.decisions.intercepts, strict=True)
-    ]
-    values, columns = values_for(schema, dict.fromkeys(each.kind.source for each in variables.values()))
-    return Plan(model, tuple(values), columns, tuple(variables.values()), tuple(sums))
-
-
-def product(coefficient: float, factors: Sequence[Variable], language: Language) -> str:
-    """A term without its sign."""
-    return " * ".join([language.number(abs(coefficient)), *(variable.symbol for variable in factors)])
-
-
-def _sum(
-    table: TermTable,
-    intercept: float,
-    variables: dict[int, Variable],
-    folded: Floats,
-    offsets: Floats,
-    enveloped: bool,
-) -> Sum:
-    if enveloped:
-        table = table.take(np.flatnonzero(np.abs(table.weight) > _NEGLIGIBLE_WEIGHT))
-    # NO_FACTOR, being −1, picks the value that is appended.
-    coefficients = table.coefficient / np.append(folded, 1)[table.factors].prod(axis=1)
-    intercept -= float(table.coefficient @ np.append(offsets, 0)[table.factors].sum(axis=1))
-    terms = []
-    for coefficient, row in zip(coefficients.tolist(), table.factors.tolist(), strict=True):
-        factors = tuple(variables[at] for at in row if at != NO_FACTOR)
-        if not (factors or enveloped):
-            intercept += coefficient
-        elif coefficient:
-            terms.append((coefficient, factors))
-    return Sum(tuple(terms), intercept)
+    def decisions(self, prepared: Matrix) -> Floats:
+        """What the formula gives for these rows, as rows × decisions."""
+        sums = np.zeros((prepared.shape[0], len(self.sums)))
+        for part, variables in self.variable_values(prepared):
+            envelope = np.exp(-sum(term.values(variables) for term in self.distance))
+            for place, each in enumerate(self.sums):
+                sums[part, place] = envelope * sum(term.values(variables) for term in each.terms)
+        return sums + [each.intercept for each in self.sums]

@@ -1,13 +1,12 @@
 """How the training file writes each column, so that a formula can read that file as it is.
 
 The readers' rules are too many to repeat in SQL. So the cells are compared with what was read from
-them: a few replacements cover most, and the rest are listed.
+them: a few replacements cover most, and the rest are listed. What neither covers stops the formula.
 """
 
 import re
-import unicodedata
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeAlias
 
@@ -15,13 +14,13 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from kwcore.data.cells.dates import read_dates
+from kwcore.data.cells.dates import HOURS, read_dates, read_hours
 from kwcore.data.cells.numbers import parse_numbers, plain_numbers
-from kwcore.data.cells.text import cell_text
+from kwcore.data.cells.text import GAPS, cell_text
 from kwcore.data.columns.schema import schema_of
 from kwcore.data.dataset import Dataset, Reading
 from kwcore.data.remarks import Kind
-from kwcore.data.shaping.steps import DATE_PARTS, first_name, last_name, needed, sources
+from kwcore.data.shaping.steps import DATE_PARTS, Step, first_name, last_name, needed, sources
 from kwcore.formats.source import Source
 from kwcore.formats.tables.data_file import read_cells, read_data
 
@@ -31,7 +30,11 @@ _HEADER_BYTES = 50_000
 _MAX_REPLACEMENTS = 6
 # A word, or a single character that has no place in a plain number.
 _MARK = re.compile(r"[^\W\d]{2,}|[^0-9eE+-]")
+_ISO_TIME = r"\d{4}-\d\d-\d\d([ T]([01]\d|2[0-3]):\d\d[^mM]*)?"
 _MINUS_SIGNS = ("(", "−", "–")
+_GROUPING_MARKS = ",.' ’\xa0\u202f"
+# In lower case. Other text in place of a number is a gap only if the training file used it as one.
+USUAL_GAPS = ("", "-", ".", "?", "#n/a", "<na>", "\\n", "missing", "n/a", "na", "nan", "none", "null")
 
 Replacements: TypeAlias = tuple[tuple[str, str], ...]
 
@@ -40,9 +43,35 @@ Replacements: TypeAlias = tuple[tuple[str, str], ...]
 class Spelling:
     header: str = ""
     replacements: Replacements = ()
-    """What makes the text of a number plain, in order. Text without a digit is a gap."""
+    """What makes the text of a number plain, in order."""
     listed: Mapping[str, float | str | None] = field(default_factory=dict)
     """The number, level, ISO date or gap (None) of each other cell that is not written as its value."""
+    hours: Mapping[str, str | None] = field(default_factory=dict)
+    """The hour of each date that is not written the ISO way."""
+
+    @property
+    def around(self) -> str:
+        """The characters that may stand before or after a number's digits."""
+        return "".join(sorted({*"".join(old for old, _ in self.replacements), *"+- "} - set(".,")))
+
+    @property
+    def misplaced(self) -> list[str]:
+        """What must not stand in the digits, once they are stripped of `around` and put between bars.
+
+        Without this check, dropping the thousands marks would make 125 of "12,5".
+        """
+        decimal = "," if (",", ".") in self.replacements else "."
+        marks = "".join(old for old, new in self.replacements if old in _GROUPING_MARKS and not new)
+        mark, digit = f"[{marks}]", "[0-9]"
+        after = ["[^0-9]", f"{digit}[^0-9]", f"{digit * 2}[^0-9{marks}]", digit * 4]
+        before = ["[|]", "[|][0]", digit * 4, f"[{decimal}]*"]
+        wrong = [mark + each for each in after] + [each + mark for each in before]
+        return [f"[^0-9eE|{decimal}{marks}+-]", *(wrong if marks else [])]
+
+
+def as_regex(patterns: Sequence[str]) -> str:
+    """Any of these GLOB patterns, which hold only sets of characters and *."""
+    return "|".join(patterns).replace("*", ".*")
 
 
 Spellings: TypeAlias = Mapping[str, Spelling]
@@ -72,16 +101,22 @@ def _spelling(data: Dataset, name: str, cells: pd.Series) -> Spelling:
     dated = [
         step for step in data.steps if step.kind in DATE_PARTS and first_name(data.steps, step.of[0]) == name
     ]
-    if len(merges) > 1 or (not dated and _is_plain(cells, values)):
+    if len(merges) > 1:
         return Spelling()
+    decimal = data.reading.decimal or "."
+    if not dated and _is_plain(cells, values) and (decimal == "." or cells.dtype == float):
+        gaps = sorted(
+            GAPS.intersection(cell.strip() for cell in map(cell_text, cells[values.isna()].unique()))
+        )
+        return Spelling(listed={text: None for text in gaps if text.lower() not in USUAL_GAPS})
     texts = cells.dropna().drop_duplicates().astype(object).map(cell_text).str.strip(" ").drop_duplicates()
     values = values.iloc[texts.index].set_axis(texts)
     if dated:
-        return _of_dates(values.index.to_series(), dated[0].day_first)
+        return _of_dates(values.index.to_series(), dated)
     if merges and not merges[0].levels:  # the table no longer holds the numbers
-        numbers = parse_numbers(pa.array(texts, pa.string()), data.reading.decimal or ".").values
+        numbers = parse_numbers(pa.array(texts, pa.string()), decimal).values
         values = pd.Series(numbers, values.index).where(values.notna())
-    return _of_numbers(values) if values.dtype == float else _of_levels(values)
+    return _of_numbers(values, decimal) if values.dtype == float else _of_levels(values)
 
 
 def _untrimmed(header: str, file: Source, reading: Reading) -> str:
@@ -106,39 +141,48 @@ def _of_levels(levels: pd.Series) -> Spelling:
     return Spelling(listed={text: to if pd.notna(to) else None for text, to in levels.items() if text != to})
 
 
-def _of_dates(texts: pd.Series, day_first: bool | None) -> Spelling:
+def _of_dates(texts: pd.Series, steps: Sequence[Step]) -> Spelling:
+    day_first = next((step.day_first for step in steps if step.day_first is not None), None)
     dates, has_day = read_dates(texts, day_first)
     iso = dates.dt.strftime("%Y-%m-%d").where(has_day, dates.dt.strftime("%Y-%m"))
-    odd = iso[~has_day | (iso != texts.str[:10])]
-    listed = {text: date if pd.notna(date) else None for text, date in odd.items()}
-    return Spelling(listed=listed if len(listed) <= MAX_LISTED_CELLS else {})
+    spelling = Spelling(listed=_if_few(iso[~has_day | (iso != texts.str[:10])]))
+    if not any(step.kind == "hour" for step in steps):
+        return spelling
+    hours = pd.Series(read_hours(texts), texts.index).map(dict(enumerate(HOURS)))
+    return replace(spelling, hours=_if_few(hours[~texts.str.fullmatch(_ISO_TIME)]))
 
 
-def _of_numbers(numbers: pd.Series) -> Spelling:
+def _if_few(odd: pd.Series) -> dict[str, Any]:
+    few = odd if len(odd) <= MAX_LISTED_CELLS else odd[:0]
+    return {text: value if pd.notna(value) else None for text, value in few.items()}
+
+
+def _of_numbers(numbers: pd.Series, decimal: str) -> Spelling:
     """With too many odd cells there is no rule: the formula then stops at their text."""
     marks = Counter(_MARK.findall("0".join(numbers.dropna().index)))
-    rules = [_replacements(marks, decimal) for decimal in ".,"]
+    rules = [Spelling("", _replacements(marks, each)) for each in dict.fromkeys([decimal, *".,"])]
     rule, odd = min(((rule, _misread(numbers, rule)) for rule in rules), key=lambda pair: len(pair[1]))
-    if len(odd) > MAX_LISTED_CELLS:
-        return Spelling()
-    return Spelling("", rule, {text: None if np.isnan(value) else value for text, value in odd.items()})
+    return replace(rule, listed=_if_few(odd)) if len(odd) <= MAX_LISTED_CELLS else Spelling()
 
 
 def _replacements(marks: Counter[str], decimal: str) -> Replacements:
     def plain(mark: str) -> str:
-        if mark.isdecimal():
-            return str(unicodedata.decimal(mark))
         return "." if mark == decimal else "-" if mark in _MINUS_SIGNS else ""
 
-    commonest = [mark for mark, _ in marks.most_common() if plain(mark) != mark][:_MAX_REPLACEMENTS]
+    # Beside a decimal comma, a point is never taken for the decimal mark.
+    found = [*(",." if decimal == "," else ""), *(mark for mark, _ in marks.most_common())]
+    commonest = [mark for mark in dict.fromkeys(found) if plain(mark) != mark and not mark.isdecimal()]
     # A word goes before its letters, and a thousands point before the decimal comma becomes one.
-    return tuple((mark, plain(mark)) for mark in sorted(commonest, key=lambda m: (m == decimal, -len(m))))
+    ordered = sorted(commonest[:_MAX_REPLACEMENTS], key=lambda mark: (mark == decimal, -len(mark)))
+    return tuple((mark, plain(mark)) for mark in ordered)
 
 
-def _misread(numbers: pd.Series, replacements: Replacements) -> pd.Series:
-    texts = numbers.index.to_series()
-    for old, new in replacements:
-        texts = texts.str.replace(old, new, regex=False)
-    is_number = texts.str.fullmatch(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
-    is_gap = ~texts.str.contains("[0-9]")
-    return numbers[~((texts.where(is_number).astype(float) == numbers) | (is_gap & numbers.isna()))]
+def _misread(numbers: pd.Series, rule: Spelling) -> pd.Series:
+    texts = plain = numbers.index.to_series()
+    for old, new in rule.replacements:
+        plain = plain.str.replace(old, new, regex=False)
+    digits = "|" + texts.str.lstrip(rule.around).str.rstrip(f"{rule.around}.") + "|"
+    is_number = plain.str.fullmatch(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
+    is_number &= ~digits.str.contains(as_regex(rule.misplaced))
+    is_gap = texts.str.lower().isin(USUAL_GAPS)
+    return numbers[~((plain.where(is_number).astype(float) == numbers) | (is_gap & numbers.isna()))]

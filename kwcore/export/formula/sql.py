@@ -1,71 +1,49 @@
 """A formula as one SELECT. Users' text enters only as a quoted name or a quoted value."""
 
-import math
 import textwrap
-from collections.abc import Iterable, Mapping, Sequence
-from typing import TypeAlias
+from collections.abc import Iterable, Sequence
+from itertools import zip_longest
 
-from kwcore.analysis.validation.predictions import chance_names, decision_names
+from kwcore.analysis.validation.predictions import RANGE_NAMES, chance_names, decision_names
 from kwcore.errors import InputError
-from kwcore.export.formula.dialects import KEPT_LINE_END, Dialect
-from kwcore.export.formula.plan import Plan, Sum, Variable, product
+from kwcore.export.formula import results
+from kwcore.export.formula.dialects import KEPT_LINE_END, Dialect, indented
+from kwcore.export.formula.plan import Plan, Sum, Term, Variable
 from kwcore.export.formula.spelling import Spelling, Spellings
-from kwcore.export.formula.sql_cells import cell_sql, made_sql
-from kwcore.export.formula.values import Cell
-from kwcore.svm.calibration import Calibration
+from kwcore.export.formula.sql_cells import Layer, cell_stages, made_sql
 
-# Expressions by name. Each layer sees only the names of the layer before it.
-Layer: TypeAlias = Mapping[str, str]
-
-_ROW = "source_row"
 # SQLite and DuckDB nest a sum one level for each term, and have a limit.
 _TERMS_IN_A_GROUP = 50
 # Beyond it the envelope leaves nothing of any term, and PostgreSQL takes the underflow for an error.
 _MAX_DISTANCE = 500
-_MAX_LOG_ODDS = math.log(1e7 - 1)
 
 
 def require_sql(plan: Plan, sql: Dialect) -> None:
+    results.require_votes_or_two_classes(plan.model)
     for variable in plan.variables:
         _variable(sql, plan, variable)
-    if max(len(plan.variables), len(plan.values) + len(plan.sums) + 2) >= sql.max_columns:
+    count = len(plan.variables) + sum(len(each.tables) for each in plan.sums)
+    staged = len(plan.values) + sum(cell.kind == "level" for cell in plan.cells)
+    if max(count, staged + len(plan.sums) + 4) >= sql.max_columns:
         raise InputError(
-            f"The formula needs {len(plan.variables):,} features and {len(plan.sums):,} decision values, "
+            f"The formula needs {count:,} features or tables and {len(plan.sums):,} decision values, "
             f"and {sql.title} takes about {sql.max_columns:,} columns. Keep fewer terms, or export Python."
         )
 
 
 def sql_source(plan: Plan, summary: str, sql: Dialect, table: str, spellings: Spellings) -> str:
     require_sql(plan, sql)
-    model, cells = plan.model, [value for value in plan.values if isinstance(value, Cell)]
+    model, cells = plan.model, plan.cells
     spelled = {cell.column: spellings.get(cell.column, Spelling(cell.column)) for cell in cells}
     headers = [spelling.header.strip(sql.trimmed) for spelling in spelled.values()]
     own = dict(zip(spelled, _free_names(sql, headers), strict=True))
     taken = [*own.values(), *model.schema.file_order, model.target or ""]
-    prediction, *decisions = map(sql.name, _free_names(sql, ["prediction", *decision_names(model)], taken))
-    decisions = [prediction] if model.task == "regression" else decisions
-
-    read = {
-        cell.symbol: cell_sql(sql, f"{_ROW}.{sql.name(own[cell.column])}", cell, spelled[cell.column])
-        for cell in cells
-    }
-    layers = [read]
-    for depth in sorted({value.depth for value in plan.made}):
-        new = {value.symbol: made_sql(sql, value) for value in plan.made if value.depth == depth}
-        layers.append({symbol: symbol for symbol in layers[-1]} | new)
-    layers.append({variable.symbol: _variable(sql, plan, variable) for variable in plan.variables})
-    if plan.has_envelope:
-        distance = _total(sql, [(each.decay, (each, each)) for each in plan.variables])
-        layers.append({symbol: symbol for symbol in layers[-1]} | {"distance": distance})
-    values = {name: _decision(sql, plan, each) for name, each in zip(decisions, plan.sums, strict=True)}
-    query = _scored(sql, table, [layer for layer in layers if layer], values)
-    if model.task != "regression":
-        scored = [f"scored.{name}" for name in decisions]
-        results = {prediction: _verdict(sql, plan, scored)}
-        if model.calibration is not None and len(model.classes) == 2:
-            (name,) = _free_names(sql, chance_names(model)[1:], taken)
-            results[sql.name(name)] = _chance(sql, model.calibration, scored[0])
-        query = _select(["scored.*"], results, f"{_nested(query)} AS scored")
+    # A column with the name of a table would stand in for its row.
+    row, scored = map(sql.name, _free_names(sql, ["the table's row", "the scored row"], taken))
+    stages = [
+        cell_stages(sql, f"{row}.{sql.name(own[cell.column])}", cell, spelled[cell.column]) for cell in cells
+    ]
+    query = _query(sql, plan, table, row, scored, _layers(sql, plan, stages), taken)
 
     notes = [
         f"An SVM ({model.svm_type}, {model.kernel.name} kernel) as an explicit formula for {sql.title}.",
@@ -101,86 +79,119 @@ def _free_names(sql: Dialect, wanted: Iterable[str], taken: Iterable[str] = ()) 
     return names
 
 
-def _scored(sql: Dialect, table: str, layers: Sequence[Layer], values: Layer) -> str:
-    """The table's columns and `values`, without those of the layers between them."""
-    source = f"{sql.name(table)} AS {_ROW}"
+def _layers(sql: Dialect, plan: Plan, stages: Sequence[Sequence[Layer]]) -> list[Layer]:
+    """From the cells, each read in its `stages`, to the variables."""
+    layers: list[Layer] = []
+    for own in zip_longest(*stages):
+        parts = (stage or {cell.symbol: cell.symbol} for stage, cell in zip(own, plan.cells, strict=True))
+        layers.append({name: value for part in parts for name, value in part.items()})
+    for depth in sorted({value.depth for value in plan.made}):
+        new = {value.symbol: made_sql(sql, value) for value in plan.made if value.depth == depth}
+        layers.append(_passed_on(layers) | new)
+    if plan.variables:
+        layers.append({variable.symbol: _variable(sql, plan, variable) for variable in plan.variables})
+    if plan.distance:
+        layers.append(_passed_on(layers) | {"distance": _total(sql, plan.distance)})
+    return layers
+
+
+def _passed_on(layers: Sequence[Layer]) -> dict[str, str]:
+    return {symbol: symbol for symbol in layers[-1]}
+
+
+def _query(
+    sql: Dialect, plan: Plan, table: str, row: str, scored: str, layers: list[Layer], taken: Sequence[str]
+) -> str:
+    """The table's columns, then the decision values and what follows from them."""
+    model = plan.model
+
+    def names(wanted: Iterable[str]) -> list[str]:
+        return list(map(sql.name, _free_names(sql, wanted, taken)))
+
+    (prediction,), decisions = names(["prediction"]), names(decision_names(model))
+    values = {
+        name: (each, _decision(sql, plan, each)) for name, each in zip(decisions, plan.sums, strict=True)
+    }
+    if model.task == "regression":
+        values = {prediction: (plan.sums[0], results.linked(sql, model, values[decisions[0]][1]))}
+        own, added = f"{scored}.{prediction}", {}
+        if model.error_range is not None:
+            ends = results.range_ends(sql, model.error_range, own)
+            known = [sql.first_of([(f"{own} IS NOT NULL", end)]) for end in ends]
+            added = dict(zip(names(RANGE_NAMES), known, strict=True))
+    else:
+        decisions = [f"{scored}.{name}" for name in decisions]
+        added = {prediction: results.verdict(sql, plan, decisions)}
+        if model.calibration is not None and len(model.classes) == 2:
+            added[names(chance_names(model))[1]] = results.chance(sql, model.calibration, decisions[0])
+
+    source = f"{sql.name(table)} AS {row}"
+    *steps, last = map(sql.name, _free_names(sql, [f"step {n}" for n in range(1, len(layers) + 3)], [table]))
+    queries: dict[str, str] = {}
     if sql.row_columns is not None:
         source += sql.row_filter if layers else ""
-        for number, layer in enumerate(layers, 1):
-            source = f"{_nested(_select([_ROW], layer, source, sql.fence))} AS layer_{number}"
-        return _select([sql.row_columns.format(_ROW) if layers else f"{_ROW}.*"], values, source)
-    # The row cannot be passed along, so each value is a subquery that looks out at it.
-    inner = ""
-    for layer in layers:
-        inner = _nested(_select([], layer, inner, sql.fence))
-    subqueries = {name: _nested(_select([value], {}, inner)) for name, value in values.items()}
-    return _select([f"{_ROW}.*"], subqueries, source)
+        for name, layer in zip(steps, _with_tables(sql, layers, plan.sums), strict=False):
+            queries[name], source = _select([row], layer, source, sql.fence), name
+        columns = sql.row_columns.format(row) if layers else f"{row}.*"
+        query = _select([columns], {name: value for name, (_, value) in values.items()}, source)
+    else:  # the row cannot be passed along, so each value is a subquery that looks out at it
+        subqueries = {
+            name: _nested(_chained(sql, steps, _with_tables(sql, layers, [each]), value))
+            for name, (each, value) in values.items()
+        }
+        query = _select([f"{row}.*"], subqueries, source)
+    if added:
+        queries[last] = f"{query}\n{sql.fence}".strip()
+        query = _select([f"{scored}.*"], added, f"{last} AS {scored}")
+    return _with(queries, query)
+
+
+def _with_tables(sql: Dialect, layers: Sequence[Layer], sums: Sequence[Sum]) -> list[Layer]:
+    tables = {table.symbol: sql.table(table) for each in sums for table in each.tables}
+    return [*layers, _passed_on(layers) | tables] if tables else list(layers)
+
+
+def _chained(sql: Dialect, names: Sequence[str], layers: Sequence[Layer], value: str) -> str:
+    queries, source = {}, ""
+    for name, layer in zip(names, layers, strict=False):
+        queries[name], source = _select([], layer, source, sql.fence), name
+    return _with(queries, _select([value], {}, source))
+
+
+def _with(queries: Layer, query: str) -> str:
+    """One after another, since SQLite's parser takes only a few queries within one another."""
+    named = ", ".join(f"{name} AS {_nested(each)}" for name, each in queries.items())
+    return f"WITH {named}\n{query}" if queries else query
 
 
 def _select(plain: Sequence[str], named: Layer, source: str, ending: str = "") -> str:
     items = [*plain, *(name if name == value else f"{value} AS {name}" for name, value in named.items())]
-    lines = ["SELECT", _indented(",\n".join(items)), source and f"FROM {source}", ending]
+    lines = ["SELECT", indented(",\n".join(items)), source and f"FROM {source}", ending]
     return "\n".join(filter(None, lines))
 
 
-def _indented(text: str) -> str:
-    return "  " + text.replace("\n", "\n  ")
-
-
 def _nested(text: str) -> str:
-    return f"(\n{_indented(text)}\n)"
+    return f"(\n{indented(text)}\n)"
 
 
 def _variable(sql: Dialect, plan: Plan, variable: Variable) -> str:
     cell = plan.columns[variable.kind.source]
     if known := next((each.levels for each in plan.made if each.symbol == cell), ()):
         cell = f"CASE WHEN {cell} IN ({', '.join(map(sql.value, known))}) THEN {cell} END"
-    return plan.written(sql, variable, cell)
+    return variable.written(sql, cell)
 
 
 def _decision(sql: Dialect, plan: Plan, decision: Sum) -> str:
     total = _total(sql, decision.terms)
-    if plan.has_envelope:
+    if plan.distance:
         total = f"CASE WHEN distance > {_MAX_DISTANCE} THEN 0 ELSE EXP(-distance) * {_nested(total)} END"
     return f"{total}\n{sql.signed(decision.intercept)}"
 
 
-def _total(sql: Dialect, terms: Sequence[tuple[float, tuple[Variable, ...]]]) -> str:
-    parts = [f"{'-' if each < 0 else '+'} {product(each, factors, sql)}" for each, factors in terms]
+def _total(sql: Dialect, terms: Sequence[Term]) -> str:
+    parts = [term.written(sql) for term in terms]
     while len(parts) > _TERMS_IN_A_GROUP:
         starts = range(0, len(parts), _TERMS_IN_A_GROUP)
         groups = ["\n".join(parts[start : start + _TERMS_IN_A_GROUP]) for start in starts]
         parts = [f"+ {_nested(group.removeprefix('+ '))}" for group in groups]
     return "\n".join(parts).removeprefix("+ ") or "0"
-
-
-def _verdict(sql: Dialect, plan: Plan, decisions: Sequence[str]) -> str:
-    """The prediction, or NULL where a decision is NULL."""
-    model = plan.model
-    if not model.classes:
-        return _by_sign(decisions[0], "-1", "1", zero_is_positive=False)
-    labels = [sql.value(label) for label in model.classes]
-    if len(labels) == 2:
-        return _by_sign(decisions[0], labels[0], labels[1], plan.class_pairs[0][2])
-    wins: list[list[str]] = [[] for _ in labels]
-    for decision, (a, b, zero_is_positive) in zip(decisions, plan.class_pairs, strict=True):
-        wins[a].append(_by_sign(decision, "1", "0", zero_is_positive))
-        wins[b].append(_by_sign(decision, "0", "1", zero_is_positive))
-    order = model.decisions.labels  # a tie goes to the earlier
-    votes = {at: _nested("\n+ ".join(wins[at])) for at in order}
-    most = f"{'GREATEST' if sql.row_columns else 'MAX'}{_nested(', '.join(votes.values()))}"
-    branches = [_indented(f"WHEN {votes[at]} THEN {labels[at]}") for at in order]
-    return "\n".join([f"CASE {most}", *branches, "END"])
-
-
-def _chance(sql: Dialect, calibration: Calibration, decision: str) -> str:
-    """Of the second class, and never quite 0 or 1, as in LIBSVM."""
-    odds = f"{sql.number(calibration.slopes[0])} * {decision} {sql.signed(calibration.offsets[0])}"
-    limit = _MAX_LOG_ODDS
-    ends = f"WHEN {odds} > {limit} THEN {limit}\n  WHEN {odds} < {-limit} THEN {-limit}"
-    return f"1 / (1 + EXP(-CASE\n  {ends}\n  ELSE {odds}\nEND))"
-
-
-def _by_sign(decision: str, negative: str, positive: str, zero_is_positive: bool) -> str:
-    beats, loses = (">=", "<") if zero_is_positive else (">", "<=")
-    return f"CASE WHEN {decision} {beats} 0 THEN {positive} WHEN {decision} {loses} 0 THEN {negative} END"

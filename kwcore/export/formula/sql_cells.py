@@ -1,19 +1,29 @@
-"""SQL that reads a cell as our reader did, whichever type its column has, and for the steps after that."""
+"""SQL that reads a cell as our reader did, whichever type its column has, and for the steps after that.
 
-import re
-from collections.abc import Iterator, Mapping
-from typing import TypeVar
+A cell is read in stages, each of which names its values for the next. Nested in one expression, they would
+be too deep for SQLite's parser.
+"""
 
-from kwcore.data.cells.dates import MONTHS, WEEKDAYS
+import sys
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
+from typing import Any, TypeAlias
+
+from kwcore.data.cells.dates import HOURS, MONTHS, WEEKDAYS
 from kwcore.data.cells.labels import GAP_LEVEL
 from kwcore.export.formula.dialects import Dialect
-from kwcore.export.formula.spelling import Spelling
-from kwcore.export.formula.values import NO, YES, Cell, Made
+from kwcore.export.formula.spelling import USUAL_GAPS, Spelling
+from kwcore.export.formula.values import NO, YES, Cell, Made, is_short_number, with_typed_forms
 
-T = TypeVar("T")
+# Expressions by name. Each layer sees only the names of the layer before it.
+Layer: TypeAlias = Mapping[str, str]
 
-_SPACES = " \t\n\r\xa0"
-_TRUTHS = dict.fromkeys(["true", "t", "yes", "y", "1"], 1) | dict.fromkeys(["false", "f", "no", "n", "0"], 0)
+_SPACES = "\t\n\r\xa0\u3000"
+_REPLACEMENTS_IN_A_STAGE = 8
+_DIGIT = ["[0-9]"]
+_NO_PLAIN_NUMBER = ["[^0-9.+-]", "[.]*[.]", "[0-9.+-][+-]"]
+_LEFT_OVER = ["[^0-9.eE +-]", "[0-9.+-][+-]"]
 _STEPS = {
     "ratio": "{} / NULLIF({}, 0)",
     "difference": "{} - {}",
@@ -21,21 +31,23 @@ _STEPS = {
     "product": "{} * {}",
     "log": "CASE WHEN {0} > 0 THEN LN({0}) END",
     "year": "CAST(SUBSTR({}, 1, 4) AS DOUBLE PRECISION)",
+    "hour": "{}",
 }
 
 
-def cell_sql(sql: Dialect, source: str, cell: Cell, spelling: Spelling) -> str:
-    """NULL for a gap."""
-    return {"number": _number, "level": _level, "date": _date}[cell.kind](sql, source, cell, spelling)
+def cell_stages(sql: Dialect, source: str, cell: Cell, spelling: Spelling) -> list[Layer]:
+    """The last holds the cell's symbol alone, which is NULL for a gap."""
+    read = {"number": _number, "level": _level, "date": _date, "hour": _hour}[cell.kind]
+    return list(read(sql, source, cell, spelling))
 
 
 def made_sql(sql: Dialect, made: Made) -> str:
     step, (value, *others) = made.step, [operand.symbol for operand in made.operands]
     if step.kind == "month":
-        return _lookup(f"SUBSTR({value}, 6, 2)", {sql.value(m[:2]): sql.value(m) for m in MONTHS}, "NULL")
+        return _lookup(sql, f"SUBSTR({value}, 6, 2)", {month[:2]: month for month in MONTHS})
     if step.kind == "weekday":
         day = sql.days_since_sunday.format(f"CASE WHEN LENGTH({value}) = 10 THEN {value} END")
-        return _lookup(day, {str(at % 7): sql.value(name) for at, name in enumerate(WEEKDAYS, 1)}, "NULL")
+        return _lookup(sql, day, {at % 7: name for at, name in enumerate(WEEKDAYS, 1)})
     if step.kind != "merge":
         return _STEPS[step.kind].format(value, *others)
     tests = [
@@ -45,66 +57,114 @@ def made_sql(sql: Dialect, made: Made) -> str:
     ]
     test = " AND ".join(tests) or f"{value} IN ({', '.join(map(sql.value, made.merged_values)) or 'NULL'})"
     gap = sql.value(YES if GAP_LEVEL in step.levels else None)
-    return f"CASE WHEN {value} IS NULL THEN {gap} WHEN {test} THEN {sql.value(YES)} ELSE {sql.value(NO)} END"
+    return sql.first_of([(sql.is_gap(value), gap), (test, sql.value(YES))], sql.value(NO))
 
 
-def _number(sql: Dialect, source: str, cell: Cell, spelling: Spelling) -> str:
-    text = f"CAST({source} AS TEXT)"
+def _number(sql: Dialect, source: str, cell: Cell, spelling: Spelling) -> Iterator[Layer]:
+    value, digits = cell.symbol, f"{cell.symbol}_"
     # Only SQLite loses digits on the way through text, and only it lets a CASE mix types.
-    plain = as_is = text if sql.row_columns else source
-    for old, new in spelling.replacements:
-        plain = f"REPLACE({plain}, {sql.value(old)}, {sql.value(new)})"
+    plain = f"CAST({source} AS TEXT)" if sql.row_columns else source
+    tests = []
     if spelling.replacements:
-        plain = f"CASE WHEN {sql.is_text.format(source)} THEN {plain} ELSE {as_is} END"
-    number = f"CASE WHEN {sql.has_digit.format(plain)} THEN {sql.as_number.format(plain)} END"
-    for gap in cell.gap_codes:
-        number = f"NULLIF({number}, {sql.number(gap)})"
-    listed = _with_typed_forms(spelling.listed)
-    return _lookup(f"TRIM({text})", {sql.value(key): sql.value(to) for key, to in listed.items()}, number)
-
-
-def _date(sql: Dialect, source: str, cell: Cell, spelling: Spelling) -> str:
-    """As ISO text. Other forms are known only from the training file, and else stop the query."""
+        before, after = sql.value(spelling.around), sql.value(f"{spelling.around}.")
+        bare = f"'|' || RTRIM(LTRIM(CAST({source} AS TEXT), {before}), {after}) || '|'"
+        yield {value: plain, digits: sql.first_of([(sql.is_text.format(source), bare)])}
+        replaced = _replaced(value, [(sql.value(old), sql.value(new)) for old, new in spelling.replacements])
+        source, plain = value, sql.choose(sql.is_gap(digits), value, replaced)
+        is_odd = f"{sql.matches(digits, spelling.misplaced)} OR {sql.matches(replaced, _LEFT_OVER)}"
+        tests = [f"({sql.is_gap(digits)} OR NOT ({is_odd}))"]
     text = f"TRIM(CAST({source} AS TEXT))"
-    stop = sql.as_number.format(f"('Not an ISO date: ' || {text})")
-    date = f"CASE WHEN {text} LIKE '____-__-__%' THEN SUBSTR({text}, 1, 10) "
-    date += f"WHEN {sql.has_digit.format(text)} THEN CAST({stop} AS TEXT) END"
-    listed = _with_typed_forms(spelling.listed)
-    return _lookup(text, {sql.value(key): sql.value(to) for key, to in listed.items()}, date)
+    branches = [
+        (" AND ".join([sql.matches(text, _DIGIT), *tests]), sql.as_number.format(plain)),
+        (f"LOWER({text}) NOT IN ({_listed(sql, USUAL_GAPS)})", sql.stop("Cannot be read", text)),
+    ]
+    yield {value: _lookup(sql, text, with_typed_forms(spelling.listed), sql.first_of(branches))}
+    if cell.gap_codes:
+        codes = ", ".join(map(sql.number, cell.gap_codes))
+        yield {value: sql.first_of([(f"{value} NOT IN ({codes})", value)])}
 
 
-def _level(sql: Dialect, source: str, cell: Cell, spelling: Spelling) -> str:
-    """Case and spaces are forgiven, unless levels clash then."""
-    known = _with_typed_forms({**cell.levels, **spelling.listed})
-    text, other = f"TRIM(COALESCE(CAST({source} AS TEXT), ''))", sql.value(cell.other_level)
-    squeezed = {(re.sub(f"[{_SPACES}]", "", key), level) for key, level in known.items()}
-    folded = {(key.lower(), level) for key, level in squeezed}
-    if len(dict(folded)) < len(folded):
-        return _lookup(text, {sql.value(key): sql.value(level) for key, level in known.items()}, other)
-    for space in _SPACES:
-        text = f"REPLACE({text}, {sql.character.format(ord(space))}, '')"
-    keys = {f"LOWER({sql.value(key)})": sql.value(level) for key, level in sorted(squeezed)}
-    return _lookup(f"LOWER({text})", keys, other)
+def _date(sql: Dialect, source: str, cell: Cell, spelling: Spelling) -> Iterator[Layer]:
+    """As ISO text. Other forms are known only from the training file, and else stop the query."""
+    yield {(text := cell.symbol): f"TRIM(CAST({source} AS TEXT))"}
+    day, stop = f"SUBSTR({text}, 1, 10)", _no_iso_date(sql, text)
+    iso = sql.choose(sql.is_date.format(day), day, stop)
+    date = sql.first_of([(f"{text} LIKE '____-__-__%'", iso), (sql.matches(text, _DIGIT), stop)])
+    yield {text: _lookup(sql, text, with_typed_forms(spelling.listed), date)}
 
 
-def _lookup(key: str, values: Mapping[str, str], otherwise: str) -> str:
-    if not values:
-        return otherwise
-    branches = [f"  WHEN {each} THEN {value}" for each, value in values.items()]
-    return "\n".join([f"CASE {key}", *branches, f"  ELSE {otherwise}", "END"])
+def _hour(sql: Dialect, source: str, cell: Cell, spelling: Spelling) -> Iterator[Layer]:
+    yield {(text := cell.symbol): f"TRIM(CAST({source} AS TEXT))"}
+    on_the_clock = f"{text} LIKE '____-__-_____:__%' AND LOWER({text}) NOT LIKE '%m%'"
+    branches = [
+        (f"{text} LIKE '____-__-__'", sql.value(HOURS[0])),
+        (on_the_clock, f"SUBSTR({text}, 12, 2)"),
+        (sql.matches(text, _DIGIT), _no_iso_date(sql, text)),
+    ]
+    yield {text: _lookup(sql, text, with_typed_forms(spelling.hours), sql.first_of(branches))}
 
 
-def _with_typed_forms(values: Mapping[str, T]) -> dict[str, T]:
-    taken = {text.lower() for text in values}
-    forms = {form: to for text, to in values.items() for form in _typed_forms(text) if form not in taken}
-    return {**values, **forms}
+def _no_iso_date(sql: Dialect, text: str) -> str:
+    return f"CAST({sql.stop('Not an ISO date', text)} AS TEXT)"
 
 
-def _typed_forms(text: str) -> Iterator[str]:
-    """What a text becomes in a database that loads it as a number, a truth value or a time."""
-    if re.fullmatch(r"[-+]?[0-9]*\.?[0-9]+", text) and len(text) < 16:
-        yield from (repr(float(text)), repr(float(text)).removesuffix(".0"))
-    if (truth := _TRUTHS.get(text.lower())) is not None:
-        yield from (("false", "0", "0.0"), ("true", "1", "1.0"))[truth]
-    if re.fullmatch("[0-9]?[0-9]:[0-9]{2}", text):
-        yield f"{text:0>5}:00"
+def _level(sql: Dialect, source: str, cell: Cell, spelling: Spelling) -> Iterator[Layer]:
+    """Case, spaces and the way a number is written are forgiven, unless that leaves two levels."""
+    known = with_typed_forms({**cell.levels, **spelling.listed})
+    text, folded = cell.symbol, f"{cell.symbol}_"
+    layer = dict.fromkeys((text, folded), f"TRIM(COALESCE(CAST({source} AS TEXT), ''))")
+    replacements = _foldings(sql, known)
+    for start in range(0, len(replacements), _REPLACEMENTS_IN_A_STAGE):
+        yield layer | {folded: _replaced(layer[folded], replacements[start:][:_REPLACEMENTS_IN_A_STAGE])}
+        layer = {text: text, folded: folded}
+    level = other = sql.value(cell.other_level)
+    if numbers := cell.forgiven({key: to for key, to in known.items() if is_short_number(key)}, float):
+        is_number = f"{sql.matches(text, _DIGIT)} AND NOT {sql.matches(text, _NO_PLAIN_NUMBER)}"
+        by_number = _lookup(sql, f"CAST({text} AS DOUBLE PRECISION)", numbers, other)
+        level = sql.choose(f"LENGTH({text}) < 16 AND {is_number}", by_number, other)
+    forgiven = cell.forgiven(known, _folded)
+    level = _lookup(sql, f"LOWER(TRIM({folded}))", forgiven, level)
+    exact = {key: to for key, to in known.items() if forgiven.get(_folded(key), ...) != to}
+    yield {text: _lookup(sql, text, exact, level)}
+
+
+def _folded(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", text).casefold().split())
+
+
+def _foldings(sql: Dialect, known: Iterable[str]) -> list[tuple[str, str]]:
+    """What leaves of `_folded` only ASCII's case, the one that every database's LOWER knows."""
+    mark = sql.character.format(1)
+    spaces = [(sql.character.format(ord(space)), "' '") for space in _SPACES]
+    spaces += [("' '", f"' ' || {mark}"), (f"{mark} || ' '", "''"), (mark, "''")]
+    written = "\n".join(known)
+    folded = _folded(written)
+    letters = {
+        letter: lower
+        for letter, lower in _case_foldings().items()
+        if lower in folded and (not lower.isascii() or letter in f"{written}ß")
+    }
+    letters |= {letter: letter for letter in sorted(set(folded)) if not letter.isascii()}
+    apart = {unicodedata.normalize("NFD", letter): lower for letter, lower in letters.items()}
+    pairs = sorted((apart | letters).items(), key=lambda pair: -len(pair[0]))
+    return spaces + [(sql.value(old), sql.value(new)) for old, new in pairs if old != new]
+
+
+@cache
+def _case_foldings() -> dict[str, str]:
+    letters = map(chr, range(128, sys.maxunicode // 8))  # no later plane has letters with a case
+    return {letter: _folded(letter) for letter in letters if letter.casefold() != letter}
+
+
+def _replaced(text: str, replacements: Iterable[tuple[str, str]]) -> str:
+    for old, new in replacements:
+        text = f"REPLACE({text}, {old}, {new})"
+    return text
+
+
+def _listed(sql: Dialect, texts: Iterable[str]) -> str:
+    return ", ".join(map(sql.value, texts))
+
+
+def _lookup(sql: Dialect, key: str, values: Mapping[Any, Any], otherwise: str | None = None) -> str:
+    return sql.looked_up(key, [(sql.value(each), sql.value(to)) for each, to in values.items()], otherwise)

@@ -1,8 +1,9 @@
 """The way from a file's cells to a model's columns: each cell is read, then shaped by the steps."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from typing import TypeVar
 
 from kwcore.data.cells.labels import GAP_LEVEL, OTHER_LEVEL
 from kwcore.data.cells.text import GAPS
@@ -11,12 +12,15 @@ from kwcore.data.shaping.step_values import MERGED_CLASSES
 from kwcore.data.shaping.steps import DATE_PARTS, Step, first_name, is_made, last_name
 from kwcore.errors import InputError
 
+T = TypeVar("T")
+
+_TRUTHS = dict.fromkeys(["true", "t", "yes", "y", "1"], 1) | dict.fromkeys(["false", "f", "no", "n", "0"], 0)
 NO, YES = MERGED_CLASSES
 
 
 @dataclass(frozen=True)
 class Cell:
-    """A column of the file, read as a "number", a "level", a "date" or "words". None stands for a gap."""
+    """A column of the file, read as a "number", a "level", a "date", an "hour" or "parts". None is a gap."""
 
     symbol: str
     column: str
@@ -26,8 +30,22 @@ class Cell:
     """The level of each text."""
     other_level: str | None = None
     day_first: bool | None = None
-    separator: str = ""
+    pattern: str = ""
+    """What finds its parts."""
     depth = 0
+
+    @property
+    def is_strict(self) -> bool:
+        """Whether its levels are an imported encoder's, which forgives no other spelling."""
+        return self.other_level == OTHER_LEVEL
+
+    def forgiven(self, known: Mapping[str, T], key: Callable[[str], object]) -> dict[object, T]:
+        """The level of each `key` that the `known` texts have, unless it would fit two."""
+        levels: dict[object, set[T]] = {}
+        for text, level in known.items():
+            if not self.is_strict or text in ("False", "True"):
+                levels.setdefault(key(text), set()).add(level)
+        return {each: own.pop() for each, own in levels.items() if len(own) == 1}
 
 
 @dataclass(frozen=True)
@@ -48,13 +66,14 @@ class Made:
     def merged_values(self) -> list[float | str]:
         """For a merge by levels, those levels as its operand gives them."""
         source = self.operands[0]
-        are_names = isinstance(source, Made) and source.step.kind in ("month", "weekday", "merge")
+        are_names = isinstance(source, Made) and source.step.kind in ("month", "weekday", "hour", "merge")
         return [level if are_names else float(level) for level in self.step.levels if level != GAP_LEVEL]
 
 
 def values_for(schema: Schema, columns: Iterable[str]) -> tuple[list[Cell | Made], dict[str, str]]:
     """What has to be worked out, in order, and the symbol that then stands for each of `columns`."""
     steps, symbol = {step.name: step for step in schema.steps}, symbols("c")
+    patterns = {column.name: column.pattern for column in schema.split_columns}
     found: dict[tuple[str, str], Cell | Made] = {}
 
     def value(cell: Cell) -> Cell | Made:
@@ -75,14 +94,14 @@ def values_for(schema: Schema, columns: Iterable[str]) -> tuple[list[Cell | Made
         elif step.kind in DATE_PARTS and is_made(schema.steps, step.of[0]):
             raise InputError(f"A formula reads dates only from the file's own columns, unlike '{name}'.")
         else:
-            kind = "date" if step.kind in DATE_PARTS else "number"
+            kind = "hour" if step.kind == "hour" else "date" if step.kind in DATE_PARTS else "number"
             operands = tuple(value(Cell("", own, kind, day_first=step.day_first)) for own in step.of)
             found[key] = Made(symbol(name), step, operands, tuple(cell.levels))
         return found[key]
 
     def wanted(name: str) -> Cell:
-        if name in schema.texts:
-            return Cell("", name, "words", separator=schema.texts[name])
+        if name in patterns:
+            return Cell("", name, "parts", pattern=patterns[name])
         levels: dict[str, str | None] = {level: level for level in schema.levels.get(name, ())}
         if OTHER_LEVEL in levels:
             return Cell("", name, "level", (), dict.fromkeys(sorted(GAPS)) | levels, OTHER_LEVEL)
@@ -90,6 +109,27 @@ def values_for(schema: Schema, columns: Iterable[str]) -> tuple[list[Cell | Made
 
     own = {name: value(wanted(name)).symbol for name in columns}
     return list(found.values()), own
+
+
+def with_typed_forms(values: Mapping[str, T]) -> dict[str, T]:
+    """`values`, also for what each text becomes when it is loaded as a number, a truth value or a time."""
+    taken = {text.lower() for text in values}
+    forms = {form: to for text, to in values.items() for form in _typed_forms(text) if form not in taken}
+    return {**values, **forms}
+
+
+def _typed_forms(text: str) -> Iterator[str]:
+    if is_short_number(text):
+        yield from (repr(float(text)), repr(float(text)).removesuffix(".0"))
+    if (truth := _TRUTHS.get(text.lower())) is not None:
+        yield from (("false", "0", "0.0"), ("true", "1", "1.0"))[truth]
+    if re.fullmatch("[0-9]?[0-9]:[0-9]{2}", text):
+        yield f"{text:0>5}:00"
+
+
+def is_short_number(text: str) -> bool:
+    """Whether it is a plain number that a float tells from every other."""
+    return bool(re.fullmatch(r"[-+]?[0-9]*\.?[0-9]+", text)) and len(text) < 16
 
 
 def symbols(prefix: str) -> Callable[[str], str]:

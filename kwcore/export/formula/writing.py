@@ -1,21 +1,22 @@
 """The explicit formula of a model in the data's own units, and what keeping fewer terms costs."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from kwcore.errors import InputError, require_whole
 from kwcore.export.formula.dialects import DIALECTS
-from kwcore.export.formula.plan import Plan, plan_of
+from kwcore.export.formula.lookups import plan_of_lookups
+from kwcore.export.formula.plan import Plan
+from kwcore.export.formula.products import plan_of_products
 from kwcore.export.formula.python import python_source
 from kwcore.export.formula.spelling import Spellings
 from kwcore.export.formula.sql import sql_source
+from kwcore.model.additive.decision import AdditiveDecisions
 from kwcore.model.check import MAX_CHECKED_ROWS, r_squared
 from kwcore.model.expansion import Expansion, expand
 from kwcore.model.model import Model
-from kwcore.model.term_table import NO_FACTOR, TermTable
-from kwcore.space.arrays import Floats, Matrix, batches, dense, seeded_subset
+from kwcore.space.arrays import seeded_subset
 
 MAX_FORMULA_TERMS = 20_000
 _KEPT_OF_MANY = 100
@@ -99,7 +100,11 @@ def formula(model: Model, count: int | None = None, max_degree: int | None = Non
         tables.append(expansion.largest(kept))
         room, total, cut = room - kept, total + terms, max(cut, expansion.max_degree)
         complete &= expansion.exact and kept == terms
-    return Formula(plan_of(model, tables), _cost(model, tables, total), complete, cut)
+    if isinstance(model.decisions, AdditiveDecisions):
+        plan = plan_of_lookups(model, model.decisions.tables, tables)
+    else:
+        plan = plan_of_products(model, tables)
+    return Formula(plan, _cost(plan, sum(map(len, tables)), total), complete, cut)
 
 
 def _term_count(expansion: Expansion) -> int:
@@ -107,34 +112,20 @@ def _term_count(expansion: Expansion) -> int:
     return sum(map(len, expansion.tables())) if expansion.model.schema.sparse else expansion.term_count
 
 
-def _cost(model: Model, tables: Sequence[TermTable], total: int) -> Cost:
-    rows = model.vectors if model.reference is None else model.reference
+def _cost(plan: Plan, kept: int, total: int) -> Cost:
+    model = plan.model
+    rows = next(rows for rows in (model.reference, model.saved_rows, model.vectors) if rows is not None)
     rows = rows[seeded_subset(rows.shape[0], MAX_CHECKED_ROWS)]
-    exact = model.all_decisions(rows)
     with np.errstate(over="ignore", invalid="ignore"):
-        sums = np.column_stack([_sums(table, rows) for table in tables])
-        written = model.kernel.envelope(rows)[:, None] * sums + model.decisions.intercepts
-    same = model.predictions_from(exact) == model.predictions_from(written)
+        exact, written = model.all_decisions(rows), plan.decisions(rows)
+        same = model.predictions_from(exact) == model.predictions_from(written)
+        exact, written = model.link.apply(exact), model.link.apply(written)
     return Cost(
-        terms_kept=sum(map(len, tables)),
+        terms_kept=kept,
         terms_total=total,
         r2=min(map(r_squared, exact.T, written.T)),
         largest_error=float(np.nan_to_num(np.abs(exact - written), nan=np.inf, posinf=np.inf).max(initial=0)),
         same_predictions=None if model.task == "regression" else float(same.mean()) if len(same) else 1.0,
         rows=len(same),
-        on_data=model.reference is not None,
+        on_data=model.reference is not None or model.saved_rows is not None,
     )
-
-
-def _sums(table: TermTable, rows: Matrix) -> Floats:
-    """Σ coefficient × product of features, for each scaled row."""
-    used = np.unique(table.factors[table.factors != NO_FACTOR])
-    places = np.where(table.factors == NO_FACTOR, len(used), np.searchsorted(used, table.factors))
-    sums = np.zeros(rows.shape[0])
-    for part in batches(rows.shape[0], len(table) + len(used)):
-        features = np.vstack([dense(rows[part][:, used]).T, np.ones(part.stop - part.start)])
-        products = np.ones((len(table), features.shape[1]))
-        for factor in places.T:
-            products *= features[factor]
-        sums[part] = table.coefficient @ products
-    return sums

@@ -1,0 +1,1 @@
+"""A model as an Excel workbook of live formulas."""
