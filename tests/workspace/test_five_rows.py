@@ -58,10 +58,12 @@ def staff():
 
 
 def grades():
-    """The first class has three rows."""
+    """The first class has three rows. The person in Legal has none, so the model never sees that row."""
     table = staff()
     grade = pd.qcut(table.salary, 3, ["junior", "middle", "senior"]).astype(str)
-    return table.drop(columns="salary").assign(grade=grade.mask(table.index.isin([0, 5, 6]), "founder"))
+    return table.drop(columns="salary").assign(
+        grade=grade.mask(table.index.isin([4, 5, 6]), "founder").mask(table.index == 0)
+    )
 
 
 def remarks():
@@ -83,8 +85,7 @@ def by_default(runs, run):
 
 
 CASES = {
-    "regression": (staff, polynomial, {}),
-    "regression by level": (
+    "regression": (
         staff,
         polynomial,
         {"lines": "levels", "first": "0", "second": "3"},
@@ -92,7 +93,7 @@ CASES = {
     "additive regression": (staff, by_default, {}),
     "classes": (grades, polynomial, {"classes": "0-1"}),
     "additive classes": (grades, by_default, {"classes": "0-3", "goal": "0"}),
-    "text": (remarks, polynomial, {"show": "60"}),
+    "text": (remarks, polynomial, {}),
 }
 
 
@@ -100,7 +101,11 @@ CASES = {
 def case(request, services):
     make, choose_kernel, choices = CASES[request.param]
     table, runs = make(), Runs(services, "owner")
-    options = {"target": table.columns[-1], "types": {"remark": "text"} if "remark" in table else {}}
+    options = {
+        "undo": "all",
+        "target": table.columns[-1],
+        "types": {"remark": "text"} if "remark" in table else {},
+    }
     run = runs.from_files([table_file(table)], options)
     run = trained(runs, choose_kernel(runs, run))
     opened = OpenRun(runs, run, link_choices.new_link(run) | choices)
@@ -155,7 +160,8 @@ class Delivered:
                 case _:
                     self.records.append(part)
         self.tables += [sheet for book in books for sheet in sheets_of(book).values()]
-        self.records += [[str(name), own.tolist()] for each in self.tables for name, own in each.items()]
+        for name, own in (column for each in self.tables for column in each.items()):
+            self.records.append([str(name), own.tolist() if own.dtype.kind in "if" else str(own.tolist())])
         self.numbers = list(numbers_in(self.records))
 
     def leaks(self, table):
@@ -166,7 +172,7 @@ class Delivered:
             "targets": self.targets(table),
             "counts": [each for each in self.tables if "rows" in each and each.rows.between(1, 4).any()],
             "remainders": self.remainders(table),
-            "terms": {term for term in self.terms() if is_rare_term(term, table)},
+            "terms": set(rare_terms(self.terms(), table)),
         }
         return {kind: leaked for kind, leaked in found.items() if len(leaked)}
 
@@ -196,20 +202,19 @@ class Delivered:
                 yield from (f"{one} × {other}" for one, other in cells.index if other[0] != "(")
 
 
-def is_rare_term(term, table):
-    """Whether few rows hold all its levels and words, or all of them but one."""
-    holders = []
-    for factor in {name.rstrip("²³") for name in term.split(" × ")}:
-        column, _, level = factor.partition("=")
-        word = factor.removeprefix("remark:")
-        if level and column in table:
-            holders.append(table[column] == level)
-        elif "remark" in table and (held := table.remark.str.contains(rf"\b{re.escape(word)}\b")).any():
-            holders.append(held)
-    if not holders:
-        return False
-    cells = np.unique(np.column_stack(holders) @ 2 ** np.arange(len(holders)), return_counts=True)[1]
-    return bool((cells < 5).any())
+def rare_terms(terms, table):
+    """Those whose levels and words meet, or fail to meet, in only a few rows."""
+    held = (
+        pd.get_dummies(table.filter(["team", "site"]), prefix_sep="=")
+        if "team" in table
+        else table.remark.str.get_dummies(" ")
+    )
+    rows_of = {name: own.to_numpy(int) for name, own in held.items()}
+    for term in set(terms):
+        factors = {name.rstrip("²³").removeprefix("remark:") for name in term.split(" × ")} & rows_of.keys()
+        cells = np.bincount(sum((rows_of[name] << k for k, name in enumerate(factors)), np.zeros(ROWS, int)))
+        if ((cells > 0) & (cells < 5)).any():
+            yield term
 
 
 def test_nothing_of_fewer_than_five_rows_is_published(case):

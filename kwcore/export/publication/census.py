@@ -9,7 +9,7 @@ import pandas as pd
 
 from kwcore.analysis.effects.rows import column_values
 from kwcore.data.dataset import Dataset, as_label
-from kwcore.export.publication.term_rule import TermRule
+from kwcore.export.publication.term_rule import POWERS, TermRule
 from kwcore.export.publication.thin_cells import MIN_ROWS, hidden_parts
 from kwcore.model.model import ClassPair, Model
 
@@ -21,7 +21,7 @@ class Census:
 
     def __init__(self, data: Dataset, model: Model, classes: ClassPair) -> None:
         self.row_count = len(data)
-        self.terms = TermRule(model, classes)
+        self._terms = TermRule(model, classes)
         self._data, self._table, self._model, self._classes = data, data.table, model, classes
         self.columns = {*map(str, data.table.columns), model.target or ""} | set(
             model.schema.by_column.inputs
@@ -54,25 +54,41 @@ class Census:
         hidden = counts < MIN_ROWS if column == self._model.target else hidden_parts(counts.to_numpy())
         return set(counts.index[hidden])
 
+    def shows_term(self, *names: str) -> bool:
+        """Whether the product of these terms may be published, judged by the model and by the table."""
+        factors = (factor.rstrip(POWERS) for name in names for factor in name.split(" × "))
+        return self._terms.shows(*names) and self._rare_levels.isdisjoint(factors)
+
     def allows(self, names: Iterable[str]) -> bool:
         """Whether these names may stand together in a sentence or a chart."""
         names = {_QUOTES.sub("", name) for name in names}
         levels = names - self.columns
         if any(self.hidden_levels(column) & levels for column in names & self.columns):
             return False
-        return levels.isdisjoint(self.rare_names) and not any(map(self.terms.forbids, levels))
+        terms = levels - self._common_levels  # the class "positive" may also be a rare word
+        return levels.isdisjoint(self._rare_levels) and not any(map(self._terms.forbids, terms))
+
+    def is_rare(self, name: str) -> bool:
+        """Whether this is a hidden level, or the full name of a rare word."""
+        return name in self._rare_levels or (name in self._word_inputs and self._terms.forbids(name))
 
     @cached_property
-    def rare_names(self) -> set[str]:
-        """Every way to write a hidden level or a rare word, but for a bare name that may mean another."""
-        bare, common, qualified = set(), set(self.columns), set()
-        for column, counts in self._levels.items():
+    def _word_inputs(self) -> set[str]:
+        return set(self._model.schema.inputs) - self.columns
+
+    @cached_property
+    def _rare_levels(self) -> set[str]:
+        """Every way to write a hidden level, but for a bare name that may mean another."""
+        bare, qualified = set(), set()
+        for column in self._levels:
             hidden = self.hidden_levels(column)
             bare |= hidden
-            common |= set(counts.index) - hidden
             qualified |= {f"{column}{equals}{level}" for level in hidden for equals in ("=", " = ")}
-        inputs = (name for name in self._model.schema.inputs if name not in self.columns)
-        return (bare - common) | qualified | set(filter(self.terms.forbids, inputs))
+        return (bare - self._common_levels - self.columns) | qualified
+
+    @cached_property
+    def _common_levels(self) -> set[str]:
+        return set().union(*(set(own.index) - self.hidden_levels(name) for name, own in self._levels.items()))
 
     @cached_property
     def _levels(self) -> dict[str, pd.Series]:

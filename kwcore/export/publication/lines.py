@@ -33,16 +33,16 @@ def screened_lines(frame: pd.DataFrame, axes: Axes, census: Census, counted: flo
         if (ends := census.ends(column)) is not None:
             least = coarse if len(axes) > 1 and frame[name].nunique() > steps else MIN_ROWS
             frame = _pooled(frame, name, places, least, ends)
+    hidden = np.zeros(len(frame), bool)
     for name, column in axes:
-        lines = _codes(frame[name])
-        named = frame[name].astype(str).isin(census.hidden_levels(column)).groupby(lines).any().to_numpy()
-        frame = frame[~hidden_parts(frame.rows.groupby(lines).sum().to_numpy(), named)[lines]]
+        hidden |= frame[name].astype(str).isin(census.hidden_levels(column)).to_numpy()
     if len(axes) == 2 and len(frame):
-        first, second = (_codes(frame[name]) for name in places)
-        counts = np.zeros((first.max() + 1, second.max() + 1))
-        np.add.at(counts, (first, second), frame.rows.to_numpy())
-        frame = frame[~hidden_cells(counts)[first, second]]
-    frame = frame[~hidden_parts(frame.rows.to_numpy())]
+        cells = tuple(_codes(frame[name]) for name in places)
+        counts, named = (np.zeros([codes.max() + 1 for codes in cells], kind) for kind in (float, bool))
+        np.add.at(counts, cells, frame.rows.to_numpy())
+        named[cells] = hidden
+        hidden = hidden_cells(counts, named)[cells]
+    frame = frame[~hidden_parts(frame.rows.to_numpy(), hidden)]
     # A few rows that have no line, as for a gap, are the overall mean less the means of the lines.
     has_figures = len(frame.columns.difference([*places, "rows"])) > 0
     while (

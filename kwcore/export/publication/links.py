@@ -53,7 +53,7 @@ def _publish_old_link(runs: Runs, link_id: str) -> Publication:
         raise NotFound()
     try:
         run = runs.open(run_id)
-        sweeps = runs.services.sweeps.of_run(run.id, run.owner)
+        sweeps = [each for each in runs.services.sweeps.of_run(run, run.owner) if each.run == run.id]
         latest = {"sweep": sweeps[0].id} if sweeps else {}
         publication = publication_of(OpenRun(runs, run, link_choices.new_link(run) | latest))
     except Exception:  # its text is for the owner, and may quote a cell

@@ -39,10 +39,10 @@ _FIGURE_OR_QUOTE = re.compile(r"\d|[“\"]|(?<!\w)'")
 def as_published(opened: OpenRun) -> OpenRun:
     """Without the choices that name rows, and with the two largest classes if one of the link's is rare."""
     params, sizes = link_choices.choices_without_rows(opened.params), opened.run.class_sizes
-    if (
-        len(sizes) > 2
-        and min(sizes[opened.model.classes.index(each)] for each in opened.classes or ()) < MIN_ROWS
-    ):
+    shown = (
+        [sizes[opened.model.classes.index(each)] for each in opened.classes or ()] if len(sizes) > 2 else []
+    )
+    if any(size < MIN_ROWS for size in shown):
         params["classes"] = link_choices.new_link(opened.run)["classes"]
     return replace(opened, params=params)
 
@@ -79,8 +79,10 @@ class Screen:
             case Download(make, key, label) if is_backed and self._allows_table(frame := make()):
                 yield Download(frame.copy, key, label)
             case Beside():
-                left, right = (list(self._passed(side, is_backed)) for side in (part.left, part.right))
+                sides = [list(self._passed(side, is_backed)) for side in (part.left, part.right)]
+                left, right = ([each for each in side if each is not LEFT_OUT] for side in sides)
                 yield from [replace(part, left=left, right=right)] if left and right else [*left, *right]
+                yield from (each for side in sides for each in side if each is LEFT_OUT)
             case Folded() if self._allows_sentence(part.title, is_backed):
                 if content := list(self._passed(part.content, is_backed)):
                     yield replace(part, content=content)
@@ -102,7 +104,7 @@ class Screen:
         numbers = self._screened(evidence) if self._census.has_enough_rows else None
         if numbers is not None:
             yield from self._passed(evidence.draw(numbers), is_backed=True)
-        if numbers is None or not isinstance(evidence, Groups):
+        if numbers is None or _size(numbers) < _size(evidence.numbers):
             yield LEFT_OUT
 
     def _screened(self, evidence: Evidence[Any]) -> Any:
@@ -111,13 +113,12 @@ class Screen:
         match evidence:
             case Groups(sizes):
                 rests = census.row_count - np.array([*sizes, sum(sizes)])
-                return (
-                    sizes if min(sizes, default=MIN_ROWS) >= MIN_ROWS and not is_thin(rests).any() else None
-                )
+                is_large = min(sizes, default=MIN_ROWS) >= MIN_ROWS
+                return sizes if is_large and not is_thin(rests).any() else None
             case Cells(heatmap):
                 return self._screened_cells(heatmap)
             case Terms():
-                left = np.flatnonzero([census.terms.shows(name) for name in evidence.names()])
+                left = np.flatnonzero([census.shows_term(name) for name in evidence.names()])
             case Lines(frame):
                 left = screened_lines(frame, evidence.axes, census)
             case Series(frame):
@@ -125,7 +126,7 @@ class Screen:
         return left if left is not None and len(left) else None
 
     def _screened_cells(self, heatmap: Heatmap) -> Heatmap | None:
-        shows, third = self._census.terms.shows, () if heatmap.third is None else (heatmap.third,)
+        shows, third = self._census.shows_term, () if heatmap.third is None else (heatmap.third,)
         heatmap = heatmap.take(np.flatnonzero([shows(name, *third) for name in heatmap.names]))
         names = heatmap.names
         shown = np.array([[shows(first, second, *third) for first in names] for second in names])
@@ -145,4 +146,11 @@ class Screen:
         """A second line of defence, against a view that draws more than its evidence holds."""
         texts = frame.select_dtypes(exclude="number").to_numpy().ravel()
         names = {text for text in (*texts, *frame.columns, *frame.index) if isinstance(text, str)}
-        return all(self._census.rare_names.isdisjoint(name.split(" × ")) for name in names)
+        return not any(map(self._census.is_rare, {factor for name in names for factor in name.split(" × ")}))
+
+
+def _size(numbers: Any) -> int:
+    """How many lines, terms or cells hold something."""
+    if isinstance(numbers, Heatmap):
+        return int((~numbers.greyed).sum())
+    return int((numbers.rows > 0).sum()) if isinstance(numbers, pd.DataFrame) else len(numbers)

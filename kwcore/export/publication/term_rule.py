@@ -5,17 +5,19 @@ rows out, and so does the difference of two terms that nearly the same ones hold
 """
 
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 
 import numpy as np
 
 from kwcore.analysis.terms.text import short_names
 from kwcore.export.publication.thin_cells import MIN_ROWS, hidden_parts, is_thin
 from kwcore.model.model import ClassPair, Model
-from kwcore.space.arrays import Floats, Ints, Mask, Matrix, Sparse, dense
+from kwcore.space.arrays import Floats, Ints, Mask, Matrix, dense, is_sparse
 from kwcore.space.terms import CONSTANT_NAME
 
-_POWERS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
+POWERS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
+# A text has thousands of words, and the codes of each take a number for every row.
+_KEPT_COLUMNS = 1000
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,7 @@ class TermRule:
         known = self._known
         if name in known or name == CONSTANT_NAME:
             return [known[name]] if name in known else []
-        found = [known.get(part) or known.get(part.rstrip(_POWERS)) for part in name.split(" × ")]
+        found = [known.get(part) or known.get(part.rstrip(POWERS)) for part in name.split(" × ")]
         return [factor for factor in found if factor] if all(found) else None
 
     @cached_property
@@ -73,14 +75,20 @@ class _Tally:
 
     def __init__(self, model: Model, rows: Matrix) -> None:
         self._schema, self._count = model.schema, rows.shape[0]
-        self._rows = rows.tocsc() if isinstance(rows, Sparse) else rows
-        self._codes, self._has_thin_cell = cache(self._code_column), cache(self._find_thin_cell)
+        self._rows = rows.tocsc() if is_sparse(rows) else rows
+        self._starts = np.searchsorted(self._schema.owners, np.arange(len(self._schema.inputs) + 1)).tolist()
+        self._is_indicator = self._schema.indicators
+        self._codes, self._has_thin_cell = (
+            lru_cache(_KEPT_COLUMNS)(self._code_column),
+            cache(self._find_thin_cell),
+        )
+        self.supports = cache(self._supports)
 
-    def supports(self, factors: frozenset[Factor]) -> bool:
+    def _supports(self, factors: frozenset[Factor]) -> bool:
         holders = np.ones(self._count, bool)
         for factor in factors:
             holders &= self._holders(factor)
-        if holders.sum() < MIN_ROWS:
+        if np.count_nonzero(holders) < MIN_ROWS:
             return False
         coded = frozenset(factor.column for factor in factors if self._codes(factor.column) is not None)
         # The size of a whole block of terms tells nothing of one cell in it.
@@ -97,16 +105,17 @@ class _Tally:
         """One such cell follows from the others, so it takes all terms of these columns with it."""
         cells = np.zeros(self._count, np.int64)
         for column in columns:
-            cells = cells * (len(self._features(column)) + 1) + self._codes(column)
+            if (codes := self._codes(column)) is not None:
+                cells = cells * (len(self._features(column)) + 1) + codes
         return bool(is_thin(np.unique(cells, return_counts=True)[1]).any())
 
     def _features(self, column: int) -> range:
-        return range(*np.searchsorted(self._schema.owners, [column, column + 1]))
+        return range(self._starts[column], self._starts[column + 1])
 
     def _code_column(self, column: int) -> Ints | None:
         features = self._features(column)
         values: Floats = np.nan_to_num(dense(self._rows[:, features.start : features.stop]), nan=-np.inf)
-        if not self._schema.indicators[features.start]:
+        if not self._is_indicator[features.start]:
             return _departures(values[:, 0])
         held = values > np.where(np.isinf(values), np.inf, values).min(axis=0)
         codes = np.where(held.any(axis=1), held.argmax(axis=1) + 1, 0)

@@ -12,23 +12,23 @@ def is_thin(counts: Floats | Ints) -> Mask:
     return np.asarray((counts > 0) & (counts < MIN_ROWS))
 
 
-def hidden_parts(counts: Floats | Ints, already: Mask | None = None) -> Mask:
+def hidden_parts(counts: Floats | Ints, already: Mask | bool = False) -> Mask:
     """The parts of a total to hide: the small ones, and then the next smallest.
 
     The total less what is shown must not be a figure of a few rows.
     """
-    hidden = counts < MIN_ROWS if already is None else already | (counts < MIN_ROWS)
+    hidden = already | (counts < MIN_ROWS)
     while 0 < counts[hidden].sum() < MIN_ROWS and not hidden.all():
         hidden[np.where(hidden, np.inf, counts).argmin()] = True
     return np.asarray(hidden)
 
 
-def hidden_cells(counts: Floats) -> Mask:
+def hidden_cells(counts: Floats, already: Mask) -> Mask:
     """The cells of a two-way table to hide, given that the totals of its rows and columns may be known.
 
     A cell that is hidden alone in its line follows from that line's total, and would give the next away.
     """
-    hidden = counts < MIN_ROWS
+    hidden = already | (counts < MIN_ROWS)
     is_settled = False
     while not is_settled:
         is_settled = True

@@ -13,7 +13,7 @@ from kwcore.views.parts.section import Part, Plot
 from kwcore.views.parts.style import Chart, Spec
 
 _CONFUSION = "Predicted against actual classes"
-_ROWS_A_BIN, _MOST_BINS = 12, 14
+_ROWS_A_BIN, _MOST_BINS = 5, 14
 _OUTER_ROWS = 10
 
 
@@ -76,7 +76,7 @@ def binned_agreement(title: str, columns: dict[str, Floats], key: str) -> Part:
     (across, x), (up, y) = columns.items()
     if len(x) <= 2 * _OUTER_ROWS or np.ptp(ends := rounded(np.sort(x)[[_OUTER_ROWS, -_OUTER_ROWS]])) == 0:
         return None
-    edges = np.linspace(*ends, int(np.clip(np.sqrt(len(x) / _ROWS_A_BIN), 2, _MOST_BINS)) + 1)
+    edges = np.linspace(ends[0], ends[1], int(np.clip(np.sqrt(len(x) / _ROWS_A_BIN), 2, _MOST_BINS)) + 1)
     counts = np.histogram2d(np.clip(x, *ends), np.clip(y, *ends), edges)[0].astype(np.int64)
     middles = rounded((edges[1:] + edges[:-1]) / 2)
     bins = pd.DataFrame(product(middles, middles), columns=[across, up]).assign(rows=counts.ravel())
@@ -96,7 +96,8 @@ def binned_agreement(title: str, columns: dict[str, Floats], key: str) -> Part:
         axes = {"xaxis": style.titled(across), "yaxis": style.titled(up)}
         return Plot(style.chart(title, reading, [shades, _diagonal(middles)], cells, 280, **axes), key)
 
-    return Lines(bins, draw, [(across, None), (up, None)])
+    # No axes are named, since the totals of these rows and columns are shown nowhere.
+    return Lines(bins, draw)
 
 
 def _diagonal(values: Floats) -> Spec:
