@@ -28,6 +28,7 @@ bench: .venv/bench/ready
 	for name in $(BENCHMARKS); do .venv/bench/bin/python -m tests.benchmarks.bench_$$name || exit 1; done
 
 study: .venv/bench/ready
+	.venv/bench/bin/python -m tests.benchmarks.study_findings
 	.venv/bench/bin/python -m tests.benchmarks.study_interactions
 
 screenshots: .venv/test.ready

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from kwcore.formats.tables.data_file import read_data
     from kwcore.model.expansion import expand
     from kwcore.model.feature_map import feature_map
+    from kwcore.notebook.findings import findings
     from kwcore.notebook.plot import plot
     from kwcore.notebook.show import show
     from kwcore.space.kernels import RBF, Additive, Linear, Polynomial, Sigmoid
@@ -40,6 +41,7 @@ __all__ = [
     "effects",
     "expand",
     "feature_map",
+    "findings",
     "from_sklearn",
     "load",
     "pair_strengths",
@@ -64,6 +66,7 @@ _HOMES = {
     "effects": "analysis.effects.local_effects",
     "expand": "model.expansion",
     "feature_map": "model.feature_map",
+    "findings": "notebook.findings",
     "from_sklearn": "formats.models.sklearn_model",
     "load": "store.model_file",
     "pair_strengths": "analysis.effects.strengths",

@@ -15,10 +15,7 @@ from kwcore.export import run_files
 from kwcore.export.libsvm_files import libsvm_files
 from kwcore.formats.source import Source
 from kwcore.notebook.show import store_run
-from kwcore.views.interactions.pairs import found_sentence
-from kwcore.views.parts import wording
 from kwcore.views.parts.glossary import MEANINGS, meanings_in
-from kwcore.views.shared.pairs import pair_test_results
 from kwcore.workspace.open_run import OpenRun
 from kwcore.workspace.sweeps import start_sweep
 from pages.parts import text
@@ -178,11 +175,6 @@ def test_with_many_classes_each_page_says_which_two_it_speaks_of(ann, draw):
     app = draw("explain", run=run.id, row=str(stars.argmax() + 1))
     answer = next(element.value for element in app.markdown if "predicts" in element.value)
     assert re.findall(r"stars = (\d)", answer) == ["4", "3"]
-
-    said = found_sentence(
-        pair_test_results(OpenRun(ann, run, {"classes": "3-4"})).result(), run.model, (3, 4)
-    )
-    assert wording.unmarked(said).startswith("No pair was found for 4 against 3:")
 
 
 def test_a_partial_sweep_says_so_wherever_it_is_summed_up(ann, draw):

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -44,7 +45,8 @@ def plain(elements):
 
 
 def stated(app):
-    return [each.removeprefix("- ") for each in plain(app.markdown) if each.startswith("- ")]
+    cards = [SimpleNamespace(value=each.label) for each in app.button if str(each.key).startswith("finding-")]
+    return plain(cards) or [each.removeprefix("- ") for each in plain(app.markdown) if each.startswith("- ")]
 
 
 def figure(app):
@@ -59,7 +61,7 @@ def test_a_pair_is_named_and_outlined_only_if_it_is_found(ann, draw):
     assert "none found in the data" in figure(app)["layout"]["title"]["text"]
 
     app = draw("weights", run=run_on(ann, curved + 3 * TABLE.load * TABLE.speed).id)
-    assert all(name in stated(app)[2] for name in ("effect of", "load", "speed"))
+    assert all(name in " ".join(stated(app)[1:]) for name in ("effect of", "load", "speed"))
     assert figure(app)["data"][-1]["name"] == "found"
 
 
@@ -75,7 +77,7 @@ def test_no_pair_is_called_unfound_until_the_tests_are_in(ann, monkeypatch):
     assert all(says_unfound())
     failed = Job()
     failed.fail(JobError("The worker ended."))
-    monkeypatch.setattr("kwcore.views.shared.pairs._pair_tests", lambda *_: failed)
+    monkeypatch.setattr("kwcore.views.shared.findings._table_findings", lambda *_: failed)
     assert not any(says_unfound())
 
 
@@ -101,7 +103,7 @@ def test_the_score_is_that_of_the_model_shown_and_the_report_says_the_same(ann, 
     ],
     ids=["a missed class", "noise"],
 )
-def test_a_flawed_model_says_so_in_place_of_findings_also_in_compare(targets, flaw, ann, draw):
+def test_a_flawed_model_says_so_also_in_compare(targets, flaw, ann, draw):
     run = run_on(ann, targets, cost=0.3, class_weights=None)
     app = draw("weights", run=run.id)
     assert flaw in plain(app.warning)[0]
@@ -126,7 +128,7 @@ def test_an_imported_model_only_describes_its_weights(ann, draw):
 def test_grades_open_on_all_classes_and_can_be_predicted_as_a_number(ann, draw):
     app = draw("weights", run=run_on(ann, (TABLE.heat + 0.3 * NOISE).round().clip(-1, 1) + 5).id)
     assert figure(app)["layout"]["title"]["text"] == "What speaks for each class"
-    assert stated(app)[0].startswith("heat is higher where y is 6")
+    assert "with heat" in stated(app)[0]
     next(button for button in app.button if "as a number" in button.label).click().run()
     assert ann.open(app.query_params["run"]).recipe.settings.task == "regression"
 
@@ -152,7 +154,7 @@ def test_compare_shows_how_two_segments_of_a_table_differ(ann, draw):
         f"Rows where region is north: y averages {table.y[is_north].mean():.4g} over 120 rows."
         in " ".join(plain(app.markdown))
     )
-    assert [each.split()[4] for each in stated(app)] == ["heat", "load"]
+    assert [each.partition(":")[0].split()[-1] for each in stated(app)] == ["heat", "load"]
     assert [bars["name"] for bars in figure(app)["data"]] == [
         f"Rows where region is {name}" for name in ("north", "south")
     ]

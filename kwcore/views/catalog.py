@@ -25,7 +25,7 @@ from kwcore.views.train.threshold import one_threshold
 from kwcore.views.weights.check import brief_check, folded_check, full_check
 from kwcore.views.weights.classes import all_classes
 from kwcore.views.weights.curves import all_curves
-from kwcore.views.weights.findings import main_findings
+from kwcore.views.weights.findings import main_findings, other_findings
 from kwcore.views.weights.heatmap import pair_heatmap
 from kwcore.views.weights.question import question
 from kwcore.views.weights.terms import largest_terms
@@ -44,6 +44,10 @@ def always(opened: OpenRun) -> bool:
 
 def never(opened: OpenRun) -> bool:
     return False
+
+
+def has_findings(opened: OpenRun) -> bool:
+    return opened.can_refit
 
 
 def has_many_classes(opened: OpenRun) -> bool:
@@ -104,6 +108,7 @@ PAGES: dict[str, list[Listed]] = {
         Listed(all_curves, "curves", "Curves", has_curves),
         Listed(largest_terms, "terms", "Ranked terms"),
         Listed(full_check, "check", "Check", in_report=never),
+        Listed(other_findings, on_page=has_findings),
         Listed(brief_check, on_page=shows_no_check, in_report=never),
         Listed(folded_check, on_page=never, in_report=always),
     ],

@@ -12,18 +12,18 @@ from kwcore.analysis.effects.local_effects import observed_effects
 from kwcore.analysis.effects.pair_detail import pair_surface
 from kwcore.analysis.effects.shapley import shapley_values
 from kwcore.analysis.effects.waterfall import waterfall
+from kwcore.analysis.findings.discovery import discover
 from kwcore.analysis.search.sweep_weights import sweep_weights
 from kwcore.analysis.terms.compare import compare
 from kwcore.analysis.terms.heatmaps import column_heatmap, heatmap, ranked_pairs
 from kwcore.analysis.terms.overview import overview
-from kwcore.analysis.trust.contrasts import Contrast, Split
-from kwcore.analysis.trust.importance import importance
 from kwcore.analysis.validation.folds import Folding
 from kwcore.analysis.validation.metrics import METRIC_NAMES
 from kwcore.analysis.validation.scores import cross_validate
 from kwcore.export.tables import frame_csv
 from kwcore.model.check import check
 from kwcore.views.charts.bars import term_bars
+from kwcore.views.charts.findings import column_chart, pair_chart
 from kwcore.views.charts.matrices import term_heatmap
 from kwcore.views.explain.row import row_sentence, shapley_chart, shapley_matrix
 from kwcore.views.explain.summary import summary_chart
@@ -32,11 +32,11 @@ from kwcore.views.explore.comparison import change_bars, compared_heatmaps
 from kwcore.views.explore.grid import grid_chart
 from kwcore.views.explore.paths import paths_chart
 from kwcore.views.interactions.effects import effects_chart
-from kwcore.views.interactions.importance import importance_chart
+from kwcore.views.interactions.importance import ranking_bars
 from kwcore.views.interactions.pair import surface_chart
-from kwcore.views.interactions.pairs import contrast_chart
 from kwcore.views.interactions.strengths import strength_bars, strength_matrix
 from kwcore.views.parts import style, wording
+from kwcore.views.shared.finding_words import Worded
 from kwcore.views.train.boundary import boundary_chart
 from kwcore.views.train.scores import outcomes
 from kwcore.views.weights.check import check_chart, degree_bars
@@ -44,6 +44,18 @@ from kwcore.views.weights.classes import overview_chart
 from tests.reference import from_arrays, mixed_table
 
 NAMES = ["<u>%{z}", "$x$", "10", "2", "<u>y"]
+
+
+def finding_charts():
+    x, noise = np.random.default_rng(0).normal(size=(2, 300))
+    colours = np.resize(["<u>red", "blue"], 300)
+    table = pd.DataFrame({NAMES[0]: x, NAMES[1]: colours, "<u>y": (x + 2) * (colours == "blue") + noise / 4})
+    found = discover(read_data(table, "<u>y"), "regression", Folding())
+    worded = [Worded(each, found) for each in found.stated]
+    charts = [
+        pair_chart(each) if each.found.is_pair else column_chart(each, each.found.lines) for each in worded
+    ]
+    return [*charts, ranking_bars(found)]
 
 
 @pytest.fixture(scope="module")
@@ -79,10 +91,7 @@ def charts():
         outcomes(regression, row_weights, "numbers").private.chart,
         boundary_chart(boundary(train(flat), flat), sides, model.classes, regression=False),
         effects_chart(observed_effects(model, data, None, data.features), sides),
-        importance_chart(importance(data, RBF(), model.settings, Folding(2))),
-        contrast_chart(
-            Contrast(*[Split(NAMES[0], "is", ("<u>red",))] * 2, np.ones(2), np.eye(2)), "<u>y", True
-        ),
+        *finding_charts(),
         surface_chart(surface, sides, True),
         surface_chart(surface, sides, False, (table[NAMES[0]], table["10"], table[NAMES[-1]]), model.classes),
         summary_chart(summary, dict(table[:9].items()), sides),

@@ -10,11 +10,9 @@ from kwcore import InputError, Linear, Polynomial, Sigmoid, read_data
 from kwcore.analysis.validation.scores import BOOSTING, CONSTANT_GUESS, LINEAR_MODEL, THIS_MODEL
 from kwcore.data.dataset import Dataset
 from kwcore.model import solver_choice
-from kwcore.views.interactions.importance import column_importance
-from kwcore.views.shared.pairs import pair_test_results
+from kwcore.views.shared.findings import table_findings
 from kwcore.views.shared.predictions import scored_rows
 from kwcore.views.shared.scores import cross_validation, run_scores
-from kwcore.views.weights.findings import column_differences
 from kwcore.workspace import open_run
 from kwcore.workspace.open_run import OpenRun
 from kwcore.workspace.recipes import recipe_for
@@ -83,7 +81,7 @@ def test_the_solver_follows_the_table_and_the_kernel_until_the_user_chooses_one(
 def test_work_on_a_replaced_run_is_cancelled_but_not_another_visitors(ann, bob):
     run = trained(ann, ann.from_files([table(60)]))
     busy = ann.services.slow.submit(partial(time.sleep, 30))
-    own, other = cross_validation(OpenRun(ann, run, {})), pair_test_results(OpenRun(bob, run, {}))
+    own, other = cross_validation(OpenRun(ann, run, {})), table_findings(OpenRun(bob, run, {}))
     ann.train(run)
     assert own.done() and not other.done()
     busy.cancel()
@@ -106,7 +104,5 @@ def test_a_long_table_is_scored_on_a_sample_and_never_sent_to_a_worker(ann, monk
     scores = run_scores(opened).result()
     assert scores.reason == "Scored on a sample of 100 rows."
     assert list(scores.held_out.targets) == list(opened.data.table.y.iloc[scores.held_out.positions])
-    column_importance(opened).result()
-    column_differences(opened).result()
-    pair_test_results(opened).result()
+    table_findings(opened).result()
     assert len(scored_rows(opened).result().predictions) == 3000 and max(sizes) == 100

@@ -16,7 +16,7 @@ from kwcore.views.explain.ranked_list import ranked_list
 from kwcore.views.explain.row import one_row
 from kwcore.views.parts.section import Beside, Html, Plot, Waiting
 from kwcore.views.parts.wording import unmarked
-from kwcore.views.shared.pairs import pair_test_results
+from kwcore.views.shared.findings import table_findings
 from kwcore.views.shared.rows import turned_to_row
 from kwcore.views.weights.findings import main_findings
 from kwcore.views.weights.heatmap import pair_heatmap
@@ -86,7 +86,7 @@ def test_a_sparse_file_gets_gamma_scale_and_a_sweep_around_it(ann):
 
 def test_words_and_pairs_come_with_their_rows(owner, run):
     opened = OpenRun(owner, run, {})
-    pair_test_results(opened).result()
+    table_findings(opened).result()
     shown = tables(main_words(opened))
     assert tabs("weights", OpenRun(owner, run, {})).default == "words"
     assert set(shown["word-pairs"].query("found").term) == {
@@ -132,11 +132,13 @@ def test_findings_count_the_rows_with_a_word(ann):
     table = sentences(200, fillers=10)
     opened = OpenRun(ann, trained(ann, ann.from_files([table_file(table)])), {})
     said = " ".join(map(unmarked, parts(main_findings(opened))))
-    found = re.findall(r"(\w+) is more common where review has “(\w+)” \((\d+%)\) than .*? \((\d+%)\)", said)
-    assert found
-    for mood, word, *shares in found:
-        has = table.review.str.contains(rf"\b{word}\b")
-        assert shares == [f"{(table.mood[rows] == mood).mean():.0%}" for rows in (has, ~has)]
+    assert "“not”" in said
+    words = [each for each in table_findings(opened).result().stated if not each.is_pair]
+    assert words
+    for found in words:
+        has = table.review.str.contains(rf"\b{found.columns[0].removeprefix('review:')}\b")
+        counted = [((table.mood[rows] == found.label).mean(), rows.sum()) for rows in (has, ~has)]
+        assert [(side.plain, side.rows) for side in found.sides] == counted
 
 
 def test_a_second_file_is_ranked_with_words_as_reasons(owner, run):

@@ -12,7 +12,6 @@ from kwcore.errors import InputError
 from kwcore.model.columns import Columns, choose_columns
 from kwcore.model.limits import require_finite
 from kwcore.model.model import ClassPair, Model
-from kwcore.space.arrays import Floats
 
 MAX_COLUMNS = 1000
 
@@ -52,15 +51,6 @@ def pair_strengths(
     matrix = pd.DataFrame(strengths + strengths.T, index=chosen.names, columns=chosen.names)
     matrix.attrs["measure"] = "strength"
     return matrix
-
-
-def strengths_and_shares(
-    model: Model, background: Rows, classes: ClassPair, pairs: Sequence[tuple[str, str]]
-) -> tuple[Floats, Floats]:
-    """Each pair's strength, and that as a share of the spread of the decision values."""
-    matrix = pair_strengths(model, background, classes, columns=[name for pair in pairs for name in pair])
-    strengths = np.array([matrix.loc[pair] for pair in pairs])
-    return strengths, strengths / (model.decision_values(background, classes).std() or 1)
 
 
 def _at_most(chosen: Columns) -> Columns:

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from kwcore.analysis.trust.additive import AdditiveFit, fit_additive
-from kwcore.analysis.trust.contrasts import Contrast, contrast_of
 from kwcore.analysis.trust.resampling import chosen_pair, of_pair, require_rows, units_of
 from kwcore.analysis.trust.score_tests import Evidence, rough_scores, score_tests, without
 from kwcore.analysis.trust.twins import MAX_TWINS, MIN_LIKENESS
@@ -29,7 +28,6 @@ MAX_FOUND = 20
 MAX_BASIS = 900
 # In each round, this many pairs with the best rough scores get the full test. The others get p = 1.
 _FULLY_TESTED = 100
-_MIN_LEARNED = 0.25
 # The change in the share of a class that counts as turning a word round.
 _TURNED_ROUND = 0.75
 _STAGE = "Testing the pairs"
@@ -37,29 +35,9 @@ _STAGE = "Testing the pairs"
 
 @dataclass(frozen=True, eq=False)
 class FoundPair:
-    features: tuple[str, str]
     p: float
     twins: tuple[tuple[str, str], ...]
     """Pairs that follow nearly the same pattern over the rows, so that any of them may be the true one."""
-    contrast: Contrast | None
-    share: float
-    """How far it moves the fitted values, as a share of their whole spread."""
-
-    def is_missed(self, share_in_model: float) -> bool:
-        return share_in_model < _MIN_LEARNED * self.share
-
-
-@dataclass(frozen=True, eq=False)
-class PairTests:
-    table: pd.DataFrame
-    """Every pair that was tested, strongest first: features, p, found, twins."""
-    found: tuple[FoundPair, ...]
-    rows: int
-    sampled: bool
-    columns: int
-    """How many columns were paired."""
-    obstacle: str = ""
-    """Why no test could be run."""
 
 
 @shows_progress
@@ -99,17 +77,7 @@ def pair_tests(
     [('heat', 'pressure'), ('speed', 'load')]
     """
     folding = folding_for(group, in_order, seed=seed)
-    return PairSearch(data, settings_for(data, svm_type), classes, folding).run().table
-
-
-def find_pairs(data: Dataset, settings: Settings, classes: ClassPair, folding: Folding) -> PairTests:
-    """For a page, where rows that cannot be tested are no fault."""
-    try:
-        return PairSearch(data, settings, classes, folding).run()
-    except InputError as refusal:
-        return PairTests(
-            pd.DataFrame(columns=["features", "p", "found", "twins"]), (), 0, False, 0, str(refusal)
-        )
+    return PairSearch(data, settings_for(data, svm_type), classes, folding).run()
 
 
 class PairSearch:
@@ -122,7 +90,7 @@ class PairSearch:
         at_hand = of_pair(everything, chosen_pair(everything, classes))
         self._examples = examples = at_hand.sample(MAX_ROWS, folding.seed)
         require_rows(examples)
-        self._sampled, self._targets = len(examples) < len(at_hand), _standard_targets(examples)
+        self._targets = _standard_targets(examples)
         self._units = units_of(examples)[0]
         report(0, MAX_FOUND, _STAGE)
         variables = variables_of(examples)
@@ -131,7 +99,7 @@ class PairSearch:
         self._variables, self._blocks = _within_budget(variables, self._targets)
         self._fit: AdditiveFit | None = None
 
-    def run(self) -> PairTests:
+    def run(self) -> pd.DataFrame:
         variables, pairs = self._variables, _seen_together(self._variables)
         found: dict[int, FoundPair] = {}
         p_values, rough = np.ones(len(pairs)), np.zeros(len(pairs))
@@ -151,13 +119,13 @@ class PairSearch:
             best = evidence[passed[0]]
             same = [place for place in passed if _is_same(best, evidence[place])]
             alike = [evidence[place] for place in passed if place in same or _is_twin(best, evidence[place])]
-            found |= {place: self._admit(evidence[place], p_values[place], alike, fit) for place in same}
+            found |= {place: self._admit(evidence[place], p_values[place], alike) for place in same}
             for at in [at for at in passed if at not in same and self._mirrors(best, evidence[at])][:1]:
-                found[at] = self._admit(evidence[at], p_values[at], [], fit)
+                found[at] = self._admit(evidence[at], p_values[at], [])
 
         p_values[list(found)] = [pair.p for pair in found.values()]
         order = np.lexsort((-rough, p_values)).tolist()
-        table = pd.DataFrame(
+        return pd.DataFrame(
             {
                 "features": pd.Series([(variables[a].name, variables[b].name) for a, b in pairs[order]]),
                 "p": p_values[order],
@@ -165,8 +133,6 @@ class PairSearch:
                 "twins": pd.Series([found[at].twins if at in found else () for at in order], dtype=object),
             }
         )
-        ranked = tuple(found[place] for place in order if place in found)
-        return PairTests(table, ranked, len(self._examples), self._sampled, len(variables))
 
     def _mirrors(self, one: Evidence, other: Evidence) -> bool:
         """Whether a word turns two others round in opposite ways, as "not" does "good" and "bad".
@@ -189,18 +155,13 @@ class PairSearch:
             changes.append(holding.mean() - lacking.mean() if is_seen else 0)
         return bool(min(changes) < -_TURNED_ROUND and max(changes) > _TURNED_ROUND)
 
-    def _admit(self, evidence: Evidence, p: float, alike: list[Evidence], fit: AdditiveFit) -> FoundPair:
+    def _admit(self, evidence: Evidence, p: float, alike: list[Evidence]) -> FoundPair:
         """Add a pair to the model that the others are tested against."""
         first, second = evidence.product
         # With a block of its own, a plain product is not shrunk along with shapes that it does not need.
         self._blocks += [crossed(first.probes[0], second.probes[0]), crossed(first.shapes, second.shapes)]
         twins = tuple((a.name, b.name) for a, b in (each.product for each in alike if each is not evidence))
-        effects = {each: fit.effect(self._variables.index(each)) for each in evidence.product}
-        # The stronger column is said to have the effect, and the other to change it.
-        other, leading = sorted(effects, key=lambda each: effects[each].std())
-        contrast = contrast_of(leading, other, evidence.pattern, effects[leading], self._examples.targets)
-        share = evidence.pattern.std() / (fit.basis @ fit.coefficients + evidence.pattern).std()
-        return FoundPair((first.name, second.name), float(p), twins[:MAX_TWINS], contrast, float(share))
+        return FoundPair(float(p), twins[:MAX_TWINS])
 
     def passes(self, names: Collection[str], rivals: int) -> bool:
         """After `run`: whether a product of three or more columns, one of `rivals`, adds anything."""

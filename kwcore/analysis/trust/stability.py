@@ -178,7 +178,10 @@ def _in_the_data(factors: Ints, rows: Matrix, schema: Schema, search: PairSearch
 
     A product of correlated features can stand in for the curve of one of them, and does so in every refit.
     """
-    found = {frozenset(pair) for each in search.run().found for pair in (each.features, *each.twins)}
+    tests = search.run()
+    found = {
+        frozenset(pair) for each in tests[tests.found].itertuples() for pair in (each.features, *each.twins)
+    }
     passed = []
     for term in (np.unique(own[own != NO_FACTOR]) for own in factors):
         names = frozenset(schema.inputs[owner] for owner in schema.owners[term])

@@ -6,23 +6,24 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from kwcore.analysis.findings.results import Findings
 from kwcore.analysis.terms.compare import Comparison, compare
 from kwcore.analysis.terms.segments import TargetSummary, target_summary
-from kwcore.analysis.trust.findings import findings
-from kwcore.analysis.trust.importance import Importance
+from kwcore.analysis.trust.verdict import verdict_of
 from kwcore.analysis.validation.metrics import METRIC_NAMES
 from kwcore.analysis.validation.scores import THIS_MODEL, Scores
 from kwcore.data.shaping.steps import which_rows
 from kwcore.model.model import Model
 from kwcore.views.charts.bars import led_by, paired_bars
 from kwcore.views.charts.matrices import term_heatmap
-from kwcore.views.interactions.importance import column_importance
+from kwcore.views.interactions.importance import ranking_unit
 from kwcore.views.parts import style, wording
 from kwcore.views.parts.digits import percent
 from kwcore.views.parts.phrases import score_style
 from kwcore.views.parts.section import Answer, Beside, Caution, Folded, Plot, Section, Table, wait
 from kwcore.views.parts.style import Chart
 from kwcore.views.parts.wording import Sides, class_text, mark
+from kwcore.views.shared.findings import awaited_findings
 from kwcore.views.shared.scores import flaw, is_flawed, scores_if_any
 from kwcore.views.shared.sides import run_sides
 from kwcore.views.shared.terms import check_sentence
@@ -64,7 +65,10 @@ def _segments(both: Mapping[str, OpenRun]) -> Section:
         " ".join(segment_sentence(name, each.model, summary_of_target(each)) for name, each in both.items())
     )
     yield _what_matters(both)
-    left, right = ([mark(name), stated_findings(each)] for name, each in both.items())
+    left, right = (
+        [mark(name), stated_findings(each, f"segment-{place}")]
+        for place, (name, each) in enumerate(both.items())
+    )
     yield Beside("segments", left, right)
 
 
@@ -72,7 +76,7 @@ def _verdict(both: Mapping[str, OpenRun]) -> Section:
     scores = []
     for name, each in both.items():
         scores.append((yield from scores_if_any(each)))
-        if (found := findings(scores[-1])).is_flawed:
+        if (found := verdict_of(scores[-1], each.model.kernel)).is_flawed:
             yield flaw(found, each, name)
     if _ask_the_same(*both.values()) and (sentence := scores_compared(*scores)):
         yield Answer(sentence)
@@ -83,13 +87,17 @@ def _ask_the_same(one: OpenRun, other: OpenRun) -> bool:
 
 
 def _what_matters(both: Mapping[str, OpenRun]) -> Section:
-    """Unlike weights, this compares under any two kernels and scalings."""
-    importances = {}
+    """The rankings of two tables. Runs on one table have the same."""
+    one, other = both.values()
+    if one.run.data_id == other.run.data_id or not (
+        one.can_refit and other.can_refit and _ask_the_same(one, other)
+    ):
+        return
+    found = {}
     for name, each in both.items():
-        if findings((yield from scores_if_any(each))).verdict != "sound" or not _ask_the_same(*both.values()):
-            return
-        importances[name] = yield from wait(column_importance(each), "Shuffling each column")
-    yield Plot(importance_pairs(importances), "what-matters", 860)
+        found[name] = yield from awaited_findings(each)
+    if all(each.stated for each in found.values()):
+        yield Plot(ranking_pairs(found), "what-matters", 860)
 
 
 def _weights(opened: OpenRun, other: OpenRun) -> Section:
@@ -206,10 +214,12 @@ def change_bars(moved: pd.DataFrame, measure: str) -> Chart:
     )
 
 
-def importance_pairs(both: Mapping[str, Importance]) -> Chart:
-    """What matters in each of two runs, under their names."""
-    table = pd.DataFrame({name: each.table.set_index("column")["drop"] for name, each in both.items()})
+def ranking_pairs(both: Mapping[str, Findings]) -> Chart:
+    """What matters in each of two tables, under their names."""
+    factor, what = ranking_unit(next(iter(both.values())))
+    table = factor * pd.DataFrame(
+        {name: each.ranking.set_index("column")["size"] for name, each in both.items()}
+    )
     table = table.loc[table.max(axis=1).sort_values(ascending=False).index]
-    what = f"{METRIC_NAMES[next(iter(both.values())).metric]} lost"
-    reading = "What the score on held-out rows loses if the column is shuffled."
+    reading = "How far each column moves the outcome, other things equal."
     return paired_bars("What matters in each", reading, table.reset_index(names="column"), what)

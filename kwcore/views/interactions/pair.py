@@ -20,7 +20,6 @@ from kwcore.analysis.effects.pair_detail import (
 )
 from kwcore.analysis.effects.rows import background_of, column_values
 from kwcore.analysis.terms.heatmaps import ranked_pairs
-from kwcore.analysis.trust.pair_tests import PairTests
 from kwcore.model.expansion import Expansion
 from kwcore.model.model import ClassPair
 from kwcore.model.term_table import TermTable
@@ -28,6 +27,7 @@ from kwcore.space.arrays import Floats
 from kwcore.space.terms import term_name
 from kwcore.views.charts.points import row_traces
 from kwcore.views.interactions.effects import own_effects
+from kwcore.views.interactions.pairs import verdict_sentence
 from kwcore.views.interactions.strengths import has_strengths, strength_table
 from kwcore.views.parts import palette, style
 from kwcore.views.parts.evidence import Instead, Lines, Terms, overall
@@ -36,7 +36,8 @@ from kwcore.views.parts.style import Chart, Spec
 from kwcore.views.parts.wording import Sides, mark
 from kwcore.views.shared import curves
 from kwcore.views.shared.columns import against_background, chosen_columns, short_answer
-from kwcore.views.shared.pairs import known_pairs, of_found_pair, pair_sentence, pair_test_results
+from kwcore.views.shared.finding_words import Worded
+from kwcore.views.shared.findings import awaited_findings, of_finding
 from kwcore.views.shared.sides import run_sides
 from kwcore.views.shared.terms import expanded, term_table
 from kwcore.workspace import link_choices
@@ -106,10 +107,9 @@ def chosen_pair(opened: OpenRun) -> Generator[Part, None, tuple[str, str]]:
     """The link's pair, or else the first that was found, or else the model's strongest."""
     if pair := link_choices.pair(opened.model, opened.params):
         return pair
-    if opened.can_refit:
-        yield from wait(pair_test_results(opened), "Testing the pairs")
-    if found := known_pairs(opened):
-        return found[0].features
+    for found in (yield from awaited_findings(opened)).pairs if opened.can_refit else ():
+        if set(found.columns) <= set(opened.model.schema.inputs):
+            return found.columns[0], found.columns[1]
     columns = yield from chosen_columns(opened)
     if not has_strengths(opened):
         return columns[0], columns[-1]
@@ -120,12 +120,12 @@ def chosen_pair(opened: OpenRun) -> Generator[Part, None, tuple[str, str]]:
 
 
 def _verdict(opened: OpenRun, first: str, second: str) -> Section:
-    tests = yield from wait(pair_test_results(opened), "Testing the pairs", quietly=True)
-    found = next((each for each in tests.found if {first, second} == set(each.features)), None)
+    findings = yield from awaited_findings(opened, quietly=True)
+    found = next((each for each in findings.pairs if {first, second} == set(each.columns)), None)
     if found is None:
-        yield overall(short_answer(opened, verdict_sentence(tests, first, second)))
+        yield overall(short_answer(opened, verdict_sentence(findings, first, second)))
     else:
-        yield of_found_pair(found, short_answer(opened, pair_sentence(found, opened.model, opened.classes)))
+        yield of_finding(found, short_answer(opened, Worded(found, findings).sentence))
 
 
 def _terms_and_rows(opened: OpenRun, first: str, second: str) -> Section:
@@ -172,18 +172,6 @@ def terms_of_pair(
 
 def _terms_with_rows(expansion: Expansion, first: str, second: str) -> tuple[TermTable, pd.DataFrame]:
     return pair_terms(expansion, first, second), contributing_rows(expansion, first, second)
-
-
-def verdict_sentence(tests: PairTests, first: str, second: str) -> str:
-    """What the tests say of one pair."""
-    for pair in tests.found:
-        if any({first, second} == set(twin) for twin in pair.twins):
-            return (
-                f"The data can hardly tell this pair from {mark(term_name(pair.features))}, which was found."
-            )
-    if {(first, second), (second, first)}.isdisjoint(tests.table.features):
-        return "This pair was not tested, so the pictures may show only noise."
-    return "This pair was not found in the data, so the pictures may show only noise."
 
 
 def surface_chart(

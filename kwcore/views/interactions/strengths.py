@@ -18,7 +18,7 @@ from kwcore.views.parts.section import Answer, Beside, Notice, Plot, Section, wa
 from kwcore.views.parts.style import Chart
 from kwcore.views.parts.wording import mark
 from kwcore.views.shared.columns import against_background, chosen_columns, columns_note
-from kwcore.views.shared.pairs import finished_tests, pair_link
+from kwcore.views.shared.findings import known_pairs, pair_link
 from kwcore.workspace.link_choices import BACKGROUND
 from kwcore.workspace.open_run import OpenRun
 from kwcore.workspace.results import Work, result
@@ -50,7 +50,7 @@ def _strongest_pairs(opened: OpenRun, cells: Heatmap) -> Section:
         yield (str if opened.can_refit else Answer)(strength_sentence(strongest, opened.model))
     if opened.model.kernel.last_degree == 1:
         return
-    found = None if (tests := finished_tests(opened)) is None else [pair.features for pair in tests.found]
+    found = known_pairs(opened)
     chart = strength_matrix(shown, found)
     matrix = Plot(chart, "strengths", opens=lambda x, y: pair_link(*cells.owners[[x, y]].tolist()))
     ranking = strength_bars(strongest, None if found is None else [*map(term_name, found)])

@@ -50,8 +50,11 @@ def score_style(metric: str | None) -> str:
 
 
 def with_short_names(sentence: str, model: Model) -> str:
+    return shortened_names(sentence, [*model.schema.by_column.inputs, model.target or ""])
+
+
+def shortened_names(sentence: str, names: Sequence[str]) -> str:
     """Long names lose their closing remarks in brackets, unless those tell two apart."""
-    names = [*model.schema.by_column.inputs, model.target or ""]
     short = {name: _CLOSING_REMARKS.sub("", name) if len(name) > _LONG_NAME else name for name in names}
     uses = Counter(short.values())
     short = {name: own for name, own in short.items() if uses[own] == 1}

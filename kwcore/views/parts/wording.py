@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
+from kwcore.analysis.findings.results import Findings
 from kwcore.data.cells.text import cell_text
 from kwcore.data.shaping.steps import as_list
 from kwcore.model.model import ClassPair, Direction, Model
@@ -80,7 +81,7 @@ class Unit:
     suffix: str = ""
 
 
-def class_text(model: Model | Direction, label: object) -> str:
+def class_text(model: Model | Direction | Findings, label: object) -> str:
     """A class in a sentence. "Yes" or "1" says nothing without the name of its column."""
     name = str(label)
     speaks = sum(map(str.isalpha, name)) > 1 and name.casefold() not in ("yes", "no", "true", "false")

@@ -3,7 +3,7 @@
 from collections.abc import Generator
 from functools import partial
 
-from kwcore.analysis.trust.findings import Findings, findings
+from kwcore.analysis.trust.verdict import Verdict, verdict_of
 from kwcore.analysis.validation.folds import Separation
 from kwcore.analysis.validation.metrics import METRIC_NAMES
 from kwcore.analysis.validation.predictions import score_model
@@ -58,16 +58,16 @@ def is_flawed(opened: OpenRun) -> bool:
     """As far as is known yet."""
     if not _can_be_scored(opened) or not (job := run_scores(opened)).succeeded:
         return False
-    return findings(job.result()).is_flawed
+    return verdict_of(job.result(), opened.model.kernel).is_flawed
 
 
-def flaw(found: Findings, opened: OpenRun, who: str = "This model") -> Part:
+def flaw(found: Verdict, opened: OpenRun, who: str = "This model") -> Part:
     return overall(Caution(flaw_sentence(found, opened.model, who, opened.search() is not None)))
 
 
 def flaw_if_any(opened: OpenRun) -> Section:
     """For a view that shows the model without its score."""
-    if (found := findings((yield from scores_if_any(opened)))).is_flawed:
+    if (found := verdict_of((yield from scores_if_any(opened)), opened.model.kernel)).is_flawed:
         yield flaw(found, opened)
 
 
@@ -116,16 +116,16 @@ def separation_sentence(separation: Separation | None) -> str:
     return f"{what}, as you chose." if was_asked_for and kind != "copies" else f"{what}, since {why}."
 
 
-def flaw_sentence(findings: Findings, model: Model, who: str, searched: bool) -> str:
+def flaw_sentence(verdict: Verdict, model: Model, who: str, searched: bool) -> str:
     """`searched` is whether Find the best model chose it."""
-    if findings.verdict == "no better":
+    if verdict.kind == "no better":
         remedy = "Other settings were tried, so" if searched else "Try Find the best model; failing that,"
         return (
             f"{who} is not clearly better than a constant guess on unseen rows, so its weights may be "
             f"noise. {remedy} it takes more rows or other columns."
         )
     names = [
-        class_text(model, model.classes[place]) for place in findings.missed if place < len(model.classes)
+        class_text(model, model.classes[place]) for place in verdict.missed if place < len(model.classes)
     ]
     more = f" or {len(names) - MAX_NAMED} more classes" * (len(names) > MAX_NAMED)
     return (

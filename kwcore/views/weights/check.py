@@ -12,7 +12,6 @@ from kwcore.views.parts.evidence import overall
 from kwcore.views.parts.section import Beside, Caution, Folded, Notice, Part, Plot, Section, wait
 from kwcore.views.parts.style import Chart
 from kwcore.views.shared.terms import check_sentence, expanded, term_check
-from kwcore.views.weights.findings import METHOD
 from kwcore.workspace import link_choices
 from kwcore.workspace.open_run import OpenRun
 
@@ -48,7 +47,6 @@ def _check(opened: OpenRun, with_charts: bool) -> Section:
     folded = None if is_poor or with_charts else sentence
     yield Folded(
         [
-            METHOD if opened.can_refit else None,
             " ".join(measures),
             overall(folded),
             *training_notes(model, opened.data),

@@ -5,7 +5,7 @@ from kwcore.views.parts.evidence import overall
 from kwcore.views.parts.section import Link, Note, Section
 from kwcore.views.parts.style import LABEL_WIDTH, distinct_labels
 from kwcore.views.shared.curves import model_curves, model_surface, whole_expansion
-from kwcore.views.shared.pairs import pair_link
+from kwcore.views.shared.findings import pair_link
 from kwcore.workspace import link_choices
 from kwcore.workspace.link_choices import Choice
 from kwcore.workspace.open_run import OpenRun

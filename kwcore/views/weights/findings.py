@@ -2,46 +2,141 @@
 
 from functools import partial
 
-import numpy as np
-import pandas as pd
-
+from kwcore.analysis.findings.discovery import LEADING
+from kwcore.analysis.findings.results import Findings
 from kwcore.analysis.terms.ranking import Selection, informative, interactions
 from kwcore.analysis.trust.cautions import cautions, is_centred
-from kwcore.analysis.trust.differences import Difference, Group, differences
-from kwcore.analysis.trust.findings import MAX_FINDINGS, Findings, candidates, findings
+from kwcore.analysis.trust.verdict import verdict_of
+from kwcore.analysis.validation.metrics import METRIC_NAMES, tuning_metric
+from kwcore.analysis.validation.scores import THIS_MODEL, Scores
+from kwcore.data.remarks import Kind, Remark
 from kwcore.model.expansion import Expansion
-from kwcore.model.model import ClassPair, Model
+from kwcore.model.settings import Settings
 from kwcore.model.term_table import TermTable
-from kwcore.views.interactions.importance import column_importance
-from kwcore.views.parts.digits import digits_for, percent, plain_number
-from kwcore.views.parts.evidence import Instead, overall, resting_on
-from kwcore.views.parts.phrases import contest, with_short_names
-from kwcore.views.parts.section import Answer, Caution, Finding, Link, Part, Section, wait
-from kwcore.views.parts.wording import class_text, mark, sides_of
-from kwcore.views.shared.pairs import of_found_pair, pair_sentence, pair_test_results
-from kwcore.views.shared.scores import CHECKING, flaw, run_scores, score_sentence, scores_if_any
+from kwcore.space.kernels import Additive
+from kwcore.views.parts.evidence import Instead, overall
+from kwcore.views.parts.phrases import score_style
+from kwcore.views.parts.section import Answer, Caution, Finding, Folded, Link, Note, Part, Section, wait
+from kwcore.views.parts.wording import mark, sides_of
+from kwcore.views.shared.finding_words import NOTHING_STANDS_OUT, Worded, finding_cautions
+from kwcore.views.shared.findings import (
+    awaited_findings,
+    departure_sentence,
+    finding_detail,
+    followed_by_model,
+    of_finding,
+    table_findings,
+)
+from kwcore.views.shared.plain_score import plain_score
+from kwcore.views.shared.scores import (
+    CHECKING,
+    flaw,
+    score_sentence,
+    scores_if_any,
+    separation_sentence,
+)
 from kwcore.views.shared.terms import of_term_table, ranked
 from kwcore.workspace import link_choices
 from kwcore.workspace.open_run import OpenRun
-from kwcore.workspace.results import Work, result
 
-NOTHING_STANDS_OUT = "No single column or pair makes a clear difference by itself."
 UNTESTED = "That describes the model, and is not tested on unseen rows."
 METHOD = (
-    "Findings are stated only if the model beats a constant guess on rows that it has not seen. Their "
-    "figures are counted in the data, with nothing else held equal, and do not show a cause. A pair is named "
-    "or outlined only if a test on the data finds it; other cells may be noise."
+    "Findings come from a fit of curves and pairs to the table, whatever your kernel, and are stated only if "
+    "unseen rows bear them out. They hold the table's other columns equal, and do not show a cause. Ranges "
+    "are those of 95%. A pair is named or outlined only if it was found so; other cells may be noise."
 )
 # Below this share of the largest term, a product may be no more than the solver's own error.
 _WORTH_A_MENTION = 0.05
 
 
 def main_findings(opened: OpenRun) -> Section:
-    yield stated_findings(opened, untested=_described(opened))
+    yield stated_findings(opened) if opened.can_refit else _of_the_model(opened)
     yield overall(map(Caution, cautions(opened.model)))
-    for remark in opened.data.remarks:
-        if remark.level.may_mislead:
-            yield Instead(Caution(remark.sentence), partial(overall, Caution(remark.outline)))
+    yield [_warning(remark) for remark in opened.data.remarks if remark.level.may_mislead]
+
+
+def stated_findings(opened: OpenRun, key: str = "finding") -> Section:
+    """How well the table answers the question, its leading findings, and where the user's model departs."""
+    job, is_usual = table_findings(opened), _is_the_findings_fit(opened)
+    yield None if is_usual else _own_score(opened)
+    findings = yield from wait(job, CHECKING, quietly=True)
+    yield _score(opened, findings.scores) if is_usual else None
+    for place, found in enumerate(findings.stated[:LEADING], 1):
+        detail = finding_detail(findings, found, f"{key}-{place}")
+        yield of_finding(found, Finding(Worded(found, findings).sentence).opening(list(detail)))
+    if not findings.scores.metrics:
+        yield _described(opened)
+        return
+    if not (findings.stated or opened.data.remarks_of(Kind.FORMULA)):
+        yield NOTHING_STANDS_OUT
+    yield overall(map(Caution, finding_cautions(findings)))
+    if not is_usual:
+        yield _departures(opened, findings)
+    elif not findings.stated and (verdict := verdict_of(findings.scores, opened.model.kernel)).is_flawed:
+        yield flaw(verdict, opened)
+
+
+def other_findings(opened: OpenRun) -> Section:
+    findings = yield from awaited_findings(opened, quietly=True)
+    others = [of_finding(each, Worded(each, findings).sentence) for each in findings.stated[LEADING:]]
+    fit = (
+        f"For the fit behind the findings, {_figure(findings.scores, len(findings.classes))}."
+        if findings.scores.metrics
+        else ""
+    )
+    method = overall(Note(f"{METHOD} {separation_sentence(findings.scores.separation)}"), Note(fit) or None)
+    yield Folded([others, method], "More findings" if others else "How findings are worked out")
+
+
+def _is_the_findings_fit(opened: OpenRun) -> bool:
+    recipe = opened.run.recipe
+    return (
+        recipe.kernel == Additive()
+        and recipe.settings == Settings(recipe.settings.svm_type)
+        and opened.search() is None
+    )
+
+
+def _departures(opened: OpenRun, findings: Findings) -> Section:
+    scores = yield from scores_if_any(opened)
+    if (verdict := verdict_of(scores, opened.model.kernel)).is_flawed:
+        yield flaw(verdict, opened, "Your model")
+        return
+    shares = yield from wait(followed_by_model(opened, findings), CHECKING, quietly=True)
+    missed = [
+        departure_sentence(findings, found, shares.get(found.columns, 1))
+        for found in findings.stated[:LEADING]
+    ]
+    if said := " ".join(filter(None, missed)):
+        yield overall(Caution(said))
+
+
+def _own_score(opened: OpenRun) -> Section:
+    yield _score(opened, (yield from scores_if_any(opened)))
+
+
+def _score(opened: OpenRun, scores: Scores) -> Part:
+    if not scores.metrics:
+        return overall(score_sentence(scores))
+    plain = plain_score(scores, opened.model, unit=opened.data.target_unit)
+    return overall(f"{plain} {_figure(scores, len(opened.model.classes))}. {scores.reason}".strip())
+
+
+def _figure(scores: Scores, class_count: int) -> str:
+    metric = tuning_metric(class_count)
+    return f"{METRIC_NAMES[metric]} is {scores.metrics[THIS_MODEL][metric][0]:{score_style(metric)}}"
+
+
+def _warning(remark: Remark) -> Part:
+    return Instead(Caution(remark.sentence), partial(overall, Caution(remark.outline)))
+
+
+def _of_the_model(opened: OpenRun) -> Section:
+    """For a model that cannot be fitted again."""
+    scores = yield from scores_if_any(opened)
+    yield overall(score_sentence(scores)) if scores.metrics or scores.reason else None
+    verdict = verdict_of(scores, opened.model.kernel)
+    yield flaw(verdict, opened) if verdict.is_flawed else _described(opened)
 
 
 def _described(opened: OpenRun) -> Section:
@@ -54,98 +149,6 @@ def _described(opened: OpenRun) -> Section:
         )
     if opened.run.data is None:
         yield Link("data", {}, "For a score and effects, add the model's data")
-
-
-def stated_findings(opened: OpenRun, untested: Part = None) -> Section:
-    """The score, then the findings or the flaw that rules them out; `untested` if nothing is known."""
-    if opened.can_refit:
-        # All are asked for at once, so that they run side by side.
-        _, testing, shuffling = run_scores(opened), pair_test_results(opened), column_importance(opened)
-    scores = yield from scores_if_any(opened)
-    yield overall(score_sentence(scores)) if scores.metrics or scores.reason else None
-    if (found := findings(scores)).verdict != "sound":
-        yield flaw(found, opened) if found.is_flawed else untested
-        return
-    tests = yield from wait(testing, CHECKING, quietly=True)
-    yield from wait(shuffling, CHECKING, quietly=True)
-    differences = yield from wait(column_differences(opened), CHECKING, quietly=True)
-    found = findings(scores, differences, tests.found)
-    sentences = map(Finding, finding_sentences(found, opened.model, opened.classes))
-    for each, sentence in zip(found.stated, sentences, strict=True):
-        yield (
-            resting_on([each.high.rows, each.low.rows], sentence)
-            if isinstance(each, Difference)
-            else of_found_pair(each, sentence)
-        )
-    yield None if found.stated else NOTHING_STANDS_OUT
-
-
-@result()
-def column_differences(opened: OpenRun) -> Work[tuple[Difference, ...]]:
-    """How the target differs by each leading column. It needs `column_importance` to be in."""
-    table = column_importance(opened).result().table
-    columns = candidates(table[~table.column.isin(opened.model.schema.texts)])
-    task = partial(differences, opened.model, opened.data, columns, MAX_FINDINGS)
-    return Work(task, runner=opened.runner_for_all_rows)
-
-
-def finding_sentences(findings: Findings, model: Model, classes: ClassPair) -> list[str]:
-    scope = f"For {contest(classes)}: " if classes is not None and len(model.classes) > 2 else ""
-    sentences = [
-        _difference(each, model)
-        if isinstance(each, Difference)
-        else scope + pair_sentence(each, model, classes)
-        for each in findings.stated
-    ]
-    return [with_short_names(sentence, model) for sentence in sentences]
-
-
-def _difference(found: Difference, model: Model) -> str:
-    if found.column in model.schema.word_inputs:
-        return _of_a_word(found, model)
-    means = [found.high.mean, found.low.mean]
-    if found.level is None:
-        claim, (high, low) = (
-            f"{mark(found.measured)} is higher",
-            (plain_number(mean, digits_for(means) - 1) for mean in means),
-        )
-        high += " on average"
-    else:
-        is_class = found.measured == model.target
-        subject = class_text(model, found.level) if is_class else mark(f"{found.measured} = {found.level}")
-        claim, (high, low) = f"{subject} is more common", map(percent, means)
-    there, elsewhere = f"{_rows(found.high)} ({high})", f"{_rows(found.low)} ({low})"
-    return f"{claim} where {mark(found.by)} is {there} than where it is {elsewhere}."
-
-
-def _of_a_word(found: Difference, model: Model) -> str:
-    name, token = model.schema.word_inputs[found.column]
-    column, word = mark(name), mark(f"“{token}”")
-    means = np.array([found.high.mean, found.low.mean])
-    if found.by != found.column:
-        there, elsewhere = (f"{_rows(group)} ({percent(group.mean)})" for group in (found.high, found.low))
-        return (
-            f"{column} has {word} more often where {mark(found.by)} is {there} than where it is {elsewhere}."
-        )
-    raises = bool(found.high.rows_with)
-    if model.classes:
-        claim = f"{class_text(model, model.classes[raises])} is more common"
-        there, elsewhere = map(percent, means if raises else 1 - means[::-1])
-    else:
-        claim = f"{mark(found.measured)} is {'higher' if raises else 'lower'} on average"
-        there, elsewhere = (
-            plain_number(mean, digits_for(means) - 1) for mean in means[:: 1 if raises else -1]
-        )
-    return f"{claim} where {column} has {word} ({there}) than in the other rows ({elsewhere})."
-
-
-def _rows(group: Group) -> str:
-    if not isinstance(span := group.rows_with, pd.Interval):
-        return mark(span)
-    low, high = map(plain_number, (span.left, span.right))
-    if np.isinf(span.left):
-        return f"{high} or less"
-    return f"above {low}" if np.isinf(span.right) else f"above {low} and up to {high}"
 
 
 def lead_sentence(expansion: Expansion, ranked: TermTable, measure: str) -> str:

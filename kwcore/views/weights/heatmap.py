@@ -22,7 +22,7 @@ from kwcore.views.charts.matrices import term_heatmap
 from kwcore.views.parts.evidence import Cells, overall
 from kwcore.views.parts.section import Beside, Hint, Link, Note, Plot, Section, wait
 from kwcore.views.shared.curves import run_amounts, run_unit
-from kwcore.views.shared.pairs import known_pairs, pair_link, pair_test_results
+from kwcore.views.shared.findings import known_pairs, pair_link
 from kwcore.views.shared.scores import is_flawed
 from kwcore.views.shared.sides import run_sides
 from kwcore.views.shared.terms import all_terms, ranked
@@ -70,8 +70,8 @@ def _heatmap(opened: OpenRun) -> Section:
 
     def draw(some: Heatmap) -> Section:
         flawed, found = is_flawed(opened), None
-        if opened.can_refit and not flawed and some.third is None and pair_test_results(opened).succeeded:
-            found = some.cells_of([pair.features for pair in known_pairs(opened)], model.term_schema)
+        if not flawed and some.third is None and (known := known_pairs(opened)) is not None:
+            found = some.cells_of(known, model.term_schema)
         yield Plot(
             term_heatmap(some, run_sides(opened), found, faded=flawed, reading=reading),
             "heatmap",

@@ -29,7 +29,7 @@ from kwcore.views.parts.phrases import named
 from kwcore.views.parts.section import Beside, Download, Hint, Link, Note, Notice, Part, Plot, Section, wait
 from kwcore.views.parts.style import Chart
 from kwcore.views.parts.wording import Sides, class_text, mark
-from kwcore.views.shared.pairs import known_pairs, pair_test_results
+from kwcore.views.shared.findings import known_pairs
 from kwcore.views.shared.scores import is_flawed
 from kwcore.views.shared.sides import run_sides
 from kwcore.views.shared.terms import expanded
@@ -117,8 +117,8 @@ def _pairs(opened: OpenRun, expansion: Expansion, word: int | None) -> Section:
         return
     table = yield from wait(word_pair_weights(opened, expansion, measure, word), "Summing the pairs")
     verdict = UNTESTED_PAIRS
-    if opened.can_refit and not is_flawed(opened) and pair_test_results(opened).succeeded:
-        found, schema = [set(pair.features) for pair in known_pairs(opened)], model.schema
+    if not is_flawed(opened) and (known := known_pairs(opened)) is not None:
+        found, schema = list(map(set, known)), model.schema
         table = table.assign(
             found=[{schema.inputs[schema.owners[j]] for j in pair} in found for pair in table.features]
         )

@@ -4,27 +4,16 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy import stats
 
-from kwcore import InputError, Linear, Polynomial, pair_tests, read_data, stability, train
-from kwcore.analysis.effects.strengths import strengths_and_shares
+from kwcore import InputError, Polynomial, pair_tests, read_data, stability
 from kwcore.analysis.trust import pair_tests as module
-from kwcore.analysis.trust.pair_tests import find_pairs
-from kwcore.analysis.validation.folds import Folding
 from kwcore.data.samples import breast_cancer, planted
-from kwcore.model.settings import settings_for
-from kwcore.views.interactions.pairs import use_sentence
-from kwcore.views.parts.wording import unmarked
-from kwcore.views.shared.pairs import pair_sentence
 from tests.analysis.definitions import mixed_data, wide_data
-from tests.planted_pairs import EVEN, LINES, PRODUCT, SHAPES, as_libsvm, draw, sentences
+from tests.planted_pairs import EVEN, PRODUCT, SHAPES, as_libsvm, draw, sentences
 
 
 def found(data, *classes, **options):
     tests = pair_tests(data, *classes, **options)
     return set(tests.features[tests.found])
-
-
-def in_full(data, classes=None):
-    return find_pairs(data, settings_for(data), classes, Folding())
 
 
 def noise(rows, columns=3):
@@ -71,47 +60,17 @@ def test_breast_cancer_shows_no_pair():
 
 def test_a_correlated_stand_in_is_named_as_a_twin_and_not_found():
     a, b, wobble, error = np.random.default_rng(0).normal(size=(4, 400))
-    (pair,) = in_full(
-        read_data(pd.DataFrame({"a": a, "b": b, "c": wobble / 3 - a, "y": a * b + error}))
-    ).found
+    tests = pair_tests(read_data(pd.DataFrame({"a": a, "b": b, "c": wobble / 3 - a, "y": a * b + error})))
+    (pair,) = tests[tests.found].itertuples()
     assert (pair.features, pair.twins) == (("a", "b"), (("b", "c"),))
 
 
-def test_a_pair_of_categories_with_gaps_is_told_in_the_datas_own_figures():
+def test_a_pair_of_categories_with_gaps_is_found():
     random = np.random.default_rng(0)
     table = pd.DataFrame({"a": random.choice(list("pqr"), 400), "b": random.choice(["no", "yes"], 400)})
     table["y"] = np.where(((table.a == "q") == (table.b == "no")) ^ (random.random(400) < 0.1), "up", "down")
     table.loc[:3, "a"] = None
-    data, known = read_data(table, "y"), table.dropna()
-    (pair,) = in_full(data).found
-    shares = pd.crosstab(known.b, known.a == "q", known.y == "up", aggfunc="mean").to_numpy()
-    assert_allclose(pair.contrast.means, shares)
-    assert unmarked(pair_sentence(pair, train(data), ("down", "up"))) == (
-        "The effect of b is reversed where a is q. There, the share of up is {1:.0%} if b is no, and "
-        "{3:.0%} if it is yes; elsewhere, {0:.0%} and {2:.0%}.".format(*shares.ravel())
-    )
-
-
-@pytest.mark.parametrize("confounded", [False, True])
-def test_an_effect_is_said_to_be_larger_where_it_is_with_no_figures_that_say_otherwise(confounded):
-    a, b, wobble, error = np.random.default_rng(0).normal(size=(4, 400))
-    c = a * confounded + wobble
-    data = read_data(pd.DataFrame({"b": b, "a": a, "c": c, "y": 1e6 * (a * (b - 2) + 5 * c + error)}))
-    said = unmarked(pair_sentence(in_full(data).found[0], train(data), None))
-    assert said.startswith("The effect of a is larger where b is up to ")
-    assert ("There, " in said) != confounded and "e+" not in said
-
-
-@pytest.mark.parametrize(
-    ("kernel", "shapes", "said"),
-    [(Polynomial(), PRODUCT, "uses"), (Linear(), PRODUCT, "has missed"), (Polynomial(), EVEN, "has missed")],
-)
-def test_it_is_said_when_the_model_has_missed_a_pair(kernel, shapes, said):
-    data, _ = draw(0, "independent", "regression", shapes, LINES, rows=800, width=4)
-    pair = in_full(data).found[0]
-    (strength,), (share,) = strengths_and_shares(train(data, kernel), data, None, [pair.features])
-    assert pair.share == pytest.approx(5**-0.5, rel=0.2), "one of five effects of equal size"
-    assert use_sentence(pair, strength, share).startswith(f"Your model {said} this pair")
+    assert found(read_data(table, "y")) == {("a", "b")}
 
 
 def test_levels_that_exclude_each_other_and_gaps_in_a_correlated_column_make_no_pair():
@@ -156,16 +115,13 @@ def test_sparse_data_is_tested_among_the_pairs_seen_often_enough():
 
 def test_a_wide_table_keeps_the_columns_of_a_pair_that_does_nothing_alone():
     table = noise(300, 201)
-    tests = in_full(read_data(table.assign(c200=table.c7 * table.c150 + table.c200 / 2), "c200"))
-    assert tests.columns < 200 and [pair.features for pair in tests.found] == [("c7", "c150")]
+    tests = pair_tests(read_data(table.assign(c200=table.c7 * table.c150 + table.c200 / 2), "c200"))
+    assert len(tests) < 200 * 199 / 2 and list(tests.features[tests.found]) == [("c7", "c150")]
 
 
-def test_each_class_pair_uses_its_own_rows_and_a_long_table_a_sample(monkeypatch):
-    tests = in_full(mixed_data("kind"), ("c", "a"))
-    assert (tests.rows, tests.sampled) == (60, False)
+def test_a_long_table_is_tested_on_a_seeded_sample(monkeypatch):
     monkeypatch.setattr(module, "MAX_ROWS", 200)
     data = read_data(planted(), "outcome")
-    assert (in_full(data).rows, in_full(data).sampled) == (200, True)
     assert pair_tests(data, seed=1).p[0] == pair_tests(data, seed=1).p[0] != pair_tests(data, seed=2).p[0]
 
 
@@ -180,7 +136,6 @@ def test_each_class_pair_uses_its_own_rows_and_a_long_table_a_sample(monkeypatch
 def test_what_cannot_be_tested_gets_a_reason(make, reason):
     with pytest.raises(InputError, match=reason):
         pair_tests(make())
-    assert reason in in_full(make()).obstacle
 
 
 def test_one_column_has_no_pairs():

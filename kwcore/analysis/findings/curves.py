@@ -1,0 +1,114 @@
+"""One column's curve in the target's units, with what the plain figures say beside it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from kwcore.analysis.findings.fits import Outcome
+from kwcore.analysis.findings.results import Estimate
+from kwcore.data.roles import are_whole
+from kwcore.model.additive.expansion import BAND
+from kwcore.space.additive.tables import Axis
+from kwcore.space.arrays import Floats, Ints, Mask, dense
+
+MIN_ROWS = 10
+_THIN_END = 0.01
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    """Arrays have a line for each of `slots`: those that enough rows lie in, or between."""
+
+    outcome: Outcome
+    column: str
+    twins: Sequence[str] = ()
+
+    @property
+    def axis(self) -> Axis:
+        return self.outcome.tables.axes[self.outcome.places[self.column]]
+
+    @property
+    def values(self) -> Floats:
+        """Of each row."""
+        return self.outcome.values[:, self.outcome.places[self.column]]
+
+    @cached_property
+    def row_slots(self) -> Ints:
+        return self.axis.nearest(self.values)
+
+    @cached_property
+    def slots(self) -> Ints:
+        rows = np.bincount(self.row_slots, minlength=self.axis.size)
+        least = min(MIN_ROWS, max(len(self.values) // 10, 5))
+        is_kept = rows >= least
+        if not self.axis.is_category and len(self.axis.knots) > 2:
+            beyond = np.minimum(rows[:-1].cumsum(), rows[-2::-1].cumsum()[::-1])
+            is_kept[:-1] = (beyond >= max(least, _THIN_END * rows[:-1].sum())) & (rows[:-1] > 0)
+        return np.flatnonzero(is_kept)
+
+    @cached_property
+    def added(self) -> Floats:
+        """To each row's decision value, by the column and its twins."""
+        return np.asarray(sum(self.outcome.added[name,] for name in (self.column, *self.twins)))
+
+    @cached_property
+    def lines(self) -> pd.DataFrame:
+        """value, level, low, high, plain, rows. The band is that of the distance from an average row."""
+        effects, covariance = self._estimate
+        rows, sums = (
+            np.bincount(self.row_slots, amounts, self.axis.size)[self.slots]
+            for amounts in (None, self.outcome.observed)
+        )
+        centring = np.eye(len(rows)) - rows / rows.sum()
+        reach = BAND * np.sqrt(np.maximum(np.diag(centring @ covariance @ centring.T), 0))
+        level, low, high = self.outcome.levels(
+            self.added, np.array([effects, effects - reach, effects + reach])
+        )
+        kind = self.outcome.examples.schema.kind(self.column)
+        values = kind.shown(np.append(self.axis.knots, np.nan)[self.slots])
+        return pd.DataFrame(
+            {"value": values, "level": level, "low": low, "high": high, "plain": sums / rows, "rows": rows}
+        )
+
+    def contrast(self, weights: Floats) -> Estimate:
+        """Σ weights × levels, for weights that add up to zero."""
+        effects, covariance = self._estimate
+        value, on_scale = float(weights @ self.lines.level), float(weights @ effects)
+        stretch = abs(value / on_scale) if value * on_scale > 0 else self.outcome.slope
+        reach = BAND * stretch * float(np.sqrt(max(weights @ covariance @ weights, 0)))
+        return Estimate(value, value - reach, value + reach)
+
+    def rows_in(self, lines: Mask) -> Mask:
+        return np.isin(self.row_slots, self.slots[lines])
+
+    @cached_property
+    def _estimate(self) -> tuple[Floats, Floats]:
+        """The effect in each line, on the scale of the decision values, and their covariance."""
+        outcome, place = self.outcome, self.outcome.places[self.column]
+        effects, covariance = outcome.tables.curves[place], outcome.learned.covariance(place, outcome.output)
+        if self.twins:
+            shares, root = self.axis.shares(self.values), self._root(place)
+            inverse = np.linalg.pinv(dense(shares.T @ shares), hermitian=True)
+            for twin in map(outcome.places.__getitem__, self.twins):
+                along = inverse @ dense(shares.T @ outcome.tables.axes[twin].shares(outcome.values[:, twin]))
+                effects, root = effects + along @ outcome.tables.curves[twin], root + along @ self._root(twin)
+            covariance = root @ root.T
+        return effects[self.slots], covariance[np.ix_(self.slots, self.slots)]
+
+    def _root(self, place: int) -> Floats:
+        """R, where R Rᵀ is the covariance of a curve. The roots of two curves add up to that of their sum."""
+        output = self.outcome.learned.outputs[self.outcome.output]
+        features, basis = self.outcome.learned.feature_map.curve_basis(place)
+        return np.asarray(output.likelihood.scale * basis @ output.inverse_root[:, features + 1].T)
+
+
+def round_value(value: float, column: Floats) -> float:
+    """A value as one would quote it: to two digits of the column's spread, or of itself if it is small."""
+    low, high = np.nanquantile(column, [0.05, 0.95])
+    spread = high - low or np.nanmax(column) - np.nanmin(column)
+    size = min(spread, abs(value)) if np.nanmin(column) > 0 else spread
+    decimals = 1 - int(np.floor(np.log10(size)))
+    return float(round(value, min(decimals, 0) if are_whole(column) else decimals))

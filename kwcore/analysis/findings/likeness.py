@@ -1,0 +1,60 @@
+"""Columns that hold much the same information."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import linalg
+
+from kwcore.analysis.findings.fits import Outcome
+from kwcore.analysis.findings.inputs import is_helper
+from kwcore.analysis.trust.twins import MIN_LIKENESS
+from kwcore.analysis.trust.variables import variables_of
+from kwcore.data.examples import Examples
+
+_TWINS = 0.95
+_COMPARED_ROWS = 3000
+
+
+def twins_of(outcome: Outcome) -> dict[str, tuple[str, ...]]:
+    """The columns that add something, the largest first, each with those whose terms are nearly its own.
+
+    A fit shares an effect among such columns at will, and nobody can move one and hold the others equal.
+    """
+    spreads = {term[0]: added.std() for term, added in outcome.added.items() if len(term) == 1}
+    names = [name for name in sorted(spreads, key=lambda name: -spreads[name]) if spreads[name] > 0]
+    names = [name for name in names if not is_helper(name)]
+    if not names:
+        return {}
+    step = len(outcome.fitted) // _COMPARED_ROWS + 1
+    with np.errstate(invalid="ignore", divide="ignore"):
+        likeness = np.atleast_2d(np.corrcoef([outcome.added[name,][::step] for name in names]))
+    found, is_free = {}, np.ones(len(names), dtype=bool)
+    for place, name in enumerate(names):
+        if is_free[place]:
+            is_free[place] = False
+            followers = np.flatnonzero(is_free & (likeness[place] >= _TWINS))
+            is_free[followers] = False
+            found[name] = tuple(names[follower] for follower in followers)
+    return found
+
+
+def correlated_columns(examples: Examples, names: Sequence[str]) -> list[tuple[str, ...]]:
+    """For each of `names`, the columns that may stand in for it, closest first.
+
+    Of two numbers that goes by their correlation, of two categories by Cramér's V, and else by their ratio.
+    """
+    variables = [each for each in variables_of(examples.sample(_COMPARED_ROWS)) if not is_helper(each.name)]
+    if not variables:
+        return [() for _ in names]
+    spans = [each.probes[0] for each in variables]
+    spans = [linalg.orth(span) if span.shape[1] > 1 else span / (np.linalg.norm(span) or 1) for span in spans]
+    widths = np.array([span.shape[1] for span in spans])
+    starts, joined = widths.cumsum() - widths, np.hstack(spans)
+    squares = np.add.reduceat(np.add.reduceat((joined.T @ joined) ** 2, starts), starts, axis=1)
+    likeness = np.sqrt(squares / np.minimum.outer(widths, widths))
+    np.fill_diagonal(likeness, 0)
+    found = {
+        each.name: tuple(variables[other].name for other in np.argsort(-line) if line[other] >= MIN_LIKENESS)
+        for each, line in zip(variables, likeness, strict=True)
+    }
+    return [found.get(name, ()) for name in names]

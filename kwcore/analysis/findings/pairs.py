@@ -1,0 +1,136 @@
+"""What a pair does: the effect of its stronger column, in each of a few groups of the other."""
+
+from itertools import combinations, pairwise
+
+import numpy as np
+import pandas as pd
+
+from kwcore.analysis.findings.curves import MIN_ROWS, round_value
+from kwcore.analysis.findings.fits import Outcome, Term
+from kwcore.analysis.findings.results import Estimate, Finding, Shape, Side, Span, Value
+from kwcore.data.cells.labels import GAP_LEVEL
+from kwcore.model.additive.expansion import BAND
+from kwcore.space.arrays import Floats, Ints
+
+# A step back of this share of the range does not break a steady change.
+SLACK = 0.1
+# An effect of the other sign that is smaller than this share of the largest may owe its sign to chance.
+_REVERSAL = 0.25
+_MOST_LEVELS = 8
+_ROWS_A_CELL = 15
+
+
+def describe_pair(outcome: Outcome, term: Term) -> Finding | None:
+    """None if too few rows lie in the cells that would show it, either way round."""
+    ordered = sorted(term, key=lambda name: -outcome.added[name,].std())
+    offers = [_one_way(outcome, term, *names) for names in (ordered, ordered[::-1])]
+    found = [
+        (clearness * favour, each) for (clearness, each), favour in zip(offers, (1.5, 1), strict=True) if each
+    ]
+    return max(found, key=lambda offer: offer[0])[1] if found else None
+
+
+def _one_way(outcome: Outcome, term: Term, first: str, second: str) -> tuple[float, Finding | None]:
+    """The finding about the effect of `first`, after how much of the surface it shows."""
+    (down, first_values), (across, second_values) = _groups(outcome, first), _groups(outcome, second)
+    shape, known = (len(first_values), len(second_values)), (down >= 0) & (across >= 0)
+    cells = np.where(known, down * shape[1] + across, -1)
+    rows = np.bincount(cells[known], minlength=np.prod(shape)).reshape(shape)
+    joint, plain = (
+        _means(cells, own, rows.size).reshape(shape) for own in (outcome.added[term], outcome.observed)
+    )
+    own_first, own_second = outcome.added[first,], outcome.added[second,]
+    amounts = joint + _means(down, own_first, shape[0])[:, None] + _means(across, own_second, shape[1])
+    levels = outcome.levels(outcome.added[term] + own_first + own_second, amounts)
+
+    def shown(pair: tuple[int, int]) -> float:
+        if (filled := rows[list(pair)].min(axis=0) >= MIN_ROWS).sum() < 2:
+            return 0.0
+        weights = 1 / (1 / rows[np.ix_(pair, filled)]).sum(axis=0)
+        changes = np.diff(joint[np.ix_(pair, filled)], axis=0)[0]
+        return float(np.sqrt(weights @ (changes - np.average(changes, weights=weights)) ** 2))
+
+    moved = max(combinations(range(shape[0]), 2), key=shown, default=None)
+    if moved is None or not shown(moved):
+        return 0.0, None
+    filled = np.flatnonzero(rows[list(moved)].min(axis=0) >= MIN_ROWS)
+    effects, plain_effects = (np.diff(own[np.ix_(moved, filled)], axis=0)[0] for own in (levels, plain))
+    is_ordered = len(filled) > 2 and not outcome.tables.axes[outcome.places[second]].is_category
+    kind, ends = _shape(effects, is_ordered)
+    one, other = (
+        Side(
+            (second_values[filled[end]],),
+            float(effects[end]),
+            float(plain_effects[end]),
+            int(rows[moved, filled[end]].sum()),
+        )
+        for end in ends
+    )
+    corners = np.ravel_multi_index(np.ix_(moved, filled[list(ends)]), shape).ravel()
+    reach = BAND * _standard_error(outcome, cells, corners)
+    lines = pd.DataFrame(
+        [
+            (first_values[a], second_values[b], levels[a, b], plain[a, b], rows[a, b])
+            for a in moved
+            for b in filled
+        ],
+        columns=["first", "second", "level", "plain", "rows"],
+    )
+    return shown(moved), Finding(
+        (first, second),
+        outcome.label,
+        kind,
+        (one, other),
+        Estimate(change := one.level - other.level, change - reach, change + reach),
+        lines,
+        outcome.size(outcome.added[term]),
+        moved=tuple(first_values[place] for place in moved),
+    )
+
+
+def _shape(effects: Floats, is_ordered: bool) -> tuple[Shape, tuple[int, int]]:
+    """With the two groups to quote: the first and the last, or those of the largest effect and the least."""
+    sizes = effects * np.sign(effects[np.abs(effects).argmax()])
+    extremes = int(sizes.argmax()), int(sizes.argmin())
+    if sizes.min() < -_REVERSAL * sizes.max():
+        return Shape.REVERSES, extremes
+    for shape, rising in ((Shape.GROWS, np.abs(sizes)), (Shape.SHRINKS, -np.abs(sizes))):
+        if is_ordered and (np.maximum.accumulate(rising) - rising).max() <= SLACK * np.ptp(rising):
+            return shape, (0, len(effects) - 1)
+    return Shape.VARIES, extremes
+
+
+def _groups(outcome: Outcome, column: str) -> tuple[Ints, list[Value]]:
+    """Each row's group, or −1, and what the groups are: common levels, or up to four stretches."""
+    values, kind = outcome.values[:, outcome.places[column]], outcome.examples.schema.kind(column)
+    is_gap = np.isnan(values)
+    distinct, counts = np.unique(values[~is_gap], return_counts=True)
+    most = int(np.clip(np.sqrt(len(values) / _ROWS_A_CELL), 2, 4))
+    if kind.levels or len(distinct) <= most:
+        common = np.sort(distinct[np.argsort(-counts, kind="stable")[:_MOST_LEVELS]])
+        names = [None if name == GAP_LEVEL else name for name in kind.shown(common).tolist()]
+        return np.where(np.isin(values, common), np.searchsorted(common, values), -1), names
+    cuts = np.quantile(values[~is_gap], np.arange(1, most) / most, method="inverted_cdf")
+    cuts = np.unique([round_value(cut, values) for cut in np.minimum(cuts, distinct[-2])])
+    groups, spans = np.where(is_gap, -1, np.searchsorted(cuts, values)), []
+    for low, high in pairwise([-np.inf, *cuts, np.inf]):
+        own = distinct[(distinct > low) & (distinct <= high)]
+        spans.append(float(own[0]) if len(own) == 1 else Span(float(low), float(high), is_above=True))
+    return groups, list(spans)
+
+
+def _means(groups: Ints, amounts: Floats, count: int) -> Floats:
+    known = groups >= 0
+    sizes = np.bincount(groups[known], minlength=count)
+    return np.asarray(np.bincount(groups[known], amounts[known], count) / np.maximum(sizes, 1))
+
+
+def _standard_error(outcome: Outcome, cells: Ints, corners: Ints) -> float:
+    """Of the difference between two differences of cells' means, from the misses of each unit."""
+    signs = sum(
+        sign * (cells == cell) / np.sum(cells == cell)
+        for sign, cell in zip((1, -1, -1, 1), corners, strict=True)
+    )
+    pulls, units = signs * (outcome.observed - outcome.response(outcome.fitted)), outcome.examples.units
+    by_unit = pulls if units is None or units.numbers is None else np.bincount(units.numbers, pulls)
+    return float(np.sqrt(max(pulls @ pulls, by_unit @ by_unit)))

@@ -1,0 +1,99 @@
+"""A run's findings, which all runs on the same table, target and folds share; and how one is shown."""
+
+from collections.abc import Generator
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from kwcore.analysis.findings.departures import MISSED, followed
+from kwcore.analysis.findings.discovery import discover
+from kwcore.analysis.findings.fits import Term
+from kwcore.analysis.findings.results import Finding, Findings
+from kwcore.analysis.validation.folds import Folding
+from kwcore.data.examples import Task
+from kwcore.jobs.job import Job
+from kwcore.space.terms import term_name
+from kwcore.views.charts.findings import column_chart, pair_chart
+from kwcore.views.parts.evidence import Lines, Terms, resting_on
+from kwcore.views.parts.phrases import named
+from kwcore.views.parts.section import Link, Note, Part, Plot, Section, wait
+from kwcore.views.parts.wording import mark
+from kwcore.views.shared.finding_words import Worded
+from kwcore.views.shared.scores import CHECKING
+from kwcore.workspace.open_run import OpenRun
+from kwcore.workspace.results import Work, result
+
+
+def table_findings(opened: OpenRun) -> Job[Findings]:
+    """For a run that `can_refit`."""
+    return _table_findings(opened, opened.model.task, opened.run.recipe.folding)
+
+
+@result(of_data=True)
+def _table_findings(opened: OpenRun, task: Task, folding: Folding) -> Work[Findings]:
+    return Work(partial(discover, opened.data, task, folding), runner=opened.runner_for_all_rows)
+
+
+def awaited_findings(opened: OpenRun, quietly: bool = False) -> Generator[Part, None, Findings]:
+    return (yield from wait(table_findings(opened), CHECKING, quietly))
+
+
+def known_pairs(opened: OpenRun) -> list[tuple[str, str]] | None:
+    """The pairs that hold in the data, as the model names and orders them; None until that is known."""
+    if not opened.can_refit or not (job := table_findings(opened)).succeeded or job.result().ranking.empty:
+        return None
+    inputs = opened.model.schema.inputs
+    pairs = (
+        sorted(pair.columns, key=inputs.index) for pair in job.result().pairs if {*pair.columns} <= {*inputs}
+    )
+    return [(first, second) for first, second in pairs]
+
+
+@result()
+def followed_by_model(opened: OpenRun, findings: Findings) -> Work[dict[Term, float]]:
+    sample = opened.data.take(findings.positions)
+    return Work(partial(followed, findings, opened.model, sample))
+
+
+def departure_sentence(findings: Findings, found: Finding, share: float) -> str | None:
+    """None if the model has enough of the finding."""
+    if share >= MISSED:
+        return None
+    what = " with ".join(map(Worded(found, findings).name, found.columns))
+    if share < -MISSED:
+        return f"Your model has the effect of {what} the other way round."
+    return f"Your model gives {'the pair ' if found.is_pair else ''}{what} little or no weight."
+
+
+def of_finding(found: Finding, *parts: Part) -> Part:
+    """Parts that give a finding's figures, with the rows behind those."""
+    sizes = found.lines.rows.tolist() if found.is_pair else [side.rows for side in found.sides]
+    backed = resting_on(sizes, *parts)
+    return (
+        Terms(np.arange(1), lambda _: backed, lambda: [term_name(found.columns)]) if found.is_pair else backed
+    )
+
+
+def finding_detail(findings: Findings, found: Finding, key: str) -> Section:
+    """Its chart, and what else bears on it."""
+    worded = Worded(found, findings)
+    if found.is_pair:
+        yield of_finding(found, Plot(pair_chart(worded), key, 720), Note(worded.pair_range))
+    else:
+
+        def draw(lines: pd.DataFrame) -> Plot:
+            return Plot(column_chart(worded, lines), key, 720)
+
+        yield Lines(found.lines, draw, [("value", found.columns[0])])
+    for column in found.columns:
+        if others := [
+            name for name in findings.correlated_with(column) if name not in (*found.twins, *found.columns)
+        ]:
+            yield Note(
+                f"{mark(column)} goes closely with {named(others)}, which may deserve some of the credit."
+            )
+
+
+def pair_link(first: int, second: int) -> Link:
+    return Link("interactions", {"first": first, "second": second, "interactions": "pair"})
