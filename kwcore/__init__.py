@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from kwcore.analysis.effects.reasons import reasons
     from kwcore.analysis.effects.shapley import shapley
     from kwcore.analysis.effects.strengths import pair_strengths
+    from kwcore.analysis.estimators import SVMClassifier, SVMRegressor
     from kwcore.analysis.search.sweep import sweep
     from kwcore.analysis.search.tune import tune
     from kwcore.analysis.training import train
@@ -36,6 +37,8 @@ __all__ = [
     "InputError",
     "Linear",
     "Polynomial",
+    "SVMClassifier",
+    "SVMRegressor",
     "Sigmoid",
     "calculator",
     "effects",
@@ -63,6 +66,8 @@ __all__ = [
 _HOMES = {
     "InputError": "errors",
     "calculator": "export.calculator.book",
+    "SVMClassifier": "analysis.estimators",
+    "SVMRegressor": "analysis.estimators",
     "effects": "analysis.effects.local_effects",
     "expand": "model.expansion",
     "feature_map": "model.feature_map",

@@ -40,7 +40,13 @@ def test_pages_import_nothing_to_do_arithmetic_with():
 
 
 def test_the_public_names_load_neither_streamlit_nor_plotly():
-    script = "from kwcore import *; import sys; print(*{'streamlit', 'plotly', 'sklearn'} & set(sys.modules))"
+    script = f"""
+import sys
+from kwcore import {", ".join(name for name in kwcore.__all__ if not name.startswith("SVM"))}
+print(*{{'sklearn'}} & set(sys.modules))  # only the estimators need it
+from kwcore import *
+print(*{{'streamlit', 'plotly'}} & set(sys.modules))
+"""
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == ""
     assert all(callable(getattr(kwcore, name)) for name in kwcore.__all__)
 
