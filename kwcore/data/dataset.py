@@ -7,6 +7,7 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 import pandas as pd
 
+from kwcore.data.cells.units import FRACTION
 from kwcore.data.remarks import Kind, Remark
 from kwcore.data.shaping.steps import Step
 from kwcore.display import card
@@ -129,7 +130,14 @@ class Dataset:
 
     @property
     def target_unit(self) -> str:
-        return next((column.unit for column in self.columns if column.name == self.target), "")
+        return next(
+            (
+                column.unit
+                for column in self.columns
+                if column.name == self.target and column.unit != FRACTION
+            ),
+            "",
+        )
 
     @property
     def has_classes(self) -> bool:

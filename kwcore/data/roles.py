@@ -47,6 +47,9 @@ _PERSON_NAME = re.compile(
 _DATE_NAME = re.compile(r"(?!.* to date)(.* )?(date|datetime|timestamp)( of .*| time)?|day|datum|日付")
 # A spreadsheet's day numbers, 20240131, and Unix time.
 _DATE_RANGES = ((10_000, 70_000), (19_000_101, 21_001_231), (1e8, 1e19))
+# These name durations and amounts too, so they hold dates only within this century's first decades.
+_MOMENT_NAME = re.compile(r"(.* )?(start|end|time|ts|epoch|unix|created|updated)( at| on)?|.+ed (at|on)")
+_MOMENT_RANGES = ((36_526, 51_136), (946e6, 2e9), (1e12, 2e12))
 
 
 def name_words(name: str) -> str:
@@ -82,9 +85,14 @@ def _numeric_reason(column: TypedColumn, values: Floats, unnamed: bool, alone: b
     if values.min() == values.max():
         return _constant_reason(len(values), len(column.values))
     words = name_words(column.name)
-    if _DATE_NAME.fullmatch(words) and any(
-        low <= values.min() <= values.max() <= high for low, high in _DATE_RANGES
-    ):
+    ranges = (
+        _DATE_RANGES
+        if _DATE_NAME.fullmatch(words)
+        else _MOMENT_RANGES
+        if _MOMENT_NAME.fullmatch(words)
+        else ()
+    )
+    if any(low <= values.min() <= values.max() <= high for low, high in ranges):
         return DATES
     steps_by_one = float(values[-1]) - float(values[0]) == len(values) - 1 and bool(
         np.all(values[1:] == values[:-1] + 1)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from kwcore.analysis.validation.folds import Folding
-from kwcore.data.dataset import Dataset, as_label, sorted_labels
+from kwcore.data.dataset import Dataset, as_label, labels_in_order, sorted_labels
 from kwcore.model.fitting import reference_rows
 from kwcore.model.model import Model
 from kwcore.model.settings import Settings
@@ -123,6 +123,13 @@ class Run:
         if self.data is None or self.data.target is None:
             return []
         return [str(label) for label in sorted_labels(self.data.table[self.data.target].dropna().unique())]
+
+    @property
+    def target_order(self) -> list[str]:
+        """The target's levels as a chart should list them. A model's classes are sorted."""
+        if self.data is None or self.data.target is None or not self.data.has_classes:
+            return []
+        return [str(label) for label in labels_in_order(self.data.table[self.data.target])]
 
     @property
     def class_sizes(self) -> list[int]:

@@ -10,8 +10,10 @@ import kwcore
 from kwcore.data.cells.scale_order import scale_order
 from kwcore.data.remarks import Kind, Level
 from kwcore.errors import InputError
+from kwcore.export.formula.writing import formula
 from kwcore.formats.source import Source
 from kwcore.workspace.intake import cells_as_typed
+from tests.export.formulas import module_of
 
 ROWS = 600
 RANDOM = np.random.default_rng(26)
@@ -121,10 +123,10 @@ def test_areas_and_lengths_are_converted(usual, other, factor):
 
 
 @pytest.mark.parametrize(
-    "formula", ["1.19 * area + age + 5", "area + age", "area - age", "area * age", "(area + age) / 2"]
+    "expression", ["1.19 * area + age + 5", "area + age", "area - age", "area * age", "(area + age) / 2"]
 )
-def test_a_calculated_target_is_named(formula):
-    table = HOUSES.assign(other=NOISE, price=HOUSES.eval(formula).round(2))
+def test_a_calculated_target_is_named(expression):
+    table = HOUSES.assign(other=NOISE, price=HOUSES.eval(expression).round(2))
     remark = only(read(table), Kind.FORMULA, Level.QUESTION)
     assert remark.columns == ("area", "age")
     assert after(remark, table).features == ("other",)
@@ -246,6 +248,20 @@ def test_the_hour_is_added_where_it_matters_and_a_model_makes_it_for_new_rows():
     new = pd.DataFrame({"start": ["2025-01-05 08:30", "2025-01-05 1:00 PM"], "wind": 0.5})
     assert kwcore.train(data, kwcore.Additive()).predict(new) == pytest.approx([400, 200], abs=20)
     assert after(only(data, Kind.DATE_PARTS, Level.DONE), table).features == ("wind",)
+
+
+@pytest.mark.parametrize(
+    ("zero", "step"), [("1899-12-30", "1D"), ("1970-01-01", "1s"), ("1970-01-01", "1ms")]
+)
+def test_a_time_that_is_a_number_gives_its_hour_also_in_the_formula(zero, step):
+    start = pd.Series(pd.date_range("2024-03-01", periods=ROWS, freq="h"))
+    table = pd.DataFrame({"created_at": (start - pd.Timestamp(zero)) / pd.Timedelta(step), "wind": AGE})
+    data = read(table.assign(y=AREA + 200 * (start.dt.hour == 8)))
+    assert data.table["hour of created_at"].astype(int).tolist() == start.dt.hour.tolist()
+    model, rows = kwcore.train(data, kwcore.Linear()), table.head(24)
+    assert list(map(module_of(formula(model))["predict"], rows.to_dict("records"))) == pytest.approx(
+        model.predict(rows)
+    )
 
 
 def test_a_trend_is_not_taken_for_a_season():

@@ -17,6 +17,12 @@ MONTHS = (
 WEEKDAYS = ("1 Mon", "2 Tue", "3 Wed", "4 Thu", "5 Fri", "6 Sat", "7 Sun")
 HOURS = tuple(f"{hour:02}" for hour in range(24))
 CLOCK = r"(?i)(?:^|[ T])(?P<hour>\d\d?):\d\d(?::\d\d(?:[.,]\d+)?)? ?(?P<half>[ap]\.?m)?"
+# A spreadsheet's day numbers, and Unix time in seconds or milliseconds: the start, and the seconds in a step.
+COUNTED_TIME = {
+    r"[1-6]\d{4}(?:\.\d+)?": ("1899-12-30", 86_400),
+    r"1?\d{9}(?:\.\d+)?": ("1970-01-01", 1),
+    r"1\d{12}(?:\.0)?": ("1970-01-01", 0.001),
+}
 # As strptime has it: 68 is 2068, and 69 is 1969.
 FIRST_SHORT_YEAR = 1969
 
@@ -105,7 +111,12 @@ def read_hours(values: pd.Series) -> Floats:
 def _as_texts(values: pd.Series) -> pd.Series:
     if not isinstance(values.dtype, pd.StringDtype):
         values = values.astype(object).map(cell_text, na_action="ignore").astype("str")
-    return values.str.strip()
+    texts = values.str.strip()
+    for pattern, (zero, seconds) in COUNTED_TIME.items():
+        if (is_counted := texts.str.fullmatch(pattern, na=False)).any():
+            passed = pd.to_timedelta((texts[is_counted].astype(float) * seconds).round(), unit="s")
+            texts = texts.mask(is_counted, (pd.Timestamp(zero) + passed).dt.strftime("%Y-%m-%d %H:%M:%S"))
+    return texts
 
 
 def _without_clocks(values: pd.Series) -> pd.Series:

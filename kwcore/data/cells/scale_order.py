@@ -129,15 +129,14 @@ def scale_order(levels: Sequence[str]) -> list[str]:
     """
     if not _MIN_LEVELS <= len(levels) <= _MAX_LEVELS:
         return list(levels)
+    no_answers = [level for level in levels if _NO_ANSWER.fullmatch(_words(level))]
+    nothings = [level for level in levels if level not in no_answers and _NOTHING.fullmatch(_words(level))]
     for ranks in _rankings(levels):
-        others = [level for level in levels if level not in ranks]
-        first = [
-            level
-            for level in others
-            if _NOTHING.fullmatch(words := _words(level)) and not _NO_ANSWER.fullmatch(words)
-        ]
-        last = [level for level in others if _NO_ANSWER.fullmatch(_words(level))]
-        if len(first) + len(last) == len(others) and len(set(ranks.values())) + bool(first) >= _MIN_LEVELS:
+        first, last = ([level for level in own if level not in ranks] for own in (nothings, no_answers))
+        if (
+            len(first) + len(ranks) + len(last) == len(levels)
+            and len(set(ranks.values())) + bool(first) >= _MIN_LEVELS
+        ):
             return [*first, *sorted(ranks, key=ranks.__getitem__), *last]
     return list(levels)
 

@@ -2,11 +2,12 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import ClassVar, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from kwcore.data.cells.raw_table import RawTable
 from kwcore.data.choices import Choices
@@ -31,6 +32,8 @@ class Origin:
     """The units or currencies that stood beside each column's numbers."""
     reread: Callable[[Ints], Dataset]
     """The data set of a file that held only these rows."""
+    arrays: dict[str, tuple[pd.DataFrame, Floats]] = field(default_factory=dict)
+    """Columns already fetched, with their table: in a wide one, fetching takes longer than checking."""
 
 
 class Outcome(NamedTuple):
@@ -67,7 +70,7 @@ class Check(ABC):
         return Remedy(label, {"undo": entries or [self.kind.option]})
 
     def is_undone(self, name: str) -> bool:
-        return self.choices.undoes(self.kind, first_name(self.data.steps, name))
+        return bool(self.choices.undo) and self.choices.undoes(self.kind, first_name(self.data.steps, name))
 
     def is_forced_in(self, name: str) -> bool:
         return name in self.choices.use or first_name(self.data.steps, name) in self.choices.use
@@ -100,7 +103,10 @@ class Check(ABC):
         ]
 
     def numbers(self, name: str) -> Floats:
-        return np.asarray(self.data.table[name].to_numpy())
+        table, arrays = self.data.table, self.origin.arrays
+        if name not in arrays or arrays[name][0] is not table:
+            arrays[name] = table, table[name].to_numpy()
+        return arrays[name][1]
 
     def place(self, row: int) -> str:
         """Where a row stands in the file, such as "line 12"."""

@@ -38,6 +38,7 @@ _WEIGHTS = re.compile(
 # A body's or a parcel's weight goes by these names too.
 _MAYBE_WEIGHTS = re.compile(r"weights?|wgt|wght|wt")
 _ROWS_A_CODE = 3
+_LEAST_CODE = 10_000
 
 
 class Codes(Check):
@@ -52,7 +53,13 @@ class Codes(Check):
             is_sure = bool(_POSTCODE.fullmatch(words) or _CLASSIFIED.fullmatch(words))
             if column.type != "numeric" or not (column.used or (is_sure and column.reason == IDENTIFIER)):
                 continue
-            if self.is_undone(name) or self.is_typed_by_user(name):
+            may_be = (
+                is_sure
+                or (column.mean or 0) >= _LEAST_CODE
+                or _CODE.fullmatch(words)
+                or _MAYBE_CODE.fullmatch(words)
+            )
+            if not may_be or self.is_undone(name) or self.is_typed_by_user(name):
                 continue
             values = self.numbers(name)[self.sample]
             if not are_whole(values) or len(codes := pd.unique(values[~np.isnan(values)])) < 3:
@@ -103,7 +110,7 @@ class SampleWeights(Check):
 def _look_like_codes(codes: Floats) -> bool:
     """Five digits or more that start alike, are not round, and are no months such as 202401."""
     low, high = codes.min(), codes.max()
-    if len(codes) < 8 or not 10_000 <= low <= high < 1.03 * low or np.mean(codes % 5 == 0) > 0.6:
+    if len(codes) < 8 or not _LEAST_CODE <= low <= high < 1.03 * low or np.mean(codes % 5 == 0) > 0.6:
         return False
     is_day = high - low < 2 * len(codes) or 190_001 <= low <= 210_012 or 19_000_101 <= low <= 21_001_231
     return not is_day

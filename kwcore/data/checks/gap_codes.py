@@ -129,6 +129,8 @@ def _suspect_ends(values: Floats) -> Iterator[_End]:
     distinct, counts = np.unique(values[np.isfinite(values)], return_counts=True)
     for order in (slice(None), slice(None, None, -1)) if len(values) >= FEW_VALUES else ():
         ordered, sizes = distinct[order], counts[order]
+        if not len(ordered) or (ordered[0] % 1 and not _NINES.fullmatch(cell_text(ordered[0]))):
+            continue
         for size in range(1, min(_MAX_CODES, len(ordered) - 2) + 1):
             ends = [
                 _End(value, count, count / len(values), ordered[size:], sizes[size:])

@@ -89,7 +89,12 @@ class Giveaways(Check):
         """Floats for a numeric column, and for any other integer codes, with -1 for a gap."""
         rows, sparse = self.answered, self.data.sparse
         if sparse is None:
-            return {each.name: _comparable(self.data.table[each.name].iloc[rows]) for each in self.features()}
+            return {
+                each.name: self.numbers(each.name)[rows]
+                if each.type == "numeric"
+                else pd.factorize(self.data.table[each.name].iloc[rows])[0]
+                for each in self.features()
+            }
         sample, used = sparse.values[rows], set(self.data.features)
         fullest = np.argsort(-np.bincount(sample.indices, minlength=sample.shape[1]), kind="stable")[:200]
         chosen = [
@@ -157,19 +162,21 @@ class Giveaways(Check):
         is_equal = values == target
         # Two columns of mostly zeros agree there for no such reason.
         telling = known & (self._classes != np.bincount(self._classes).argmax())
-        if telling.sum() >= _MIN_ROWS and min(is_equal[telling].mean(), is_equal[known].mean()) >= 0.9:
+        if (
+            is_equal.any()
+            and telling.sum() >= _MIN_ROWS
+            and min(is_equal[telling].mean(), is_equal[known].mean()) >= 0.9
+        ):
             return _Evidence(f"equals '{self.data.target}' in {_share_of_rows(is_equal[known].mean())}", True)
-        with np.errstate(invalid="ignore", divide="ignore"):
-            if (
-                not abs(np.corrcoef(_ranks(values[known]), self._target_ranks[known])[0, 1])
-                >= _MIN_CORRELATION
-            ):
-                return None
+        # A few rows clear most columns.
+        for rows, least in ((np.flatnonzero(known)[::30], 0.8), (np.flatnonzero(known), _MIN_CORRELATION)):
+            with np.errstate(invalid="ignore", divide="ignore"):
+                if (
+                    len(rows) >= _MIN_ROWS
+                    and not abs(np.corrcoef(_ranks(values[rows]), self._target_ranks[rows])[0, 1]) >= least
+                ):
+                    return None
         return _Evidence(f"alone decides '{self.data.target}'", False)
-
-
-def _comparable(values: pd.Series) -> Floats | Ints:
-    return np.asarray(values if values.dtype == np.float64 else pd.factorize(values)[0])
 
 
 def _agreement(groups: Ints, classes: Ints) -> float:

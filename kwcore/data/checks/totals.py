@@ -1,5 +1,6 @@
 """Rows that are sums or means of other rows, as a report or a pivot table has them."""
 
+import re
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -16,6 +17,7 @@ _SURE = r"sub[- ]?totals?|grand total|zwischensumme|gesamtergebnis|sous-total|�
 _SUM = rf"{_SURE}|totals?|totale|totaal|sum|summe|gesamt|insgesamt|ergebnis|overall|計|总计|合计"
 _MEAN = r"average|mean|avg|mittelwert|moyenne|平均"
 _LABEL = rf"(?:.{{0,40}}[\s(-])?(?:{_SUM}|{_MEAN})(?:[\s:),].{{0,40}})?|\(?all\)?(?: \w+)?"
+_IS_LABEL = re.compile(_LABEL, re.IGNORECASE).fullmatch
 _MIN_ROWS = 6
 _MAX_COLUMNS = 30
 # Nobody adds subtotals to a longer table by hand, so there only labels are searched for.
@@ -86,7 +88,7 @@ class Totals(Check):
         if values.dtype != "category":
             return values[values.str.fullmatch(_LABEL, case=False, na=False)]
         levels = values.cat.categories
-        named = levels[levels.str.fullmatch(_LABEL, case=False)]
+        named = list(filter(_IS_LABEL, levels.tolist()))
         return (values[values.isin(named)] if len(named) else values[:0]).astype("str")
 
     def _unlabelled(self) -> Iterator[Ints]:

@@ -59,6 +59,17 @@ def _parts(value: object, pattern: str, gaps: Any) -> Any:
     return set(re.findall(pattern, " ".join(folded.split())))
 
 
+def _moment(value: object, counted: Any) -> str:
+    """A cell's text, or the date and time that a spreadsheet's day number or a Unix time stands for."""
+    text = _text(value).strip()
+    for pattern, (zero, seconds) in counted.items():
+        if re.fullmatch(pattern, text):
+            return str(
+                datetime.datetime.fromisoformat(zero) + datetime.timedelta(0, round(float(text) * seconds))
+            )
+    return text
+
+
 def _date(value: object, patterns: Any) -> Any:
     """The date, and whether it names a day; None for anything else."""
     text = _text(value).strip().removesuffix(".0")

@@ -5,7 +5,7 @@ import re
 import textwrap
 from collections.abc import Iterator, Sequence
 
-from kwcore.data.cells.dates import CLOCK, MONTHS, WEEKDAYS, date_patterns
+from kwcore.data.cells.dates import CLOCK, COUNTED_TIME, MONTHS, WEEKDAYS, date_patterns
 from kwcore.data.cells.labels import GAP_LEVEL
 from kwcore.data.cells.text import GAPS
 from kwcore.data.columns.language import Language, Table
@@ -198,9 +198,9 @@ def _cell(plan: Plan, cell: Cell, spelling: Spelling) -> str:
     if cell.kind == "parts":
         return f"_parts({raw}, {cell.pattern!r}, {sorted(GAPS)!r})"
     if cell.kind == "hour":
-        return f"_hour({raw}, {CLOCK!r})"
+        return f"_hour(_moment({raw}, {COUNTED_TIME!r}), {CLOCK!r})"
     if cell.kind == "date":
-        return f"_date({raw}, {date_patterns(cell.day_first)!r})"
+        return f"_date(_moment({raw}, {COUNTED_TIME!r}), {date_patterns(cell.day_first)!r})"
     given: dict[str, object] = {"levels": {**cell.levels, **spelling.listed}, "other": cell.other_level}
     given["strict"] = cell.is_strict
     if cell.kind == "number":

@@ -18,9 +18,16 @@ _OUTER_ROWS = 10
 
 
 def confusion_matrix(
-    counts: Ints, names: Sequence[str], target: str | None, key: str, title: str = _CONFUSION
+    counts: Ints,
+    names: Sequence[str],
+    target: str | None,
+    key: str,
+    order: Sequence[str] = (),
+    title: str = _CONFUSION,
 ) -> Part:
-    """`counts` has a row for each actual class, and a column for each predicted one."""
+    """`counts` has a row for each actual class, and a column for each predicted one. `order` is a scale's."""
+    places = sorted(range(len(names)), key=lambda at: [*order, names[at]].index(names[at]))
+    counts, names = counts[np.ix_(places, places)], [names[at] for at in places]
 
     def some_cells(cells: pd.DataFrame) -> Part:
         shown = [name for name in names if name in {*cells.actual, *cells.predicted}]

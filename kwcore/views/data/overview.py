@@ -67,11 +67,11 @@ def balance_sentence(sizes: pd.Series, settings: Settings) -> str | None:
         return None
     if settings.class_weights == "balanced":
         return "The classes are uneven, so training balances them: a mistake on a rare class costs more."
-    if settings.class_weights is None:
-        return (
-            "The classes are uneven, and a rare one may be ignored. Class weights, in the settings, can help."
-        )
-    return "The classes are uneven. Training weighs them as you chose."
+    return (
+        None
+        if settings.class_weights is None
+        else "The classes are uneven. Training weighs them as you chose."
+    )
 
 
 def shares_chart(target: str, sizes: pd.Series) -> Chart:

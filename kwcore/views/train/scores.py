@@ -72,14 +72,14 @@ def _score_details(opened: OpenRun, found: Scores, key: str, with_outcomes: bool
     table = overall(Table(found.frame()), method if found.folds else None)
     if not with_outcomes:
         return Folded(table, "All scores")
-    return Beside(key, table, outcomes(found, opened.model, key))
+    return Beside(key, table, outcomes(found, opened.model, key, opened.run.target_order))
 
 
-def outcomes(scores: Scores, model: Model, key: str) -> Part:
+def outcomes(scores: Scores, model: Model, key: str, order: list[str]) -> Part:
     """Predicted against actual: a confusion matrix, or a point for each row."""
     if model.classes:
         names = [*map(str, model.classes), "(other)"][: len(scores.confusion)]
-        return confusion_matrix(np.array(scores.confusion), names, model.target, key)
+        return confusion_matrix(np.array(scores.confusion), names, model.target, key, order)
     reading = "The nearer to the line, the better the prediction."
     if len(scores.actual) < scores.rows:
         reading += f" {len(scores.actual):,} of {scores.rows:,} rows are drawn."

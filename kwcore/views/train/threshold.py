@@ -50,7 +50,9 @@ def one_threshold(opened: OpenRun) -> Section:
     yield resting_on(counts[counts > 0].tolist(), outcome_sentences(model, stakes, checked, counts))
     yield Hint(_APPLIES if stakes.sets_threshold else _ASK)
     whole = confusion(checked.actual, checked.predicted, len(model.classes))
-    matrix = confusion_matrix(whole, list(map(str, model.classes)), model.target, "threshold")
+    matrix = confusion_matrix(
+        whole, list(map(str, model.classes)), model.target, "threshold", opened.run.target_order
+    )
     if not hits.any():
         yield matrix
         return
