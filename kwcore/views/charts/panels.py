@@ -166,7 +166,7 @@ class Panels:
         room = min(
             self.plot_height + _ROWS + (0 if is_alone or not self.is_signed else _TICKS - 6), 32 * len(curve)
         )
-        across = {
+        across: Spec = {
             "domain": self._across(place, *((0.3, 0.74) if is_alone else (0.4, 0.78))),
             "anchor": f"y{own}",
         }
