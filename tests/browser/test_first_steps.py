@@ -38,7 +38,7 @@ def test_train_alone_gives_findings_curves_and_a_heatmap_that_the_keyboard_opens
     )
     tab = visit(server.url, height=768)
     heatmap = tab.train_on(tmp_path / "t.csv")
-    assert heatmap["labels"][:2] == ["c", "a"] and strongest_pair(heatmap) == {"b", "d"}
+    assert heatmap["labels"] == list("cbda") and strongest_pair(heatmap) == {"b", "d"}
     card = tab.page.locator(".st-key-finding-1 button")
     card.wait_for()
     tab.settle()

@@ -65,7 +65,7 @@ def overlaid_chart(
 
 def shape_title(curve: pd.DataFrame, unit: Unit) -> str:
     """What one curve shows, as far as its band supports that."""
-    name, known = style.shortened(curve.column.iloc[0]), curve[curve.value.notna()]
+    name, known = style.shortened(curve.column.iloc[0], style.TERM_WIDTH), curve[curve.value.notna()]
     if not _is_clear(curve):
         return f"{name} makes no clear difference by itself"
     if not has_levels(curve) and _is_clear(known):

@@ -51,7 +51,9 @@ def term_heatmap(
         reach = max(reach, _SMALLEST_REACH * heatmap.alone.max())
     reading = reading or (sides.colours if signed else _UNSIGNED[heatmap.kind])
     traces = [cell_trace(np.where(sized, np.nan, values), labels, measure)]
-    layout = _square_axes(names) | {"coloraxis": style.colour_axis(reach, signed, poles=sides.poles)}
+    # Sizes share the page with their curves, and have less room for names.
+    layout = matrix_axes(names, names, top_width=18 if heatmap.kind == "sizes" else style.LABEL_WIDTH)
+    layout["coloraxis"] = style.colour_axis(reach, signed, poles=sides.poles)
     layout["coloraxis"]["showscale"] = bool(np.nan_to_num(values).any())
     if merged.any():
         traces.append(cell_trace(np.where(sized, values, np.nan), labels, f"{measure} of all levels, size"))
@@ -111,7 +113,7 @@ def column_matrix(
     table = matrix.reset_index(names="(column)", allow_duplicates=True)
     colours = style.colour_axis(style.largest_size(values), poles is not None, poles=poles or UP_AND_DOWN)
     return style.chart(
-        title, reading, traces, table, _height(names), coloraxis=colours, **_square_axes(names)
+        title, reading, traces, table, _height(names), coloraxis=colours, **matrix_axes(names, names)
     )
 
 
@@ -119,15 +121,15 @@ def _height(names: Sequence[str]) -> int:
     return max(min(44 * len(names), 340), 220, min(20 * len(names), 480), 12 * len(names))
 
 
-def _square_axes(names: Sequence[str]) -> Spec:
-    return matrix_axes(names, names)
-
-
 def matrix_axes(
-    top: Sequence[str], left: Sequence[str], width: int = style.LABEL_WIDTH, room_across: int = 280
+    top: Sequence[str],
+    left: Sequence[str],
+    width: int = style.LABEL_WIDTH,
+    room_across: int = 280,
+    top_width: int = style.LABEL_WIDTH,
 ) -> Spec:
     """The margins are set here because plotly's own search for them triples the time of a redraw."""
-    across, down = style.named_axis(top), style.named_axis(left, reverse=True, width=width)
+    across, down = style.named_axis(top, width=top_width), style.named_axis(left, reverse=True, width=width)
     room = style.label_room(across)
     angle = 0 if len(top) * room <= room_across else 30 if len(top) <= 12 else 45 if len(top) <= 30 else 90
     above = int(room * np.sin(np.radians(angle))) if angle else 22
@@ -221,7 +223,7 @@ def _side_axes(heatmap: Heatmap, layout: Spec, cells: Floats) -> Spec:
     assert heatmap.alone is not None
     # Never a finer scale than the cells', which would blow noise up into long bars.
     reach = 1.5 * style.largest_size(np.r_[heatmap.alone, cells.ravel()])
-    room = 0.3 if heatmap.kind == "sizes" else 0.19
+    room = 0.25 if heatmap.kind == "sizes" else 0.19
     side = {"domain": [0, room], "anchor": "y", "range": [0, reach], "fixedrange": True, "visible": False}
     place = {"x": 0, "y": 1, "xref": "paper", "yref": "paper", "xanchor": "left", "yanchor": "bottom"}
     label = style.escaped(style.shortened("On its own" if heatmap.third is None else heatmap.side_label, 18))

@@ -13,7 +13,7 @@ from kwcore.views.parts.digits import compact, plain_number
 from kwcore.views.parts.style import Spec
 
 # A panel's parts from the top, in pixels.
-_NAME, SMALL_PLOT, _ROWS, _TICKS = 24, 80, 12, 24
+_NAME, SMALL_PLOT, _ROWS, _TICKS = 24, 78, 12, 28
 _BINS, _FEW_VALUES = 24, 12
 _AXIS: Spec = {"tickfont": {"size": style.SMALL}, "fixedrange": True, "nticks": 5, "automargin": False}
 _HOVER = "%{hovertext}<extra></extra>"

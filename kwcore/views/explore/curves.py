@@ -34,7 +34,7 @@ def curves_along(opened: OpenRun, sweep: Sweep, weights: SweepWeights, parameter
     )
     drawn = {
         str(number): (f"{name} {sweep.plan.cells[number][parameter]:g}", palette.tint(palette.SIZE, strength))
-        for number, strength in zip(curves, np.linspace(0.25, 1, len(curves)), strict=True)
+        for number, strength in zip(curves, np.linspace(0.33, 1, len(curves)), strict=True)
     }
     unit = unit_of(opened.model, opened.classes, first.attrs["suffix"])
 

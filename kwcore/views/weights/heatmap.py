@@ -90,9 +90,9 @@ def _heatmap(opened: OpenRun) -> Section:
 
 
 def _in_users_units(opened: OpenRun, cells: Heatmap) -> tuple[Heatmap, str | None]:
-    """Sizes with the strongest column first, and how to read them if they are effects."""
+    """Sizes with the strongest curve or pair first, and how to read them if they are effects."""
     assert cells.alone is not None
-    order = np.argsort(-cells.alone, kind="stable")
+    order = np.argsort(-np.maximum(cells.alone, cells.values.max(axis=0)), kind="stable")
     if cells.measure != "effect":
         return cells.take(order), None
     factor, unit = run_amounts(opened).per_decision, run_unit(opened)
