@@ -65,7 +65,8 @@ def test_a_finding_opens_its_own_chart_also_on_a_published_link(runs, run, draw)
         for block in publication_of(OpenRun(runs, run, {})).shown("weights", "heatmap")
         for part in block.parts
     ]
-    assert [bool(part.detail) for part in parts if isinstance(part, Finding)] == [True, True]
+    cards = [button for button in app.button if str(button.key).startswith("finding-")]
+    assert [bool(part.detail) for part in parts if isinstance(part, Finding)] == [True] * len(cards)
     assert [part.right[0].key for part in parts if isinstance(part, Beside)] == ["curves"]
 
 
@@ -100,7 +101,17 @@ def test_choices_that_only_curves_have_do_not_follow_to_another_kernel(runs, run
 @pytest.mark.parametrize("key", SAMPLES)
 def test_a_sample_has_its_own_kernel_and_real_data_opens_without_the_settings(key, runs):
     sample = runs.from_sample(key)
-    assert sample.recipe.kernel.name == (
-        "additive" if key in ("wealth", "diabetes", "tips") else "polynomial"
-    )
+    assert sample.recipe.kernel.name == ("additive" if key in ("diabetes", "tips") else "polynomial")
     assert was_chosen(sample) == (key in ("planted", "reviews", "three-points"))
+
+
+def test_what_matters_follows_the_chosen_pair_of_classes(runs, draw):
+    kind = np.where(TABLE.heat > 0.7, "burnt", np.where(TABLE.load > 0, "cracked", "sound"))
+    run = trained(
+        runs, runs.from_files([table_file(TABLE.drop(columns="wear").assign(kind=kind))], {"target": "kind"})
+    )
+    for classes, column in (("0-1", "heat"), ("1-2", "load")):
+        assert (
+            f"{column} leads"
+            in titles(draw("interactions", run=run.id, interactions="own", classes=classes))[0]
+        )

@@ -108,24 +108,7 @@ def gapminder() -> pd.DataFrame:
     )
 
 
-def wealth() -> pd.DataFrame:
-    import plotly.data
-
-    names = {"pop": "population", "lifeExp": "life expectancy", "gdpPercap": "GDP per head"}
-    return plotly.data.gapminder()[["country", "continent", "year", *names]].rename(columns=names)
-
-
 SAMPLES = {
-    "wealth": Sample(
-        "Wealth of nations",
-        "What goes with a country's wealth?",
-        "142 countries over 55 years. Longer lives go with more wealth, in a way that differs by continent.",
-        "Gapminder Foundation (CC BY 4.0), through plotly.",
-        wealth,
-        "GDP per head",
-        Additive(),
-        left_out=("country",),
-    ),
     "diabetes": Sample(
         "Diabetes",
         "What makes diabetes advance within a year?",

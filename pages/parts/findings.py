@@ -36,5 +36,5 @@ class Panel:
             kwargs={"finding": None if is_open else self._count},
         )
         if is_open:
-            with self._below.container(border=True):
+            with self._below.container(border=True, horizontal_alignment="center"):
                 sections.show(finding.detail)

@@ -112,6 +112,20 @@ def test_a_charts_numbers_are_those_that_it_draws(prices):
     np.testing.assert_allclose(curve.y, chart.table.query("column == '<u>area'").effect)
 
 
+@pytest.mark.parametrize("largest", [3, 40, 1500])
+def test_a_small_change_in_percent_keeps_its_figure_beside_a_large_one(largest):
+    effects = np.array([-largest / 100 - 1.2, largest])
+    lines = pd.DataFrame({"column": "plan", "value": ["a", "b"], "effect": effects, "rows": 9})
+    figure = curves_chart(lines.assign(low=effects, high=effects), Unit("Price", "Change", "%")).figure
+
+    def figures(texts):
+        return [float(re.sub(r"&#37;|,|·.*", "", text).replace("−", "-")) for text in texts]
+
+    assert figures(figure.data[1].text) == pytest.approx(effects, rel=0.05)
+    axis = figure.layout.xaxis
+    assert figures(axis.ticktext) == pytest.approx(100 * np.expm1(axis.tickvals)) and len(axis.tickvals) > 2
+
+
 @given(st.lists(st.integers(-50, 50), min_size=3, max_size=8), st.integers(0, 30))
 def test_a_title_never_disagrees_with_its_curve(effects, reach):
     effects = np.array(effects, dtype=float)

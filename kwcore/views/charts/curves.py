@@ -27,9 +27,11 @@ def curves_chart(lines: pd.DataFrame, unit: Unit, across: int = 3, title: str | 
     """
     curves, remarks = _drawn_parts(lines, ["effect"])
     shown = pd.concat(curves)
-    span = _span(shown.effect.to_numpy(), shown[["low", "high"]].to_numpy())
-    panels = Panels(len(curves), min(across, len(curves)), _plot_height(curves), span, unit.suffix)
-    for place, (curve, remark) in enumerate(zip(curves, remarks, strict=True)):
+    drawn = [_placed(curve, ["effect", "low", "high"], unit.is_ratio) for curve in curves]
+    span = _span(pd.concat(drawn).effect.to_numpy(), pd.concat(drawn)[["low", "high"]].to_numpy())
+    sizes = len(curves), min(across, len(curves)), _plot_height(curves)
+    panels = Panels(*sizes, span, unit.suffix, is_ratio=unit.is_ratio)
+    for place, (curve, remark) in enumerate(zip(drawn, remarks, strict=True)):
         panels.add_name(place, curve.column.iloc[0], remark)
         (panels.add_bars if has_levels(curve) else panels.add_curve)(place, curve)
     keys = {False: "grey shows where the rows lie", True: "a thicker bar has more rows"}
@@ -52,9 +54,11 @@ def overlaid_chart(
     """
     curves, remarks = _drawn_parts(lines, list(drawn))
     shown = pd.concat(curves)
-    span = _span(*[shown[list(drawn)].to_numpy()] * 2)
-    panels = Panels(len(curves), min(3, len(curves)), 2 * SMALL_PLOT, span, suffix, is_signed)
-    for place, (curve, remark) in enumerate(zip(curves, remarks, strict=True)):
+    is_ratio = is_signed and suffix == "%"
+    placed = [_placed(curve, list(drawn), is_ratio) for curve in curves]
+    span = _span(*[pd.concat(placed)[list(drawn)].to_numpy()] * 2)
+    panels = Panels(len(curves), min(3, len(curves)), 2 * SMALL_PLOT, span, suffix, is_signed, is_ratio)
+    for place, (curve, remark) in enumerate(zip(placed, remarks, strict=True)):
         panels.add_name(place, curve.column.iloc[0], remark)
         panels.add_lines(place, curve, drawn)
     legend = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "font": {"size": style.TEXT}}
@@ -74,6 +78,8 @@ def shape_title(curve: pd.DataFrame, unit: Unit) -> str:
             if (np.maximum.accumulate(sign * effects) - sign * effects).max() <= 0.1 * np.ptp(effects):
                 return f"{unit.outcome} {word} with {name}"
     top, bottom = map(value_label, curve.value.iloc[curve.effect.to_numpy().argsort()[[-1, 0]]])
+    if len(curve) == 2:
+        return f"{unit.outcome} is higher where {name} is {style.shortened(top)}"
     ends = f"{style.shortened(top)}, lowest at {style.shortened(bottom)}"
     return f"{unit.outcome} is highest where {name} is {ends}"
 
@@ -90,6 +96,11 @@ def _leaders_title(curves: list[pd.DataFrame], unit: Unit) -> str:
         if first is None
         else shape_title(first, unit)
     )
+
+
+def _placed(curve: pd.DataFrame, amounts: list[str], is_ratio: bool) -> pd.DataFrame:
+    """Changes in percent multiply, so a halving is drawn as far down as a doubling is up."""
+    return curve.assign(**np.log1p(curve[amounts] / 100)) if is_ratio else curve
 
 
 def _plot_height(curves: list[pd.DataFrame]) -> int:

@@ -74,6 +74,13 @@ def term_heatmap(
     if found is not None and found.any():
         traces.append(_outlines(found))
         reading += _OUTLINED
+    if heatmap.kind == "sizes" and not np.nan_to_num(values).any():
+        middle = (len(names) - 1) / 2
+        label = style.cell_label(0, 0, "No pair adds to<br>its two curves") | {
+            "x": 1.4 * middle,
+            "y": 0.4 * middle,
+        }
+        layout["annotations"] = [*layout.get("annotations", ()), label]
     is_wide = title is None and heatmap.kind != "sizes"
     heading = title or _heading(heatmap, values, found)
     return style.chart(heading, reading, traces, heatmap.frame(), _height(names), wide=is_wide, **layout)
@@ -84,7 +91,8 @@ def _heading(heatmap: Heatmap, values: Floats, found: Mask | None) -> str:
     each = "all terms with each pair" if heatmap.kind == "gathered" else "each pair"
     topic = f"{heatmap.measure.capitalize()} of {each}{f' × {heatmap.third}' if heatmap.third else ''}"
     if heatmap.kind == "sizes" and not np.nan_to_num(values).any():
-        return f"{topic}: none adds to its two curves"
+        alone = np.zeros(len(heatmap.names)) if heatmap.alone is None else heatmap.alone
+        return led_by(f"{heatmap.measure.capitalize()} of each column and pair", heatmap.names, alone)
     if found is not None and not found.any() and heatmap.kind != "gathered":
         return topic + NONE_FOUND
     rows, columns = np.triu_indices(len(heatmap.names))

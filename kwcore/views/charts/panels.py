@@ -1,6 +1,7 @@
 """Small charts of one column each, side by side on one scale."""
 
 import math
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -16,6 +17,8 @@ from kwcore.views.parts.style import Spec
 _NAME, SMALL_PLOT, _ROWS, _TICKS = 24, 78, 12, 28
 _BINS, _FEW_VALUES = 24, 12
 _AXIS: Spec = {"tickfont": {"size": style.SMALL}, "fixedrange": True, "nticks": 5, "automargin": False}
+# In percent, the roundest first.
+_ROUND_CHANGES = (-50, 100, -90, 1000, -75, 300, 50, -25, 25)
 _HOVER = "%{hovertext}<extra></extra>"
 
 
@@ -46,6 +49,8 @@ class Panels:
     """The ends of the common scale."""
     suffix: str
     is_signed: bool = True
+    is_ratio: bool = False
+    """Whether amounts are logarithms of ratios, and are labelled as changes in percent."""
     traces: list[Spec] = field(default_factory=list)
     axes: Spec = field(default_factory=dict)
     names: list[Spec] = field(default_factory=list)
@@ -187,13 +192,23 @@ class Panels:
         return [max(1 - (above + pixels) / self.height, 0) for pixels in (end, start)]
 
     def _scale(self) -> Spec:
-        ticks = style.round_ticks(self.span[0], self.span[1], most=7 if self.count == 1 else 4)
-        texts = [self._amount(tick) if tick else "0" for tick in ticks]
+        most = 7 if self.count == 1 else 4
+        if self.is_ratio:
+            ticks = _ratio_ticks(self.span[0], self.span[1], most)
+        else:
+            ticks = style.round_ticks(self.span[0], self.span[1], most)
+        texts = [re.sub(r"\.0+(?!\d)", "", self._amount(tick)) if tick else "0" for tick in ticks]
         return _AXIS | {"range": self.span, "tickvals": ticks, "ticktext": texts, "zeroline": True}
 
     def _amount(self, amount: float) -> str:
-        largest = style.largest_size(np.array(self.span))
-        return style.escaped(compact(amount, largest, self.is_signed) + self.suffix)
+        """With two digits, unless it is small beside the scale."""
+        least = style.largest_size(np.array(self.span)) / 10
+        if self.is_ratio:
+            amount, least = 100 * np.expm1(amount), 100 * least
+        text = compact(amount, max(abs(amount), least), self.is_signed)
+        if self.suffix and abs(amount) >= 1000:
+            text = f"+{plain_number(amount, 2)}"
+        return style.escaped(text + self.suffix)
 
     def _hover(self, lines: pd.DataFrame) -> Spec:
         texts = [
@@ -207,6 +222,16 @@ class Panels:
 def _axis_numbers(place: int) -> tuple[str, str]:
     """Of the panel's own axes, and of those for its rows and its gaps."""
     return str(2 * place + 1) if place else "", str(2 * place + 2)
+
+
+def _ratio_ticks(low: float, high: float, most: int) -> list[float]:
+    """The logarithms of round changes in percent, far enough apart for their labels."""
+    ticks = [0.0]
+    for change in [*_ROUND_CHANGES, *style.round_ticks(100 * np.expm1(low), 100 * np.expm1(high), most)]:
+        tick = float(np.log1p(change / 100))
+        if low <= tick <= high and min(abs(tick - other) for other in ticks) >= (high - low) / (most + 1):
+            ticks.append(tick)
+    return sorted(ticks)
 
 
 def _row_bins(values: Floats, rows: Floats) -> tuple[Floats, Floats, float]:

@@ -14,19 +14,20 @@ from kwcore.views.interactions.effects import (
 )
 from kwcore.views.parts import palette
 from kwcore.views.parts.evidence import Series, overall
-from kwcore.views.parts.phrases import MAX_NAMED, named
+from kwcore.views.parts.phrases import MAX_NAMED, contest, named
 from kwcore.views.parts.section import Answer, Folded, Note, Plot, Section, wait
 from kwcore.views.parts.style import Chart
-from kwcore.views.parts.wording import mark
+from kwcore.views.parts.wording import mark, unmarked
 from kwcore.views.shared.columns import chosen_columns, columns_note, short_answer, short_notes
-from kwcore.views.shared.findings import awaited_findings, table_findings
+from kwcore.views.shared.findings import ranked_for_classes
+from kwcore.views.shared.scores import CHECKING
 from kwcore.views.shared.sides import run_sides
 from kwcore.workspace.open_run import OpenRun
 
 
 def what_matters(opened: OpenRun) -> Section:
     """The table's ranking of columns, and the model's effect of each. Without a ranking, only those."""
-    job = table_findings(opened) if opened.can_refit else None
+    job = ranked_for_classes(opened) if opened.can_refit else None
     if job is not None:
         yield _ranking(opened)
         if not job.done():
@@ -52,11 +53,12 @@ def what_matters(opened: OpenRun) -> Section:
 
 
 def _ranking(opened: OpenRun) -> Section:
-    findings = yield from awaited_findings(opened)
+    findings = yield from wait(ranked_for_classes(opened), CHECKING)
+    scope = f"For {contest(opened.classes)}: " if opened.classes and len(opened.model.classes) > 2 else ""
     if not findings.ranking.empty:
         yield overall(
-            short_answer(opened, ranking_sentence(findings)),
-            Plot(ranking_bars(findings), "importance"),
+            short_answer(opened, scope + ranking_sentence(findings)),
+            Plot(ranking_bars(findings, unmarked(scope)), "importance"),
             short_notes(opened, correlation_sentences(findings)),
         )
 
@@ -91,7 +93,7 @@ def ranking_unit(findings: Findings) -> tuple[float, str]:
     )
 
 
-def ranking_bars(findings: Findings) -> Chart:
+def ranking_bars(findings: Findings, scope: str = "") -> Chart:
     (factor, what), ranking = ranking_unit(findings), findings.ranking
     table = ranking.assign(
         size=factor * ranking["size"], correlated_with=ranking.correlated_with.map(", ".join)
@@ -101,5 +103,5 @@ def ranking_bars(findings: Findings) -> Chart:
     title = led_by("What matters", top.column, sizes) if top.matters[0] else "What matters"
     reading = "How far each column moves the outcome, other things equal, with its pairs. Grey may be noise."
     return ranking_chart(
-        title, reading, [bar_trace(top.column, sizes, colours)], table, what, list(top.column)
+        scope + title, reading, [bar_trace(top.column, sizes, colours)], table, what, list(top.column)
     )

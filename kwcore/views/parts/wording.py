@@ -80,6 +80,10 @@ class Unit:
     change: str
     suffix: str = ""
 
+    @property
+    def is_ratio(self) -> bool:
+        return self.suffix == "%"
+
 
 def class_text(model: Model | Direction | Findings, label: object) -> str:
     """A class in a sentence. "Yes" or "1" says nothing without the name of its column."""

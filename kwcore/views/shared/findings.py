@@ -11,6 +11,8 @@ from kwcore.analysis.findings.discovery import discover
 from kwcore.analysis.findings.fits import Term
 from kwcore.analysis.findings.results import Finding, Findings
 from kwcore.analysis.validation.folds import Folding
+from kwcore.data.cells.labels import label_codes
+from kwcore.data.dataset import Label
 from kwcore.data.examples import Task
 from kwcore.jobs.job import Job
 from kwcore.space.terms import term_name
@@ -33,6 +35,22 @@ def table_findings(opened: OpenRun) -> Job[Findings]:
 @result(of_data=True)
 def _table_findings(opened: OpenRun, task: Task, folding: Folding) -> Work[Findings]:
     return Work(partial(discover, opened.data, task, folding), runner=opened.runner_for_all_rows)
+
+
+def ranked_for_classes(opened: OpenRun) -> Job[Findings]:
+    """Of many classes, the findings in the rows of the two that the link names."""
+    if len(opened.model.classes) <= 2 or opened.classes is None:
+        return table_findings(opened)
+    return _findings_between(opened, tuple(opened.classes), opened.run.recipe.folding)
+
+
+@result(of_data=True)
+def _findings_between(opened: OpenRun, classes: tuple[Label, ...], folding: Folding) -> Work[Findings]:
+    data = opened.data
+    rows = np.flatnonzero(label_codes(classes, data.table[data.target]) >= 0)
+    return Work(
+        partial(discover, data.take(rows), "classification", folding), runner=opened.runner_for_all_rows
+    )
 
 
 def awaited_findings(opened: OpenRun, quietly: bool = False) -> Generator[Part, None, Findings]:

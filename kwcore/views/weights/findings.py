@@ -157,6 +157,8 @@ def lead_sentence(expansion: Expansion, ranked: TermTable, measure: str) -> str:
     joint, top = (pick(ranked, model.schema).take(slice(1)) for pick in (interactions, informative))
     if not len(top) or not top.values(measure)[0]:
         return "No feature carries any weight."
+    if model.kernel.is_learned:  # a curve has no one direction
+        return f"{mark(top.frame(model.term_names).term[0])} has the largest {measure}."
     is_joint = len(joint) and abs(joint.values(measure)[0]) >= _WORTH_A_MENTION * abs(top.values(measure)[0])
     top = joint if is_joint else top
     term, toward = top.frame(model.term_names).iloc[0], sides.toward(top.values(measure)[0])
