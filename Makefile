@@ -54,5 +54,5 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv/oldest
 	sed -E 's/>=([^,]+).*/==\1/' requirements.txt > .venv/oldest/requirements.txt
 	.venv/oldest/bin/python -m pip install --quiet --no-compile -r .venv/oldest/requirements.txt \
-		hypothesis odfpy openpyxl pytest pytest-xdist xlwt
+		duckdb hypothesis odfpy openpyxl 'psycopg[binary]' pytest pytest-xdist xlwt
 	touch $@

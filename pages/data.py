@@ -20,6 +20,7 @@ from pages.controls import (
     best_model,
     checks,
     columns,
+    new_file,
     own_runs,
     parameters,
     reading,
@@ -65,6 +66,7 @@ def table_run(run: Run, top: DeltaGenerator) -> None:
     assert run.data is not None
     heading = top.container()
     with top.container():
+        new_file.offer(run)
         checks.questions(run.data)
     with top.container(horizontal=True, vertical_alignment="bottom"):
         columns.target_and_task(run, run.data)
@@ -130,7 +132,7 @@ if run is None:
 else:
     top, another = st.columns((3, 1), gap="medium")
     with another:
-        uploads.new_files("Start from another file")
+        uploads.new_files("Another file, or a newer one")
     uploads.unread()
     (model_run if run.imported else table_run)(run, top)
     with st.expander("Try a sample"):

@@ -8,14 +8,14 @@ from kwcore.views.explain.row import one_row
 from kwcore.views.shared.predictions import pending_validation
 from kwcore.workspace import link_choices
 from kwcore.workspace.open_run import OpenRun
-from pages.controls import background, row_choice, scores
+from pages.controls import background, new_file, row_choice
 from pages.parts import charts, current, link, navigation, sections
 
 
 def list_view(opened: OpenRun) -> None:
     with st.container():
         sections.show(ranked_list(opened), heading=heading)
-    scores.second_file(opened, "Rank the rows of a second file, with or without their true values")
+    new_file.test_set(opened, "Rank the rows of a second file, with or without their true values")
 
 
 def row_view(opened: OpenRun) -> None:

@@ -9,6 +9,7 @@ from kwcore.views.catalog import tabs
 from kwcore.views.explore.comparison import compared_runs
 from kwcore.views.explore.curves import LESSONS, curves_along
 from kwcore.views.explore.grid import lessons, sweep_sentence
+from kwcore.views.explore.new_file import scored_file
 from kwcore.views.explore.persistence import persistence
 from kwcore.views.explore.search import whole_search
 from kwcore.views.explore.sweep import whole_sweep
@@ -16,7 +17,7 @@ from kwcore.views.parts import wording
 from kwcore.workspace import link_choices
 from kwcore.workspace.open_run import OpenRun
 from kwcore.workspace.sweeps import Sweeping
-from pages.controls import best_model, comparison, sweep_setup, sweep_views
+from pages.controls import best_model, comparison, new_file, sweep_setup, sweep_views
 from pages.parts import charts, current, link, navigation, sections, text, waiting
 
 
@@ -92,6 +93,16 @@ def search_view(opened: OpenRun) -> None:
     best_model.offer_exact(opened)
 
 
+def file_view(opened: OpenRun) -> None:
+    if opened.second_run is None:
+        with heading:
+            text.answer(
+                "Score a newer file with this model, or repeat the analysis on it and see what changed."
+            )
+    new_file.next_file(opened)
+    sections.show(scored_file(opened), heading=heading)
+
+
 navigation.guard()
 opened = current.opened_run(current.run())
 heading, controls = st.container(), st.container(horizontal=True, vertical_alignment="bottom")
@@ -104,5 +115,10 @@ sections.show_page(
     "explore",
     opened,
     heading,
-    {compared_runs: comparison.show, whole_search: search_view, whole_sweep: sweep_or_form},
+    {
+        compared_runs: comparison.show,
+        scored_file: file_view,
+        whole_search: search_view,
+        whole_sweep: sweep_or_form,
+    },
 )

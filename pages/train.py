@@ -10,7 +10,7 @@ from kwcore.views.train.breakdown import column_choice, has_groups, scores_by_gr
 from kwcore.views.train.scores import second_file_scores
 from kwcore.views.train.threshold import one_threshold
 from kwcore.workspace.open_run import OpenRun
-from pages.controls import best_model, scores, threshold
+from pages.controls import best_model, new_file, threshold
 from pages.parts import current, link, navigation, sections
 
 
@@ -42,10 +42,12 @@ def boundary_view(opened: OpenRun) -> Section:
     return decision_boundary(opened)
 
 
-def test_set_view(opened: OpenRun) -> Section:
+def test_set_view(opened: OpenRun) -> None:
     st.subheader("A test set", anchor=False)
-    scores.second_file(opened, "Rows that the model has not seen, with their answers")
-    return second_file_scores(opened)
+    new_file.test_set(opened, "Rows that the model has not seen, with their answers")
+    sections.show(second_file_scores(opened))
+    if opened.second_run is not None:
+        navigation.link_to("explore", link.changed(explore="file"), "See which columns have shifted")
 
 
 navigation.guard()

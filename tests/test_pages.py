@@ -32,7 +32,7 @@ VIEWS = {
     "weights": ["heatmap", "curves", "terms", "check"],
     "interactions": ["strengths", "pair", "own", "stability"],
     "explain": ["row", "summary", "file"],
-    "explore": ["grid", "paths", "persists", "compare"],
+    "explore": ["grid", "paths", "persists", "compare", "file"],
     "share": [None],
 }
 TABLE = mixed_table(rows=80)

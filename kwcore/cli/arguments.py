@@ -59,6 +59,7 @@ def _with_commands() -> argparse.ArgumentParser:
     weights.add_argument("--classes", nargs=2, metavar=("NEGATIVE", "POSITIVE"), help="default: every pair")
     _with_model_file(weights, "its data, for effects and the check")
     _predict(command("predict", "predict rows with a saved run or model, or rank them with reasons"))
+    _report(command("report", "go from a table to a report, with the dashboard's defaults"))
     command("inspect", "show how a data file is read", "table", "json")
     _sweep(command("sweep", "score a grid of parameters by cross-validation", "table", "csv", "json"))
     _tune(command("tune", "find the best model", "table", "csv", "json"))
@@ -96,6 +97,9 @@ def _reading(sub: argparse.ArgumentParser) -> None:
         metavar="CHECK[:COL]",
         help="do not make a check, such as gap_code, or all",
     )
+    group.add_argument(
+        "--rename", action="append", default=[], metavar="COL=NAME", help="read a column under another name"
+    )
     group.add_argument("--transpose", action="store_true", help="each column of the file is a sample")
 
 
@@ -131,6 +135,13 @@ def _predict(sub: argparse.ArgumentParser) -> None:
     sub.add_argument("--goal", metavar="CLASS", help="the class to rank by; for a quantity, high or low")
     sub.add_argument("--where", metavar="COL=VALUE", help="rank only these rows; a range is COL=LOW..HIGH")
     _with_model_file(sub, "its data, for reasons to compare a row with")
+    _reading(sub)
+
+
+def _report(sub: argparse.ArgumentParser) -> None:
+    sub.add_argument("file", metavar="FILE")
+    sub.add_argument("-o", "--output", required=True, metavar="OUT", help="its ending says what to write")
+    sub.add_argument("--like", metavar="RUN", help="repeat this saved run (an id or a link) or bundle")
     _reading(sub)
 
 

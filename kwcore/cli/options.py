@@ -48,6 +48,7 @@ def assignments(flag: str, texts: Iterable[str]) -> dict[str, str]:
 def reading_from(options: Namespace) -> dict[str, Any]:
     """The reading options that were given."""
     chosen = given(options, _READING_FLAGS) | {"types": assignments("--type", options.type)}
+    chosen["rename"] = assignments("--rename", options.rename)
     orders = [text.partition("=") for text in options.order]
     chosen["order"] = {name: levels.split(",") for name, _, levels in orders}
     return {name: value for name, value in chosen.items() if value is not False and value not in ([], {})}

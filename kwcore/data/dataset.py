@@ -55,6 +55,7 @@ class Reading:
     sheet: str | None = None
     sheets: tuple[str, ...] = ()
     transpose: bool = False
+    rename: Mapping[str, str] | None = field(default=None, hash=False)
 
 
 @dataclass(frozen=True, eq=False)

@@ -54,6 +54,7 @@ COLUMN = Layout(
 READING = Layout(
     Reading, format="format", encoding="encoding", separator="separator", decimal="decimal",
     skip_rows="skip_rows", header_rows="header_rows", sheet="sheet", sheets="sheets", transpose="transpose",
+    rename="rename",
 )  # fmt: skip
 SCHEMA = _SchemaLayout(
     Schema, inputs="inputs", levels="levels", file_order="file_order", indexed="indexed", sparse="sparse",

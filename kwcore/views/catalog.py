@@ -7,6 +7,7 @@ from kwcore.views.explain.ranked_list import ranked_list
 from kwcore.views.explain.row import one_row
 from kwcore.views.explain.summary import many_rows
 from kwcore.views.explore.comparison import compared_runs
+from kwcore.views.explore.new_file import scored_file
 from kwcore.views.explore.search import exact_alternative, whole_search
 from kwcore.views.explore.sweep import whole_sweep
 from kwcore.views.interactions.importance import what_matters
@@ -144,6 +145,7 @@ PAGES: dict[str, list[Listed]] = {
         Listed(whole_sweep, "paths", "Weight paths", in_report=never, in_publication=never),
         Listed(whole_sweep, "persists", "What persists", in_report=never, in_publication=never),
         Listed(compared_runs, "compare", "Compare"),
+        Listed(scored_file, "file", "A new file", in_report=never, in_publication=never),
     ],
 }
 

@@ -93,6 +93,9 @@ def read_second_file(
         options.update(new)
         return read_data(file, **options) if new else data
 
+    data = adding(
+        {"rename": {own: name for own, name in first.get("rename", {}).items() if own in data.table}}
+    )
     if data.remarks_of(Kind.ENCODING) and not first.get("encoding", "utf").lower().startswith("utf"):
         data = adding({"encoding": first["encoding"]})
     steps = model.schema.steps
@@ -111,7 +114,7 @@ def read_second_file(
         each.name for each in data.columns if each.type != "numeric" and each.name in model.schema.units
     ]
     types = dict.fromkeys(codes, "categorical") | dict.fromkeys(amounts, "numeric")
-    return adding(missing | {"types": types}), options
+    return adding(missing | {"types": types | options.pop("types", {})}), options
 
 
 def cells_as_typed(file: Source, data: Dataset) -> pd.DataFrame:

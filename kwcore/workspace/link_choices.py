@@ -325,6 +325,19 @@ def for_search(params: Params, old: Run, new: Run) -> dict[str, str]:
     }
 
 
+def for_scoring(params: Params, second: Run) -> dict[str, str]:
+    """The link that shows how a run does on a second file."""
+    kept = {name: value for name, value in choices_without_rows(params).items() if name != "among"}
+    return kept | {"rows": second.id, "explore": "file"}
+
+
+def for_repeat(params: Params, old: Run, new: Run) -> dict[str, str]:
+    """The link that shows what changed from `old`. Its threshold holds for as long as the classes do."""
+    names = ("classes", "goal", *OF_THE_THRESHOLD) if old.class_names == new.class_names else ()
+    kept = {name: params[name] for name in names if name in params}
+    return new_link(new) | kept | {"other": old.id, "explore": "compare"}
+
+
 def with_second_file(params: Params, new: Params) -> dict[str, str]:
     """The link `new`, with the second file that `params` name."""
     return {**new, **({"rows": params["rows"]} if "rows" in params else {})}

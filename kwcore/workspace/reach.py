@@ -1,7 +1,7 @@
 """A link's address, and who can open it."""
 
 from collections.abc import Mapping
-from urllib.parse import parse_qs, urlencode, urlsplit
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
 CLAIM = "claim"
@@ -18,9 +18,13 @@ def owners_link(link: str, claim: str) -> str:
     return f"{link}&{urlencode({CLAIM: claim})}"
 
 
+def params_in(link: str) -> dict[str, str]:
+    return dict(parse_qsl(link.strip().partition("?")[2].partition("#")[0]))
+
+
 def id_in(link: str) -> str:
     """The id of the run or results-only link that an address names; a bare id as it is."""
-    return parse_qs(link.strip().partition("?")[2].partition("#")[0]).get("run", [link.strip()])[0]
+    return params_in(link).get("run", link.strip())
 
 
 def is_local(link: str) -> bool:

@@ -29,7 +29,7 @@ from kwcore.workspace.access import Claims
 from kwcore.workspace.link_choices import OF_THE_SWEEP
 from kwcore.workspace.recipes import recipe_for, with_suited_solver
 from kwcore.workspace.rereading import rereading
-from kwcore.workspace.second_file import require_fit
+from kwcore.workspace.second_file import read_like, require_fit
 from kwcore.workspace.services import Services
 
 T = TypeVar("T")
@@ -121,16 +121,37 @@ class Runs:
             Run(new_id(), self.owner, recipe, {}, options, data=data, sample=key), {"data": file}
         )
 
-    def rows_to_score(self, file: Source, run: Run, sheet: str | None = None) -> Run:
-        """A second file for `run`'s model."""
+    def rows_to_score(
+        self, file: Source, run: Run, chosen: Mapping[str, Any] | None = None, asks: bool = False
+    ) -> Run:
+        """A second file for `run`'s model, read with the `chosen` options.
+
+        If it `asks`, a column under another name is not matched by position, and a missing target is refused
+        unless it is among those to "drop".
+        """
         assert run.model is not None
-        chosen = {"sheet": sheet} if sheet else {}
-        data, options = self._capped(
-            [file], partial(intake.read_second_file, file, run.model, run.options, chosen)
-        )
-        require_fit(run.model, data)  # so that a file that does not fit replaces none that does
+        options = dict(chosen or {})
+        without = options.pop("drop", ())
+        read = partial(intake.read_second_file, file, run.model, run.options, options)
+        data, options = self._capped([file], read)
+        require_fit(run.model, data, without if asks else None)  # a file that does not fit replaces none
         second = Run(new_id(), self.owner, recipe_for(data, None), {}, options, data=data)
         return self._store.save(second, {"data": file})
+
+    def repeat(self, file: Source, run: Run, chosen: Mapping[str, Any] | None = None) -> Run:
+        """Start training `run`'s recipe on a new file that is read like its own. `run` stays as it is."""
+        if run.imported or run.model is None:
+            raise InputError("Only a run that was trained here can be repeated. Train it on its data first.")
+        read = partial(
+            read_like, file, run.model.signature, run.options, run.recipe.folding.group, chosen or {}
+        )
+        data, options = self._capped([file], read)
+        draft = self._store.save(
+            Run(new_id(), self.owner, run.recipe, {}, options, data=data), {"data": file}
+        )
+        if draft.class_names == run.class_names:
+            self._with_stakes_of(run, draft)
+        return self.train(draft, however_long=True)
 
     def with_reading(self, run: Run, changes: Mapping[str, Any]) -> Run:
         """`run` with some reading options changed, or guessed again where None."""

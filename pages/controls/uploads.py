@@ -10,12 +10,15 @@ from kwcore.data.samples import SAMPLES
 from kwcore.errors import InputError
 from kwcore.formats.source import Source, load
 from kwcore.store.database import StoreError
+from kwcore.store.run import Run
 from kwcore.workspace import link_choices
 from kwcore.workspace.intake import is_bundle
+from kwcore.workspace.second_file import resembles
 from pages.controls import reading
 from pages.parts import link, navigation, text, visitor
 
 _UNREAD = "unread files"
+_BEFORE = "the last upload, and the link before it"
 
 
 def box(
@@ -70,6 +73,20 @@ def samples() -> None:
             text.note(f"{sample.title}: {sample.credit}")
 
 
+def link_before_upload() -> dict[str, str]:
+    return dict(st.session_state.get(_BEFORE, (None, {}))[1])
+
+
+def resembled_run(run: Run) -> Run | None:
+    """The trained run that was open when this untrained file was dropped, if their columns are alike."""
+    runs, (blob, before) = visitor.runs(), st.session_state.get(_BEFORE, (None, {}))
+    if run.model or run.data is None or blob != run.main_file.blob or not runs.exists(before.get("run", "")):
+        return None
+    earlier = runs.open(before["run"])
+    is_alike = earlier.model is not None and resembles(earlier.model.signature, run.data)
+    return earlier if is_alike and earlier.main_file.blob != blob else None
+
+
 def forget_unread() -> None:
     st.session_state.pop(_UNREAD, None)
 
@@ -81,7 +98,9 @@ def _read(files: list[Source], options: dict[str, Any]) -> None:
         return
     chosen = {option: value for option, value in options.items() if value is not None}
     try:
-        link.replace({"run": visitor.runs().from_files(files, chosen).id})
+        new = visitor.runs().from_files(files, chosen)
+        st.session_state[_BEFORE] = new.main_file.blob, link.params()
+        link.replace({"run": new.id})
     except StoreError:
         raise
     except InputError as error:

@@ -1,12 +1,12 @@
 """A table between its reader and its typing: named columns, and where each row stood."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from kwcore.data.cells.text import Texts, tidy
 from kwcore.data.dataset import ColumnType
-from kwcore.errors import listed
+from kwcore.errors import InputError, listed
 from kwcore.space.arrays import Floats, Ints
 
 
@@ -42,6 +42,29 @@ class RawTable:
 
     def place(self, row: int) -> str:
         return f"{self.line_word} {self.lines[row]}"
+
+    def renamed(self, given: Mapping[str, str]) -> "RawTable":
+        """With these columns under other names. A column whose name is taken from it gets a number."""
+        names, new = (
+            [each.name for each in self.columns],
+            {tidy(str(a)): tidy(str(b)) for a, b in given.items()},
+        )
+        if unknown := [name for name in new if name not in names]:
+            raise InputError(
+                f"{self.name} has no column {listed(unknown)} to rename. Choose from {listed(names, 40)}."
+            )
+        if len(set(filter(None, new.values()))) < len(new):
+            raise InputError(
+                f"The new names {listed(list(new.values()))} must differ, and none may be empty."
+            )
+        others = [name for name in names if name not in new]
+        final = dict(zip([*new, *others], distinct_names([*new.values(), *others])[0], strict=True))
+        return replace(
+            self,
+            columns=tuple(replace(each, name=final[each.name]) for each in self.columns),
+            notes=(*self.notes, *(f"Read the column '{old}' as '{name}'." for old, name in new.items())),
+            target=final.get(self.target or ""),
+        )
 
     def only(self, rows: Ints) -> "RawTable":
         columns = tuple(

@@ -54,6 +54,7 @@ def read_data(
     steps: Iterable[Mapping[str, Any]] = (),
     order: Mapping[str, Iterable[str]] | None = None,
     undo: Iterable[str] = (),
+    rename: Mapping[str, str] | None = None,
 ) -> Dataset:
     """Read a table, guessing each option that is None. An option that the format lacks is ignored.
 
@@ -74,6 +75,7 @@ def read_data(
     undo : checks not to make: "all", or a list of names such as "gap_code", or "gap_code:age" for one column.
         The checks are totals, mixed_units, gap_code, codes, sample_weights, sideways, count, stray_labels,
         scales, telling_gaps, giveaway, formula, unwritten_units, wild_cells and date_parts.
+    rename : names to read columns under, such as {"Rate": "price"}. The other options go by the new names.
 
     Returns
     -------
@@ -90,6 +92,7 @@ def read_data(
     asked = Reading(
         "table", encoding, separator, decimal, skip_rows, header_rows, sheet, transpose=bool(transpose)
     )
+    asked = replace(asked, rename=rename)
     _check_options(asked)
     shaping = read_steps(steps)
     table, reading, rows = _read_raw(source, asked, choices.target)
@@ -128,11 +131,13 @@ def _read_raw(source: Loadable | pd.DataFrame, asked: Reading, target: str | Non
         table, reading, rows = _read_typed(frame_table(frame, "DataFrame"), Reading("dataframe"), asked)
     else:
         table, reading, rows = _read_file(load(source), asked, target)
-    if not asked.transpose:
-        return table, reading, rows
-    if rows is not None:
+    if rows is not None and asked.transpose:
         raise InputError(f"{table.name} is LIBSVM data, whose lines are always samples. Do not transpose it.")
-    return transposed(table, reading.decimal or "."), replace(reading, transpose=True), None
+    if asked.transpose:
+        table, reading = transposed(table, reading.decimal or "."), replace(reading, transpose=True)
+    if asked.rename and rows is None:
+        table, reading = table.renamed(asked.rename), replace(reading, rename=dict(asked.rename))
+    return table, reading, rows
 
 
 def _read_file(file: Source, asked: Reading, target: str | None) -> _Raw:
@@ -176,6 +181,10 @@ def _read_file(file: Source, asked: Reading, target: str | None) -> _Raw:
 
 
 def _check_options(asked: Reading) -> None:
+    if not isinstance(asked.rename or {}, Mapping):
+        raise InputError(
+            f"rename cannot be {asked.rename!r}. Write it as {{'name in the file': 'new name'}}."
+        )
     if asked.decimal not in (None, ".", ","):
         raise InputError(f"{asked.decimal!r} cannot be the decimal mark. Choose '.' or ','.")
     for count, what in ((asked.skip_rows, "rows to skip"), (asked.header_rows, "header rows")):

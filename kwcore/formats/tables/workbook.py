@@ -22,6 +22,10 @@ from kwcore.formats.tables.sheet_size import compacted, without_strays
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 
 
+class NoSuchSheet(InputError):
+    """The workbook lacks the sheet that was asked for."""
+
+
 def workbook_format(content: bytes) -> str | None:
     if content.startswith(_OLD_EXCEL):
         return "xls"
@@ -50,7 +54,7 @@ def read_sheet(source: Source, kind: str, asked: Reading) -> tuple[Grid, Reading
         sheets = [about for about in book.sheets_metadata if about.typ == SheetTypeEnum.WorkSheet]
         names = tuple(about.name for about in sheets)
         if sheet is not None and sheet not in names:
-            raise InputError(f"{source.name} has no sheet '{sheet}'. Choose one of {listed(names, 20)}.")
+            raise NoSuchSheet(f"{source.name} has no sheet '{sheet}'. Choose one of {listed(names, 20)}.")
         shown = [about.name for about in sheets if about.visible == SheetVisibleEnum.Visible]
         sheet, rows = _first_table(book, [sheet] if sheet is not None else shown or list(names), source.name)
     rows, strays = without_strays(rows)

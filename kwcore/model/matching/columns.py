@@ -48,7 +48,9 @@ def match_rows(model: Signature, data: Dataset) -> Matched:
     unused: list[str] = []
     if data.sparse is None:
         units = model.schema.units
-        data = in_units(data, {own: units[name] for name, own in _by_name(units, list(data.table)).items()})
+        data = in_units(
+            data, {own: units[name] for name, own in columns_by_name(units, list(data.table)).items()}
+        )
         matched, notices, unused = (_through_steps if model.schema.steps else _from_table)(model, data)
     elif model.schema.split_columns:
         raise InputError(
@@ -96,7 +98,7 @@ def _doubtful_rows(model: Signature, data: Dataset, of_reading: Sequence[Remark]
     levels = model.schema.levels
     found = {name: label_codes(levels[name], data.table[name]) == UNKNOWN for name in levels}
     mixed = [name for remark in of_reading if remark.kind is Kind.MIXED_UNITS for name in remark.columns]
-    found |= {name: data.table[name].isna().to_numpy() for name in _by_name(data.features, mixed)}
+    found |= {name: data.table[name].isna().to_numpy() for name in columns_by_name(data.features, mixed)}
     return {name: rows for name, rows in found.items() if rows.any()}
 
 
@@ -113,7 +115,9 @@ def _by_index(model: Signature, data: Dataset, rows: SparseRows) -> tuple[Datase
 
 def _through_steps(model: Signature, data: Dataset) -> tuple[Dataset, list[str], list[str]]:
     named = [name for step in model.schema.steps for name in (*step.of, step.name) if name]
-    before = before_steps(model, _by_name([*named, *model.schema.file_order], list(data.table.columns)))
+    before = before_steps(
+        model, columns_by_name([*named, *model.schema.file_order], list(data.table.columns))
+    )
     in_file_terms, notices, unused = _from_table(before, data)
     matched, step_notices = after_steps(model, before, in_file_terms)
     return matched, [*notices, *step_notices], unused
@@ -123,12 +127,12 @@ def _from_table(model: Signature, data: Dataset) -> tuple[Dataset, list[str], li
     """The rows under the model's names, notices, and the columns that it does not use."""
     schema, columns = model.schema, list(data.table.columns)
     known = [*schema.inputs, *schema.file_order, *([model.target] if model.target else [])]
-    found = _by_name(known, columns)
+    found = columns_by_name(known, columns)
     numbered = data.reading.header_rows == 0 and all(name.startswith("column ") for name in columns)
     if numbered and len(columns) != len(set(known)):
         found = {}  # "column 3" only tells a position, and that shifts when a column is left out
     if schema.indices and not found.keys() & set(schema.inputs):
-        by_index = _by_name(schema.index_names, columns)
+        by_index = columns_by_name(schema.index_names, columns)
         pairs = zip(schema.inputs, schema.index_names, strict=True)
         found |= {name: by_index[index] for name, index in pairs if index in by_index}
     targets = found.get(model.target or "")
@@ -160,7 +164,7 @@ def _folded(name: str) -> str:
     return "".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
-def _by_name(wanted: Iterable[str], columns: Sequence[str]) -> dict[str, str]:
+def columns_by_name(wanted: Iterable[str], columns: Sequence[str]) -> dict[str, str]:
     """The column for each wanted name: its own, or the only one left that differs in case and spaces."""
     wanted, present = list(dict.fromkeys(wanted)), set(columns)
     found = {name: name for name in wanted if name in present}

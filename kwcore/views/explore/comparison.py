@@ -16,6 +16,7 @@ from kwcore.data.shaping.steps import which_rows
 from kwcore.model.model import Model
 from kwcore.views.charts.bars import led_by, paired_bars
 from kwcore.views.charts.matrices import term_heatmap
+from kwcore.views.explore.changes import is_repeat, what_changed
 from kwcore.views.interactions.importance import ranking_unit
 from kwcore.views.parts import style, wording
 from kwcore.views.parts.digits import percent
@@ -36,7 +37,11 @@ from kwcore.workspace.results import Work, immediate, result
 def compared_runs(opened: OpenRun) -> Section:
     if (other := opened.other()) is None:
         return
-    if _are_segments(opened, other):
+    if is_repeat(opened, other):
+        both = {"This run": opened, "The other run": other}
+        yield what_changed(opened, other)
+        yield Folded(_weights(opened, other), "The two models' weights")
+    elif _are_segments(opened, other):
         both = {_rows_of(each): each for each in (opened, other)}
         yield _segments(both)
         yield Folded(_weights(opened, other), "The two models' weights")

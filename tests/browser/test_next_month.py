@@ -1,0 +1,22 @@
+from tests.months import of_spend
+
+
+def test_next_months_file_is_mapped_scored_and_repeated(server, visit, tmp_path):
+    of_spend(0, 250).to_csv(tmp_path / "march.csv", index=False)
+    of_spend(1, 250, plan=-1).rename(columns={"age": "years"}).to_csv(tmp_path / "april.csv", index=False)
+    tab = visit(server.url)
+    tab.upload(tmp_path / "march.csv")
+    tab.train()
+    tab.sees("Ranked terms")
+    march = tab.params["run"]
+    tab.go("Data")
+    tab.upload(tmp_path / "april.csv")
+    tab.press("Score it")
+    tab.sees("april.csv has no column 'age'")
+    tab.choose("What has become of", "It is now 'years'")
+    tab.sees("The model does worse")
+    assert tab.params["run"] == march
+
+    tab.press("Repeat it")
+    tab.sees("The curve of plan has changed")
+    assert (tab.params["other"], tab.faults()) == (march, [])
