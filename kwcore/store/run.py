@@ -81,6 +81,7 @@ class Run:
             "recipe": self.recipe.to_json(),
             "files": {role: {"name": file.name, "blob": file.blob} for role, file in self.files.items()},
             "options": self.options,
+            "checked": True,
             "data": self.data_id,
             "earlier": self.earlier,
             "sample": self.sample,
@@ -95,7 +96,8 @@ class Run:
             owner=owner,
             recipe=Recipe.from_json(record["recipe"]),
             files={role: StoredFile(file["name"], file["blob"]) for role, file in record["files"].items()},
-            options=dict(record["options"]),
+            # A table from before the checks is read again without them, so that it stays the same table.
+            options={**record["options"], **({} if record.get("checked") else {"undo": ["all"]})},
             data_id=record["data"],
             earlier=record["earlier"],
             sample=record["sample"],

@@ -38,7 +38,7 @@ def warnings(data: Dataset) -> None:
 
 
 def done(run: Run, data: Dataset) -> None:
-    undone = len(run.options.get("undo", ()))
+    undone = run.options.get("undo", ())
     if not (acts := undoable(data)) and not undone:
         return
     with st.container(key="done", gap="xxsmall"):
@@ -49,7 +49,11 @@ def done(run: Run, data: Dataset) -> None:
                 _remedies(remark, f"undo-check-{place}", type="tertiary", icon=":material/undo:")
         if undone:
             with st.container(horizontal=True, vertical_alignment="center"):
-                text.say(f"You turned off {counted(undone, 'check')}.")
+                text.say(
+                    "The checks are off."
+                    if "all" in undone
+                    else f"You turned off {counted(len(undone), 'check')}."
+                )
                 redo = link.catching_errors(partial(columns.reread, run, {**run.options, "undo": []}))
                 st.button("Check again", type="tertiary", icon=":material/redo:", on_click=redo)
 

@@ -13,7 +13,7 @@ _CLOCK = r"(?i)[ T](\d\d?):(\d\d)(?::(\d\d))?[\d.,]* ?([ap](?=\.?m))?"
 def moments(values: pd.Series) -> Floats:
     """Numbers that rise with these dates and times, or NaN. A time without a day has none."""
     if pd.api.types.is_numeric_dtype(values):
-        return values.to_numpy(np.float64)
+        return np.asarray(values.to_numpy(np.float64))
     codes, distinct = pd.factorize(values, use_na_sentinel=False)
     texts = pd.Series(distinct, dtype="str")
     try:
@@ -24,4 +24,4 @@ def moments(values: pd.Series) -> Floats:
     clock = texts.str.extract(_CLOCK)
     hours, minutes, seconds = clock[[0, 1, 2]].astype(np.float64).fillna(0).to_numpy().T
     hours = np.where(clock[3].isna(), hours, hours % 12 + 12 * clock[3].isin(["p", "P"]))
-    return np.asarray(((days.to_numpy(np.float64) * 24 + hours) * 60 + minutes) * 60 + seconds)[codes]
+    return np.asarray(((days.to_numpy(np.float64) * 24 + hours) * 60 + minutes) * 60 + seconds).take(codes)

@@ -120,7 +120,7 @@ def units_of(texts: Texts) -> NDArray[np.object_]:
     """The unit or currency beside each cell's number, or ""."""
     coded = pc.dictionary_encode(pa.concat_arrays(chunks_of(texts)).fill_null(""))
     units = _split(pc.utf8_trim_whitespace(coded.dictionary))[1]
-    return np.array(units.to_pylist(), dtype=object)[coded.indices.to_numpy()]
+    return np.asarray(np.array(units.to_pylist(), dtype=object)[coded.indices.to_numpy()])
 
 
 def are_tick_lists(texts: Texts) -> bool:

@@ -107,6 +107,7 @@ _NUMBER_WORDS = (
     ],
     ["zeroth", "first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"],
 )
+_DIGITS = {word: str(number) for words in _NUMBER_WORDS for number, word in enumerate(words)}
 _BELOW = re.compile(r"[<≤]|\b(under|below|less|fewer|up to|younger|lt|bis|unter)\b|未満|以下")
 _ABOVE = re.compile(r"[>≥+]|\b(over|above|more|plus|older|greater|higher|and up|gt|über)\b|以上")
 _BAND_WORDS = re.compile(
@@ -188,7 +189,7 @@ def _with_degrees(scale: Mapping[str, int]) -> dict[str, float]:
             for other in scale
             for link in ("nor", "or")
         }
-    return ranks | scale
+    return {**ranks, **scale}
 
 
 def _with_short_names(calendar: str) -> dict[str, float]:
@@ -205,13 +206,7 @@ def _with_short_names(calendar: str) -> dict[str, float]:
 
 def _band(level: str) -> tuple[_Rank, str] | None:
     """Where a band such as "25-50k" or "under 1 year" starts, and its words beside that."""
-    text = level.lower().replace("_", " ")
-    for names in _NUMBER_WORDS:
-        text = re.sub(
-            r"[a-z]+",
-            lambda word, names=names: str(names.index(word[0])) if word[0] in names else word[0],
-            text,
-        )
+    text = re.sub(r"[a-z]+", lambda word: _DIGITS.get(word[0], word[0]), level.lower().replace("_", " "))
     if not (found := list(_NUMBER.finditer(text))):
         return None
     first, last = found[0], found[-1]

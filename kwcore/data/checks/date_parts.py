@@ -127,7 +127,9 @@ def _recurs(signal: Floats, periods: Ints, length: int) -> bool:
     count = int(places.max())
     if (freedom := len(means) - count - 3) < max(count - 2, 5):
         return False
-    trend = np.column_stack([np.ones(len(means)), (distinct - distinct.mean()) / np.ptp(distinct)])
+    trend = np.column_stack(
+        [np.ones(len(means)), (distinct - distinct.mean()) / (distinct[-1] - distinct[0])]
+    )
     design = np.column_stack([trend, np.eye(count + 1)[places, 1:]])
     misses = _residuals(design, means)
     # Few periods understate the memory, so it is taken at the upper end of what they allow.

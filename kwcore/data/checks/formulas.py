@@ -121,8 +121,8 @@ def _fits(calculated: Floats, target: Floats, slack: float) -> bool:
     """Within the rounding, as long as that is small beside the spread. The commonest value proves nothing."""
     distinct, counts = np.unique(target, return_counts=True)
     telling = target != distinct[counts.argmax()]
-    slack = min(slack, 0.02 * float(target.std())) + 1e-6 * np.abs(target)
-    return bool(np.mean((np.abs(calculated - target) <= slack)[telling]) >= _FITTING_SHARE)
+    allowed = min(slack, 0.02 * float(target.std())) + 1e-6 * np.abs(target)
+    return bool(np.mean((np.abs(calculated - target) <= allowed)[telling]) >= _FITTING_SHARE)
 
 
 def _rounding(values: Floats) -> float:

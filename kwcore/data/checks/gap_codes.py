@@ -38,7 +38,7 @@ class _End:
     def distance(self) -> float:
         """From the rest, in units of their spread."""
         nearest, farthest = self.rest[[0, -1]].tolist()
-        return abs(self.value - nearest) / abs(nearest - farthest)
+        return float(abs(self.value - nearest) / abs(nearest - farthest))
 
     @property
     def is_only_negative(self) -> bool:

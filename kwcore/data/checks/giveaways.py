@@ -79,7 +79,7 @@ class Giveaways(Check):
 
     @cached_property
     def _classes(self) -> Ints:
-        return pd.factorize(self._target)[0]
+        return np.asarray(pd.factorize(self._target)[0])
 
     @cached_property
     def _target_ranks(self) -> Floats:
@@ -129,8 +129,8 @@ class Giveaways(Check):
             is_near = (
                 left <= min(_NEAR_ERRORS_LEFT * errors, _NEAR_SHARE * len(classes)) and errors >= _ROWS_TO_ACT
             )
-            share = _share_of_rows(1 - left / len(classes))
-            return _Evidence(f"alone tells '{target}' in {share}", False) if is_near else None
+            told = _share_of_rows(1 - left / len(classes))
+            return _Evidence(f"alone tells '{target}' in {told}", False) if is_near else None
         return follows if values.dtype.kind == "f" and _is_cut_from(values, classes) else None
 
     def _by_gaps(self, is_gap: Mask) -> _Evidence | None:

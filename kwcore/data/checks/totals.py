@@ -119,8 +119,8 @@ def _compared_with_runs(values: Floats, rows: Ints, tolerance: float = _ROUNDING
     others = np.nan_to_num(values, posinf=0.0, neginf=0.0)
     others[rows] = 0
     runs = np.searchsorted(rows, np.arange(len(values)))
-    sums = np.bincount(runs, others, len(rows) + 1)
-    sizes = np.bincount(runs, others != 0, len(rows) + 1)
+    sums = np.bincount(runs, others, len(rows) + 1).astype(np.float64)
+    sizes = np.bincount(runs, others != 0, len(rows) + 1).astype(np.float64)
     own = values[rows]
 
     def equals(expected: Floats | float, size: Floats | float) -> Mask:

@@ -52,7 +52,11 @@ _WORTH_A_MENTION = 0.05
 def main_findings(opened: OpenRun) -> Section:
     yield stated_findings(opened) if opened.can_refit else _of_the_model(opened)
     yield overall(map(Caution, cautions(opened.model)))
-    yield [_warning(remark) for remark in opened.data.remarks if remark.level.may_mislead]
+    # To press Train is to accept the target that stands beside it.
+    doubts = [each for each in opened.data.remarks if each.level.may_mislead and each.kind is not Kind.TARGET]
+    yield map(_warning, doubts)
+    if any(each.remedies for each in doubts):
+        yield Link("data", {}, "Settle this on Data")
 
 
 def stated_findings(opened: OpenRun, key: str = "finding") -> Section:
