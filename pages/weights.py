@@ -14,6 +14,7 @@ from kwcore.views.weights.findings import main_findings
 from kwcore.views.weights.heatmap import pair_heatmap, shows_columns
 from kwcore.views.weights.question import question
 from kwcore.views.weights.terms import largest_terms
+from kwcore.views.weights.words import has_words
 from kwcore.workspace import link_choices
 from kwcore.workspace.open_run import OpenRun
 from pages.controls import as_number
@@ -66,7 +67,7 @@ controls = st.container(key="controls", horizontal=True, vertical_alignment="cen
 with controls:
     shown = link.tabs(tabs("weights", opened))
     st.space("stretch")
-    if shown in ("words", "heatmap") and opened.model.term_schema.words:
+    if shown in ("words", "heatmap") and has_words(opened):
         search: dict[str, Any] = UNLABELLED | {
             "placeholder": "Find a word",
             "icon": ":material/search:",

@@ -8,7 +8,11 @@ import pytest
 
 import kwcore
 from kwcore.cli.main import main
+from kwcore.data.columns import scaler, steps
 from kwcore.data.samples import planted
+from kwcore.export.formula.writing import formula
+from kwcore.export.libsvm_files import libsvm_files
+from tests.export.formulas import run_python, run_sql
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -56,3 +60,19 @@ def test_links_lead_somewhere(page):
         assert not anchor or f"# {anchor.replace('-', ' ')}\n" in path.read_text(encoding="utf-8").lower(), (
             anchor
         )
+
+
+def test_a_step_that_is_written_as_shown_is_learned_stored_and_exported(monkeypatch):
+    source = re.search(
+        r"@dataclass.*?class Cap.*?(?=```)", (ROOT / "docs/architecture.md").read_text("utf-8"), re.S
+    )
+    exec(source[0], names := dict(vars(steps)))
+    monkeypatch.setattr(scaler, "STEPS", (scaler.STEPS[0], names["Cap"], *scaler.STEPS[1:]))
+    data = kwcore.read_data("planted.csv")
+    kwcore.save(kwcore.train(data), "model")
+    model, rows = kwcore.load("model"), data.table.head(2).iloc[[0, 0]].assign(heat=[1e3, 1e6])
+    first, second = model.decision_values(rows)
+    assert first == second
+    for run in (run_python, run_sql):
+        assert run(formula(model), rows)[0][:, 0] == pytest.approx([first, first])
+    assert b"capped values" in libsvm_files(model)["README.txt"]

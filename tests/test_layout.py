@@ -1,4 +1,5 @@
 import ast
+import re
 import subprocess
 import sys
 from collections import Counter
@@ -55,3 +56,17 @@ def test_no_folder_holds_more_than_twenty_modules():
     modules = [path for top in ("kwcore", "pages") for path in (ROOT / top).rglob("*.py")]
     counts = Counter(path.parent for path in modules if path.stem != "__init__")
     assert {folder: count for folder, count in counts.items() if count > 20} == {}
+
+
+def test_at_most_a_dozen_modules_outside_the_views_of_text_know_how_text_is_held():
+    fields = r"schema\.(words|texts)\b|word_inputs|first_word|without_words|\bwords=\"words\""
+    knows = re.compile(rf'{fields}|columns\.words import|def words_of|(\.type |Literal|types).*[ (\[]"text"')
+    modules = [path for top in ("kwcore", "pages") for path in (ROOT / top).rglob("*.py")]
+    of_text = ("views/weights/words", "views/explain/row_words", "views/charts/text")
+    found = [
+        path.relative_to(ROOT)
+        for path in modules
+        if knows.search(path.read_text(encoding="utf-8"))
+        and not path.with_suffix("").as_posix().endswith(of_text)
+    ]
+    assert 0 < len(found) <= 12, found

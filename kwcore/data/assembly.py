@@ -16,7 +16,7 @@ from kwcore.data.cells.raw_table import RawColumn, RawTable, counted
 from kwcore.data.checks.check import Origin
 from kwcore.data.checks.edits import with_orders
 from kwcore.data.checks.listing import AFTER_STEPS, BEFORE_STEPS, checked, require_known_checks
-from kwcore.data.choices import Choices
+from kwcore.data.choices import Choices, with_split
 from kwcore.data.dataset import Column, Dataset, Reading, SparseRows, column_statistics
 from kwcore.data.remarks import Kind, Level, Remark, Remedy, capped, reading_remarks
 from kwcore.data.roles import (
@@ -76,7 +76,7 @@ def _as_in_file(
     target = choices.target or None
     if choices.target is None:
         # Guessed as if nothing were dropped or forced in, so that those choices do not move it.
-        usual = [FREE_TEXT if own.type == "text" else why for own, why in zip(typed, usual, strict=True)]
+        usual = [FREE_TEXT if own.is_split else why for own, why in zip(typed, usual, strict=True)]
         guess = guess_target(typed, usual)
         if guess and guess.name in choices.drop:
             kept = [place for place, reason in enumerate(reasons) if reason != BY_CHOICE]
@@ -93,7 +93,7 @@ def _as_in_file(
     columns, has_features = [], "" in reasons
     for place, (column, reason) in enumerate(zip(typed, reasons, strict=True)):
         if reason == FREE_TEXT and not has_features and column.name not in choices.types:
-            as_text = replace(choices, types={column.name: "text"})
+            as_text = replace(choices, types=with_split({}, [column.name]))
             typed[place] = column = type_column(raw, raw.columns[place], ".", as_text)
             reason = ""
         is_guessed = column.type == "categorical" and column.name not in choices.types

@@ -136,5 +136,10 @@ def with_missing(missing: Mapping[str, Any], columns: Iterable[str], value: Labe
 
 def types_of(options: Mapping[str, Any], data: Dataset) -> dict[str, str]:
     """The option `types`, with any text that was taken for want of other features, so that it stays."""
-    texts = [first_name(data.steps, column.name) for column in data.columns if column.type == "text"]
-    return {**dict.fromkeys(texts, "text"), **options.get("types", {})}
+    texts = [first_name(data.steps, column.name) for column in data.columns if column.is_split]
+    return {**with_split({}, texts), **options.get("types", {})}
+
+
+def with_split(types: Mapping[str, str], names: Iterable[str]) -> dict[str, str]:
+    """The option `types`, with these columns split into their words or answers."""
+    return {**types, **dict.fromkeys(names, "text")}

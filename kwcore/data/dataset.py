@@ -41,6 +41,11 @@ class Column:
     set_aside: tuple[str, ...] = ()
     """Stray labels of the target, which count as gaps."""
 
+    @property
+    def is_split(self) -> bool:
+        """Whether it gives a model many inputs, its parts."""
+        return self.type == "text"
+
 
 @dataclass(frozen=True)
 class Reading:

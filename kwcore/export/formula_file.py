@@ -9,6 +9,7 @@ from kwcore.export.calculator.scope import require_calculator
 from kwcore.export.formula.spelling import Spellings, spellings_of
 from kwcore.export.formula.writing import Formula, formula
 from kwcore.views.parts.wording import unmarked
+from kwcore.views.shared.plain_score import plain_score
 from kwcore.views.shared.predictions import calibrated_model, held_out_scores
 from kwcore.views.shared.scores import score_sentence
 from kwcore.workspace import link_choices
@@ -33,10 +34,10 @@ def calculator_of(opened: OpenRun) -> bytes:
     """The Excel calculator. It waits for the chances or ranges."""
     require_calculator(opened.model)
     model, scores = calibrated_model(opened), held_out_scores(opened)
-    quality = (
-        [unmarked(score_sentence(scores.result()))] if scores.succeeded and scores.result().metrics else []
-    )
-    return calculator_file(model, _spellings(opened), usual_goal(model, opened.data), quality)
+    goal, quality = usual_goal(model, opened.data), []
+    if scores.succeeded and (found := scores.result()).metrics:
+        quality = [plain_score(found, model, unit=opened.data.target_unit), score_sentence(found)]
+    return calculator_file(model, _spellings(opened), goal, [unmarked(each) for each in quality])
 
 
 def _spellings(opened: OpenRun) -> Spellings:

@@ -30,7 +30,7 @@ from kwcore.views.weights.findings import main_findings, other_findings
 from kwcore.views.weights.heatmap import pair_heatmap
 from kwcore.views.weights.question import question
 from kwcore.views.weights.terms import largest_terms
-from kwcore.views.weights.words import main_words
+from kwcore.views.weights.words import has_words, main_words
 from kwcore.workspace import link_choices
 from kwcore.workspace.link_choices import Choice
 from kwcore.workspace.open_run import OpenRun
@@ -53,10 +53,6 @@ def has_findings(opened: OpenRun) -> bool:
 
 def has_many_classes(opened: OpenRun) -> bool:
     return len(opened.model.classes) > 2
-
-
-def has_words(opened: OpenRun) -> bool:
-    return bool(opened.model.schema.words)
 
 
 def has_pairs(opened: OpenRun) -> bool:

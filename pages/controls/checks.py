@@ -7,7 +7,7 @@ import streamlit as st
 
 from kwcore.data.cells.raw_table import counted
 from kwcore.data.checks.text_offers import text_offers
-from kwcore.data.choices import types_of
+from kwcore.data.choices import types_of, with_split
 from kwcore.data.dataset import Dataset
 from kwcore.data.remarks import Level, Remark, Remedy
 from kwcore.data.shaping.steps import first_name
@@ -66,7 +66,7 @@ def offers(run: Run, data: Dataset) -> None:
             _remedies(remark, f"offer-{place}")
     target = first_name(data.steps, data.target or "")
     for place, (name, separator) in enumerate(text_offers(data).items()):
-        types = {**types_of(run.options, data), first_name(data.steps, name): "text"}
+        types = with_split(types_of(run.options, data), [first_name(data.steps, name)])
         with st.container(horizontal=True, vertical_alignment="center"):
             text.say(offer_sentence(name, separator))
             label = "Use each answer" if separator else "Use its words"

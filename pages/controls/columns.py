@@ -1,14 +1,14 @@
 """A data set's target, task and columns, each of which can be changed."""
 
-from typing import Any
+from typing import Any, get_args
 
 import pandas as pd
 import streamlit as st
 
 from kwcore.analysis.effects.rows import preview
 from kwcore.data.cells.column_types import FREE_TEXT
-from kwcore.data.choices import types_of
-from kwcore.data.dataset import Dataset
+from kwcore.data.choices import types_of, with_split
+from kwcore.data.dataset import ColumnType, Dataset
 from kwcore.data.examples import Task
 from kwcore.data.shaping.steps import first_name
 from kwcore.store.run import Recipe, Run
@@ -99,9 +99,7 @@ def _column_table(run: Run, data: Dataset) -> None:
         disabled=True if run.imported else ["Column", "Gaps", "Mean", "Why left out"],
         column_config={
             "Use": st.column_config.CheckboxColumn(width=50),
-            "Type": st.column_config.SelectboxColumn(
-                options=["numeric", "categorical", "text", "other"], required=True
-            ),
+            "Type": st.column_config.SelectboxColumn(options=get_args(ColumnType), required=True),
             "Mean": st.column_config.NumberColumn(format="%.5g"),
         },
     )
@@ -143,6 +141,6 @@ def _edit(cells: dict[tuple[str, str], Any]) -> None:
     for (name, what), new in cells.items():
         if what == "Use":
             (use if new else drop).add(name)
-            types |= {name: "text"} if new and name in free_text else {}
+            types = with_split(types, [name] if new and name in free_text else [])
     target = first_name(data.steps, data.target or "")
     reread(run, {**run.options, "target": target, "use": sorted(use), "drop": sorted(drop), "types": types})

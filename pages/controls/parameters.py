@@ -110,7 +110,7 @@ class _Form:
                 continue
             elif name == "probability":
                 continue  # the pages give chances for every model
-            elif name == "min_count" and not any(column.type == "text" for column in data.columns):
+            elif name == "min_count" and not any(column.is_split for column in data.columns):
                 continue
             elif option.applies(settings.svm_type) and not option.tunable:
                 self._option(option, settings.parameters[name], partial(self._with_setting, name))

@@ -12,6 +12,7 @@ import pytest
 import kwcore
 from kwcore import RBF, Additive, InputError, Linear, Polynomial
 from kwcore.export.calculator.book import calculator_file
+from kwcore.views.parts.digits import percent
 from tests.export.spreadsheets import pasted, recalculated, results_of, sheets_of, typed
 
 rng = np.random.default_rng(0)
@@ -38,7 +39,7 @@ STEPS = [{"step": "ratio", "of": ["water", "cement"]}]
 FAULTS = [
     ({"plan": "gold"}, "plan is not a known level"),
     ({ODD: "a?"}, f"{ODD} is not a known level"),
-    ({"water": "12 kg"}, "water is not a number"),
+    ({"water": "12 kg"}, "water is text, not a number"),
     ({"cement": 9000.0}, "cement is outside the range that the model has seen (and 1 more)"),
     ({"plan": None}, "plan is empty"),
     ({"plan": " PLUS"}, "OK"),
@@ -168,7 +169,7 @@ def test_the_scorecard_gives_the_models_odds_at_the_cost_that_it_states(models, 
     shifts = 100 * np.abs(odds / (1 + odds) - models["card"].probabilities(TABLE).good)
     same = np.mean((points >= card[6][2]) == (models["card"].predict(TABLE) == "good"))
     assert same > 0.95 and shifts.mean() < 3
-    assert f"{same:.0%} of" in card[9][1] and f"by {shifts.mean():.1f} percentage" in card[9][1]
+    assert f"{percent(same)} of" in card[9][1] and f"by {shifts.mean():.1f} percentage" in card[9][1]
 
     coarse = books["coarse card"]["Scorecard"]
     rounding = points_by_hand(coarse, rows) - (100 + 3 * np.log2(odds))

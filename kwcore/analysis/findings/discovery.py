@@ -213,7 +213,7 @@ def _summed_up(blank: Findings, tested: Sequence[_Tested], examples: Examples) -
         stated=_in_order(worth, sizes),
         pairs=tuple(found for found in best.values() if found.is_pair),
         ranking=ranking,
-        words={name: own for name in names if (own := examples.schema.word_inputs.get(name))},
+        words=examples.schema.parts_among(names),
         positions=examples.positions[rows],
         added=_added(outcome, list(best.values()), rows) if len(tested) == 1 else {},
     )

@@ -50,6 +50,11 @@ class TypedColumn:
     """The units or currencies that stood beside the numbers."""
 
     @property
+    def is_split(self) -> bool:
+        """Whether it gives a model many inputs, its parts."""
+        return self.type == "text"
+
+    @property
     def gaps_are_level(self) -> bool:
         """So many gaps in a category usually mean "none", which filling them would erase."""
         return self.type == "categorical" and bool(np.mean(self.values.codes < 0) >= _GAP_LEVEL_SHARE)

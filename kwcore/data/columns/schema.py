@@ -1,7 +1,7 @@
 """Which columns a model takes, and how they become numbered features in raw units."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import takewhile
@@ -153,6 +153,10 @@ class Schema:
         """For each input that is a word: its text column, and the word."""
         words = ((column, word) for column, own in self.words.items() for word in own)
         return dict(zip(self.names[self.first_word :], words, strict=True))
+
+    def parts_among(self, names: Iterable[str]) -> dict[str, tuple[str, str]]:
+        """Those of these inputs that are parts of a split column, each with that column and its own text."""
+        return {name: self.word_inputs[name] for name in names if name in self.word_inputs}
 
     @property
     def without_words(self) -> "Schema":

@@ -25,7 +25,8 @@ class Entry:
     choices: tuple[str, ...]
     ends: tuple[float, float] | None
     usual: float | str | None
-    may_be_empty: bool
+    if_empty: str
+    """The problem that a gap is; "" where gaps are a level like the others."""
 
     @property
     def is_typed(self) -> bool:
@@ -67,9 +68,10 @@ def entries_of(plan: Plan, rows: Matrix, spellings: Spellings) -> list[Entry]:
     order = {name: place for place, name in enumerate(schema.file_order)}
 
     def entry(value: Cell | Made) -> Entry:
-        column, is_cell = column_of.get(value.symbol), isinstance(value, Cell)
+        column = column_of.get(value.symbol)
         name = value.column if isinstance(value, Cell) else column or value.step.name
-        choices, ends, usual = _choices(value, spellings) if is_cell else (), None, None
+        choices, ends = _choices(value, spellings), None
+        usual: float | str | None = None
         if column is not None and len(raw):
             kind = schema.kind(column)
             codes = kind.codes(raw[:, schema.features_of(column)])
@@ -82,10 +84,12 @@ def entries_of(plan: Plan, rows: Matrix, spellings: Spellings) -> list[Entry]:
                     [np.quantile(codes, 0.5, method="lower"), *np.quantile(codes, [0.02, 0.98])]
                 )[0]
                 ends, usual = (low, high), float(np.clip(middle, low, high))
-        return Entry(value, name, column, choices, ends, usual, column is None or column in fillable)
+        if_empty = "empty" if column is None or column in fillable else "needed"
+        is_level = GAP_LEVEL in schema.levels.get(column or "", ())
+        return Entry(value, name, column, choices, ends, usual, "" if is_level else if_empty)
 
     cells = sorted(plan.cells, key=lambda cell: order.get(cell.column, len(order)))
-    return list(map(entry, [*cells, *(made for made in plan.made if made.symbol in column_of)]))
+    return [*map(entry, cells), *(entry(made) for made in plan.made if made.symbol in column_of)]
 
 
 def by_importance(entries: list[Entry], shares: list[Shares]) -> list[Entry]:

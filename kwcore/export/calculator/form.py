@@ -1,6 +1,6 @@
 """The sheet for one case: a line for each column, under the results."""
 
-from xlsxwriter.utility import xl_rowcol_to_cell
+from xlsxwriter.utility import xl_range_abs, xl_rowcol_to_cell
 
 from kwcore.export.calculator.entries import Entry, by_importance
 from kwcore.export.calculator.look import ACCENT, Output, Page, added_of, average_of, outputs_of, reach_of
@@ -30,26 +30,16 @@ def write_form(page: Page, steps: Page, workings: Workings, title: str) -> None:
     addresses = _write_steps(steps, workings, inputs)
 
     sheet, longest = page.sheet, max(len(entry.name) for entry in entries)
-    for column, width in enumerate((2, min(max(longest + 4, 28), 48), 26, 40, 15, 26)):
+    widest = max((len(level) for entry in entries for level in entry.choices), default=0)
+    for column, width in enumerate(
+        (2, min(max(longest + 4, 28), 48), min(max(widest + 4, 22), 44), 40, 15, 26)
+    ):
         sheet.set_column(column, column, width)
     sheet.set_column(_FLAG, _FLAG, options={"hidden": True})
-    for row, height in (
-        (0, 34),
-        (2, 8),
-        (_TILES, 22),
-        (_TILES + 1, 38),
-        (_STATUS, 22),
-        (_HEADINGS - 1, 6),
-        (_HEADINGS, 22),
-    ):
-        sheet.set_row(row, height)
+    page.set_heights({0: 34, 2: 8, _TILES: 22, _TILES + 1: 38, _STATUS: 22, _HEADINGS - 1: 6, _HEADINGS: 22})
     page.put(0, _NAME, title, "title")
-    page.put(
-        1,
-        _NAME,
-        "Change the yellow cells, and the results follow. If they are blank, choose Enable Editing.",
-        "note",
-    )
+    how = "Change the yellow cells, and the results follow. If they are blank, choose Enable Editing."
+    page.put(1, _NAME, how, "note")
     _write_results(page, workings, addresses)
     added = added_of(workings)
     for column, name in ((_NAME, "Most important first"), (_VALUE, "Your value"), (_HINT, "What it takes")):
@@ -64,19 +54,7 @@ def write_form(page: Page, steps: Page, workings: Workings, title: str) -> None:
         page.put(made[0] - 1, _NAME, "Worked out from the above", "section", indent=1, valign="bottom")
     page.put(last + 2, _NAME, added.meaning, "note", indent=1)
     page.mark((_HEADINGS + 1, _VALUE, last, _HINT), xl_rowcol_to_cell(_HEADINGS + 1, _FLAG, col_abs=True))
-    reach = reach_of(workings)
-    bar = {"type": "data_bar", "bar_only": True, "bar_solid": True, "bar_axis_position": "middle"}
-    bar |= {
-        "min_type": "num",
-        "min_value": -reach,
-        "max_type": "num",
-        "max_value": reach,
-        "bar_no_border": True,
-    }
-    has_rivals = len(workings.plan.model.classes) > 2  # which class a bar favours then changes with the row
-    against, toward = (NEUTRAL, SIZE) if has_rivals else Poles(1 - workings.goal, workings.goal).colours
-    bar |= {"bar_color": toward, "bar_negative_color": against, "bar_axis_color": "#b8bac2"}
-    sheet.conditional_format(_HEADINGS + 1, _BAR, last, _BAR, bar)
+    _draw_bars(page, workings, last)
     sheet.freeze_panes(_HEADINGS + 1, 0)
     sheet.set_selection(_HEADINGS + 1, _VALUE, _HEADINGS + 1, _VALUE)
     sheet.set_tab_color(ACCENT)
@@ -159,6 +137,23 @@ def _write_results(page: Page, workings: Workings, addresses: dict[str, str]) ->
     page.calculate(_STATUS, _NAME, resolved(status, addresses), "note", indent=1)
     page.calculate(_STATUS, _FLAG, addresses["worst"])
     page.mark((_STATUS, _NAME, _STATUS, _BAR), xl_rowcol_to_cell(_STATUS, _FLAG, True, True))
+
+
+def _draw_bars(page: Page, workings: Workings, last: int) -> None:
+    """The longest fills its half of the cell, unless all are small beside those of other rows."""
+    cells, least = (
+        xl_range_abs(_HEADINGS + 1, _BAR, last, _BAR),
+        workings.excel.number(reach_of(workings) / 4),
+    )
+    page.calculate(_HEADINGS, _FLAG, f"MAX(MAX({cells}), -MIN({cells}), {least})")
+    reach = xl_rowcol_to_cell(_HEADINGS, _FLAG, True, True)
+    has_rivals = len(workings.plan.model.classes) > 2  # which class a bar favours then changes with the row
+    against, toward = (NEUTRAL, SIZE) if has_rivals else Poles(1 - workings.goal, workings.goal).colours
+    bar = {"type": "data_bar", "bar_only": True, "bar_solid": True, "bar_no_border": True}
+    bar |= {"min_type": "formula", "min_value": f"=-{reach}", "max_type": "formula", "max_value": f"={reach}"}
+    bar |= {"bar_color": toward, "bar_negative_color": against}
+    bar |= {"bar_axis_position": "middle", "bar_axis_color": "#b8bac2"}
+    page.sheet.conditional_format(_HEADINGS + 1, _BAR, last, _BAR, bar)
 
 
 def _write_line(

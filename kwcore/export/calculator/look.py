@@ -5,11 +5,14 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from xlsxwriter.utility import xl_range_abs
 
 from kwcore.export.calculator.workings import DOUBTFUL, UNSCORED, Workings
 from kwcore.export.formula import results
 from kwcore.export.xlsx import write_value
+from kwcore.model.model import Model
 from kwcore.svm.calibration import RANGE_SHARE
+from kwcore.views.parts.wording import class_text, unmarked
 
 ACCENT, TINT, INK, QUIET, RULE, FIELD = "#4b2a85", "#f3effa", "#20232a", "#6b7078", "#dcdde2", "#fffdf2"
 _LINED = {"bottom": 1, "bottom_color": RULE}
@@ -60,6 +63,10 @@ class Page:
         """No result is stored, so a viewer that does not calculate shows nothing rather than 0."""
         self.sheet.write_formula(row, column, formula, self.style(style, **more), "")
 
+    def set_heights(self, heights: dict[int, int]) -> None:
+        for row, height in heights.items():
+            self.sheet.set_row(row, height)
+
     def span(self, row: int, first: int, last: int, style: str, **more: Any) -> None:
         self.sheet.merge_range(row, first, row, last, "", self.style(style, **more))
 
@@ -70,8 +77,6 @@ class Page:
             self.sheet.conditional_format(*cells, rule | {"format": self.book.add_format(colours)})
 
     def name_cells(self, name: str, row: int, column: int, height: int = 1, width: int = 1) -> None:
-        from xlsxwriter.utility import xl_range_abs
-
         cells = xl_range_abs(row, column, row + height - 1, column + width - 1)
         self.book.define_name(name, f"='{self.name}'!{cells}")
 
@@ -93,6 +98,10 @@ class Added:
     meaning: str
 
 
+def class_name(model: Model, place: int) -> str:
+    return unmarked(class_text(model, model.classes[place]))
+
+
 def outputs_of(workings: Workings) -> list[Output]:
     model, formulas = workings.plan.model, workings.formulas
     digits = _target_format(workings) if model.task == "regression" else "General"
@@ -101,7 +110,7 @@ def outputs_of(workings: Workings) -> list[Output]:
     if "low" in formulas:
         found += [Output(f"{RANGE_SHARE:.0%} range: from", "low", digits), Output("to", "high", digits)]
     if "chance" in formulas:
-        found += [Output(f"Chance of {model.classes[workings.goal]}", "chance", "0.0%")]
+        found += [Output(f"Chance of {class_name(model, workings.goal)}", "chance", "0.0%")]
     if "rival" in formulas:
         found += [Output("Closest rival", "rival")]
     if "score" in formulas:
@@ -141,11 +150,14 @@ def added_of(workings: Workings) -> Added:
             digits,
             "A positive push favours the prediction over its closest rival.",
         )
-    goal = model.classes[workings.goal] if model.classes else "usual"
+    goal = class_name(model, workings.goal) if model.classes else "usual"
     if model.calibration is None:
         return Added(f"Push toward {goal}", "{}", digits, f"A positive push favours {goal}.")
     slope = workings.excel.number(model.calibration.slopes[0])
-    meaning = f"The odds of {goal} in a typical case, times each column's factor, give this case's odds."
+    typical = model.calibration.chances(np.array([[workings.average()]]), model.decisions.labels)[
+        0, workings.goal
+    ]
+    meaning = f"Each factor multiplies the odds of {goal}, from a typical case's chance of {typical:.1%}."
     return Added(f"Odds of {goal}", f"EXP({slope} * {{}})", '"× "0.00', meaning)
 
 

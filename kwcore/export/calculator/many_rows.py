@@ -91,8 +91,7 @@ def write_many_rows(page: Page, workings: Workings, title: str, rows: int | None
     for column, name in ((0, "Results"), (start, "Your rows"), (end + 1, added.name)):
         page.put(_SECTIONS, column, name, "section", valign="bottom")
     sheet.set_row(_PLACES, options={"hidden": True})
-    for row, height in ((_TITLE, 34), (_SECTIONS, 26), (_HEADINGS, 32)):
-        sheet.set_row(row, height)
+    page.set_heights({_TITLE: 34, _SECTIONS: 26, _HEADINGS: 32})
     sheet.set_column(0, check - 1, 14)
     sheet.set_column(check, check, 38)
     for spacer in (start - 1, end):
@@ -116,8 +115,8 @@ def _write_fields(page: Page, workings: Workings, cells: tuple[int, int, int, in
             restrict(page, workings, own[0], (top, column, bottom, column))
         number_format = field_format(own) if own else "General"
         for row in range(top, bottom + 1):
-            page.put(row, column, None, "field", num_format=number_format)
+            page.put(row, column, None, "field", num_format=number_format, align="center")
 
 
 def _width(text: str) -> int:
-    return min(max(len(text) + 3, 11), 24)
+    return min(max(len(text) + 4, 14), 26)

@@ -106,11 +106,18 @@ def _edges(values: Floats, heights: Floats) -> Floats:
         min_impurity_decrease=_WORTH_A_SPLIT,
         random_state=0,
     ).fit(ranks[:, None], heights)
-    starts = distinct[np.ceil(tree.tree_.threshold[tree.tree_.feature >= 0]).astype(np.int64)]
+    starts = np.sort(distinct[np.ceil(tree.tree_.threshold[tree.tree_.feature >= 0]).astype(np.int64)])
+    ordered = np.sort(values)
+    sizes = np.diff([0, *np.searchsorted(ordered, starts), len(values)])
+    # An edge may move past a quarter of the rows of either range.
+    return np.array([_roundest(edge, ordered, min(sizes[at : at + 2]) / 4) for at, edge in enumerate(starts)])
 
-    def roundest(edge: float) -> float:
-        below = np.count_nonzero(values < edge)
-        rounder = (float(f"{edge:.{digits}g}") for digits in range(1, 18))
-        return next(each for each in rounder if abs(np.count_nonzero(values < each) - below) < least / 2)
 
-    return np.unique(list(map(roundest, starts)))
+def _roundest(edge: float, ordered: Floats, rows: float) -> float:
+    """The roundest number near `edge` with fewer than that many of the values between the two."""
+    for digits in range(1, 17):
+        for each in (float(f"{edge:.{digits}g}"), float(f"{2 * edge:.{digits}g}") / 2):
+            is_as_whole = each.is_integer() or not edge.is_integer()
+            if is_as_whole and np.ptp(np.searchsorted(ordered, [edge, each])) < rows:
+                return each
+    return edge

@@ -4,7 +4,7 @@ import math
 
 from xlsxwriter.utility import xl_range_abs, xl_rowcol_to_cell
 
-from kwcore.export.calculator.look import Page
+from kwcore.export.calculator.look import Page, class_name
 from kwcore.export.calculator.scorecard import DOUBLING, ODDS, SCORE, Scorecard, line_names
 from kwcore.export.calculator.workings import Workings
 from kwcore.export.formula.excel import Excel
@@ -17,11 +17,10 @@ _SCALE, _COST, _HEADINGS = 3, 9, 13
 
 def write_scorecard(page: Page, workings: Workings, card: Scorecard, title: str) -> None:
     model, sheet = workings.plan.model, page.sheet
-    favoured = model.classes[card.favoured]
-    for column, width in enumerate((2, 34, 34, 11, 13, 14, 12)):
+    favoured = class_name(model, card.favoured)
+    for column, width in enumerate((2, 42, 34, 11, 13, 14, 12)):
         sheet.set_column(column, column, width)
-    for row, height in ((0, 34), (_SCALE - 1, 28), (_COST - 1, 28), (_COST, 32), (_HEADINGS, 22)):
-        sheet.set_row(row, height)
+    page.set_heights({0: 34, _SCALE - 1: 28, _COST - 1: 28, _COST: 32, _HEADINGS: 22})
     page.put(0, _COLUMN, title, "title")
     page.put(1, _COLUMN, f"Add up one line of each column. More points make {favoured} likelier.", "note")
 
@@ -66,9 +65,9 @@ def write_scorecard(page: Page, workings: Workings, card: Scorecard, title: str)
         enumerate(card.columns), key=lambda each: -each[1].shares @ each[1].log_odds ** 2
     ):
         page.name_cells(f"card_{at}", row + 1, _POINTS, len(lines.log_odds))
-        column = lines.term.variables[0].kind.name
+        heading = lines.term.variables[0].kind.name
         for place, name in enumerate(line_names(lines, [plain_number(edge, 15) for edge in lines.edges])):
-            labels = ("" if place else column, name)
+            labels = ("" if place else heading, name)
             write_line(row := row + 1, labels, float(lines.log_odds[place]), float(lines.shares[place]))
 
     points, exact, shares = (xl_range_abs(_HEADINGS + 1, at, row, at) for at in (_POINTS, _UNROUNDED, _SHARE))

@@ -18,7 +18,7 @@ from kwcore.export.formula.values import Cell, Made
 PROBLEMS = {
     "empty": "is empty",
     "outside": "is outside the range that the model has seen",
-    "number": "is not a number",
+    "number": "is text, not a number",
     "level": "is not a known level",
     "date": "is not a date",
     "needed": "must be filled in",
@@ -89,7 +89,7 @@ class Workings:
             # A made column fails only through a cell, which has its own flag.
             unread = 0 if isinstance(value, Made) else FLAGS["date" if value.kind == "hour" else value.kind]
             tests = [(f"ISERROR({symbol})", unread)]
-            tests += [(excel.is_gap(symbol), FLAGS["empty" if entry.may_be_empty else "needed"])]
+            tests += [(excel.is_gap(symbol), FLAGS.get(entry.if_empty, 0))]
             if isinstance(value, Cell):
                 tests.insert(0, (f"ISERROR(place_{self.inputs[value.column]})", FLAGS["heading"]))
             elif value.levels:

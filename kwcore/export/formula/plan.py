@@ -97,7 +97,8 @@ class Plan:
 
     @property
     def tables(self) -> list[Table]:
-        return [table for owner in (*self.variables, *self.sums) for table in owner.tables]
+        knots = [table for variable in self.variables for table in variable.tables]
+        return knots + [table for each in self.sums for table in each.tables]
 
     @property
     def class_pairs(self) -> list[tuple[int, int, bool]]:
@@ -114,9 +115,12 @@ class Plan:
         if threshold := model.threshold:
             goal = model.classes[threshold.goal]
             notes.append(f"The prediction is '{goal}' from a chance of {threshold.chance:.1%}.")
+        elif model.calibration is not None and len(model.classes) == 2:
+            chance = model.calibration.chances(np.zeros((1, 1)), model.decisions.labels)[0, 1]
+            notes.append(f"The prediction is '{model.classes[1]}' from a chance of {chance:.1%}.")
         elif model.calibration is not None:
             notes.append(
-                "The prediction goes by the decision values, so it is not always the likeliest class."
+                "The prediction is the class that wins most of its pairs, and not always the likeliest."
             )
         return ["".join(char if char.isprintable() else " " for char in note) for note in notes]
 

@@ -70,10 +70,10 @@ class Census:
 
     def is_rare(self, name: str) -> bool:
         """Whether this is a hidden level, or the full name of a rare word."""
-        return name in self._rare_levels or (name in self._word_inputs and self._terms.forbids(name))
+        return name in self._rare_levels or (name in self._parts and self._terms.forbids(name))
 
     @cached_property
-    def _word_inputs(self) -> set[str]:
+    def _parts(self) -> set[str]:
         return set(self._model.schema.inputs) - self.columns
 
     @cached_property

@@ -39,9 +39,9 @@ def additive_refusal(schema: Schema, task: Task) -> str:
     """Why the additive kernel does not apply, with the remedy; "" if it does."""
     if task == "one-class":
         return "The additive kernel learns from a target, and a one-class model has none. Use the RBF kernel."
-    if schema.texts:
+    if split := [column.name for column in schema.split_columns]:
         return (
-            f"The additive kernel takes numbers and categories, and {listed(list(schema.texts))} is text. "
+            f"The additive kernel takes numbers and categories, and {listed(split)} is text. "
             "Use the polynomial kernel, or leave the text out."
         )
     if schema.sparse:

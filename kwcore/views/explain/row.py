@@ -75,7 +75,7 @@ def one_row(opened: OpenRun) -> Section:
         ]
         return
     schema, held = model.schema, own_words(model.schema, values)
-    others = [name for name in columns if name not in schema.word_inputs]
+    others = [name for name in columns if not schema.kind(name).is_part]
     named = tuple(dict.fromkeys([*columns, *held])) or schema.inputs[:1]
     shapley = yield from wait(row_shapley(turned, named), "Working out Shapley values")
     labels = value_labels(pd.Series(dict(values[others]) | unknown, dtype=object), filled) | word_labels(
@@ -87,9 +87,9 @@ def one_row(opened: OpenRun) -> Section:
     )
     yield [
         _truth(opened, turned),
-        Note(ABSENT_WORDS) if schema.words else columns_note(opened, len(columns)),
+        Note(ABSENT_WORDS) if schema.split_columns else columns_note(opened, len(columns)),
     ]
-    if schema.words:
+    if schema.split_columns:
         yield [row_pairs(turned, shapley, {*others, *held}), Folded(row_terms(turned), "Single terms")]
         return
     pairs = Plot(shapley_matrix(strongest_part(shapley.pairs), run_sides(turned)), "row-pairs")

@@ -75,7 +75,7 @@ def _class_weights(opened: OpenRun) -> Section:
     found = yield from wait(job, "Summing each class's weights")
 
     def opens(column: int, row: int) -> Link:
-        shown = "words" if model.schema.words else "heatmap"
+        shown = "words" if model.schema.has_rare_inputs else "heatmap"
         return Link(
             "weights", {"weights": shown, "classes": link_choices.pair_token(*found.rival(row, column))}
         )

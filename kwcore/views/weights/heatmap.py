@@ -49,12 +49,12 @@ def _heatmap(opened: OpenRun) -> Section:
     )
     if model.kernel.is_learned:
         features = strongest_with_curves(terms, link_choices.shown_features(model).read(params))
-    elif model.term_schema.words:
+    elif model.term_schema.has_rare_inputs:
         chosen = yield from heatmap_words(opened, expansion, link_choices.shown_features(model).read(params))
         features, by_column = (features, by_column) if chosen is None else (chosen, False)
     job = heatmap_cells(opened, expansion, features, measure, _third(opened, expansion), by_column)
     cells = yield from wait(job, "Summing the pairs")
-    if model.term_schema.words and not by_column:
+    if model.term_schema.has_rare_inputs and not by_column:
         cells = replace(cells, names=tuple(map(short_names(model).__getitem__, features)))
     reading = None
     if cells.kind == "sizes":
@@ -64,7 +64,7 @@ def _heatmap(opened: OpenRun) -> Section:
         owners = cells.owners[[column, row]]
         if model.kernel.is_learned:
             return Link("weights", {"open": "-".join(map(str, np.unique(owners)))})
-        if owners.min() >= len(model.term_schema.without_words.inputs):
+        if owners.min() >= len(model.term_schema.whole_inputs):
             return term_link(opened, np.searchsorted(model.term_schema.owners, owners))
         return pair_link(*owners)
 
@@ -83,9 +83,9 @@ def _heatmap(opened: OpenRun) -> Section:
         yield Hint("Click a cell for its surface, or a bar for its curve.")
         yield overall(Note(" ".join(heatmap_notes(cells, expansion))) or None)
         return
-    action = "see the rows that hold its words" if model.term_schema.words else "open that pair"
+    action = "see the rows that hold its words" if model.term_schema.has_rare_inputs else "open that pair"
     yield Hint(f"Click a cell to {action}.")
-    notes = ["The diagonal is a column's own curve."] * (not model.term_schema.words)
+    notes = ["The diagonal is a column's own curve."] * (not model.term_schema.has_rare_inputs)
     yield overall(Note(" ".join([*notes, *heatmap_notes(cells, expansion)])) or None)
 
 

@@ -34,7 +34,7 @@ def _bars_and_table(opened: OpenRun, measure: str, listed: int, found: TermTable
     chart = term_bars(
         leading, model.term_names, measure, run_sides(opened) if has_signs(model, measure) else None
     )
-    opens = opener(opened, leading.factors) if model.term_schema.words else None
+    opens = opener(opened, leading.factors) if model.term_schema.has_rare_inputs else None
     yield Beside("terms", Plot(chart, "terms", opens=opens), table)
     has_grey = table.greyed is not None and bool(table.greyed.any())
     yield Note(terms_note(len(found), listed, has_grey))

@@ -46,8 +46,12 @@ NO_PAIR_FOUND = "None of these was found in the data: common words meet often, a
 SOME_PAIRS_FOUND = "Solid pairs were found in the data. Faded ones may be noise, however much they weigh."
 
 
+def has_words(opened: OpenRun) -> bool:
+    return bool(opened.model.schema.words)
+
+
 def main_words(opened: OpenRun) -> Section:
-    if opened.model.schema.words:
+    if has_words(opened):
         yield _words(opened, (yield from expanded(opened)))
 
 
