@@ -3,6 +3,7 @@
 import base64
 import io
 import json
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from pyarrow import parquet
 from scipy import sparse
 
 from kwcore.analysis.search.sweep_tasks import Cell
+from kwcore.analysis.validation.folds import Separation
 from kwcore.analysis.validation.scores import Scores
 from kwcore.data.columns.scaler import Scaler
 from kwcore.data.columns.schema import Schema
@@ -179,12 +181,11 @@ def scores_record(scores: Scores) -> dict[str, Any]:
 
 
 def scores_from(record: dict[str, Any]) -> Scores:
-    if not (packed := record.get("held_out")):
-        return SCORES.read(record)
-    arrays = unpack(base64.b64decode(packed))[1]
-    return SCORES.read(
-        record | {"held_out": HELD_OUT.read(arrays | {"class_count": int(arrays["class_count"])})}
-    )
+    if packed := record.get("held_out"):
+        arrays = unpack(base64.b64decode(packed))[1]
+        record = record | {"held_out": HELD_OUT.read(arrays | {"class_count": int(arrays["class_count"])})}
+    scores = SCORES.read(record)
+    return replace(scores, separation=scores.separation and Separation(*scores.separation))
 
 
 def pack_cell(cell: Cell) -> bytes:

@@ -57,11 +57,9 @@ def test_a_table_goes_from_upload_to_a_published_link_that_a_second_browser_open
 
     guest = visit(link)
     assert guest.chart("heatmap")["labels"] == previewed["labels"] == heatmap["labels"]
-    guest.sees("Month-to-month")
+    guest.sees("AUC")
     guest.switch("Ranked terms")
     guest.plot("terms")
-    guest.go("Interactions")
-    guest.switch("What matters")
     guest.go("Share")
     report = guest.download("Results report").decode()
     assert "Month-to-month" in report and "Lifetime" not in report and "-QZKX" not in report

@@ -7,7 +7,7 @@ from kwcore.export.publication.census import Census
 from kwcore.export.publication.screening import LEFT_OUT, Screen
 from kwcore.export.publication.thin_cells import hidden_cells, hidden_parts
 from kwcore.jobs.job import Job
-from kwcore.views.parts.evidence import Lines, overall, resting_on
+from kwcore.views.parts.evidence import Lines, Series, overall, resting_on
 from kwcore.views.parts.section import Html, Table
 from kwcore.views.parts.wording import mark
 
@@ -55,7 +55,14 @@ def test_a_lone_level_takes_the_next_smallest_with_it(screen):
     means = TABLE.groupby("team").pay.agg(["mean", "size"]).reset_index().rename(columns={"size": "rows"})
     table, note = screen(Lines(means, Table, [("team", "team")]))
     assert (list(table.frame.team), note) == (["Plant", "Sales"], LEFT_OUT)
-    assert screen(overall(f"Most in {mark('Legal')}.", Table(means))) == []
+    assert screen(overall(f"Most in {mark('Legal')}.", Table(means))) == [LEFT_OUT]
+
+
+def test_a_curve_keeps_the_hidden_levels_as_one_line(screen):
+    means = TABLE.groupby("team").pay.agg(effect="mean", rows="size").reset_index(names="value")
+    frame = screen(Series(means.assign(column="team"), Table))[0].frame
+    assert list(frame.value) == ["Plant", "Sales", "Design + rare"]
+    assert (frame.effect.iloc[-1], frame.rows.iloc[-1]) == pytest.approx((TABLE.pay[:10].mean(), 10))
 
 
 def test_points_are_pooled_to_their_true_means(screen):
@@ -72,7 +79,7 @@ def test_a_class_may_be_named_although_it_is_a_rare_word_too():
         {"remark": remarks, "mood": np.where(["bad" in each for each in remarks], "negative", "positive")}
     )
     sentences = [f"Most are {mark('positive')}.", f"Some hold {mark('quite')}."]
-    assert screen_of(table, types={"remark": "text"})(overall(sentences)) == sentences[:1]
+    assert screen_of(table, types={"remark": "text"})(overall(sentences)) == [sentences[0], LEFT_OUT]
 
 
 def test_a_model_of_a_rare_class_shows_nothing():

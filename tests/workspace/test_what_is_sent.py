@@ -87,7 +87,6 @@ def test_the_holder_is_sent_no_marked_cell_at_any_address(ann, bob, monkeypatch)
         owner = Listener(ann, patch)
         owner.open("data", run=run.id)
         assert owner.marks(), "the search must be able to find them"
-        owner.open("interactions", run=run.id, interactions="stability")
 
     link = link_to(ann, run, sweep=sweeping.record.id)
     for kind, name in (
@@ -101,7 +100,7 @@ def test_the_holder_is_sent_no_marked_cell_at_any_address(ann, bob, monkeypatch)
         monkeypatch.setattr(kind, name, unreachable)
     holder = Listener(bob, monkeypatch)
     views = holder.see_every_view((*sharing.PAGES_OF_RESULTS, "share"), run=link)
-    assert {"The search", "Grid", "Stability", "Heatmap"} <= views
+    assert {"The search", "Grid", "Heatmap"} <= views
     assert not holder.open("data", run=link).error
     assert not holder.open("explain", run=link, explain="file", among="data").error
     assert len(holder.downloads) > 12

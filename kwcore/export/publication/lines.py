@@ -56,8 +56,31 @@ def screened_series(frame: pd.DataFrame, census: Census) -> pd.DataFrame:
     """The lines of each column, screened on their own."""
     columns = frame.groupby("column", sort=False)
     counted = columns.rows.sum().max()
-    each = [screened_lines(own, [("value", str(name))], census, counted) for name, own in columns]
-    return pd.concat([frame.head(0), *each], ignore_index=True)
+    screened = [frame.head(0)]
+    for name, own in columns:
+        screened.append(shown := screened_lines(own, [("value", str(name))], census, counted))
+        leaves_few = is_thin(np.array([census.row_count, counted]) - own.rows.sum()).any()
+        if census.hidden_levels(str(name)) and not leaves_few:
+            screened += _other_levels(own[~own.value.isin(shown.value)])
+    return pd.concat(screened, ignore_index=True)
+
+
+def _other_levels(hidden: pd.DataFrame) -> list[pd.DataFrame]:
+    """One line for all hidden levels, which is the total less the others. Its figures are their means.
+
+    Without it, one stray row could take the level that matters most out of the picture.
+    """
+    hidden = hidden[hidden.rows > 0]
+    if hidden.rows.sum() < MIN_ROWS or len(hidden) < 2:
+        return []
+    largest = hidden.nlargest(1, "rows")
+    is_named = largest.rows.item() >= MIN_ROWS and pd.notna(largest.value.item())
+    figures = hidden.drop(columns=["value", "rows"]).select_dtypes("number")
+    line = largest.assign(
+        value=f"{largest.value.item()} + rare" if is_named else "(rare levels)", rows=hidden.rows.sum()
+    )
+    line[figures.columns] = [np.average(figures, axis=0, weights=hidden.rows)]
+    return [line]
 
 
 def _codes(values: pd.Series) -> np.ndarray:

@@ -72,6 +72,8 @@ class Screen:
                 yield part.opening(self(part.detail))
             case str() if self._allows_sentence(part, is_backed):
                 yield part
+            case str() if is_backed:
+                yield LEFT_OUT
             case Plot() if is_backed and self._allows_table(part.chart.table):
                 yield replace(part, opens=None)
             case Table() if is_backed and self._allows_table(part.frame):
