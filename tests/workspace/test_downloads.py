@@ -19,7 +19,7 @@ from tests.workspace.steps import polynomial, table_file, trained
 def test_the_workbook_holds_the_results_and_no_rows(ann):
     table = pd.DataFrame(np.random.default_rng(0).normal(size=(40, 2)), columns=["=1+1", "b"])
     table = table.assign(y=np.where(table.prod(axis=1) > 0, "high", "low"))
-    run = trained(ann, ann.from_files([table_file(table)]))
+    run = trained(ann, polynomial(ann, ann.from_files([table_file(table)])))
     opened, weights = OpenRun(ann, run, {}), kwcore.expand(run.model)
     book = openpyxl.load_workbook(io.BytesIO(workbook_of(opened)))
     summary, terms, pairs, scores = (list(sheet.values) for sheet in book)
