@@ -24,7 +24,7 @@ def crowd(visit, server, folder, count):
         tab.train()
     for visitor, tab in enumerate(tabs):
         assert sorted(tab.chart("heatmap")["labels"]) == names[visitor]
-        tab.sees("is reversed where")
+        tab.sees("turns round with")
         assert all(
             names[visitor][at] in tab.page.inner_text(".st-key-findings") for at in (0, 1 + visitor % 3)
         )

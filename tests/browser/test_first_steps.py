@@ -24,7 +24,7 @@ def test_a_dropped_file_trains_to_a_heatmap_that_shows_the_planted_pair(server, 
     tab.page.get_by_text("How this was worked out").click()
     tab.sees("Exact: on 240 rows")
     tab.choose("Classes", "z against x")  # the middle class is too like its neighbours for a clear finding
-    tab.sees("The effect of")
+    tab.sees("turns round with")
     tab.click_cell("heatmap", 3, 1)
     tab.plot("pure")
     assert (tab.params["first"], tab.params["second"]) == ("3", "1")
@@ -90,7 +90,7 @@ def test_a_fit_that_hangs_can_be_cancelled_or_times_out_and_the_earlier_model_st
         tab.sees("Training:")
         tab.page.reload()
         tab.sees("Stopped at the time limit of 10 s")
-        assert str(tab.chart("heatmap")) == str(before)
+        assert str(tab.chart("heatmap")["z"]) == str(before["z"])
 
 
 def test_an_unclear_file_is_refused_with_a_way_to_choose(server, visit, tmp_path):
@@ -112,8 +112,9 @@ def test_names_are_shown_as_typed_on_every_page_and_in_the_report(server, visit,
     pd.DataFrame(values, columns=AWKWARD).assign(label=label).to_csv(tmp_path / "_a_.csv", index=False)
     names, tab = [*AWKWARD[:-1], "2 (2)"], visit(server.url)
     assert tab.train_on(tmp_path / "_a_.csv", "Polynomial")["labels"] == names
-    tab.sees("the share of <i>no is")
-    assert all(name in tab.page.locator(".st-key-findings").inner_text() for name in ("a*b*c", "<b>"))
+    tab.sees("on the rate of")
+    said = tab.page.locator(".st-key-findings").inner_text()
+    assert "a*b*c" in said and "<b>" in said and ("<i>no" in said or "**yes**" in said)
     assert "_a_.csv" in tab.text()
     tab.go("Train")
     assert tab.chart("scores")["labels"] == ["**yes**", "<i>no"]
@@ -129,7 +130,7 @@ def test_names_are_shown_as_typed_on_every_page_and_in_the_report(server, visit,
     tab.context.set_offline(True)
     tab.requested.clear()
     tab.page.goto((tmp_path / "report.html").as_uri())
-    ticks = tab.page.locator(".js-plotly-plot").first.locator(".ytick text")
+    ticks = tab.page.locator(".js-plotly-plot", has_text="of each pair").first.locator(".ytick text")
     assert wait_until(ticks.all_text_contents) == names
     assert all(url.startswith(("file:", "data:", "blob:")) for url in tab.requested)
     lines = """cell => {

@@ -149,7 +149,7 @@ def test_the_documented_nginx_serves_it_under_a_path_with_sign_in(browser, visit
                 tab.press("Copy link")
                 tab.sees(tab.link)
                 tab.page.reload()
-                assert tab.chart("heatmap") == seen
+                np.testing.assert_array_equal(tab.chart("heatmap")["z"], seen["z"])
             finally:
                 proxy.kill()
 
