@@ -5,6 +5,7 @@ import io
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.datasets import load_iris
 
 import kwcore
 from kwcore.data.cells.scale_order import scale_order
@@ -53,6 +54,7 @@ def with_cells(values, rows, cells):
     [
         HOUSES,
         CUSTOMERS,
+        load_iris(as_frame=True).frame,
         HOUSES.assign(income=RANDOM.lognormal(10, 1.2, ROWS).round()),
         HOUSES.assign(spend=np.where(COIN < 0.85, 0, RANDOM.lognormal(4, 1, ROWS).round(2))),
         HOUSES.assign(fee=RANDOM.choice([99, 199, 299, 499, 999], ROWS), weight=RANDOM.normal(70, 9, ROWS)),

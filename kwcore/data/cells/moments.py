@@ -24,4 +24,4 @@ def moments(values: pd.Series) -> Floats:
     clock = texts.str.extract(_CLOCK)
     hours, minutes, seconds = clock[[0, 1, 2]].astype(np.float64).fillna(0).to_numpy().T
     hours = np.where(clock[3].isna(), hours, hours % 12 + 12 * clock[3].isin(["p", "P"]))
-    return np.asarray(((days.to_numpy(np.float64) * 24 + hours) * 60 + minutes) * 60 + seconds).take(codes)
+    return np.asarray((((days.to_numpy(np.float64) * 24 + hours) * 60 + minutes) * 60 + seconds)[codes])

@@ -133,7 +133,7 @@ def _recurs(signal: Floats, periods: Ints, length: int) -> bool:
     design = np.column_stack([trend, np.eye(count + 1)[places, 1:]])
     misses = _residuals(design, means)
     # Few periods understate the memory, so it is taken at the upper end of what they allow.
-    memory = misses[1:] @ misses[:-1] / max(misses @ misses, 1e-300) + 1.5 / np.sqrt(freedom)
+    memory = misses[1:] @ misses[:-1] / max(float(misses @ misses), 1e-300) + 1.5 / np.sqrt(freedom)
     memory = float(np.clip(memory, 0, 1))
     design, means = design[1:] - memory * design[:-1], means[1:] - memory * means[:-1]
     total, left = (float(np.sum(_residuals(own, means) ** 2)) for own in (design[:, :2], design))

@@ -129,6 +129,7 @@ class Giveaways(Check):
             is_near = (
                 left <= min(_NEAR_ERRORS_LEFT * errors, _NEAR_SHARE * len(classes)) and errors >= _ROWS_TO_ACT
             )
+            is_near &= len(distinct) <= 2 * len(sizes) + 1  # a status; a measurement may be that good
             told = _share_of_rows(1 - left / len(classes))
             return _Evidence(f"alone tells '{target}' in {told}", False) if is_near else None
         return follows if values.dtype.kind == "f" and _is_cut_from(values, classes) else None
