@@ -27,10 +27,10 @@ def calculator(opened: OpenRun, offer: Callable[..., None]) -> None:
         text.note(str(error))
         return
     about = "A colleague types or pastes rows, and gets the prediction and what each column adds. No macros."
-    offer("Calculator (xlsx)", partial(calculator_of, opened), "calculator.xlsx", about)
     if len(opened.model.classes) == 2 and opened.model.kernel.is_learned:
         has_pairs = opened.model.decision().has_pairs
-        text.note("For a scorecard, train with degree 1." if has_pairs else "It is also a scorecard.")
+        about += " For a scorecard, train with degree 1." if has_pairs else " It is also a scorecard."
+    offer("Calculator (xlsx)", partial(calculator_of, opened), "calculator.xlsx", about)
     text.note(REVEALS)
 
 

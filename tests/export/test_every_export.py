@@ -195,11 +195,19 @@ def test_the_model_file(tmp_path, kind, data):
     assert_same(kwcore.load(tmp_path / "model").predict(rows), expected)
 
 
+def with_real_dates(rows):
+    """Half of them, as a spreadsheet turns them into numbers when they are pasted."""
+    if "start" not in rows:
+        return rows
+    return rows.assign(start=[pd.Timestamp(text) if at % 2 else text for at, text in enumerate(rows.start)])
+
+
 @pytest.fixture(scope="module")
 def calculators(tmp_path_factory):
     cases = {each: case(*each) for each in CASES if not splits_text(case(*each)[0])}
     workbooks = {
-        key: pasted(calculator_file(model, rows=len(rows)), rows) for key, (model, rows, _) in cases.items()
+        key: pasted(calculator_file(model, rows=len(rows)), with_real_dates(rows))
+        for key, (model, rows, _) in cases.items()
     }
     return recalculated(tmp_path_factory.mktemp("calculators"), workbooks)
 

@@ -42,7 +42,7 @@ def write_form(page: Page, steps: Page, workings: Workings, title: str) -> None:
     page.put(1, _NAME, how, "note")
     _write_results(page, workings, addresses)
     added = added_of(workings)
-    for column, name in ((_NAME, "Most important first"), (_VALUE, "Your value"), (_HINT, "What it takes")):
+    for column, name in ((_NAME, "Column"), (_VALUE, "Your value"), (_HINT, "What it takes")):
         page.put(_HEADINGS, column, name, "heading", indent=1)
     page.span(_HEADINGS, _ADDS, _BAR, "heading")
     page.put(_HEADINGS, _ADDS, added.name, "heading", indent=1)
