@@ -78,7 +78,9 @@ class Model:
     """Cross-validates, to give this model chances or ranges when they are first asked for."""
 
     def __repr__(self) -> str:
-        sizes = f"{len(self.features)} features, {self.vectors.shape[0]} {self.solver.vector_name}s"
+        sizes = f"{len(self.features)} features"
+        if count := self.vectors.shape[0]:
+            sizes += f", {count} {self.solver.vector_name}s"
         return f"<Model {self.svm_type}, {self.kernel}, {sizes}>"
 
     def _repr_html_(self) -> str:

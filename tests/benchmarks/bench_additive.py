@@ -8,8 +8,9 @@ are R² or AUC on 35% of at most 4,000 rows, and times are CPU seconds.
 
 import argparse
 import json
+import resource
 import time
-import tracemalloc
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -175,18 +176,21 @@ def _measure_made_up(model, rows, columns, has_classes):
     return measure(model, table, test, y, test_y)
 
 
+def _million_rows(has_classes):
+    figures = _measure_made_up(additive, 1_000_000, 20, has_classes)
+    return *figures, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+
+
 def sizes():
     for has_classes, task in ((False, "numbers"), (True, "classes")):
-        score, seconds = _measure_made_up(additive, 1_000_000, 20, has_classes)
+        with ProcessPoolExecutor(1, max_tasks_per_child=1) as fresh:
+            score, seconds, peak = fresh.submit(_million_rows, has_classes).result()
         peer_score, peer_seconds = _measure_made_up(boosting, 1_000_000, 20, has_classes)
         times, scores = f"{seconds:.1f} s, {peer_seconds:.1f} s", f"{score:.4f}, {peer_score:.4f}"
         name = f"A million rows, {task}"
         show(f"{name}: time / HistGradientBoosting's", seconds / peer_seconds, at_most=4, detail=times)
         show(f"{name}: behind it, in hundredths", 100 * (peer_score - score), at_most=1, detail=scores)
-        tracemalloc.start()
-        _measure_made_up(additive, 1_000_000, 20, has_classes)
-        show(f"{name}: peak GB, with the table", tracemalloc.get_traced_memory()[1] / 1e9, at_most=2)
-        tracemalloc.stop()
+        show(f"{name}: peak GB of the process", peak, at_most=2)
         times = [_measure_made_up(additive, rows, 20, has_classes)[1] for rows in (1000, 10_000, 100_000)]
         growth = np.divide([*times[1:], seconds], times).max()
         show(f"Ten times the rows, {task}: largest growth of the time", growth, at_most=10)

@@ -8,6 +8,7 @@ from kwcore.model.additive.evidence import Candidate, Evidence
 from kwcore.model.additive.gains import gains_at
 from kwcore.space.additive.bases import Bases
 from kwcore.space.additive.blocks import CurveBlock
+from kwcore.space.additive.tables import summed_by_slot
 from kwcore.space.arrays import Floats
 
 # Strengths, as shares of what a column is expected to explain.
@@ -40,7 +41,7 @@ class CurveSelection:
                 column, kind = offered[place]
                 usual, best = self._expected * _STARTS[kind], self._expected * _TRIED[tried[place].argmax()]
                 block = CurveBlock((column,), self._waiting.pop((column, kind)))
-                chosen.append(Candidate(block, max(usual, best), _PRIOR * usual, _PRIOR_FREEDOM))
+                chosen.append(Candidate(block, max(usual, best), _PRIOR * usual, _PRIOR_FREEDOM, gains[place]))
         return chosen
 
     def _gains(self, offered: list[tuple[int, str]]) -> Floats:
@@ -48,6 +49,6 @@ class CurveSelection:
         for slopes, curvatures in self._evidence.scores():
             for place, (column, kind) in enumerate(offered):
                 shares, basis = self._evidence.shares[column], self._waiting[column, kind]
-                own = slopes @ shares @ basis, curvatures @ shares @ basis**2
+                own = summed_by_slot(slopes, shares) @ basis, summed_by_slot(curvatures, shares) @ basis**2
                 gains[place] += gains_at(self._expected * _TRIED, *own).sum(axis=1)
         return gains

@@ -34,6 +34,8 @@ class Candidate:
     start: float
     prior: float
     prior_freedom: float
+    gain: float
+    """What it is expected to add to the log evidence."""
 
 
 @dataclass(eq=False)

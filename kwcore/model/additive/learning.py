@@ -22,8 +22,9 @@ _BASIS_ROWS = 100_000
 # How many functions each stage may add.
 _LINES, _SMOOTH, _ROUGH, _SURFACES = 1200, 400, 300, 450
 _PAIR_STAGES = 3
+_WORTH_A_STAGE = 0.01  # in log evidence a row
 _ROUNDS = 4
-_ROUGH_GAIN = 0.0
+_ROUGH_GAIN = 0.3
 _MOST_OUTPUTS = 10
 _MOST_SURFACES = 3000  # over all pairs of classes
 _LONG_TAIL = 0.5
@@ -106,10 +107,11 @@ def learn(
     for _ in range(_PAIR_STAGES):
         added = selection.choose(["smooth", "rough", "tails"], _ROUGH, _ROUGH_GAIN)
         added += pairs.choose(_SURFACES) if degree == 2 else []
-        if not added:
+        if added:
+            evidence.add(added)
+            evidence.settle(_ROUNDS)
+        if sum(each.gain for each in added) < _WORTH_A_STAGE * len(rows):
             break
-        evidence.add(added)
-        evidence.settle(_ROUNDS)
     if class_count:
         shifts = [
             Logistic(1.0 * (targets == at)).center - own.likelihood.center

@@ -10,7 +10,7 @@ from kwcore.model.additive.evidence import Candidate, Evidence
 from kwcore.model.additive.gains import gains_at
 from kwcore.space.additive.bases import Bases
 from kwcore.space.additive.blocks import SurfaceBlock
-from kwcore.space.additive.tables import Pair
+from kwcore.space.additive.tables import Pair, summed_by_slot
 from kwcore.space.arrays import Floats, Ints
 
 # Strengths, as shares of what a column is expected to explain.
@@ -19,9 +19,9 @@ _TRIED = np.array([0.001, 0.004, 0.016, 0.06, 0.25, 1.0, 4.0])
 # In log evidence: what the first pair needs beyond log(number of pairs), and what any block needs.
 _MARGIN, _LEAST_GAIN, _FINE_GAIN = 0.5, 0.5, 2.0
 _EASING = 2.5
-_PRIORW = 0.5
 _MAX_PAIRED_FUNCTIONS = 1500
-_JUDGED_FUNCTIONS = 700
+_LEAST_JUDGED, _MOST_JUDGED = 250, 700  # functions
+_NEAR = 2.0
 _FINE_CELLS = 60
 # How many standard errors two columns must lie from independence for their dependence to count as real.
 _CLEAR_DEPENDENCE = 4.0
@@ -78,7 +78,7 @@ class PairSelection:
                 for output in outputs:
                     output.take(places[at], strength)
                 self._note(offers[at].pair, gain)
-                chosen.append(Candidate(blocks[at], strength, _PRIOR * self._expected, _PRIOR_FREEDOM))
+                chosen.append(Candidate(blocks[at], strength, _PRIOR * self._expected, _PRIOR_FREEDOM, gain))
         return chosen
 
     def _note(self, pair: Pair, gain: float) -> None:
@@ -96,11 +96,13 @@ class PairSelection:
         return max(_MARGIN + float(against), _LEAST_GAIN)
 
     def _shortlist(self) -> list[_Offer]:
-        offers = sorted(
-            [*self._coarse_offers(), *self._fine_offers()], key=lambda each: -each.rough_gain - each.log_prior
-        )
-        widths = np.cumsum([len(offer.cells[0]) for offer in offers])
-        return offers[: np.searchsorted(widths, _JUDGED_FUNCTIONS, side="right")]
+        """The offers that come near enough; and a few more, since rough gains are low for dependent columns."""
+        offers = [*self._coarse_offers(), *self._fine_offers()]
+        shortfalls = np.array([self._needed(offer) - offer.rough_gain for offer in offers])
+        order = np.argsort(shortfalls, kind="stable")
+        widths = np.cumsum([len(offers[at].cells[0]) for at in order])
+        limits = np.where(shortfalls[order] < _NEAR, _MOST_JUDGED, _LEAST_JUDGED)
+        return [offers[at] for at in order[widths <= limits]]
 
     def _coarse_offers(self) -> list[_Offer]:
         importance = self._evidence.column_shares()
@@ -121,10 +123,10 @@ class PairSelection:
             gains += np.add.reduceat(np.add.reduceat(cells, starts, axis=1), starts, axis=2)
         # A pair of columns that matter is likelier than a pair of idle ones.
         relative = len(importance) * importance[columns]
-        gains, priors = gains.max(axis=0), _PRIORW * np.log(np.outer(relative, relative) + 0.001)
+        gains, priors = gains.max(axis=0), np.log(np.outer(relative, relative) + 0.001) / 2
         firsts, seconds = np.triu_indices(len(columns), 1)
         offers = []
-        for at in np.argsort(-(gains + priors)[firsts, seconds])[: _JUDGED_FUNCTIONS + len(self.gains)]:
+        for at in np.argsort(-(gains + priors)[firsts, seconds])[: _MOST_JUDGED + len(self.gains)]:
             a, b = firsts[at], seconds[at]
             if (pair := (int(columns[a]), int(columns[b]))) not in self.gains:
                 cells = np.divmod(np.arange(widths[pair[0]] * widths[pair[1]]), widths[pair[1]])
@@ -146,11 +148,15 @@ class PairSelection:
 
     def _fine_cells(self, pair: Pair) -> tuple[Ints, ...]:
         """The largest products of the columns' functions that a coarse block lacks."""
-        first, second = (self._evidence.shares[at].sum(axis=0) @ self._bases[at].paired ** 2 for at in pair)
+        first, second = (self._variances[at] for at in pair)
         variances = np.outer(first, second)
         variances[: self._bases[pair[0]].coarse.shape[1], : self._bases[pair[1]].coarse.shape[1]] = 0
         largest = np.argsort(-variances, axis=None)[: min(np.count_nonzero(variances), _FINE_CELLS)]
         return np.unravel_index(largest, variances.shape)
+
+    @cached_property
+    def _variances(self) -> list[Floats]:
+        return [summed_by_slot(np.ones(shares.shape[0]), shares) @ own.paired**2 for shares, own in zip(self._evidence.shares, self._bases, strict=True)]
 
     @cached_property
     def _coarse_values(self) -> list[Floats]:

@@ -15,7 +15,7 @@ from kwcore.space.arrays import Floats, Ints
 # The share of rows beyond which a line is flat, on each side.
 _TAIL = 0.005
 _FEW = 3
-_RANK_SHARE, _RANK_REACH = 0.5, 0.15
+_RANK_SHARE, _RANK_REACH = 2 / 3, 0.15
 _SMOOTH_LENGTH, _SMOOTH_FUNCTIONS = 0.6, 7
 _ROUGH_LENGTH = 0.15
 _LONGEST_ROW = 4.0

@@ -68,6 +68,11 @@ def looked_up(surface: Floats, left: Sparse, right: Sparse) -> Floats:
     return np.asarray(lower * left.data[::2] + upper * left.data[1::2])
 
 
+def summed_by_slot(amounts: Floats, shares: Sparse) -> Floats:
+    """Each row's amount, shared out over the two slots around it."""
+    return np.asarray(np.bincount(shares.indices, np.repeat(amounts, 2) * shares.data, shares.shape[1]))
+
+
 def summed_by_cell(amounts: Floats, left: Sparse, right: Sparse) -> Floats:
     """The transpose of `looked_up`: each row's amount, shared out over the four cells around it."""
     height, width = left.shape[1], right.shape[1]
