@@ -1,6 +1,6 @@
 """The additive kernel beside HistGradientBoosting, InterpretML's EBM and CatBoost, all with their defaults.
 
-    python -m tests.benchmarks.bench_additive [FOLDER] [--cache FILE] [--only PART ...]
+    python -m tests.benchmarks.bench_additive [FOLDER] [--cache FILE] [--peers NAME ...] [--only PART ...]
 
 FOLDER holds the tables of `TABLES`, at any depth. Without it, only the parts on made-up tables run. Scores
 are R² or AUC on 35% of at most 4,000 rows, and times are CPU seconds.
@@ -11,6 +11,7 @@ import json
 import resource
 import time
 from concurrent.futures import ProcessPoolExecutor
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -114,42 +115,47 @@ def measure(model, train_rows, test_rows, train_y, test_y):
     return float(metric(test_y, predict(test_rows))), seconds
 
 
-def peer_results(folder, cache):
-    """The peers' score and seconds by "model table split". What `cache` holds is not run again."""
+def peer_results(folder, cache, peers):
+    """Score and seconds by "model table split": what `cache` holds, and the rest of `peers`."""
     results = json.loads(cache.read_text()) if cache and cache.exists() else {}
     for model, splits in PEERS.items():
-        for name in TABLES:
-            for seed in range(splits):
-                if (key := f"{model.__name__} {name} {seed}") not in results:
-                    results[key] = measure(model, *split(*read_table(folder, name), seed))
-                    if cache:
-                        cache.write_text(json.dumps(results))
+        for seed, name in product(range(splits if model.__name__ in peers else 0), TABLES):
+            if (key := f"{model.__name__} {name} {seed}") not in results:
+                results[key] = measure(model, *split(*read_table(folder, name), seed))
+                if cache:
+                    cache.write_text(json.dumps(results))
     return results
 
 
-def real_tables(folder, cache):
-    results = peer_results(folder, cache)
+def real_tables(folder, cache, peers):
+    results = peer_results(folder, cache, peers)
     for name in TABLES:
         table, y = read_table(folder, name)
         for seed in range(SPLITS):
             results[f"additive {name} {seed}"] = measure(additive, *split(table, y, seed))
+    if cache:
+        cache.write_text(json.dumps(results))
+    report(results)
+
+
+def report(results):
+    """Each peer is set beside the additive kernel on the splits that both have."""
     lines = pd.DataFrame(
         [(*key.split(), *figures) for key, figures in results.items()],
         columns=["model", "table", "split", "score", "seconds"],
     )
-    scores, seconds = (lines.pivot_table(figure, "table", "model") for figure in ("score", "seconds"))
-    first = lines[lines.split == "0"].pivot_table("score", "table", "model")
-    print(scores.assign(additive_on_ebms_split=first.additive).round(3).to_string())
-    print(seconds.round(2).to_string())
-    lead = scores.additive - scores.boosting
-    show("Mean lead over HistGradientBoosting, in hundredths", 100 * lead.mean(), at_least=1)
-    show("Tables ahead of it", (lead > 0).sum(), at_least=9)
-    show("Furthest behind it, in hundredths", -100 * lead.min(), at_most=4, detail=lead.idxmin())
-    show("Mean lead over EBM, in hundredths", 100 * (first.additive - first.ebm).mean(), at_least=0)
-    show("Mean lead over CatBoost, in hundredths", 100 * (scores.additive - scores.catboost).mean())
-    medians = seconds.median()
-    show("Median time / HistGradientBoosting's", medians.additive / medians.boosting, at_most=3)
-    show("Median time / EBM's", medians.additive / medians.ebm, at_most=0.1)
+    scores, seconds = (lines.pivot_table(each, ["table", "split"], "model") for each in ("score", "seconds"))
+    leads = scores.rsub(scores.additive, axis=0).drop(columns="additive").groupby("table").mean()
+    print(leads.add_prefix("lead over ").assign(score=scores.additive.groupby("table").mean()).round(3))
+    show("Tables ahead of boosting", (leads.boosting > 0).sum(), at_least=9)
+    show("Furthest behind it, in hundredths", -100 * leads.boosting.min(), at_most=4)
+    targets = {"boosting": (1, 3), "ebm": (0, 0.1), "catboost": (None, None)}
+    for peer in leads:
+        (least, most), both = targets[peer], seconds[["additive", peer]].dropna()
+        ours, theirs = both.groupby("table").mean().median()
+        detail = f"{len(both)} fits; {ours:.2f} s, {theirs:.2f} s"
+        show(f"Mean lead over {peer}, in hundredths", 100 * leads[peer].mean(), at_least=least)
+        show(f"Median time / that of {peer}", ours / theirs, at_most=most, detail=detail)
 
 
 CURVES = {
@@ -230,11 +236,13 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder", type=Path, nargs="?")
     parser.add_argument("--cache", type=Path, help="a JSON file that keeps the peers' results")
+    names = [model.__name__ for model in PEERS]
+    parser.add_argument("--peers", nargs="+", choices=names, default=names, help="those to run")
     parts = {"sizes": sizes, "bands": bands, "noise": noise}
     parser.add_argument("--only", nargs="+", choices=["tables", *parts], default=["tables", *parts])
     arguments = parser.parse_args()
     if arguments.folder and "tables" in arguments.only:
-        real_tables(arguments.folder, arguments.cache)
+        real_tables(arguments.folder, arguments.cache, arguments.peers)
     for name, part in parts.items():
         if name in arguments.only:
             part()

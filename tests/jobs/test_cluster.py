@@ -9,11 +9,12 @@ import pandas as pd
 import psutil
 import pytest
 
-from kwcore import RBF, InputError, expand, sweep, train
+from kwcore import RBF, Additive, InputError, expand, sweep, train
 from kwcore.analysis.search.sweep import Sweep
 from kwcore.analysis.search.sweep_tasks import SweepJob
 from kwcore.jobs import cluster
 from kwcore.jobs.job import RunnerLost
+from kwcore.model.additive import solving
 from kwcore.progress import listening
 from kwcore.svm import landmarks
 from tests.processes import free_port, wait_until
@@ -51,6 +52,13 @@ def test_a_real_cluster_gives_the_local_results_even_if_a_worker_is_killed(tmp_p
         assert all(worker.children() for worker in workers)
 
         assert np.array_equal(on_landmarks(scheduler=address), landmark_weights := on_landmarks())
+
+        monkeypatch.setattr(solving, "DENSE_ROWS", 2000)
+        monkeypatch.setattr(solving, "_PART_ROWS", 1500)
+        here, there = (
+            train(long, Additive(), sample=3000, **where) for where in ({}, {"scheduler": address})
+        )
+        assert expand(there).top().equals(expand(here).top())
 
         endless = runner.submit(partial(time.sleep, 600))
         wait_until(lambda: any(runner._client.run(lambda dask_worker: len(dask_worker.active_keys)).values()))

@@ -41,7 +41,9 @@ class CurveSelection:
                 column, kind = offered[place]
                 usual, best = self._expected * _STARTS[kind], self._expected * _TRIED[tried[place].argmax()]
                 block = CurveBlock((column,), self._waiting.pop((column, kind)))
-                chosen.append(Candidate(block, max(usual, best), _PRIOR * usual, _PRIOR_FREEDOM, gains[place]))
+                chosen.append(
+                    Candidate(block, max(usual, best), _PRIOR * usual, _PRIOR_FREEDOM, gains[place])
+                )
         return chosen
 
     def _gains(self, offered: list[tuple[int, str]]) -> Floats:

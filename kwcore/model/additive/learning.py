@@ -21,14 +21,14 @@ LEARNING_ROWS = 20_000
 _BASIS_ROWS = 100_000
 # How many functions each stage may add.
 _LINES, _SMOOTH, _ROUGH, _SURFACES = 1200, 400, 300, 450
-_PAIR_STAGES = 3
+_STAGES = 3
 _WORTH_A_STAGE = 0.01  # in log evidence a row
 _ROUNDS = 4
 _ROUGH_GAIN = 0.3
 _MOST_OUTPUTS = 10
 _MOST_SURFACES = 3000  # over all pairs of classes
-_LONG_TAIL = 0.5
-_KNOTS = 24
+_LONG_TAIL = 0.5  # in skewness
+_KNOTS = 24, 48
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,7 +104,7 @@ def learn(
     else:
         evidence, selection = _curves_on_best_scale(shares, bases, tamed(targets)[rows], units)
     pairs = PairSelection(evidence, bases, _MOST_SURFACES // max(class_count * (class_count - 1) // 2, 1))
-    for _ in range(_PAIR_STAGES):
+    for _ in range(_STAGES):
         added = selection.choose(["smooth", "rough", "tails"], _ROUGH, _ROUGH_GAIN)
         added += pairs.choose(_SURFACES) if degree == 2 else []
         if added:
@@ -136,7 +136,7 @@ def learn(
 
 def _bases(values: Floats, level_counts: Sequence[int]) -> list[Bases]:
     rows = seeded_subset(len(values), _BASIS_ROWS)
-    knots = int(np.clip(np.sqrt(len(values)) / 3, _KNOTS, 48))
+    knots = int(np.clip(np.sqrt(len(values)) / 3, *_KNOTS))
     return [
         category_bases(values[:, column], count) if count else number_bases(values[rows, column], knots)
         for column, count in enumerate(level_counts)
@@ -144,9 +144,12 @@ def _bases(values: Floats, level_counts: Sequence[int]) -> list[Bases]:
 
 
 def _learning_rows(targets: Floats, class_count: int) -> Ints:
-    """A sample of a long table. The commonest classes give way, so that a rare one keeps its rows."""
+    """A sample of a long table. The commonest classes give way, so that a rare one keeps its rows.
+
+    A number keeps its two ends, which decide whether it has a logarithm and how high that may go.
+    """
     if not class_count or len(targets) <= LEARNING_ROWS:
-        return seeded_subset(len(targets), LEARNING_ROWS)
+        return np.union1d(seeded_subset(len(targets), LEARNING_ROWS), [targets.argmin(), targets.argmax()])
     taken, room = [], LEARNING_ROWS
     members = sorted((np.flatnonzero(targets == at) for at in range(class_count)), key=len)
     for done, own in enumerate(members):
@@ -184,7 +187,9 @@ def _curves_on_best_scale(
     weights = 1 / (linear + logarithmic)
     gains = weights * ((linear - targets / plain.center) ** 2 - (logarithmic - targets / plain.center) ** 2)
     doubt = gains.std() / np.sqrt(len(gains))
-    return fits[int(gains.mean() > (-doubt if targets.min() > 0 and skewness > 1 else doubt))]
+    # Where the tail is very long, Huber's loss would cut into it; so there the logarithm need only be level.
+    needed = doubt if skewness < 2 * _LONG_TAIL else -doubt if targets.min() > 0 else 0
+    return fits[int(gains.mean() > needed)]
 
 
 def _left_out_predictions(evidence: Evidence) -> Floats:

@@ -13,7 +13,6 @@ from kwcore.space.arrays import Floats
 
 # A residual beyond this many standard deviations pulls no harder than one at that distance (Huber's loss).
 _FAR = 3.0
-_RP = 1
 # The largest change of a row's log odds or logarithm that one step of Newton's method asks for.
 _LONGEST_STEP = 5.0
 
@@ -88,7 +87,7 @@ class Normal(Likelihood):
         responses = (self.transformed(targets) - self.center) / self.scale
         sizes = np.abs(responses - fitted)
         far = _FAR * max(np.quantile(sizes, 0.95) / 1.96, sizes.mean(), 1e-3)
-        return responses, (far / np.maximum(sizes, far)) ** _RP if fitted.any() else np.ones(len(sizes))
+        return responses, far / np.maximum(sizes, far) if fitted.any() else np.ones(len(sizes))
 
 
 class LogNormal(Normal):

@@ -17,12 +17,12 @@ from kwcore.space.arrays import Floats, Ints
 _PRIOR, _PRIOR_FREEDOM = 0.002, 1.0
 _TRIED = np.array([0.001, 0.004, 0.016, 0.06, 0.25, 1.0, 4.0])
 # In log evidence: what the first pair needs beyond log(number of pairs), and what any block needs.
-_MARGIN, _LEAST_GAIN, _FINE_GAIN = 0.5, 0.5, 2.0
+_MARGIN, _LEAST_GAIN, _FINE_GAIN = 0.5, 0.5, 1.0
 _EASING = 2.5
 _MAX_PAIRED_FUNCTIONS = 1500
 _LEAST_JUDGED, _MOST_JUDGED = 250, 700  # functions
 _NEAR = 2.0
-_FINE_CELLS = 60
+_FINE_CELLS = 90
 # How many standard errors two columns must lie from independence for their dependence to count as real.
 _CLEAR_DEPENDENCE = 4.0
 
@@ -156,7 +156,10 @@ class PairSelection:
 
     @cached_property
     def _variances(self) -> list[Floats]:
-        return [summed_by_slot(np.ones(shares.shape[0]), shares) @ own.paired**2 for shares, own in zip(self._evidence.shares, self._bases, strict=True)]
+        return [
+            summed_by_slot(np.ones(shares.shape[0]), shares) @ own.paired**2
+            for shares, own in zip(self._evidence.shares, self._bases, strict=True)
+        ]
 
     @cached_property
     def _coarse_values(self) -> list[Floats]:

@@ -12,15 +12,14 @@ from scipy import special
 from kwcore.space.additive.tables import Axis
 from kwcore.space.arrays import Floats, Ints
 
-# The share of rows beyond which a line is flat, on each side.
-_TAIL = 0.005
-_FEW = 3
+# The share of rows beyond which a line is flat, on each side; and so few rows that its tail is flat too.
+_TAIL, _FEW = 0.005, 3
 _RANK_SHARE, _RANK_REACH = 2 / 3, 0.15
 _SMOOTH_LENGTH, _SMOOTH_FUNCTIONS = 0.6, 7
 _ROUGH_LENGTH = 0.15
 _LONGEST_ROW = 4.0
-_COARSE_FUNCTIONS, _FINE_FUNCTIONS = 4, 8
-_COARSE_LEVELS, _FINE_LEVELS = 10, 14
+_COARSE_FUNCTIONS, _FINE_FUNCTIONS = 5, 14
+_COARSE_LEVELS, _FINE_LEVELS = 10, 40
 MAX_LEVELS = 600
 # A value is wild this many times further from the median than the furthest hundredth of the others begins.
 _WILD = 8.0

@@ -63,6 +63,20 @@ def test_predictions_keep_the_sign_and_the_mean(zeros, random):
     assert r2_score(means, predicted) > (0.6 if zeros else 0.9)
 
 
+def test_mostly_zero_spending_keeps_the_mean_of_each_group(random):
+    table = normal(random, 3000, 2).assign(member=random.choice(["no", "yes"], 3000))
+    spent = (random.random(3000) < np.where(table.member == "yes", 0.25, 0.05)) * random.lognormal(4, 1, 3000)
+    means = table.assign(spent=spent, predicted=trained(table, spent).predict(table)).groupby("member").mean()
+    assert means.predicted.tolist() == pytest.approx(means.spent.tolist(), rel=0.15)
+
+
+def test_a_zero_outside_the_sample_of_a_long_table_is_not_taken_the_logarithm_of(random, monkeypatch):
+    monkeypatch.setattr(learning, "LEARNING_ROWS", 200)
+    table = normal(random, 2500, 2)
+    spent = np.exp(table.x0 + random.normal(0, 0.3, 2500)).mask(table.index == 0, 0)
+    assert r2_score(spent, trained(table, spent).predict(table)) > 0.7
+
+
 def test_a_long_tail_that_comes_from_a_column_needs_no_logarithm(random):
     table = normal(random, 1000, 2).assign(size=random.lognormal(0, 0.7, 1000))
     assert not trained(table, 9 + 5 * table["size"] + table.x0 + random.normal(size=1000)).link.is_logarithmic
