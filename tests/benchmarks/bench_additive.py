@@ -10,6 +10,7 @@ import argparse
 import json
 import resource
 import time
+import warnings
 from concurrent.futures import ProcessPoolExecutor
 from itertools import product
 from pathlib import Path
@@ -233,6 +234,7 @@ def noise():
 
 
 def main():
+    warnings.filterwarnings("ignore", "The model does not know")  # a rare level that only the test rows have
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder", type=Path, nargs="?")
     parser.add_argument("--cache", type=Path, help="a JSON file that keeps the peers' results")

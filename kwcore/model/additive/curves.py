@@ -21,7 +21,7 @@ class CurveSelection:
     """The blocks that have not joined `evidence` yet."""
 
     def __init__(self, evidence: Evidence, bases: Sequence[Bases]) -> None:
-        self._evidence = evidence
+        self._evidence, self._bases = evidence, bases
         self._expected = evidence.outputs[0].likelihood.signal / len(bases)
         self._waiting = {
             (column, kind): basis for column, own in enumerate(bases) for kind, basis in own.curves.items()
@@ -34,17 +34,29 @@ class CurveSelection:
         tried = np.zeros((len(offered), len(_TRIED)))
         if sum(widths) > budget or np.isfinite(least_gain):
             tried = self._gains(offered)
-        gains, chosen = tried.max(axis=1), []
+        gains, bent, chosen = tried.max(axis=1), self._bent_columns(), []
         for place in np.argsort(-gains, kind="stable"):
-            if gains[place] > least_gain and widths[place] <= budget:
+            column, kind = offered[place]
+            # Without a rough block, the band of a bent curve would claim that it has no finer detail.
+            is_wanted = gains[place] > least_gain or (kind == "rough" and column in bent)
+            if is_wanted and widths[place] <= budget:
                 budget -= widths[place]
-                column, kind = offered[place]
                 usual, best = self._expected * _STARTS[kind], self._expected * _TRIED[tried[place].argmax()]
                 block = CurveBlock((column,), self._waiting.pop((column, kind)))
                 chosen.append(
                     Candidate(block, max(usual, best), _PRIOR * usual, _PRIOR_FREEDOM, gains[place])
                 )
         return chosen
+
+    def _bent_columns(self) -> set[int]:
+        """Those whose smooth block is stronger than it was expected to be."""
+        return {
+            block.columns[0]
+            for candidate, strength in zip(self._evidence.candidates, self._evidence.strengths, strict=True)
+            if isinstance(block := candidate.block, CurveBlock)
+            and block.basis is self._bases[block.columns[0]].curves.get("smooth")
+            and strength > self._expected * _STARTS["smooth"]
+        }
 
     def _gains(self, offered: list[tuple[int, str]]) -> Floats:
         gains = np.zeros((len(offered), len(_TRIED)))

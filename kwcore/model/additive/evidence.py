@@ -6,8 +6,10 @@ freedom d_t, the update is λ_t ← (‖β_t‖² + ν λ⁰_t) / (d_t + ν): ν
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.linalg import lapack
 
 from kwcore.data.related_rows import Filter, Units, correlation_within
@@ -70,7 +72,9 @@ class _Step:
         """ΦᵀWΦ, ΦᵀWz and zᵀWz."""
         rows, responses = self.whitened(features), self.whitened(self.responses)
         moments = responses.astype(rows.dtype) @ rows
-        return (rows.T @ rows).astype(np.float64), moments.astype(np.float64), responses @ responses
+        gram = (rows.T @ rows).astype(np.float64)
+        gram.flat[:: len(gram) + 1] *= 1 + 64 * np.finfo(rows.dtype).eps  # positive, despite rounding
+        return gram, moments.astype(np.float64), float(responses @ responses)
 
 
 class Evidence:
@@ -87,7 +91,7 @@ class Evidence:
         if self.has_noise:
             self.noise = max(float(np.mean(self._steps[0].responses ** 2)) / 2, MIN_NOISE)
         # Log odds are too uncertain for the last digits to matter, and half the digits take half the time.
-        self._features = np.ones((rows, 1), np.float64 if self.has_noise else np.float32)
+        self._features: NDArray[Any] = np.ones((rows, 1), np.float64 if self.has_noise else np.float32)
 
     @property
     def widths(self) -> list[int]:
@@ -158,7 +162,7 @@ class Evidence:
         return np.asarray(output.fitted - (step.responses - output.fitted) * leverages / (1 - leverages))
 
     def _roots(self) -> Floats:
-        return np.sqrt(np.r_[_FREE, np.repeat(self.strengths, self.widths)])
+        return np.sqrt(np.append(_FREE, np.repeat(self.strengths, self.widths)))
 
     def _update(self, equations: list[tuple[Floats, Floats, float]], may_change: bool) -> float:
         """Solve with the present strengths, and update them unless they have settled. Returns the change."""
@@ -182,7 +186,7 @@ class Evidence:
         if self.has_noise:
             (gram, moments, total), coefficients = equations[0], self.outputs[0].coefficients
             squares = total - coefficients @ (2 * moments - gram @ coefficients)
-            noise = max(squares / max(len(self._features) - freedom.sum(), 1), MIN_NOISE)
+            noise = max(float(squares) / max(len(self._features) - float(freedom.sum()), 1), MIN_NOISE)
         changes = np.abs(np.log(strengths / self.strengths * self.noise / noise))
         change = max(np.average(changes, weights=block_freedom + 1e-9), abs(np.log(noise / self.noise)))
         if change >= _SETTLED:

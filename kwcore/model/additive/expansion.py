@@ -86,7 +86,10 @@ class AdditiveExpansion(Expansion):
         (down, first_values), (across, second_values) = self._lines(a), self._lines(b)
         effect, rows = np.zeros((2, layout.axes[a].size, layout.axes[b].size))
         if (key := (min(a, b), max(a, b))) in layout.pairs:
-            effect, rows = self.decision.tables.surfaces[key], layout.tables(1.0 * layout.rows).surfaces[key]
+            effect, rows = (
+                self.decision.tables.surfaces[key],
+                layout.tables(layout.rows.astype(float)).surfaces[key],
+            )
             effect, rows = (effect, rows) if a < b else (effect.T, rows.T)
         elif self.model.reference is not None:
             codes = self.model.schema.codes(self.model.reference)

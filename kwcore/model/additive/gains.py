@@ -5,11 +5,12 @@ Uncorrelated functions gain the sum.
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
 from kwcore.space.arrays import Floats
 
 
-def gains_at(strengths: Floats, scores: Floats, information: Floats) -> Floats:
+def gains_at(strengths: Floats, scores: NDArray[np.floating], information: NDArray[np.floating]) -> Floats:
     """What each function gains, with a first axis for the strengths."""
     tried = strengths.astype(scores.dtype).reshape(-1, *[1] * scores.ndim)
     known = tried * information

@@ -119,8 +119,8 @@ class PairSelection:
         for slopes, curvatures in self._evidence.scores():
             weighted = squares * np.sqrt(curvatures[:, None], dtype=np.float32)
             scores = features.T @ (features * slopes[:, None].astype(np.float32))
-            cells = gains_at(tried, scores, weighted.T @ weighted)
-            gains += np.add.reduceat(np.add.reduceat(cells, starts, axis=1), starts, axis=2)
+            each = gains_at(tried, scores, weighted.T @ weighted)
+            gains += np.add.reduceat(np.add.reduceat(each, starts, axis=1), starts, axis=2)
         # A pair of columns that matter is likelier than a pair of idle ones.
         relative = len(importance) * importance[columns]
         gains, priors = gains.max(axis=0), np.log(np.outer(relative, relative) + 0.001) / 2

@@ -109,7 +109,7 @@ def solve_on_features(
         weights = start + steps @ root
         losses, gradients = zip(*run(tasks(weights)), strict=True)
         gradient = np.sum(gradients, axis=0) + np.append(weights[:-1], 0)
-        return sum(losses) + weights[:-1] @ weights[:-1] / 2, root @ gradient
+        return float(sum(losses) + weights[:-1] @ weights[:-1] / 2), root @ gradient
 
     # A step of 1 is one posterior standard deviation, so this stops far within the noise.
     options = {"gtol": 100 * tolerance, "ftol": 0, "maxfun": _MAX_PASSES}

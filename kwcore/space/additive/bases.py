@@ -14,7 +14,7 @@ from kwcore.space.arrays import Floats, Ints
 
 # The share of rows beyond which a line is flat, on each side; and so few rows that its tail is flat too.
 _TAIL, _FEW = 0.005, 3
-_RANK_SHARE, _RANK_REACH = 2 / 3, 0.15
+_RANK_SHARE, _RANK_REACH = 0.5, 0.15
 _SMOOTH_LENGTH, _SMOOTH_FUNCTIONS = 0.6, 7
 _ROUGH_LENGTH = 0.15
 _LONGEST_ROW = 4.0

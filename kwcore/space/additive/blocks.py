@@ -19,7 +19,7 @@ class CurveBlock:
 
     @property
     def width(self) -> int:
-        return self.basis.shape[1]
+        return int(self.basis.shape[1])
 
     def features(self, shares: list[Sparse]) -> Floats:
         """rows × functions."""
@@ -49,7 +49,7 @@ class SurfaceBlock:
 
     @property
     def width(self) -> int:
-        return self.left.shape[1]
+        return int(self.left.shape[1])
 
     def features(self, shares: list[Sparse]) -> Floats:
         first, second = (shares[column] for column in self.columns)

@@ -191,7 +191,7 @@ def test_it_compares_with_itself_and_with_a_polynomial():
     effects = [kwcore.expand(each).top(9, by="effect").set_index("term").effect for each in (model, weaker)]
     changes = alike.moved.set_index("term").change
     assert alike.same_terms and not unlike.same_terms
-    assert_allclose(changes, (effects[1] - effects[0])[changes.index])
+    assert_allclose(changes, (effects[1].abs() - effects[0].abs())[changes.index])
 
 
 def test_the_command_gives_the_same_terms(tmp_path, capsys):
