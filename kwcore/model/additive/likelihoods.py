@@ -13,7 +13,7 @@ from kwcore.space.arrays import Floats
 
 # A residual beyond this many standard deviations pulls no harder than one at that distance (Huber's loss).
 _FAR = 3.0
-# The largest change of a row's log odds or logarithm that one step of Newton's method asks for.
+# The largest change of a row's log odds that one step of Newton's method asks for.
 _LONGEST_STEP = 5.0
 
 
@@ -105,6 +105,7 @@ class Tweedie(Likelihood):
     """A number that may be zero, by the logarithm of its mean. Its variance grows as mean^1.5."""
 
     power: ClassVar[float] = 1.5
+    steps = 3
 
     @cached_property
     def center(self) -> float:
@@ -115,7 +116,7 @@ class Tweedie(Likelihood):
         return Exponential(float(np.log(self.targets.max())))
 
     def working(self, targets: Floats, fitted: Floats) -> tuple[Floats, Floats]:
-        means = np.exp(np.clip(fitted, -15, 15))
-        ratios = targets / np.exp(self.center) / means
-        curvatures = np.maximum(1, (ratios - 1) / _LONGEST_STEP)
-        return fitted + (ratios - 1) / curvatures, means ** (2 - self.power) * curvatures
+        relative = targets / np.exp(self.center)
+        # From a constant, the first step would overshoot wherever the mean is many times the overall one.
+        means = np.exp(np.clip(fitted, -15, 15)) if fitted.any() else (relative + 1) / 2
+        return np.log(means) + relative / means - 1, means ** (2 - self.power)

@@ -96,7 +96,7 @@ class PairSelection:
         return max(_MARGIN + float(against), _LEAST_GAIN)
 
     def _shortlist(self) -> list[_Offer]:
-        """The offers that come near enough; and a few more, since rough gains are low for dependent columns."""
+        """The offers that come near enough; and a few more, since dependent columns are underrated."""
         offers = [*self._coarse_offers(), *self._fine_offers()]
         shortfalls = np.array([self._needed(offer) - offer.rough_gain for offer in offers])
         order = np.argsort(shortfalls, kind="stable")

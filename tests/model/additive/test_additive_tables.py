@@ -60,7 +60,7 @@ def test_predictions_keep_the_sign_and_the_mean(zeros, random):
     predicted = model.predict(table)
     assert predicted.min() >= 0 if zeros else (predicted.min() > 0 and model.link.is_logarithmic)
     assert predicted.mean() == pytest.approx(spent.mean(), rel=0.03)
-    assert r2_score(means, predicted) > (0.6 if zeros else 0.9)
+    assert r2_score(means, predicted) > (0.8 if zeros else 0.9)
 
 
 def test_mostly_zero_spending_keeps_the_mean_of_each_group(random):
