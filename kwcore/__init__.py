@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from kwcore.model.feature_map import feature_map
     from kwcore.notebook.findings import findings
     from kwcore.notebook.plot import plot
+    from kwcore.notebook.segments import segments
     from kwcore.notebook.show import show
     from kwcore.space.kernels import RBF, Additive, Linear, Polynomial, Sigmoid
     from kwcore.store.model_file import load, save
@@ -55,6 +56,7 @@ __all__ = [
     "reasons",
     "save",
     "score",
+    "segments",
     "shapley",
     "show",
     "stability",
@@ -82,6 +84,7 @@ _HOMES = {
     "reasons": "analysis.effects.reasons",
     "save": "store.model_file",
     "score": "analysis.validation.scores",
+    "segments": "notebook.segments",
     "shapley": "analysis.effects.shapley",
     "show": "notebook.show",
     "stability": "analysis.trust.stability",

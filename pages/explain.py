@@ -5,6 +5,8 @@ import streamlit as st
 from kwcore.views.catalog import tabs
 from kwcore.views.explain.ranked_list import ranked_list
 from kwcore.views.explain.row import one_row
+from kwcore.views.parts.section import Waiting
+from kwcore.views.shared.groups import SEARCHING, has_groups, table_groups
 from kwcore.views.shared.predictions import pending_validation
 from kwcore.workspace import link_choices
 from kwcore.workspace.open_run import OpenRun
@@ -15,6 +17,8 @@ from pages.parts import charts, current, link, navigation, sections
 def list_view(opened: OpenRun) -> None:
     with st.container():
         sections.show(ranked_list(opened), heading=heading)
+    if has_groups(opened):  # the choice of a group is offered once they are found
+        sections.show([Waiting(table_groups(opened), SEARCHING, quietly=True)])
     new_file.test_set(opened, "Rank the rows of a second file, with or without their true values")
 
 

@@ -1,4 +1,4 @@
-"""Which pairs really matter, in what shape, and how sure is that?"""
+"""Which pairs really matter, in what shape, and which groups stand out?"""
 
 from functools import partial
 
@@ -8,6 +8,7 @@ from kwcore.views.catalog import tabs
 from kwcore.views.interactions.pair import chosen_pair, one_pair
 from kwcore.views.parts.section import Section
 from kwcore.views.shared.columns import chosen_columns
+from kwcore.views.shared.predictions import goal_choice
 from kwcore.workspace.open_run import OpenRun
 from pages.controls import background
 from pages.parts import current, link, navigation, sections, widgets
@@ -40,7 +41,15 @@ heading = st.container()
 with st.container(horizontal=True, vertical_alignment="bottom"):
     shown = link.tabs(tabs("interactions", opened))
     st.space("stretch")
-    current.class_choice(opened)
+    if shown == "groups":
+        link.select(
+            "Likeliest to be" if opened.model.classes else "With the",
+            goal_choice(opened),
+            clears=("group",),
+            width=175,
+        )
+    else:
+        current.class_choice(opened)
 
 sections.show_page("interactions", opened, heading, {one_pair: pair_view})
 if shown in ("strengths", "pair"):

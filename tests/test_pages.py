@@ -30,7 +30,7 @@ VIEWS = {
     "data": [None],
     "train": [None],
     "weights": ["heatmap", "curves", "terms", "check"],
-    "interactions": ["strengths", "pair", "own", "stability"],
+    "interactions": ["strengths", "groups", "pair", "own", "stability"],
     "explain": ["row", "summary", "file"],
     "explore": ["grid", "paths", "persists", "compare", "file"],
     "share": [None],

@@ -34,7 +34,7 @@ CHOICES: dict[str, tuple[str, ...]] = {
     "background": ("rows", "background"), "seed": ("rows", "background"),
     "rows": ("rows",), "among": (), "row": ("rows",), "edits": ("rows",), "order": ("rows", "task"),
     "where": ("rows", "filter"), "is": ("rows", "filter"),
-    "from": ("rows", "filter"), "to": ("rows", "filter"),
+    "group": ("rows", "task"), "from": ("rows", "filter"), "to": ("rows", "filter"),
     "sweep": ("task",), "metric": ("task",), "scale": (), "paths": (),
     "color": ("task", "sweep"), "along": ("task", "sweep"), "cell": ("task", "sweep"),
     "other": ("rows",), "by": ("rows",), "keep": (), "database": (),

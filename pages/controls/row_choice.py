@@ -8,6 +8,7 @@ import streamlit as st
 from kwcore.analysis.effects.rows import natural_step
 from kwcore.views.explain.ranked_list import filter_levels, listed_count, row_list
 from kwcore.views.shared.columns import working_columns
+from kwcore.views.shared.groups import group_choice
 from kwcore.views.shared.predictions import file_data, goal_choice
 from kwcore.views.shared.rows import chosen_row, column_spans, gaps_of_row, row_position, shown_rows
 from kwcore.workspace import link_choices
@@ -17,10 +18,19 @@ from pages.parts import link, sections, text, waiting, widgets
 
 def list_choices(opened: OpenRun) -> None:
     params, table = link.params(), file_data(opened, opened.shown_file).table
-    link.select("Likeliest to be" if opened.model.classes else "First the", goal_choice(opened), width=150)
+    link.select(
+        "Likeliest to be" if opened.model.classes else "First the",
+        goal_choice(opened),
+        clears=("group",),
+        width=150,
+    )
     size = partial(st.number_input, min_value=1, max_value=link_choices.MAX_LISTED, step=50, width=135)
     link.entry(size, "How many", "top", listed_count(opened))
     choose = partial(st.selectbox, index=None, width=160)
+    if groups := {token: label for token, (label, group) in group_choice(opened).options.items() if group}:
+        offer = partial(choose, options=list(groups), format_func=groups.get, placeholder="any group")
+        chosen = params.get("group") if params.get("group") in groups else None
+        link.entry(offer, "In the group", "group", chosen, clears=("top",))
     where = params.get("where") if params.get("where") in table else None
     columns = {"options": list(table), "placeholder": "any row"}
     link.entry(choose, "Only where", "where", where, link_choices.ROW_FILTER[1:], **columns)

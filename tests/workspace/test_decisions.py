@@ -72,7 +72,7 @@ def predict(services, capsys, tmp_path, monkeypatch):
 
 def test_the_list_ranks_held_out_chances_and_gives_the_final_models_reasons(churn):
     table, data = ranked(*churn, top="10", where="y", goal="1", **{"is": "no"}), churn[1].data
-    assert list(table)[:6] == ["row", "customer id", "chance: yes", "prediction", "actual", "reason 1"]
+    assert list(table)[:6] == ["customer id", "row", "chance: yes", "prediction", "actual", "reason 1"]
     assert len(table) == 10 and set(table.actual) == {"no"} and table["chance: yes"].is_monotonic_decreasing
     assert table["customer id"].tolist() == TABLE["customer id"][table.row - 1].tolist()
     unseen = pd.Series("", TABLE.index)

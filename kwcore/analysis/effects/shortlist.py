@@ -116,7 +116,7 @@ def row_table(
     leading: list[str],
     words: pd.DataFrame | None = None,
 ) -> pd.DataFrame:
-    """For some rows: their numbers and `leading` cells, their results, any reasons, and their other cells."""
+    """For some rows: their `leading` cells, their numbers and results, any reasons, and their other cells."""
     ours: dict[str, Any] = {"row": rows + 1}
     if scored.chances is not None:
         ours[chance_names(model)[goal]] = scored.chances[rows, goal]
@@ -135,7 +135,7 @@ def row_table(
     table = pd.DataFrame(ours).set_axis(free_names(ours, cells.columns), axis=1)
     own = cells.iloc[rows].reset_index(drop=True)
     first = [name for name in own if name in leading]
-    return pd.concat([table.iloc[:, :1], own[first], table.iloc[:, 1:], own.drop(columns=first)], axis=1)
+    return pd.concat([own[first], table, own.drop(columns=first)], axis=1)
 
 
 def _shown(model: Model, values: pd.Series) -> pd.Series:

@@ -8,17 +8,20 @@ import pandas as pd
 
 from kwcore.analysis.effects import shortlist
 from kwcore.analysis.effects.shortlist import RowFilter, goal_reasons
+from kwcore.analysis.groups.segments import Group, Segments
 from kwcore.analysis.validation.predictions import Scored, scored_table
 from kwcore.data.cells.raw_table import counted
 from kwcore.data.columns.schema import Schema
 from kwcore.data.dataset import Dataset
 from kwcore.jobs.job import Job
 from kwcore.model.model import Model
-from kwcore.space.arrays import Ints
+from kwcore.space.arrays import Ints, Mask
 from kwcore.space.quadratic import is_quadratic
 from kwcore.views.parts.phrases import percent
 from kwcore.views.parts.section import Answer, Download, Note, Notice, Section, Table, Waiting, wait
 from kwcore.views.parts.wording import class_text, mark
+from kwcore.views.shared.group_words import GroupWords
+from kwcore.views.shared.groups import SEARCHING, has_groups, linked_group, table_groups
 from kwcore.views.shared.predictions import (
     calibrated_model,
     file_data,
@@ -58,15 +61,14 @@ def ranked_list(opened: OpenRun) -> Section:
         yield pending_validation(opened)
     scored = yield from wait(scored_rows(opened, other), "Scoring the rows")
     cells = yield from wait(typed_cells(opened, other), "Reading the file")
-    model, goal, among = (
-        calibrated_model(opened, wait=False),
-        goal_choice(opened).read(opened.params),
-        ranked_rows(opened, scored),
-    )
+    if "group" in opened.params and has_groups(opened):
+        yield from wait(table_groups(opened), SEARCHING)
+    model, goal = calibrated_model(opened, wait=False), goal_choice(opened).read(opened.params)
+    among = ranked_rows(opened, scored)
     if not len(rows := among[: listed_count(opened)]):
-        yield Notice("No row fits. Choose another value, or clear the column under Only where.")
+        yield Notice("No row fits. Choose another value or group, or clear the column under Only where.")
         return
-    yield Answer(list_sentence(model, scored, rows, among, goal, link_choices.row_filter(opened.params)))
+    yield Answer(list_sentence(model, scored, rows, among, goal, _narrowing(opened)))
     words, job = None, row_reasons(opened, rows) if model.kernel.is_separable else None
     if job is not None:
         yield [Waiting(job, "Working out the reasons", quietly=False)]
@@ -87,9 +89,11 @@ def ranked_list(opened: OpenRun) -> Section:
 
 
 def listed_count(opened: OpenRun) -> int:
-    """The link's number of rows; or else all that reach the threshold, if one is set for the list's class."""
+    """The link's number of rows; or else all of its group, or all that reach a threshold for its class."""
     threshold, goal = run_threshold(opened, wait=False), goal_choice(opened).read(opened.params)
     usual = link_choices.top(opened.params)
+    if "top" not in opened.params and (members := _group_members(opened)) is not None:
+        return int(members.sum()) or usual
     if "top" in opened.params or threshold is None or threshold.goal != goal:
         return usual
     job = scored_rows(opened, opened.shown_file)
@@ -129,12 +133,34 @@ def _row_table(
     )
 
 
-@immediate("goal", *SHOWN_FILE, *ROW_FILTER)
 def ranked_rows(opened: OpenRun, scored: Scored) -> Ints:
-    """Every row that passes the link's filter, the nearest to its goal first."""
+    """Every row that passes the link's filter and is in its group, the nearest to its goal first."""
+    ranked, members = _filtered_rows(opened, scored), _group_members(opened)
+    return ranked if members is None else ranked[members[ranked]]
+
+
+@immediate("goal", *SHOWN_FILE, *ROW_FILTER)
+def _filtered_rows(opened: OpenRun, scored: Scored) -> Ints:
     row_filter = link_choices.row_filter(opened.params)
     among = None if row_filter is None else row_filter.mask(file_data(opened, opened.shown_file).table)
     return shortlist.ranked(opened.model, scored, goal_choice(opened).read(opened.params), among)
+
+
+def _group_members(opened: OpenRun) -> Mask | None:
+    group = linked_group(opened)
+    return None if group is None else _members(opened, table_groups(opened).result(), group)
+
+
+@immediate(*SHOWN_FILE)
+def _members(opened: OpenRun, found: Segments, group: Group) -> Mask:
+    return found.members(group, shown_rows(opened))
+
+
+def _narrowing(opened: OpenRun) -> str:
+    """What the listed rows have in common, as in "plan is basic"."""
+    group, row_filter = linked_group(opened), link_choices.row_filter(opened.params)
+    of_group = [] if group is None else [GroupWords(table_groups(opened).result()).short_rule(group)]
+    return ", and ".join([*of_group, *([] if row_filter is None else [_where(row_filter)])])
 
 
 @immediate()
@@ -185,11 +211,9 @@ def reason_words(reasons: pd.DataFrame, schema: Schema) -> pd.DataFrame:
     return table.rename(columns=lambda place: f"reason {place + 1}")
 
 
-def list_sentence(
-    model: Model, scored: Scored, rows: Ints, among: Ints, goal: int, row_filter: RowFilter | None
-) -> str:
+def list_sentence(model: Model, scored: Scored, rows: Ints, among: Ints, goal: int, narrowing: str) -> str:
     """`rows` are the first of `among`."""
-    scope = counted(len(among), "row") + ("" if row_filter is None else f" {_where(row_filter)}")
+    scope = counted(len(among), "row") + (f" where {narrowing}" if narrowing else "")
     start = (
         f"Here are all {scope}, from" if len(rows) == len(among) else f"Of {scope}, these {len(rows):,} are"
     )
@@ -238,4 +262,4 @@ def _where(row_filter: RowFilter) -> str:
         f"{word} {value_text(limit)}" for word, limit in limits.items() if limit is not None
     )
     condition = between if row_filter.level is None else mark(row_filter.level)
-    return f"where {mark(row_filter.column)} is {condition}"
+    return f"{mark(row_filter.column)} is {condition}"
