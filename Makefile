@@ -30,6 +30,7 @@ bench: .venv/bench/ready
 study: .venv/bench/ready
 	.venv/bench/bin/python -m tests.benchmarks.study_findings
 	.venv/bench/bin/python -m tests.benchmarks.study_interactions
+	.venv/bench/bin/python -m tests.benchmarks.study_ranges
 
 screenshots: .venv/test.ready
 	$(BIN)/python -m tests.browser.screenshots

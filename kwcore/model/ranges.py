@@ -15,8 +15,8 @@ from kwcore.space.arrays import Floats, Ints
 from kwcore.svm.calibration import RANGE_SHARE
 
 _TAIL = (1 - RANGE_SHARE) / 2
-_MAX_BINS = 12
-_FINE_ROWS, _COARSE_ROWS = 50, 250
+_FINE_ROWS, _COARSE_ROWS = 50, 150
+_FINE_BINS, _COARSE_BINS = 12, 6
 # The outermost knots are the means of this share of the rows, and stand for ten rows or more.
 _BEYOND, _FEW_ROWS = 0.01, 5
 _FAR = 100
@@ -59,7 +59,7 @@ class ErrorRange:
         sizes = np.interp(predicted, knots, size)
         scores = (actual - predicted - np.interp(predicted, knots, middle)) / sizes
         floor, ceiling = _bound(actual), -_bound(-actual)
-        bins = _bins(predicted, _COARSE_ROWS)
+        bins = _bins(predicted, _COARSE_ROWS, _COARSE_BINS)
         centres = _medians(predicted, bins)
 
         def end(shares: Floats) -> Floats:
@@ -99,7 +99,7 @@ class ErrorRange:
 
 def _middle_and_size(predicted: Floats, errors: Floats) -> tuple[Floats, Floats, Floats]:
     """The knots, and at each the mean error and the mean distance from it. The rows are sorted."""
-    bins = _bins(predicted, _FINE_ROWS)
+    bins = _bins(predicted, _FINE_ROWS, _FINE_BINS)
     centres = _medians(predicted, bins)
     middle = _steadied(*_means(errors, bins))
     distances = np.abs(errors - np.interp(predicted, centres, middle))
@@ -135,9 +135,9 @@ def _steadied(values: Floats, variances: Floats) -> Floats:
     return np.asarray(values + (line - values) / max(excess, 1))
 
 
-def _bins(predicted: Floats, rows: int) -> list[Ints]:
+def _bins(predicted: Floats, rows: int, most: int) -> list[Ints]:
     """Runs of about equal length. Equal predictions stay in one."""
-    count = int(np.clip(len(predicted) // rows, 1, _MAX_BINS))
+    count = int(np.clip(len(predicted) // rows, 1, most))
     cuts = np.searchsorted(predicted, predicted[np.arange(1, count) * len(predicted) // count])
     bins = np.split(np.arange(len(predicted)), np.unique(cuts[cuts > 0]))
     while len(bins) > 1 and len(bins[at := int(np.argmin(list(map(len, bins))))]) < rows / 2:

@@ -129,9 +129,9 @@ PAGES: dict[str, list[Listed]] = {
     ],
     "train": [
         Listed(model_scores),
+        Listed(prediction_ranges),
         Listed(training_remarks, in_report=never),
         Listed(exact_alternative, in_report=never),
-        Listed(prediction_ranges),
         Listed(one_threshold),
         Listed(scores_by_group),
         Listed(decision_boundary, in_report=never, in_publication=never),

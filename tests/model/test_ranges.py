@@ -7,8 +7,14 @@ from sklearn.svm import SVC, SVR
 
 import kwcore
 from kwcore import RBF, Additive, InputError, Polynomial, from_sklearn, read_data, train
+from kwcore.analysis.search.nested import Search
+from kwcore.analysis.search.strategy import Candidate
+from kwcore.analysis.search.tune import Tuned
+from kwcore.analysis.validation.folds import folding_for
 from kwcore.analysis.validation.predictions import score_rows, scored_table
+from kwcore.analysis.validation.scores import Scores
 from kwcore.model.ranges import ErrorRange
+from kwcore.model.settings import Settings
 from tests.worded import sentences
 
 
@@ -115,3 +121,15 @@ def test_a_sweeps_model_has_the_chances_that_train_gives():
     swept = kwcore.sweep(data, Polynomial(), {"cost": [2]}, probability=True).model(0)
     expected = train(data, cost=2, probability=True).probabilities(data)
     assert np.allclose(swept.probabilities(data), expected, atol=1e-3)
+
+
+def test_a_searchs_exact_model_is_calibrated_on_its_groups():
+    table = mixes(30).assign(y=lambda table: table.y > 7, site=np.arange(30))
+    data = read_data(
+        pd.concat([table.assign(a=table.a + visit / 10) for visit in range(4)]), "y", drop=["site"]
+    )
+    exact = Candidate(Polynomial(), Settings(probability=True))
+    search = Search("auc", chosen=Candidate(RBF(), exact.settings), exact=exact)
+    chances = Tuned(None, search, Scores(), data, folding_for("site", None)).exact_model.probabilities(data)
+    assert chances.equals(train(data, probability=True, group="site").probabilities(data))
+    assert not chances.equals(train(data, probability=True, in_order=False).probabilities(data))

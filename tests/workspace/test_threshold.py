@@ -11,10 +11,11 @@ import kwcore
 from kwcore.analysis.validation.costs import Stakes
 from kwcore.cli.main import main
 from kwcore.export.publication.screening import Screen
+from kwcore.export.workbook import workbook_of
 from kwcore.store.model_file import file_of
 from kwcore.views.explain.ranked_list import ranked_list
 from kwcore.views.parts.section import Beside, Folded, Plot, Table, Waiting
-from kwcore.views.parts.wording import facts_of, unmarked
+from kwcore.views.parts.wording import unmarked
 from kwcore.views.shared.predictions import calibrated_model, held_out_scores, run_stakes, scored_rows
 from kwcore.views.train.breakdown import scores_by_group
 from kwcore.views.train.scores import model_scores
@@ -115,8 +116,9 @@ def test_a_publication_has_the_costs_and_the_groups_but_no_thin_count(loans):
     assert "island" in shown(scores_by_group(opened))[1]["scores-by-group"].site.tolist()
     text, tables = shown(Screen.of(opened)([one_threshold(opened), scores_by_group(opened)]))
     assert "a miss costs 2" in text and "in all" in text and "costs" not in tables
-    groups = tables["scores-by-group"]
-    assert "island" not in groups.site.tolist() and groups.rows.sum() == 500 and len(groups) == 2
+    groups = tables["group-errors"]
+    assert "island" not in groups.group.tolist() and groups.rows.sum() == 500 and len(groups) == 2
+    assert (groups.rows * groups.error).round().min() >= 5 and "scores-by-group" not in tables
 
 
 def test_the_worse_group_is_named_by_a_column_that_the_model_does_not_use(ann):
@@ -130,8 +132,12 @@ def test_the_worse_group_is_named_by_a_column_that_the_model_does_not_use(ann):
     assert tables["scores-by-group"].error.tolist() == pytest.approx(
         errors.groupby(TABLE.site).mean().tolist()
     )
+    published = shown(Screen.of(opened)(scores_by_group(opened)))[1]["scores-by-group"]
+    assert published.error.tolist() == pytest.approx(tables["scores-by-group"].error.tolist(), rel=0.01)
     assert f"typically off by ${errors.mean():.2g}" in shown(model_scores(opened))[0]
 
 
-def test_a_run_with_chances_is_not_said_to_lack_them(loans):
-    assert calibrated_model(loans).calibration and "Chances" not in facts_of(loans.run)
+def test_the_workbook_names_the_rows_of_its_check_and_does_not_deny_the_chances(loans):
+    summary = pd.read_excel(io.BytesIO(workbook_of(loans)), engine="calamine", index_col=0).iloc[:, 0]
+    assert "on 500 rows" in summary["Check"]
+    assert calibrated_model(loans).calibration and "Chances" not in summary

@@ -57,5 +57,6 @@ def group_chart(
     is_error = len(series) == 1 or as_share
     values_axis = style.titled(unit) | {"tickformat": number, "rangemode": "tozero" if is_error else "normal"}
     layout = {f"{place}axis": names_axis, f"{value}axis": values_axis}
+    layout |= style.legend_below() if len(series) > 1 else {}
     height = 280 if in_time else 110 + 26 * len(table)
-    return style.chart(title, reading, traces, table[drawn], height, **layout, **style.legend_below())
+    return style.chart(title, reading, traces, table[drawn], height, **layout)

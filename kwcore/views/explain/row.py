@@ -22,6 +22,7 @@ from kwcore.views.charts.matrices import column_matrix
 from kwcore.views.charts.steps import steps_chart
 from kwcore.views.explain.row_words import ABSENT_WORDS, coloured_row, row_pairs, word_labels
 from kwcore.views.explain.waterfall import row_terms
+from kwcore.views.parts.digits import plain_number
 from kwcore.views.parts.phrases import named, percent
 from kwcore.views.parts.section import Answer, Caution, Folded, Note, Plot, Section, wait
 from kwcore.views.parts.style import Chart
@@ -35,7 +36,6 @@ from kwcore.views.shared.rows import (
     decision_rule_notes,
     gaps_of_row,
     outcome_text,
-    prediction_text,
     row_name,
     row_position,
     turned_to_row,
@@ -127,8 +127,11 @@ def row_sentence(model: Model, pair: ClassPair, who: str, decisions: Floats) -> 
         if model.error_range is None:
             return f"{start}."
         ends = model.error_range.around(np.array([predicted], dtype=np.float64))[:, 0]
-        low, high = (prediction_text(model, end) for end in ends)
-        return f"{start}. Nine in ten true values fall in a range like {low} to {high}."
+        # To about a hundredth of the range: more digits would claim what the model cannot know.
+        places = 1 - int(np.floor(np.log10(np.ptp(ends)))) if np.ptp(ends) > 0 else 12
+        value, low, high = (plain_number(round(float(each), places)) for each in (predicted, *ends))
+        what = f"{mark(model.target)} = {value}" if model.target else value
+        return f"For {who}, the model predicts {what}. Nine in ten such rows lie between {low} and {high}."
     if pair is None or model.calibration is None:
         sides, value = sides_of(model, pair), _decision_value(model, pair, decisions)
         sign = f"above 0 means {sides.positive}" + f" rather than {sides.negative}" * (len(model.classes) > 2)

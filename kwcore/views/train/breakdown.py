@@ -149,29 +149,47 @@ def _table(data: Dataset, judged: Judged, groups: RowGroups) -> pd.DataFrame:
 
 
 def _published(model: Model, judged: Judged, groups: RowGroups) -> Part:
-    """Rates give away a group's confusion matrix. So groups are pooled until none has a thin cell."""
-    rows, kinds = judged.rows, len(model.classes)
-    cells = (
-        2 * (rows.actual == judged.goal)
-        + (rows.predicted == judged.goal)
-        + 4 * (judged.errors > 0) * (kinds > 2)
-    )
-    while True:
-        counts = np.zeros((len(groups.names), 8), dtype=np.int64)
-        np.add.at(counts, (groups.codes[rows.positions], cells), 1)
+    """A group's rates give away its confusion matrix, so groups are pooled until none has a thin cell.
+
+    If that leaves nothing to compare, only the share of wrong predictions is given, which takes two cells.
+    """
+    rows, draw = judged.rows, _figures
+    is_wrong = (judged.errors > 0) * (judged.goal is not None)
+    cells = 4 * is_wrong + 2 * (rows.actual == judged.goal) + (rows.predicted == judged.goal)
+    pooled = _without_thin_cells(groups, rows.positions, cells)
+    if judged.goal is not None and not pooled.are_named.any():
+        pooled, draw = _without_thin_cells(groups, rows.positions, is_wrong), _wrong_shares
+    if len(table := judged.table(pooled).query("rows > 0")) < 2:
+        return None
+    figures = table.columns.drop(["group", "rows"])
+    table[figures] = table[figures].map(lambda value: float(f"{value:.3g}"))
+    axes = [("group", groups.column if groups.kind == "levels" else None)]
+    return Lines(table, partial(draw, model, judged, pooled), axes)
+
+
+def _without_thin_cells(groups: RowGroups, positions: Ints, cells: Ints) -> RowGroups:
+    """`cells` numbers the kind of outcome of the rows at `positions`."""
+    while groups.are_named.any():
+        counts = np.zeros((len(groups.names), cells.max() + 1), dtype=np.int64)
+        np.add.at(counts, (groups.codes[positions], cells.astype(np.int64)), 1)
         is_thin, sizes = ((counts > 0) & (counts < MIN_RATE_ROWS)).any(axis=1), counts.sum(axis=1)
         if not is_thin.any():
             break
         if not (marked := is_thin & groups.are_named).any():
-            if not (spare := groups.are_named & (sizes > 0)).any():
-                return None
-            marked[np.where(spare, sizes, np.inf).argmin()] = True
+            marked[np.where(groups.are_named, sizes, np.inf).argmin()] = True
         groups = groups.pooled(marked)
-    table = judged.table(groups).query("rows > 0")
-    figures = table.columns.drop(["group", "rows"])
-    table[figures] = table[figures].map(lambda value: float(f"{value:.3g}"))
-    axes = [("group", groups.column if groups.kind == "levels" else None)]
-    return Lines(table, partial(_figures, model, judged, groups), axes)
+    return groups
+
+
+def _wrong_shares(model: Model, judged: Judged, groups: RowGroups, table: pd.DataFrame) -> Section:
+    title, dots = (
+        f"Wrong predictions, by {groups.period or groups.column}",
+        Dots("error", "wrong", palette.SIZE),
+    )
+    chart = group_chart(
+        table, title, "Lines are 95% ranges.", [dots], "share of rows", bool(groups.period), True
+    )
+    yield Plot(chart, "group-errors")
 
 
 def _figures(model: Model, judged: Judged, groups: RowGroups, table: pd.DataFrame) -> Section:
@@ -183,7 +201,9 @@ def _figures(model: Model, judged: Judged, groups: RowGroups, table: pd.DataFram
         levels = [Dots("actual", "actual", palette.NEUTRAL), Dots("predicted", "predicted", palette.SIZE)]
         left = chart(f"Mean {target}, {title}", "Where the two part, the model is off.", levels, target)
         errors = [Dots("error", "typical error", palette.SIZE)]
-        right = chart(f"Error, {title}", "The mean distance between prediction and truth.", errors, "error")
+        right = chart(
+            f"Error, {title}", "The mean distance between prediction and truth.", errors, "typical error"
+        )
     else:
         goal = are_of(model, model.classes[judged.goal])
         if len(table) > 1:
