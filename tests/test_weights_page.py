@@ -128,7 +128,7 @@ def test_an_imported_model_only_describes_its_weights(ann, draw):
 def test_grades_open_on_all_classes_and_can_be_predicted_as_a_number(ann, draw):
     app = draw("weights", run=run_on(ann, (TABLE.heat + 0.3 * NOISE).round().clip(-1, 1) + 5).id)
     assert figure(app)["layout"]["title"]["text"] == "What speaks for each class"
-    assert "with heat" in stated(app)[0]
+    assert " heat " in stated(app)[0]
     next(button for button in app.button if "as a number" in button.label).click().run()
     assert ann.open(app.query_params["run"]).recipe.settings.task == "regression"
 

@@ -57,9 +57,11 @@ class Units:
         if self.numbers is None:
             return np.asarray
         numbers = np.unique(self.numbers, return_inverse=True)[1]
-        return partial(
-            _less_shared_part, numbers, min(correlation_within(numbers, residuals), _MOST_LIKENESS)
-        )
+        correlation = min(correlation_within(numbers, residuals), _MOST_LIKENESS)
+        if self.kind == "blocks":  # a run may hold two people, whose difference must not count in full
+            factors = (1 + (np.bincount(numbers)[numbers] - 1) * correlation) ** -0.5
+            return lambda values: (values.T * factors.astype(values.dtype)).T
+        return partial(_less_shared_part, numbers, correlation)
 
 
 def correlation_within(numbers: Ints, residuals: Floats) -> float:

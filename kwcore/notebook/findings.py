@@ -16,7 +16,7 @@ from kwcore.errors import InputError
 from kwcore.model.settings import settings_for
 from kwcore.views.parts.wording import unmarked
 from kwcore.views.shared.finding_words import Worded, finding_cautions
-from kwcore.views.shared.scores import separation_sentence
+from kwcore.views.shared.separation import separation_sentence
 
 _COLUMNS = ["columns", "sentence", "title", "shape", "change", "low", "high", "rows"]
 

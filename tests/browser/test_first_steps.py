@@ -173,7 +173,7 @@ def test_folded_settings_apply_and_survive_a_change_of_c(server, visit):
     tab.choose("Feature scaling", "From")
     tab.page.get_by_text("More settings").click()
     tab.page.get_by_text("Folds", exact=True).click()
-    tab.choose("Make folds", "In row order")
+    tab.choose("Make folds", "In order of time")
     tab.enter("C", 3)
     tab.sees("C 3")
     recipe = Store(server.home).run(tab.params["run"]).recipe

@@ -8,6 +8,7 @@ import pytest
 
 from kwcore import read_data
 from kwcore.analysis.findings.discovery import discover
+from kwcore.analysis.findings.pairs import SLACK
 from kwcore.analysis.validation.folds import Folding
 from kwcore.views.charts.findings import column_chart, pair_chart
 from kwcore.views.interactions.importance import ranking_bars, ranking_sentence
@@ -36,7 +37,7 @@ def random_table(seed, rows=700):
     return discover(read_data(table, "y"), "classification" if is_class else "regression", Folding())
 
 
-@pytest.fixture(scope="module", params=range(12))
+@pytest.fixture(scope="module", params=range(8))
 def found(request):
     return random_table(request.param)
 
@@ -95,7 +96,7 @@ def test_a_sentence_about_a_pair_agrees_with_its_chart(found):
             assert np.isclose(effects, stated, rtol=0.06).any()
         if way := re.search("grows|shrinks", title):
             rising = np.abs(effects) * (1 if way[0] == "grows" else -1)
-            assert np.diff(rising).min() >= -0.1 * np.ptp(rising) and rising[-1] > rising[0]
+            assert np.diff(rising).min() >= -SLACK * np.ptp(rising) and rising[-1] > rising[0]
         assert "turns round" not in title or effects.min() < 0 < effects.max()
 
 

@@ -1,6 +1,5 @@
 """One column's curve in the target's units, with what the plain figures say beside it."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -24,7 +23,10 @@ class Curve:
 
     outcome: Outcome
     column: str
-    twins: Sequence[str] = ()
+
+    @property
+    def twins(self) -> tuple[str, ...]:
+        return self.outcome.twins.get(self.column, ())
 
     @property
     def axis(self) -> Axis:
@@ -52,7 +54,7 @@ class Curve:
     @cached_property
     def added(self) -> Floats:
         """To each row's decision value, by the column and its twins."""
-        return np.asarray(sum(self.outcome.added[name,] for name in (self.column, *self.twins)))
+        return self.outcome.added[self.column,]
 
     @cached_property
     def lines(self) -> pd.DataFrame:
@@ -76,10 +78,12 @@ class Curve:
     def contrast(self, weights: Floats) -> Estimate:
         """Σ weights × levels, for weights that add up to zero."""
         effects, covariance = self._estimate
-        value, on_scale = float(weights @ self.lines.level), float(weights @ effects)
-        stretch = abs(value / on_scale) if value * on_scale > 0 else self.outcome.slope
-        reach = BAND * stretch * float(np.sqrt(max(weights @ covariance @ weights, 0)))
-        return Estimate(value, value - reach, value + reach)
+        # The curve is moved, as far as its doubt allows, in the way that changes this sum most.
+        pull = covariance @ weights
+        moved = BAND * pull / np.sqrt(max(weights @ pull, 1e-300))
+        ends = self.outcome.levels(self.added, np.array([effects - moved, effects + moved])) @ weights
+        value = float(weights @ self.lines.level)
+        return Estimate(value, min(value, *ends.tolist()), max(value, *ends.tolist()))
 
     def rows_in(self, lines: Mask) -> Mask:
         return np.isin(self.row_slots, self.slots[lines])

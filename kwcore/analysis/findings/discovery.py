@@ -1,7 +1,8 @@
 """From a table to its findings: fit it, test the terms on held-out rows, and describe those that hold."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,7 @@ from kwcore.analysis.findings.curves import Curve
 from kwcore.analysis.findings.fits import Outcome, Term, outcomes_of
 from kwcore.analysis.findings.inputs import Screening, is_helper, with_time
 from kwcore.analysis.findings.likeness import correlated_columns, twins_of
-from kwcore.analysis.findings.pairs import describe_pair
+from kwcore.analysis.findings.pairs import counted_reversal, describe_pair
 from kwcore.analysis.findings.results import Finding, Findings
 from kwcore.analysis.findings.shapes import describe
 from kwcore.analysis.findings.support import supported
@@ -27,7 +28,7 @@ from kwcore.analysis.validation.scores import (
     sample_note,
     scores_of,
 )
-from kwcore.data.dataset import Dataset, Label
+from kwcore.data.dataset import Dataset
 from kwcore.data.examples import Examples, Task
 from kwcore.data.related_rows import Units
 from kwcore.data.remarks import Kind
@@ -46,7 +47,9 @@ _MOST_TESTED = 60
 _LEAST_SIZE = 0.02
 # In reaches of the 95% range. Columns that can stand in for one another may each pass on held-out rows.
 _LEAST_CLEARNESS = 1.25
-_KEPT_ROWS = 1000
+_KEPT_ROWS, _MANY_ROWS = 1000, 5000
+# The correlation of a class with that of the row before, and the least share of either class.
+_LASTING, _COMMON = 0.4, 0.15
 _STAGE = "Checking on unseen rows what can be said"
 
 
@@ -61,7 +64,7 @@ def discover(data: Dataset, task: Task, folding: Folding) -> Findings:
     try:
         scored = make_splits(examples, folding)
         # A season cannot be learned from the months before it, so terms are tested on blocks of time.
-        tested = scored if units.times is None else make_splits(_unordered(examples), folding)
+        tested = scored if units.times is None else _unordered_splits(examples, folding)
     except NoScore as error:
         return replace(blank, scores=Scores(reason=str(error)))
     scores, folds = _cross_validated(examples, scored, settings)
@@ -83,8 +86,10 @@ class _Fold:
     """At those rows."""
 
 
-def _unordered(examples: Examples) -> Examples:
-    return replace(examples, units=replace(examples.units or Units(), times=None))
+def _unordered_splits(examples: Examples, folding: Folding) -> list[Split]:
+    """These come on top of the scored folds, so a long table gets fewer."""
+    folding = replace(folding, count=3) if len(examples) > _MANY_ROWS else folding
+    return make_splits(replace(examples, units=replace(examples.units or Units(), times=None)), folding)
 
 
 def _parts(examples: Examples, split: Split) -> tuple[Examples, Examples]:
@@ -111,89 +116,103 @@ def _cross_validated(
 def _fitted(examples: Examples, split: Split, number: int) -> _Fold:
     report(number, number + 1, _STAGE)
     train, test = map(with_time, _parts(examples, split))
-    return _Fold(split[1], outcomes_of(learn_from(train), train.classes, test))
+    learned = learn_from(replace(train, classes=()), 1) if _fits_shares(examples) else learn_from(train)
+    return _Fold(split[1], outcomes_of(learned, train.classes, test))
+
+
+def _fits_shares(examples: Examples) -> bool:
+    """Whether two classes last so long that time parts them cleanly, and log odds would run off.
+
+    Their shares are fitted then, and without pairs: a share that stops at 0 and 1 would pass for one.
+    """
+    units = examples.units or Units()
+    if units.times is None or units.sequence is None or len(examples.classes) != 2:
+        return False
+    series = examples.targets[np.argsort(units.sequence)]
+    is_common = _COMMON < series.mean() < 1 - _COMMON
+    return bool(is_common and np.corrcoef(series[1:], series[:-1])[0, 1] > _LASTING)
 
 
 @dataclass(frozen=True, eq=False)
 class _Tested:
-    """An outcome, its columns with their twins, and the terms that held-out rows support."""
+    """An outcome that knows its twins, and the terms that held-out rows support."""
 
     outcome: Outcome
-    twins: Mapping[str, tuple[str, ...]]
     held: list[Term]
 
     @classmethod
     def of(cls, outcome: Outcome, folds: Sequence[_Fold], column_count: int) -> "_Tested":
-        twins, most = twins_of(outcome), min(_MOST_TESTED, len(outcome.fitted) // 8)
-        pairs = sorted(
-            (term for term in outcome.added if len(term) == 2), key=lambda own: -outcome.added[own].std()
-        )
-        terms = [*((name,) for name in list(twins)[:most]), *pairs[: most // 2]]
-        terms += [term for term in outcome.added if len(term) == 1 and is_helper(term[0])]
-        if not terms:
-            return cls(outcome, twins, [])
-        parts = [[term, *((twin,) for twin in twins.get(term[0], ()) if len(term) == 1)] for term in terms]
-        values, numbers = _held_out(parts, folds, outcome.label, len(outcome.fitted))
-        rows = seeded_subset(len(numbers), 2 * LEARNING_ROWS)
-        likelihood = outcome.learned.outputs[outcome.output].likelihood
-        observed = (
-            outcome.observed
-            if outcome.label is not None
-            else np.clip(outcome.observed, likelihood.targets.min(), likelihood.targets.max())
-        )
+        outcome = replace(outcome, twins=twins_of(outcome))
+        added, most = outcome.added, min(_MOST_TESTED, len(outcome.fitted) // 8)
+        pairs = sorted((term for term in added if len(set(term)) == 2), key=lambda term: -added[term].std())
+        terms = [*((name,) for name in list(outcome.twins)[:most]), *pairs[: most // 2]]
         choices = {1: column_count, 2: column_count * (column_count - 1) // 2}
         outputs = len(outcome.learned.outputs)
+        rivals = {term: 0 if any(map(is_helper, term)) else outputs * choices[len(term)] for term in terms}
+        rivals |= {term: 0 for term in added if len(term) == 1 and is_helper(term[0])}
+        if not rivals:
+            return cls(outcome, [])
+        values, numbers = _held_out(list(rivals), folds, outcome)
+        rows = seeded_subset(len(numbers), 2 * LEARNING_ROWS)
+        likelihood = outcome.learned.outputs[outcome.output].likelihood
+        observed = np.clip(outcome.observed[rows], likelihood.targets.min(), likelihood.targets.max())
+        units = (outcome.examples.units or Units()).take(rows)
         clearness = supported(
-            values[rows],
-            numbers[rows],
-            replace(likelihood, targets=observed[rows]),
-            (outcome.examples.units or Units()).take(rows),
-            [0 if any(map(is_helper, term)) else max(choices[len(term)], 1) * outputs for term in terms],
+            values[rows], numbers[rows], replace(likelihood, targets=observed), units, list(rivals.values())
         )
-        held = [
-            term for term, own in zip(terms, clearness, strict=True) if own and not any(map(is_helper, term))
-        ]
-        return cls(outcome, twins, held)
+        return cls(
+            outcome, [term for term, own in zip(rivals, clearness, strict=True) if own and rivals[term]]
+        )
 
     def findings(self) -> Iterator[Finding]:
         for term in self.held:
             if len(term) == 2:
                 found, needed = describe_pair(self.outcome, term), 1.0
             else:
-                found, needed = describe(Curve(self.outcome, term[0], self.twins[term[0]])), _LEAST_CLEARNESS
-            if found and abs(found.change.value) > needed * (found.change.high - found.change.value):
+                found, needed = describe(Curve(self.outcome, term[0])), _LEAST_CLEARNESS
+            if found and found.change.is_clear(needed):
+                yield found
+
+    def negations(self, words: Collection[str]) -> Iterator[Finding]:
+        """The words that a word of a found pair turns round."""
+        paired = {name for term in self.held if len(term) == 2 for name in term if name in words}
+        for first, second in product((name for name in self.outcome.places if name in words), sorted(paired)):
+            if first != second and (found := counted_reversal(self.outcome, first, second)):
                 yield found
 
     def sizes(self) -> pd.Series:
         """For each column, how far it moves the outcome, with its twins and half of each of its pairs."""
-        outcome, sizes = self.outcome, {}
-        for name, twins in self.twins.items():
-            names = {name, *twins}
-            halves = (own / 2 for term, own in outcome.added.items() if len(term) == 2 and names & set(term))
-            added = sum(halves, start=Curve(outcome, name, twins).added)
-            sizes[name] = outcome.size(added)
+        added, sizes = self.outcome.added, {}
+        for name in self.outcome.twins:
+            halves = (own / 2 for term, own in added.items() if len(term) == 2 and name in term)
+            sizes[name] = self.outcome.size(sum(halves, start=added[name,]))
         return pd.Series(sizes, dtype=np.float64)
 
 
-def _held_out(
-    parts: Sequence[Sequence[Term]], folds: Sequence[_Fold], label: Label | None, rows: int
-) -> tuple[Floats, Ints]:
-    """rows × sums of terms, from the fits that did not see the rows; and each row's fold."""
-    values, numbers = np.zeros((rows, len(parts))), np.full(rows, -1)
+def _held_out(terms: Sequence[Term], folds: Sequence[_Fold], whole: Outcome) -> tuple[Floats, Ints]:
+    """rows × terms, from the fits that did not see the rows; and each row's fold."""
+    values, numbers = np.zeros((len(whole.fitted), len(terms))), np.full(len(whole.fitted), -1)
     for number, fold in enumerate(folds):
         numbers[fold.rows] = number
-        for outcome in (each for each in fold.outcomes if each.label == label):
+        for outcome in (
+            replace(each, twins=whole.twins) for each in fold.outcomes if each.label == whole.label
+        ):
             scale = outcome.learned.outputs[outcome.output].likelihood.scale
-            for place, terms in enumerate(parts):
-                values[fold.rows, place] = sum(outcome.added.get(term, 0) for term in terms) / scale
+            for place, term in enumerate(terms):
+                values[fold.rows, place] = outcome.added.get(term, 0) / scale
     return values, numbers
 
 
 def _summed_up(blank: Findings, tested: Sequence[_Tested], examples: Examples) -> Findings:
     """Of several classes, a column or a pair is told for the one that it moves most."""
-    best: dict[frozenset[str], Finding] = {}
+    best: dict[Term, Finding] = {}
     for found in sorted((found for each in tested for found in each.findings()), key=lambda own: -own.size):
-        best.setdefault(frozenset(found.columns), found)
+        best.setdefault(found.key, found)
+    added = list(best.values())
+    for found in (found for each in tested for found in each.negations(examples.schema.word_inputs)):
+        if not ((known := best.get(found.key)) and known.is_counted):
+            best[found.key] = found
+    best = dict(sorted(best.items(), key=lambda item: -item[1].size))
     sizes = pd.concat([each.sizes() for each in tested], axis=1).max(axis=1)
     sizes = sizes.sort_values(ascending=False, kind="stable")
     outcome, names = tested[0].outcome, list(sizes.index)
@@ -215,7 +234,7 @@ def _summed_up(blank: Findings, tested: Sequence[_Tested], examples: Examples) -
         ranking=ranking,
         words=examples.schema.parts_among(names),
         positions=examples.positions[rows],
-        added=_added(outcome, list(best.values()), rows) if len(tested) == 1 else {},
+        added=_added(outcome, added, rows) if len(tested) == 1 else {},
     )
 
 
@@ -225,7 +244,8 @@ def _in_order(found: Sequence[Finding], sizes: pd.Series) -> tuple[Finding, ...]
     ordered = list(columns)
     for pair in (each for each in found if each.is_pair):
         larger = [place + 1 for place, each in enumerate(ordered) if each.size >= pair.size]
-        ordered.insert(max(larger, default=0), pair)
+        is_led = bool(columns) and columns[0].size >= pair.size / 2  # a column is easier to start with
+        ordered.insert(max(larger, default=int(is_led)), pair)
     first = next((each for each in ordered if each.is_pair), None)
     if first and ordered.index(first) >= LEADING and first.size >= ordered[LEADING - 1].size / 2:
         ordered.insert(LEADING - 1, ordered.pop(ordered.index(first)))
@@ -233,10 +253,5 @@ def _in_order(found: Sequence[Finding], sizes: pd.Series) -> tuple[Finding, ...]
 
 
 def _added(outcome: Outcome, found: Sequence[Finding], rows: Ints) -> dict[Term, Floats]:
-    added = {}
-    for each in found:
-        term = tuple(sorted(each.columns, key=outcome.places.__getitem__))
-        added[each.columns] = sum(
-            outcome.added[own][rows] for own in (term, *((twin,) for twin in each.twins))
-        )
+    added = {each.key: outcome.added[each.key][rows] for each in found}
     return added | {(): outcome.fitted[rows] - sum(added.values())}

@@ -1,6 +1,7 @@
 """An additive fit as findings read it: terms by name, and outcomes in the target's own units."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TypeAlias
 
@@ -14,7 +15,7 @@ from kwcore.model.additive.learning import Learned
 from kwcore.space.additive.tables import Tables, looked_up, shares_of
 from kwcore.space.arrays import Floats
 
-# One column, or two in the table's order.
+# One column, or two in the order of their names.
 Term: TypeAlias = tuple[str, ...]
 
 _AVERAGED_ROWS = 2000
@@ -28,6 +29,8 @@ class Outcome:
     learned: Learned
     output: int
     label: Label | None
+    twins: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """For a column, those whose terms are counted as its own."""
 
     @property
     def tables(self) -> Tables:
@@ -52,25 +55,28 @@ class Outcome:
         """What each term adds to each row's decision value."""
         tables, names = self.tables, self.examples.schema.inputs
         shares = shares_of(tables.axes, self.values)
-        added: dict[Term, Floats] = {
-            (name,): own @ curve for name, own, curve in zip(names, shares, tables.curves, strict=True)
-        }
-        for (a, b), surface in tables.surfaces.items():
-            added[names[a], names[b]] = looked_up(surface, shares[a], shares[b])
+        leaders = {twin: name for name, twins in self.twins.items() for twin in twins}
+        added: dict[Term, Floats] = {}
+
+        def add(columns: tuple[int, ...], amounts: Floats) -> None:
+            term = tuple(sorted(leaders.get(names[column], names[column]) for column in columns))
+            added[term] = added.get(term, 0) + amounts
+
+        for column, curve in enumerate(tables.curves):
+            add((column,), shares[column] @ curve)
+        for (first, second), surface in tables.surfaces.items():
+            add((first, second), looked_up(surface, shares[first], shares[second]))
         return added
 
     @cached_property
     def fitted(self) -> Floats:
         return np.asarray(self.tables.intercept + sum(self.added.values()))
 
-    @cached_property
-    def slope(self) -> float:
-        """What a small change of the decision value does to the outcome, on average."""
-        step = 0.01 * self.fitted.std() or 1.0
-        return float(np.diff(self.levels(np.zeros(len(self.fitted)), np.array([0, step])))[0] / step)
-
     def response(self, decisions: Floats) -> Floats:
-        return self.learned.link.apply(decisions) if self.label is None else special.expit(decisions)
+        if self.learned.output_classes:
+            return np.asarray(special.expit(decisions))
+        outcomes = self.learned.link.apply(decisions)
+        return outcomes if self.label is None else np.clip(outcomes, 0, 1)
 
     def levels(self, removed: Floats, amounts: Floats) -> Floats:
         """The mean outcome if all rows had each of `amounts` in place of what is `removed` from them."""
@@ -82,11 +88,18 @@ class Outcome:
 
     def size(self, added: Floats) -> float:
         """The standard deviation of the mean outcome, as all rows get what each row has of `added`."""
-        amounts = np.linspace(added.min(), added.max(), 20)
-        return float(np.interp(added, amounts, self.levels(added, amounts)).std())
+        return float(self.row_levels(added, added).std())
+
+    def row_levels(self, removed: Floats, amounts: Floats) -> Floats:
+        """`levels` for as many amounts as there are rows."""
+        grid = np.linspace(amounts.min(), amounts.max(), 60)
+        return np.asarray(np.interp(amounts, grid, self.levels(removed, grid)))
 
 
 def outcomes_of(learned: Learned, classes: tuple[Label, ...], examples: Examples) -> list[Outcome]:
-    """`classes` are those of the rows that were learned from."""
+    """`classes` are those of the rows that were learned from. Two may have been fitted as 0 and 1."""
     labels: list[Label | None] = [classes[place] for place in learned.output_classes]
-    return [Outcome(examples, learned, output, label) for output, label in enumerate(labels or [None])]
+    return [
+        Outcome(examples, learned, output, label)
+        for output, label in enumerate(labels or [classes[-1] if classes else None])
+    ]

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 from scipy import linalg
 
 from kwcore.analysis.findings.fits import Outcome
@@ -11,12 +12,12 @@ from kwcore.analysis.trust.twins import MIN_LIKENESS
 from kwcore.analysis.trust.variables import variables_of
 from kwcore.data.examples import Examples
 
-_TWINS = 0.95
+_TWINS, _COPIES = 0.95, 0.995
 _COMPARED_ROWS = 3000
 
 
 def twins_of(outcome: Outcome) -> dict[str, tuple[str, ...]]:
-    """The columns that add something, the largest first, each with those whose terms are nearly its own.
+    """The columns that add something, the largest first, each with those that are nearly the same.
 
     A fit shares an effect among such columns at will, and nobody can move one and hold the others equal.
     """
@@ -26,13 +27,16 @@ def twins_of(outcome: Outcome) -> dict[str, tuple[str, ...]]:
     if not names:
         return {}
     step = len(outcome.fitted) // _COMPARED_ROWS + 1
+    ranks = pd.DataFrame(outcome.values[::step, [outcome.places[name] for name in names]]).rank()
     with np.errstate(invalid="ignore", divide="ignore"):
-        likeness = np.atleast_2d(np.corrcoef([outcome.added[name,][::step] for name in names]))
+        are_alike = np.atleast_2d(np.corrcoef([outcome.added[name,][::step] for name in names])) >= _TWINS
+        # Between a column and its copy in other units, the terms may even cancel.
+        are_alike |= np.abs(np.corrcoef(ranks.fillna(ranks.mean()), rowvar=False)) >= _COPIES
     found, is_free = {}, np.ones(len(names), dtype=bool)
     for place, name in enumerate(names):
         if is_free[place]:
             is_free[place] = False
-            followers = np.flatnonzero(is_free & (likeness[place] >= _TWINS))
+            followers = np.flatnonzero(is_free & are_alike[place])
             is_free[followers] = False
             found[name] = tuple(names[follower] for follower in followers)
     return found

@@ -9,13 +9,16 @@ from kwcore.analysis.findings.curves import MIN_ROWS, round_value
 from kwcore.analysis.findings.fits import Outcome, Term
 from kwcore.analysis.findings.results import Estimate, Finding, Shape, Side, Span, Value
 from kwcore.data.cells.labels import GAP_LEVEL
+from kwcore.data.roles import are_whole
 from kwcore.model.additive.expansion import BAND
 from kwcore.space.arrays import Floats, Ints
 
 # A step back of this share of the range does not break a steady change.
-SLACK = 0.1
+SLACK = 0.2
 # An effect of the other sign that is smaller than this share of the largest may owe its sign to chance.
 _REVERSAL = 0.25
+_BEYOND_DOUBT = 3.5  # standard errors, on each side
+_FAVOUR = 1.5
 _MOST_LEVELS = 8
 _ROWS_A_CELL = 15
 
@@ -25,9 +28,40 @@ def describe_pair(outcome: Outcome, term: Term) -> Finding | None:
     ordered = sorted(term, key=lambda name: -outcome.added[name,].std())
     offers = [_one_way(outcome, term, *names) for names in (ordered, ordered[::-1])]
     found = [
-        (clearness * favour, each) for (clearness, each), favour in zip(offers, (1.5, 1), strict=True) if each
+        (clearness * favour, each)
+        for (clearness, each), favour in zip(offers, (_FAVOUR, 1), strict=True)
+        if each
     ]
     return max(found, key=lambda offer: offer[0])[1] if found else None
+
+
+def counted_reversal(outcome: Outcome, first: str, second: str) -> Finding | None:
+    """If `second` turns the effect of `first` round in the plain figures, beyond all doubt.
+
+    Words such as "good" and "bad" take each other's place, so a fit needs the pair of only one with "not".
+    """
+    (down, first_values), (across, second_values) = _groups(outcome, first), _groups(outcome, second)
+    cells = pd.Series(outcome.observed).groupby([down, across]).agg(["mean", "size"])
+    if len(first_values) != 2 or len(cells) != 4 or cells["size"].min() < MIN_ROWS:
+        return None
+    means, rows = (cells[name].to_numpy().reshape(2, 2) for name in ("mean", "size"))
+    effects, errors = means[1] - means[0], outcome.observed.std() * np.sqrt((1 / rows).sum(axis=0))
+    if effects.prod() >= 0 or (np.abs(effects) < _BEYOND_DOUBT * errors).any():
+        return None
+    one, other = (Side((second_values[b],), effects[b], effects[b], int(rows[:, b].sum())) for b in (0, 1))
+    change, reach = float(effects[0] - effects[1]), BAND * float(np.linalg.norm(errors))
+    lines = {"first": np.repeat(first_values, 2), "second": second_values * 2, "level": means.ravel()}
+    return Finding(
+        (first, second),
+        outcome.label,
+        Shape.REVERSES,
+        (one, other),
+        Estimate(change, change - reach, change + reach),
+        pd.DataFrame(lines | {"plain": means.ravel(), "rows": rows.ravel()}),
+        abs(change) * float(down.std() * across.std()),
+        moved=tuple(first_values),
+        is_counted=True,
+    )
 
 
 def _one_way(outcome: Outcome, term: Term, first: str, second: str) -> tuple[float, Finding | None]:
@@ -39,16 +73,22 @@ def _one_way(outcome: Outcome, term: Term, first: str, second: str) -> tuple[flo
     joint, plain = (
         _means(cells, own, rows.size).reshape(shape) for own in (outcome.added[term], outcome.observed)
     )
-    own_first, own_second = outcome.added[first,], outcome.added[second,]
-    amounts = joint + _means(down, own_first, shape[0])[:, None] + _means(across, own_second, shape[1])
-    levels = outcome.levels(outcome.added[term] + own_first + own_second, amounts)
+    added = amounts = outcome.added[term] + outcome.added[first,] + outcome.added[second,]
+    for name, groups, count in ((first, down, shape[0]), (second, across, shape[1])):
+        # Each column adds the same on average all along its group, so that only the pair bends the lines.
+        own = outcome.added[name,]
+        amounts = amounts + known * (
+            _means(groups, own, count)[groups] - _means(cells, own, rows.size)[cells]
+        )
+    levels = _means(cells, outcome.row_levels(added, amounts), rows.size).reshape(shape)
 
     def shown(pair: tuple[int, int]) -> float:
         if (filled := rows[list(pair)].min(axis=0) >= MIN_ROWS).sum() < 2:
             return 0.0
         weights = 1 / (1 / rows[np.ix_(pair, filled)]).sum(axis=0)
         changes = np.diff(joint[np.ix_(pair, filled)], axis=0)[0]
-        return float(np.sqrt(weights @ (changes - np.average(changes, weights=weights)) ** 2))
+        favour = _FAVOUR if pair == (0, shape[0] - 1) else 1  # from low to high is easier to follow
+        return favour * float(np.sqrt(weights @ (changes - np.average(changes, weights=weights)) ** 2))
 
     moved = max(combinations(range(shape[0]), 2), key=shown, default=None)
     if moved is None or not shown(moved):
@@ -115,7 +155,9 @@ def _groups(outcome: Outcome, column: str) -> tuple[Ints, list[Value]]:
     groups, spans = np.where(is_gap, -1, np.searchsorted(cuts, values)), []
     for low, high in pairwise([-np.inf, *cuts, np.inf]):
         own = distinct[(distinct > low) & (distinct <= high)]
-        spans.append(float(own[0]) if len(own) == 1 else Span(float(low), float(high), is_above=True))
+        is_next = len(own) and are_whole(own) and own[0] == low + 1 and low < 100
+        span = Span(float(low + 1), float(high)) if is_next else Span(float(low), float(high), is_above=True)
+        spans.append(float(own[0]) if len(own) == 1 else span)
     return groups, list(spans)
 
 

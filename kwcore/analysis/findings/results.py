@@ -56,6 +56,12 @@ class Estimate(NamedTuple):
     high: float
     """With `low`, the 95% range."""
 
+    def is_clear(self, reaches: float = 1.0) -> bool:
+        """Whether zero lies this many times as far away as the nearer end of the range."""
+        return abs(self.value) > reaches * (
+            self.value - self.low if self.value > 0 else self.high - self.value
+        )
+
 
 @dataclass(frozen=True)
 class Side:
@@ -94,6 +100,13 @@ class Finding:
     """If the plain figures say the opposite: the column that accounts for most of that, or "" for none."""
     twins: tuple[str, ...] = ()
     """Columns that are nearly this one, and are counted with it."""
+    is_counted: bool = False
+    """Whether its levels are plain figures, with nothing held equal."""
+
+    @property
+    def key(self) -> tuple[str, ...]:
+        """The same for a pair, whichever way round it is told."""
+        return tuple(sorted(self.columns))
 
     @property
     def is_pair(self) -> bool:
@@ -127,7 +140,7 @@ class Findings:
     positions: Ints = field(default_factory=lambda: np.arange(0))
     """Some rows of the data, to hold a model against."""
     added: dict[tuple[str, ...], Floats] = field(default_factory=dict)
-    """What each finding adds to the fit in those rows; under (), what all other terms do."""
+    """What each finding adds to the fit in those rows, under its `key`; under (), what all other terms do."""
 
     def correlated_with(self, column: str) -> tuple[str, ...]:
         return next(iter(self.ranking.correlated_with[self.ranking.column == column]), ())

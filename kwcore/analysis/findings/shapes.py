@@ -72,7 +72,7 @@ def _of_levels(curve: Curve) -> Finding:
     def least_difference(pair: tuple[int, ...]) -> float:
         """With a large group counting for more than a small one."""
         change = curve.contrast(each[pair[0]] - each[pair[1]])
-        return float(change.low * min(rows[list(pair)]) ** 0.25)
+        return float(change.low * min(rows[list(pair)]) ** 0.4)
 
     first, second = max(combinations(telling[np.argsort(-levels[telling])], 2), key=least_difference)
     if not curve.axis.is_category and len(levels) == 2:
@@ -86,11 +86,13 @@ def _of_numbers(curve: Curve, count: int) -> Finding:
     turns = turning_points(levels)
     if len(turns) == 2:
         return _step(curve, count) or _slope(curve, count)
+    if count <= _MOST_NAMED:
+        return _of_levels(curve)
     legs = [curve.contrast(each[a] - each[b]) for a, b in pairwise(turns)]
     rows = curve.lines.rows.to_numpy()[:count]
     shares = (rows.cumsum() - rows / 2) / rows.sum()
     # One clear turn, with many rows on either side, is a peak or a dip wherever it lies.
-    is_turn = sum(leg.low * leg.high > 0 for leg in legs) >= 2
+    is_turn = sum(leg.is_clear() for leg in legs) >= 2
     is_one_turn = is_turn and len(turns) == 3 and _THIN_SIDE < shares[turns[1]] < 1 - _THIN_SIDE
     covariance = np.cov(shares, levels, aweights=rows)
     trend = covariance[0, 1] / np.sqrt(covariance[0, 0] * covariance[1, 1])
@@ -240,7 +242,7 @@ def _finding(curve: Curve, shape: Shape, first: _Part, second: _Part) -> Finding
         lines,
         float(size),
         explained_by=_reversing_column(curve, change, first.rows, second.rows),
-        twins=tuple(curve.twins),
+        twins=curve.twins,
     )
 
 
@@ -255,7 +257,7 @@ def _reversing_column(curve: Curve, change: Estimate, first: Mask, second: Mask)
     pulls = {
         term[0]: sign * (added[second].mean() - added[first].mean())
         for term, added in outcome.added.items()
-        if len(term) == 1 and term[0] not in (curve.column, *curve.twins)
+        if len(term) == 1 and term[0] != curve.column
     }
     most = max(pulls, key=pulls.__getitem__, default="")
     return most if pulls.get(most, 0) > 0 and not is_helper(most) else ""

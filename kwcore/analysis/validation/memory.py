@@ -12,6 +12,7 @@ from kwcore.model.additive.fitting import column_values, learn_from
 from kwcore.space.arrays import Floats, Ints, dense, is_sparse, seeded_subset
 
 _CLEAR = 0.2
+_WANDERING = 0.85
 _PROBED_ROWS = 2000
 _READ_ROWS = 50_000
 _MAX_COLUMNS = 200
@@ -54,15 +55,22 @@ class Memory:
             return bool(np.mean(_lag_one(self._columns_given_target) > 0.5) > 0.5)
         if _lag_one(self._columns).max(initial=0) <= limit:
             return False
-        design = np.column_stack([np.ones(len(self._read)), self._columns])
-        misses = self._signals - design @ np.linalg.lstsq(design.T @ design, design.T @ self._signals)[0]
-        may_have = max(_lag_one(self._signals).max(), _lag_one(misses).max()) > limit  # spares the fit
-        return bool(may_have and _lag_one(self._residuals).max() > limit)
+        misses = _unexplained(self._signals, self._columns)
+        if max(_lag_one(self._signals).max(), _lag_one(misses).max()) <= limit:  # spares the fit
+            return False
+        # A fit can follow a slow target with any slow columns, so there its residuals are no clean bill.
+        if self._has_wandering_column() or (self.is_trend and not self._has_sorting_column()):
+            return True
+        return bool(_lag_one(self._residuals).max() > limit)
+
+    @property
+    def is_in_target(self) -> bool:
+        """Whether the target itself has memory, whatever the columns explain of that."""
+        return bool(not self._is_sorted and _lag_one(self._signals).max() > 4 / np.sqrt(len(self._read)))
 
     @property
     def is_trend(self) -> bool:
-        has_memory = not self._is_sorted and _lag_one(self._signals).max() > 4 / np.sqrt(len(self._read))
-        return bool(has_memory and _STRETCHES * _duration(self._signals) > len(self._read))
+        return bool(self.is_in_target and _STRETCHES * _duration(self._signals) > len(self._read))
 
     def blocks(self, times: Ints | None = None) -> Ints:
         """For each row its block, four times as long as the memory. Rows of one time are in one block."""
@@ -82,14 +90,50 @@ class Memory:
             else blocks[np.unique(self.copies, return_index=True)[1]][self.copies]
         )
 
+    def _has_wandering_column(self) -> bool:
+        """One that moves up and down in small steps, as no sorting of rows makes a column do."""
+        steps = np.diff(self._columns, axis=0)
+        turns = np.minimum(np.mean(steps > 0, axis=0), np.mean(steps < 0, axis=0)) > 0.2
+        ranks = pd.DataFrame(self._columns[:, turns]).rank().to_numpy()
+        places = np.linspace(-1, 1, len(ranks))[:, None]
+        return bool((_lag_one(_unexplained(ranks, places ** [1, 2, 3])) > _WANDERING).any())
+
+    def _has_sorting_column(self) -> bool:
+        """One that the rows are sorted by, so that their order tells nothing that the columns do not."""
+        steps = np.diff(self._columns, axis=0)
+        turns = np.minimum(np.sum(steps > 0, axis=0), np.sum(steps < 0, axis=0))
+        return bool(((turns <= 1) & (_lag_one(self._columns) > 0.5)).any())
+
+    def runs(self) -> Ints | None:
+        """Each row's run, if the columns stay put and then jump, as from one person's rows to the next's."""
+        if len(self._read) < len(self.order):
+            return None
+        shares = np.geomspace(0.01, 0.5, 30)
+        high, low = (np.quantile(self._jumps, 1 - factor * shares) for factor in (0.7, 1.5))
+        by_chance = special.chdtri(1, 0.7 * shares) / special.chdtri(1, 1.5 * shares)  # in one smooth column
+        breaks = high / (low + 1e-9) / by_chance
+        runs = np.cumsum(self._jumps > np.minimum(0.6 * high, 8 * low)[breaks.argmax()] + 1e-9)
+        if breaks.max() < 2 or runs[-1] < _STRETCHES:
+            return None
+        means = pd.DataFrame(self._signals).groupby(runs).mean().to_numpy()
+        is_lasting = _lag_one(means - means.mean(axis=0)).max() > max(_CLEAR, 3 / np.sqrt(len(means)))
+        return None if is_lasting else runs[self.sequence]
+
+    @cached_property
+    def _jumps(self) -> Floats:
+        """How much the lasting columns change from the row before, beside what each usually does."""
+        steps = np.diff(self._columns, axis=0, prepend=self._columns[:1]) ** 2
+        return np.asarray(
+            steps / (np.median(steps, axis=0) + 1e-3) @ np.maximum(_lag_one(self._columns), 0) ** 4
+        )
+
     def _at_jumps(self, starts: Ints) -> Ints:
         """Each start, moved to where the lasting columns change most: between two people, not within one."""
         reach, rows = int(starts[0]) // 3, len(self.order)
         if len(self._read) < rows:
             return starts
-        jumps = np.diff(self._columns, axis=0, prepend=0) ** 2 @ np.maximum(_lag_one(self._columns), 0) ** 4
         near = np.clip(starts[:, None] + np.arange(-reach, reach + 1), 1, rows - 1)
-        return np.asarray(near[np.arange(len(starts)), jumps[near].argmax(axis=1)])
+        return np.asarray(near[np.arange(len(starts)), self._jumps[near].argmax(axis=1)])
 
     @cached_property
     def _read(self) -> Ints:
@@ -156,6 +200,11 @@ def probe_residuals(examples: Examples, learned_from: Ints) -> Floats:
     else:
         misses = (examples.targets[:, None] - learned.link.apply(fitted)) / np.abs(examples.targets).max()
     return np.asarray(misses - misses.mean(axis=0))
+
+
+def _unexplained(series: Floats, by: Floats) -> Floats:
+    design = np.column_stack([np.ones(len(by)), by])
+    return np.asarray(series - design @ np.linalg.lstsq(design.T @ design, design.T @ series)[0])
 
 
 def _lag_one(series: Floats) -> Floats:

@@ -43,6 +43,8 @@ def find_units(data: Dataset, examples: Examples) -> Units:
         return _in_time(plain, examples, *date)
     memory = Memory.in_order(examples, np.arange(len(examples)), plain.copies)
     if memory.is_clear:
+        if (runs := memory.runs()) is not None and _are_small(runs):
+            return replace(plain, kind="blocks", numbers=runs)
         blocks = replace(plain, kind="blocks", numbers=memory.blocks(), sequence=memory.sequence)
         times = np.arange(len(examples))
         is_forward = memory.is_trend and _scores_later_rows(examples, times)
@@ -150,7 +152,7 @@ def _in_time(plain: Units, examples: Examples, columns: tuple[str, ...], times: 
     if len(examples) < _MIN_ROWS or examples.target is None:
         return units
     memory = Memory.in_time(examples, times, plain.copies)
-    if memory.is_clear or memory.is_trend:
+    if memory.is_in_target or memory.is_clear:
         return replace(units, numbers=memory.blocks(times), sequence=memory.sequence)
     return units
 

@@ -11,6 +11,7 @@ from kwcore.views.shared.finding_words import Worded, value_text
 
 _PLOT, _LEVEL, _MOST_LEVELS = 220, 24, 30
 _EQUAL, _PLAIN = "Other things equal", "As counted"
+_HEADINGS = {"level": _EQUAL.lower(), "plain": _PLAIN.lower()}
 
 
 def column_chart(worded: Worded, lines: pd.DataFrame) -> Chart:
@@ -40,7 +41,7 @@ def column_chart(worded: Worded, lines: pd.DataFrame) -> Chart:
         (panels.add_bars if as_levels else panels.add_curve)(0, curve.assign(effect=curve.level))
     if len(lines) < len(found.lines) and as_levels:
         reading += f" {len(lines)} of {len(found.lines)} levels are drawn."
-    table = lines.rename(columns={"level": _EQUAL.lower(), "plain": _PLAIN.lower()})
+    table = lines.rename(columns=_HEADINGS)
     height = panels.height + (36 if is_reversed else 0)
     return style.chart(
         unmarked(worded.title), reading, panels.traces, table, height, **panels.layout | layout
@@ -77,9 +78,9 @@ def pair_chart(worded: Worded) -> Chart:
     ]
     return style.chart(
         unmarked(worded.title),
-        f"{_what(worded)}, other things equal. The distance between the lines is the effect.",
+        f"{_what(worded)}, {worded.kind}. The distance between the lines is the effect.",
         traces,
-        table.rename(columns={"level": _EQUAL.lower(), "plain": _PLAIN.lower()}),
+        table.drop(columns="level" if found.is_counted else []).rename(columns=_HEADINGS),
         250,
         xaxis=style.named_axis(list(lines[0]["second"])) | style.titled(unmarked(worded.name(second))),
         yaxis={"tickformat": number, "nticks": 5, "fixedrange": True},

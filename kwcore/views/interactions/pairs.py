@@ -55,8 +55,8 @@ def _described_pair(opened: OpenRun, findings: Findings, found: Finding) -> Sect
 def _use(opened: OpenRun, findings: Findings, found: Finding) -> Section:
     # Quietly, or each pair would draw the same progress bar.
     shares = yield from wait(followed_by_model(opened, findings), "Looking for it in the model", quietly=True)
-    if found.columns in shares:
-        yield departure_sentence(findings, found, shares[found.columns]) or "Your model uses this pair."
+    if found.key in shares:
+        yield departure_sentence(findings, found, shares[found.key]) or "Your model uses this pair."
 
 
 def found_sentence(findings: Findings) -> str:

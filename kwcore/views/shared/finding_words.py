@@ -44,7 +44,7 @@ class Worded:
         figures = self._pair_figures() if found.is_pair else self._figures()
         twins = f" (with {named(found.twins)}, which move{'s' * (len(found.twins) == 1)} with it)"
         claim = self._claim() + (twins if found.twins else "")
-        return self._short(f"Other things equal, {claim}: {figures}.{self._reversal()}")
+        return self._short(f"{self.kind.capitalize()}, {claim}: {figures}.{self._reversal()}")
 
     @property
     def pair_range(self) -> str:
@@ -52,6 +52,11 @@ class Worded:
         size, *ends = (self.amount(abs(each)) for each in self.found.change)
         span = " to ".join(ends if self.found.change.value > 0 else ends[::-1])
         return f"The two effects differ by about {size}{self.points} ({span})."
+
+    @property
+    def kind(self) -> str:
+        """Which kind of figure it gives."""
+        return "as counted" if self.found.is_counted else "other things equal"
 
     @property
     def subject(self) -> str:
@@ -181,8 +186,8 @@ def value_text(value: Value) -> str:
             return f"{value_text(high)} or less"
         case Span(low, high, is_above) if np.isinf(high):
             return f"above {value_text(low)}" if is_above else f"{value_text(low)} or more"
-        case Span(low, high, _):
-            return f"{value_text(low)} to {value_text(high)}"
+        case Span(low, high, is_above):
+            return ("above {} up to {}" if is_above else "{} to {}").format(value_text(low), value_text(high))
     is_like_a_year = 1000 <= value < 2200 and value == round(value)
     return f"{value:.0f}" if is_like_a_year else plain_number(value)
 

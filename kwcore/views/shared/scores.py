@@ -4,7 +4,6 @@ from collections.abc import Generator
 from functools import partial
 
 from kwcore.analysis.trust.verdict import Verdict, verdict_of
-from kwcore.analysis.validation.folds import Separation
 from kwcore.analysis.validation.metrics import METRIC_NAMES
 from kwcore.analysis.validation.predictions import score_model
 from kwcore.analysis.validation.scores import (
@@ -21,7 +20,7 @@ from kwcore.store.codec import scores_from, scores_record
 from kwcore.views.parts.evidence import overall
 from kwcore.views.parts.phrases import MAX_NAMED, score_style
 from kwcore.views.parts.section import Caution, Part, Section, wait
-from kwcore.views.parts.wording import class_text, mark
+from kwcore.views.parts.wording import class_text
 from kwcore.workspace.open_run import OpenRun
 from kwcore.workspace.results import Stored, Work, result
 
@@ -92,28 +91,6 @@ def score_sentence(scores: Scores) -> str:
     others = f"{', '.join(first)} and {last}" if first else last
     score = f"{METRIC_NAMES[metric]} on unseen rows is {text[THIS_MODEL]}, against {others}."
     return f"{score} {scores.reason}".strip()
-
-
-def separation_sentence(separation: Separation | None) -> str:
-    """What the folds kept apart, and why."""
-    if separation is None:
-        return ""
-    kind, columns, count, was_asked_for = separation
-    names = " and ".join(map(mark, columns))
-    what, why = {
-        "rows": ("Rows were shuffled into folds", "nothing shows that any belong together"),
-        "copies": (f"Copies of a row stayed in one fold ({count:,} distinct rows)", "a copy is not unseen"),
-        "groups": (
-            f"Rows with the same {names} stayed in one fold ({count:,} groups)",
-            "a model could recognise them",
-        ),
-        "blocks": (f"Rows stayed together in {count:,} runs", "neighbours in the file are alike"),
-        "order": (
-            f"Later rows were predicted from earlier ones, by {names or 'their order in the file'}",
-            "a model cannot know the future" if columns else "the target drifts along it",
-        ),
-    }[kind]
-    return f"{what}, as you chose." if was_asked_for and kind != "copies" else f"{what}, since {why}."
 
 
 def flaw_sentence(verdict: Verdict, model: Model, who: str, searched: bool) -> str:

@@ -27,7 +27,8 @@ from kwcore.views.parts.section import (
 from kwcore.views.parts.style import Chart
 from kwcore.views.shared.plain_score import plain_score
 from kwcore.views.shared.predictions import file_notices, goal_choice, scored_rows
-from kwcore.views.shared.scores import run_scores, score_sentence, separation_sentence
+from kwcore.views.shared.scores import run_scores, score_sentence
+from kwcore.views.shared.separation import separation_sentence
 from kwcore.views.train.threshold import has_chances
 from kwcore.workspace.open_run import OpenRun
 

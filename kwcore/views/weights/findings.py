@@ -28,13 +28,8 @@ from kwcore.views.shared.findings import (
     table_findings,
 )
 from kwcore.views.shared.plain_score import plain_score
-from kwcore.views.shared.scores import (
-    CHECKING,
-    flaw,
-    score_sentence,
-    scores_if_any,
-    separation_sentence,
-)
+from kwcore.views.shared.scores import CHECKING, flaw, score_sentence, scores_if_any
+from kwcore.views.shared.separation import separation_sentence
 from kwcore.views.shared.terms import of_term_table, ranked
 from kwcore.workspace import link_choices
 from kwcore.workspace.open_run import OpenRun
@@ -108,8 +103,7 @@ def _departures(opened: OpenRun, findings: Findings) -> Section:
         return
     shares = yield from wait(followed_by_model(opened, findings), CHECKING, quietly=True)
     missed = [
-        departure_sentence(findings, found, shares.get(found.columns, 1))
-        for found in findings.stated[:LEADING]
+        departure_sentence(findings, found, shares.get(found.key, 1)) for found in findings.stated[:LEADING]
     ]
     if said := " ".join(filter(None, missed)):
         yield overall(Caution(said))
@@ -162,16 +156,16 @@ def lead_sentence(expansion: Expansion, ranked: TermTable, measure: str) -> str:
     if not len(top) or not top.values(measure)[0]:
         return "No feature carries any weight."
     if model.kernel.is_learned:  # a curve has no one direction
-        return f"{mark(top.frame(model.term_names).term[0])} has the largest {measure}."
+        among = "term" if (ranked.degrees > 1).any() else "column"
+        return f"No {among} has a larger {measure} than {mark(top.frame(model.term_names).term[0])}."
     is_joint = len(joint) and abs(joint.values(measure)[0]) >= _WORTH_A_MENTION * abs(top.values(measure)[0])
     top = joint if is_joint else top
     term, toward = top.frame(model.term_names).iloc[0], sides.toward(top.values(measure)[0])
     levels = [bool(model.term_schema.indicators[j]) for j in top.factors[0, : term.degree]]
     names = [mark(name) for name in term.features]
     if term.degree == 1:
-        return (
-            f"{'' if levels[0] else 'Higher '}{names[0]} pushes {toward}, with the largest {measure} of all."
-        )
+        pushes = f"{'' if levels[0] else 'Higher '}{names[0]} pushes {toward}"
+        return f"{pushes}. Products aside, no feature has a larger {measure}."
     if model.kernel.is_radial or term.degree > 2 or not is_joint or not is_centred(model):
         among = "Among products of different columns" if is_joint else "Of all terms"
         return f"{among}, {mark(term.term)} has the largest {measure}. Where it is high, it pushes {toward}."

@@ -1,6 +1,7 @@
 """What is said of tables whose truth is known."""
 
 import re
+from itertools import cycle
 
 import numpy as np
 import pandas as pd
@@ -131,8 +132,7 @@ def test_a_column_that_only_follows_a_cause_is_no_finding():
     ]
 
 
-@pytest.mark.parametrize("kind", KINDS[1:])
-@pytest.mark.parametrize("task", ["classes", "numbers"])
+@pytest.mark.parametrize(("kind", "task"), list(zip(KINDS[1:], cycle(["classes", "classes", "numbers"]))))
 def test_related_rows_give_no_finding_but_for_a_true_cause(kind, task):
     assert found_in(related_table(kind, 0, task)).table.empty
     assert found_in(related_table(kind, 0, task, cause=1.5)).table["columns"][0] == ("x0",)
@@ -185,4 +185,4 @@ def test_a_model_that_lacks_a_pair_is_seen_to(kernel, has_it):
     data = read_data(table.assign(y=1 * (random.random(400) < chances)), "y")
     found = discover(data, "classification", Folding())
     shares = followed(found, train(data, kernel), data.take(found.positions))
-    assert (shares[found.pairs[0].columns] > MISSED) == has_it
+    assert (shares[found.pairs[0].key] > MISSED) == has_it

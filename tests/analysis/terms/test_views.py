@@ -78,6 +78,13 @@ def test_the_lead_sentence_claims_averages_only_for_centred_features():
     assert "averages" not in said(scaling="range") + said(kernel=RBF())
 
 
+def test_a_feature_is_not_called_the_largest_of_all_beside_a_larger_product():
+    expansion = expand(train(MIXED))
+    single = expansion.largest(9, "weight", [1])
+    assert abs(expansion.largest(1).weight[0]) > abs(single.weight[0])
+    assert "Products aside" in lead_sentence(expansion, single, "weight")
+
+
 def test_comparison_matches_features_by_name():
     first, second = train(DATA), train(read_data(DATA.table[["x4", "x2", "x1", "y"]]), cost=10)
     found = compare(first, second, None, "weight")
