@@ -103,7 +103,7 @@ def tune(
     --------
     >>> best = kwcore.tune(kwcore.read_data("planted.csv"), relevance=False)
     >>> best.model.kernel.name, best.metric, round(best.score, 2)
-    ('additive', 'auc', 0.93)
+    ('additive', 'auc', 0.96)
     """
     settings = settings_for(data, **train_options)
     state = new_search(data, settings, metric)

@@ -63,6 +63,11 @@ class CurveSelection:
         for slopes, curvatures in self._evidence.scores():
             for place, (column, kind) in enumerate(offered):
                 shares, basis = self._evidence.shares[column], self._waiting[column, kind]
-                own = summed_by_slot(slopes, shares) @ basis, summed_by_slot(curvatures, shares) @ basis**2
-                gains[place] += gains_at(self._expected * _TRIED, *own).sum(axis=1)
+                information = summed_by_slot(curvatures, shares) @ basis**2
+                scores = summed_by_slot(slopes, shares) @ basis
+                if self._evidence.has_noise:
+                    # Where the noise is larger than elsewhere, a score says less.
+                    scatter = summed_by_slot(slopes**2, shares) @ basis**2 / (information + 1e-12)
+                    scores /= np.sqrt(np.maximum(scatter, 1))
+                gains[place] += gains_at(self._expected * _TRIED, scores, information).sum(axis=1)
         return gains
