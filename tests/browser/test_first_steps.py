@@ -117,7 +117,7 @@ def test_names_are_shown_as_typed_on_every_page_and_in_the_report(server, visit,
     assert "a*b*c" in said and "<b>" in said and ("<i>no" in said or "**yes**" in said)
     assert "_a_.csv" in tab.text()
     tab.go("Train")
-    assert tab.chart("scores")["labels"] == ["**yes**", "<i>no"]
+    assert tab.chart("threshold")["labels"] == ["**yes**", "<i>no"]
     tab.go("Interactions")
     assert tab.chart("strengths")["labels"] == names
     tab.go("Explain")
