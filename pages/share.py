@@ -30,7 +30,7 @@ kernel-weights --host 0.0.0.0 --public-url http://analysis.example.com:8501
 ```
 
 Whoever can reach the server can then upload, and can open any link that they are given.
-The manual's page on sharing shows how to add sign-in and HTTPS.
+The manual's page on serving a team shows how to add sign-in and HTTPS.
 """
 
 

@@ -122,7 +122,7 @@ def test_the_documented_nginx_serves_it_under_a_path_with_sign_in(browser, visit
     public = f"http://127.0.0.1:{port}/kernel-weights"
     with Server(tmp_path / "home", "--public-url", public) as server:
         block = (
-            (ROOT / "docs" / "sharing.md").read_text(encoding="utf-8").split("```nginx")[1].split("```")[0]
+            (ROOT / "docs" / "serving.md").read_text(encoding="utf-8").split("```nginx")[1].split("```")[0]
         )
         block = block.replace("8501", str(server.port)).replace(
             "/etc/nginx/analysts", str(tmp_path / "users")

@@ -14,7 +14,7 @@ def test_the_manuals_example_goes_from_a_dataframe_to_a_link(visit, tmp_path, mo
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(webbrowser, "open", (opened := []).append)
     planted().to_csv("planted.csv", index=False)
-    manual = (ROOT / "docs" / "notebook.md").read_text(encoding="utf-8")
+    manual = (ROOT / "docs" / "reference.md").read_text(encoding="utf-8")
     try:
         exec(manual.split("```python")[1].split("```")[0], made := {})
         (owners_link,) = opened

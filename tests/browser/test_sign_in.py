@@ -30,7 +30,7 @@ def guarded(tmp_path, monkeypatch):
     ]
     with oidc_provider_mock.run_server_in_thread(user_claims=users) as provider:
         port = free_port()
-        manual = (ROOT / "docs" / "sharing.md").read_text(encoding="utf-8")
+        manual = (ROOT / "docs" / "serving.md").read_text(encoding="utf-8")
         settings = manual.split("```toml")[1].split("```")[0]
         settings = settings.replace("https://weights.example.com", f"http://127.0.0.1:{port}")
         settings = settings.replace("https://login.example.com", f"http://localhost:{provider.server_port}")
