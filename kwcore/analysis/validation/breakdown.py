@@ -1,6 +1,6 @@
 """How a model does in each group of rows: the levels of a column, ranges of its numbers, or periods."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
@@ -54,6 +54,14 @@ class Judged:
     goal: int | None
     units: Ints | None
     """The same number for rows that belong together, and so do not count as so many."""
+    units_are_time: bool = False
+    """Whether the units are stretches of time."""
+
+    def by(self, groups: RowGroups) -> "Judged":
+        """What a stretch of time shares is the very thing that periods show, so there a day is the unit."""
+        if groups.days is None or not self.units_are_time:
+            return self
+        return replace(self, units=groups.days[self.rows.positions])
 
     @property
     def errors(self) -> Floats:
@@ -161,7 +169,7 @@ class _Means:
         """Wilson's for a rate, and else Student's."""
         count, mean = np.maximum(self.counted, 1), self.mean
         if not self.is_rate:
-            reach = stdtrit(np.maximum(count - 1, 1), 0.975) * np.sqrt(self.variance / count)
+            reach = stdtrit(np.maximum(self.rows - 1, 1), 0.975) * np.sqrt(self.variance / count)
             return mean - reach, mean + reach
         pull = ndtri(0.975) ** 2 / count
         middle, reach = mean + pull / 2, np.sqrt(pull * mean * (1 - mean) + pull**2 / 4)

@@ -33,6 +33,8 @@ class RowGroups:
     """The group of each row of the table."""
     period: str = ""
     """Such as "month". A week is named after its last day."""
+    days: Ints | None = None
+    """For periods, the same number for the rows of one day."""
 
     @property
     def are_named(self) -> Mask:
@@ -114,5 +116,5 @@ def _periods(column: str, seconds: Floats) -> RowGroups:
     most = np.clip(len(seconds) // _ROWS_A_PERIOD, 4, _MOST_PERIODS)
     unit = next((unit for unit in _PERIODS if dates.to_period(unit).nunique() <= most), "Y")
     places, periods = pd.factorize(dates.to_period(unit), sort=True)
-    groups = RowGroups(column, "periods", (), np.append(places, -1)[codes], _PERIOD_NAMES[unit])
+    groups = RowGroups(column, "periods", (), np.append(places, -1)[codes], _PERIOD_NAMES[unit], codes + 1)
     return _with_gaps(groups, list(periods.strftime(_PERIODS[unit])))

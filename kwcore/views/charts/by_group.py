@@ -38,7 +38,7 @@ def group_chart(
     for position, each in enumerate(series):
         drawn += (names := [each.figure, f"{each.figure} low", f"{each.figure} high"])
         middle, low, high = table[names].to_numpy(np.float64).T
-        shift = 0.22 * (position - (len(series) - 1) / 2)
+        shift = (0.08 if in_time else 0.22) * (position - (len(series) - 1) / 2)
         trace: Spec = {"type": "scatter", "mode": "lines+markers" if in_time else "markers", value: middle}
         trace |= {place: np.arange(len(table)) + shift, "name": style.escaped(style.shortened(each.label))}
         trace |= {"marker": {"color": each.colour, "size": 7}, "line": {"color": each.colour, "width": 1.5}}

@@ -129,8 +129,8 @@ def row_sentence(model: Model, pair: ClassPair, who: str, decisions: Floats) -> 
         ends = model.error_range.around(np.array([predicted], dtype=np.float64))[:, 0]
         # To about a hundredth of the range: more digits would claim what the model cannot know.
         places = 1 - int(np.floor(np.log10(np.ptp(ends)))) if np.ptp(ends) > 0 else 12
-        value, low, high = (plain_number(round(float(each), places)) for each in (predicted, *ends))
-        what = f"{mark(model.target)} = {value}" if model.target else value
+        middle, low, high = (plain_number(round(float(each), places)) for each in (predicted, *ends))
+        what = f"{mark(model.target)} = {middle}" if model.target else middle
         return f"For {who}, the model predicts {what}. Nine in ten such rows lie between {low} and {high}."
     if pair is None or model.calibration is None:
         sides, value = sides_of(model, pair), _decision_value(model, pair, decisions)

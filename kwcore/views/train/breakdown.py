@@ -36,14 +36,10 @@ _METHOD = (
 
 @dataclass(frozen=True, eq=False)
 class Scan:
-    """The rows, and for each column the group in which the model is clearly worse, if there is one."""
+    """The rows, and of all columns' groups the one in which the model is most clearly worse, if any."""
 
     judged: Judged
-    worse: dict[str, Worse]
-
-    @property
-    def clearest(self) -> Worse | None:
-        return max(self.worse.values(), key=lambda each: each.strength, default=None)
+    clearest: Worse | None
 
 
 def has_groups(opened: OpenRun) -> bool:
@@ -63,16 +59,17 @@ def scores_by_group(opened: OpenRun) -> Section:
         return
     yield from wait(_unit_numbers(opened), "Finding the rows that belong together")
     scan = yield from wait(_scan(opened, *_line(opened)), "Scoring every group")
-    model, judged = opened.model, scan.judged
     groups = _groups(opened, column_choice(opened).read(opened.params))
-    named = dict.fromkeys([scan.clearest, scan.worse.get(groups.column)])
-    for worse in filter(None, named):
-        yield resting_on(
-            [worse.rows, len(judged.rows) - worse.rows], worse_sentence(model, worse, opened.data.target_unit)
-        )
-    if groups.column not in scan.worse:
-        which = f"by {mark(groups.column)}" if scan.worse else "of any column"
-        yield f"In no {groups.period or 'group'} {which} is the model clearly worse than elsewhere."
+    model, judged = opened.model, scan.judged.by(groups)
+    # The column that is asked about has only its own groups to allow for.
+    own = judged.worse(groups, len(groups.names))
+    other = scan.clearest if scan.clearest and scan.clearest.column != groups.column else None
+    for worse in filter(None, (own, other)):
+        sentence = worse_sentence(model, worse, opened.data.target_unit)
+        yield resting_on([worse.rows, len(judged.rows) - worse.rows], sentence)
+    if own is None:
+        place = groups.period or f"group by {mark(groups.column)}"
+        yield f"In no {place} is the model clearly worse than in the others together."
     draw = partial(_figures, model, judged, groups)
     yield Instead(draw(_table(opened.data, judged, groups)), partial(_published, model, judged, groups))
     if len(judged.rows) < len(opened.data):
@@ -126,15 +123,17 @@ def _scan(opened: OpenRun, goal: int | None, threshold: Threshold | None) -> Wor
     checked, numbers = checked_predictions(opened).result(), _unit_numbers(opened).result()
     assert checked is not None
     units = None if numbers is None else numbers[checked.positions].to_numpy()
-    task = partial(_scanned, opened.data, Judged(checked.at(threshold), goal, units))
+    separation = held_out_scores(opened).result().separation
+    in_time = separation is not None and separation.kind in ("order", "blocks")
+    task = partial(_scanned, opened.data, Judged(checked.at(threshold), goal, units, in_time))
     return Work(task, _OPERATIONS_A_CELL * opened.data.table.size, opened.services.threads)
 
 
 def _scanned(data: Dataset, judged: Judged) -> Scan:
     groupings = [row_groups(data, column) for column in columns_to_group_by(data)]
     looked_at = sum(len(groups.names) for groups in groupings)
-    found = (judged.worse(groups, looked_at) for groups in groupings)
-    return Scan(judged, {worse.column: worse for worse in found if worse is not None})
+    found = (judged.by(groups).worse(groups, looked_at) for groups in groupings)
+    return Scan(judged, max(filter(None, found), key=lambda worse: worse.strength, default=None))
 
 
 def _table(data: Dataset, judged: Judged, groups: RowGroups) -> pd.DataFrame:
@@ -154,7 +153,7 @@ def _published(model: Model, judged: Judged, groups: RowGroups) -> Part:
     If that leaves nothing to compare, only the share of wrong predictions is given, which takes two cells.
     """
     rows, draw = judged.rows, _figures
-    is_wrong = (judged.errors > 0) * (judged.goal is not None)
+    is_wrong = ((judged.errors > 0) & (judged.goal is not None)).astype(np.int64)
     cells = 4 * is_wrong + 2 * (rows.actual == judged.goal) + (rows.predicted == judged.goal)
     pooled = _without_thin_cells(groups, rows.positions, cells)
     if judged.goal is not None and not pooled.are_named.any():
@@ -171,7 +170,7 @@ def _without_thin_cells(groups: RowGroups, positions: Ints, cells: Ints) -> RowG
     """`cells` numbers the kind of outcome of the rows at `positions`."""
     while groups.are_named.any():
         counts = np.zeros((len(groups.names), cells.max() + 1), dtype=np.int64)
-        np.add.at(counts, (groups.codes[positions], cells.astype(np.int64)), 1)
+        np.add.at(counts, (groups.codes[positions], cells), 1)
         is_thin, sizes = ((counts > 0) & (counts < MIN_RATE_ROWS)).any(axis=1), counts.sum(axis=1)
         if not is_thin.any():
             break

@@ -1,5 +1,7 @@
 """The threshold from costs, and scores by group."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -114,3 +116,13 @@ def test_dates_become_periods_and_numbers_round_ranges():
     )
     assert size.names[0] == "1080 or less" and size.names[-2:] == ("over 1320", "(empty)")
     assert np.bincount(size.codes)[[0, -1]].tolist() == [160, 2]
+
+
+def test_a_bad_month_is_named_although_the_folds_keep_stretches_of_time_together():
+    days = np.arange(1200) // 4
+    months = replace(groups_of(days // 30), kind="periods", days=days)
+    judged = with_errors(
+        np.random.default_rng(0).normal(size=1200) * np.where(days // 30 == 4, 3, 1), days // 30
+    )
+    assert replace(judged, units_are_time=True).by(months).worse(months, 100).group == "4"
+    assert judged.by(months).worse(months, 100) is None
