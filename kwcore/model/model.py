@@ -185,7 +185,7 @@ class Model:
         if (error_range := self.validated.error_range) is None:
             raise InputError(
                 "This model has no ranges, since its errors on unseen rows are not known. "
-                "Give it such rows with their answers, as model.with_data(read_data(...))."
+                "Give it such rows with their true values, as model.with_data(read_data(...))."
             )
         named = self.schema.named(rows)
         return pd.DataFrame(error_range.around(self.predict(named)).T, _index_of(named), ["low", "high"])

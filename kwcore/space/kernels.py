@@ -134,9 +134,15 @@ class Linear(Kernel):
 class Polynomial(Kernel):
     """K(x, y) = (gamma x·y + coef0)^degree: products of up to `degree` features, written out exactly.
 
-    `gamma` is a positive number, None for 1 / features, or "scale" for 1 / the mean squared length of the
-    prepared rows. With a text column, None means "scale". `degree` goes up to 100.
+    Parameters
+    ----------
+    degree : from 1 to 100
+    gamma : a positive number, None for 1 / features, or "scale" for 1 / the mean squared length of the
+        prepared rows. With a text column, None means "scale".
+    coef0 : at 0 there are only terms of the full degree; a larger one favours the lower degrees
 
+    Examples
+    --------
     >>> kwcore.Polynomial(3, gamma="scale")
     Polynomial(degree=3, gamma='scale', coef0=1.0)
     """
@@ -170,8 +176,14 @@ class Polynomial(Kernel):
 
 @dataclass(frozen=True)
 class RBF(Kernel):
-    """K(x, y) = exp(−gamma ‖x − y‖²): any smooth shape. `gamma` is as for `Polynomial`.
+    """K(x, y) = exp(−gamma ‖x − y‖²): any smooth shape.
 
+    Parameters
+    ----------
+    gamma : as for `Polynomial`; a larger one bends more
+
+    Examples
+    --------
     >>> kwcore.RBF(0.5)
     RBF(gamma=0.5)
     """
@@ -203,8 +215,15 @@ class RBF(Kernel):
 
 @dataclass(frozen=True)
 class Sigmoid(Kernel):
-    """K(x, y) = tanh(gamma x·y + coef0). `gamma` is as for `Polynomial`.
+    """K(x, y) = tanh(gamma x·y + coef0).
 
+    Parameters
+    ----------
+    gamma : as for `Polynomial`
+    coef0 : shifts the S-shaped curve
+
+    Examples
+    --------
     >>> kwcore.Sigmoid()
     Sigmoid(gamma=None, coef0=0.0)
     """

@@ -51,7 +51,7 @@ class SignIn:
         auth, access = (_table(settings, name) for name in ("auth", "access"))
         if lacking := [key for key in _AUTH_KEYS if not auth.get(key)]:
             raise InputError(
-                f"{file} lacks {listed(lacking)} under [auth]. See the manual's page on sharing."
+                f"{file} lacks {listed(lacking)} under [auth]. See the manual's page on serving a team."
             )
         misplaced = (settings.keys() - {"auth", "access"}) | (auth.keys() & _ACCESS_KEYS)
         if unknown := sorted(misplaced | (access.keys() - _ACCESS_KEYS)):

@@ -12,7 +12,7 @@ from kwcore.workspace import link_choices
 from kwcore.workspace.open_run import OpenRun
 from pages.parts import link, navigation, sections, text, visitor, waiting
 
-_HELP = "Tries dozens of models and takes the simplest of the best. It takes about a minute."
+_HELP = "Tries dozens of models, and keeps the additive one unless another is better beyond noise."
 
 
 def button(run: Run, then: str | None = None, key: str = "best", **style: str) -> None:

@@ -147,7 +147,7 @@ def _from_table(model: Signature, data: Dataset) -> tuple[Dataset, list[str], li
     else:
         sources, targets, notices = columns_by_position(model, data, found, targets)
     if targets is not None and targets != found.get(model.target or ""):
-        notices.append(f"Took '{targets}' as the true answers.")
+        notices.append(f"Took '{targets}' as the true values.")
     taken = {*sources.values(), targets}
     return _renamed(data, sources, targets), notices, [name for name in columns if name not in taken]
 

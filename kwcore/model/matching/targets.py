@@ -30,13 +30,13 @@ def targets_of(model: Signature, data: Dataset) -> tuple[pd.Series | None, list[
     rows, notices = counted(int(odd.sum()), "row"), []
     if not usable.any():
         wanted = f"the classes {listed(model.classes)}" if model.classes else "numbers"
-        return None, [f"'{data.target}' holds {examples}, not {wanted}, so it is not used as answers."]
+        return None, [f"'{data.target}' holds {examples}, not {wanted}, so it is not taken as the target."]
     if odd.any() and model.classes:
         notices.append(f"The model does not know the class {examples}, and cannot predict it ({rows}).")
     elif odd.any():
-        notices.append(f"The answer {examples} is no finite number, and is taken as a gap ({rows}).")
+        notices.append(f"The true value {examples} is no finite number, and is taken as a gap ({rows}).")
     if gaps := int(values.isna().sum()):
-        notices.append(f"There is no answer in {counted(gaps, 'row')}.")
+        notices.append(f"There is no true value in {counted(gaps, 'row')}.")
     return targets, notices
 
 

@@ -92,7 +92,7 @@ def method_sentence(search: Search) -> str:
     return (
         f"Models were compared on {search.rows:,} rows, in {search.fold_count} folds. Having been picked, "
         "the best of those scores is optimistic. So the whole search was repeated without each fold, and its "
-        "choice scored on that fold: this is the score on Train. Gradient boosting is only a yardstick."
+        "choice scored on that fold: this is the score on Train. Gradient boosting is only for comparison."
     )
 
 

@@ -14,7 +14,7 @@ from kwcore.views.interactions.effects import (
 )
 from kwcore.views.parts import palette
 from kwcore.views.parts.evidence import Series, overall
-from kwcore.views.parts.phrases import MAX_NAMED, contest, named
+from kwcore.views.parts.phrases import MAX_NAMED, class_pair_text, named
 from kwcore.views.parts.section import Answer, Folded, Note, Plot, Section, wait
 from kwcore.views.parts.style import Chart
 from kwcore.views.parts.wording import mark, unmarked
@@ -54,7 +54,9 @@ def what_matters(opened: OpenRun) -> Section:
 
 def _ranking(opened: OpenRun) -> Section:
     findings = yield from wait(ranked_for_classes(opened), CHECKING)
-    scope = f"For {contest(opened.classes)}: " if opened.classes and len(opened.model.classes) > 2 else ""
+    scope = (
+        f"For {class_pair_text(opened.classes)}: " if opened.classes and len(opened.model.classes) > 2 else ""
+    )
     if not findings.ranking.empty:
         yield overall(
             short_answer(opened, scope + ranking_sentence(findings)),

@@ -25,7 +25,7 @@ def joined(words: Sequence[str]) -> str:
     return f"{', '.join(words[:-1])} and {words[-1]}" if len(words) > 1 else "".join(words)
 
 
-def contest(classes: Sequence[Label]) -> str:
+def class_pair_text(classes: Sequence[Label]) -> str:
     return f"{mark(classes[1])} against {mark(classes[0])}"
 
 

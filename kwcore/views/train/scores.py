@@ -35,7 +35,7 @@ from kwcore.workspace.open_run import OpenRun
 
 def model_scores(opened: OpenRun) -> Section:
     if opened.run.data is None:
-        yield Answer("A score needs rows with known answers. Add the model's data on Data, or a test set.")
+        yield Answer("A score needs rows with true values. Add the model's data on Data, or a test set.")
         return
     found = yield from wait(run_scores(opened), "Cross-validating")
     plain = plain_score(found, opened.model, goal_choice(opened).read(opened.params), opened.data.target_unit)

@@ -39,7 +39,7 @@ def one_threshold(opened: OpenRun) -> Section:
         return
     validation = yield from wait(held_out_scores(opened), "Cross-validating, for chances", quietly=True)
     if (checked := (yield from wait(checked_predictions(opened), "Checking the chances"))) is None:
-        yield Notice(f"A threshold needs rows with known answers. {validation.reason}".strip())
+        yield Notice(f"A threshold needs rows with true values. {validation.reason}".strip())
         return
     model, stakes, threshold = opened.model, run_stakes(opened), run_threshold(opened)
     goal, checked = stakes.goal_in(model) or 0, checked.at(threshold)

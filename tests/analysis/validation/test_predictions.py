@@ -153,7 +153,7 @@ def test_answers_of_other_classes_altogether_are_not_used(model):
     matched = match_rows(model.signature, second(TABLE.assign(risk=(TABLE.risk == "low").astype(int))))
     assert matched.targets is None
     assert matched.data.target is None
-    assert "not used as answers" in said(matched)
+    assert "not taken as the target" in said(matched)
 
 
 def test_text_for_a_number_is_refused_by_row(regression):
