@@ -76,7 +76,7 @@ def term_heatmap(
         reading += _OUTLINED
     if heatmap.kind == "sizes" and not np.nan_to_num(values).any():
         middle = (len(names) - 1) / 2
-        label = style.cell_label(0, 0, "No pair adds to<br>its two curves") | {
+        label = style.cell_label(0, 0, "This model uses<br>no pair of these") | {
             "x": 1.4 * middle,
             "y": 0.4 * middle,
         }
