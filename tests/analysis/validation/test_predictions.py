@@ -145,7 +145,12 @@ def test_gaps_and_unknown_values_are_told(model):
     filled["town"] = ["Bath", *[TABLE.town.mode()[0]] * 2]
     np.testing.assert_allclose(scored.decisions[:, 0], model.decision_values(filled))
     assert scored.targets.tolist() == ["low", "medium", None]
-    for phrase in ("'Oslo' in 'town'", "2 gaps in 'age', 'town'", "the class 'medium'", "no answer in 1 row"):
+    for phrase in (
+        "'Oslo' in 'town'",
+        "2 gaps in 'age', 'town'",
+        "the class 'medium'",
+        "no true value in 1 row",
+    ):
         assert phrase in said(scored)
 
 
