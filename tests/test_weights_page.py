@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from kwcore import Linear, findings
 from kwcore.export import run_files
 from kwcore.export.libsvm_files import libsvm_files
 from kwcore.export.report import report_html
@@ -167,3 +168,14 @@ def test_a_failed_job_can_be_tried_again_from_each_section_that_waits_for_it(ann
     app = draw("weights", run=run_on(ann, TABLE.heat).id)
     assert set(plain(app.error)) == {"The worker ended."}
     assert [button.label for button in app.button].count("Try again") == len(app.error) == 2
+
+
+def test_findings_open_their_charts_and_stay_put_when_the_model_misses_one(ann, draw):
+    targets = TABLE.heat**2 + TABLE.load + NOISE / 2
+    usual = trained(ann, ann.from_files([table_file(TABLE.assign(y=targets))], {"target": "y"}))
+    linear = trained(ann, usual, replace(usual.recipe, kernel=Linear()))
+    first, second = draw("weights", run=usual.id, finding="1"), draw("weights", run=linear.id)
+    assert stated(first) == stated(second) == list(findings(usual.data).table.sentence)
+    assert "dips where heat" in figure(first)["layout"]["title"]["text"]
+    assert not first.warning
+    assert any("gives heat little or no weight" in each for each in plain(second.warning))

@@ -47,6 +47,8 @@ _MOST_TESTED = 60
 _LEAST_SIZE = 0.02
 # In reaches of the 95% range. Columns that can stand in for one another may each pass on held-out rows.
 _LEAST_CLEARNESS = 1.25
+# Ranges are too narrow where slow columns meet a slow target.
+_CLEARNESS_IN_A_DRIFT = 2.0
 _KEPT_ROWS, _MANY_ROWS = 1000, 5000
 # The correlation of a class with that of the row before, and the least share of either class.
 _LASTING, _COMMON = 0.4, 0.15
@@ -165,11 +167,13 @@ class _Tested:
         )
 
     def findings(self) -> Iterator[Finding]:
+        units = self.outcome.examples.units or Units()
+        least = _LEAST_CLEARNESS if units.sequence is None else _CLEARNESS_IN_A_DRIFT
         for term in self.held:
             if len(term) == 2:
                 found, needed = describe_pair(self.outcome, term), 1.0
             else:
-                found, needed = describe(Curve(self.outcome, term[0])), _LEAST_CLEARNESS
+                found, needed = describe(Curve(self.outcome, term[0])), least
             if found and found.change.is_clear(needed):
                 yield found
 

@@ -49,8 +49,7 @@ class Worded:
     @property
     def pair_range(self) -> str:
         """How sure the difference between a pair's two effects is."""
-        size, *ends = (self.amount(abs(each)) for each in self.found.change)
-        span = " to ".join(ends if self.found.change.value > 0 else ends[::-1])
+        size, span = self._size_and_range()
         return f"The two effects differ by about {size}{self.points} ({span})."
 
     @property
@@ -116,8 +115,7 @@ class Worded:
     def _figures(self) -> str:
         found, (one, other) = self.found, self.found.sides
         sign = 1 if found.change.value > 0 else -1
-        size, *ends = (self.amount(sign * each) for each in found.change)
-        span, rows = " to ".join(ends[::sign]), f"{found.rows:,} rows"
+        (size, span), rows = self._size_and_range(), f"{found.rows:,} rows"
         if found.shape is Shape.LINE:
             verb = "adds" if sign > 0 else "takes off"
             step = in_unit(found.step, self.findings.units.get(found.columns[0], ""))
@@ -136,6 +134,14 @@ class Worded:
             figures = f"{first} against {second}{' elsewhere' if is_rest else ''}"
         return f"{figures} ({span}{self.points} {'more' if sign > 0 else 'less'}; {rows})"
 
+    def _size_and_range(self) -> tuple[str, str]:
+        """Without their sign. The range is rounded outward, so that it is never narrower than it is."""
+        change = self.found.change
+        low, high = sorted(np.sign(change.value) * np.array([change.low, change.high]))
+        units = 10.0 ** (np.floor(np.log10(np.abs([low, high]) + 1e-300)) - 1)
+        ends = np.floor(low / units[0]) * units[0], np.ceil(high / units[1]) * units[1]
+        return self.amount(abs(change.value)), " to ".join(map(self.amount, ends))
+
     def _pace(self) -> str:
         """Where three quarters of the change lie on one side of the middle."""
         (high, low), lines = self.found.sides, self.found.lines.dropna(subset="value")
@@ -147,7 +153,7 @@ class Worded:
 
     def _pair_figures(self) -> str:
         (first, second), (one, other), (start, end) = self.found.columns, self.found.sides, self.found.moved
-        moved = f"{value_text(end)} against {value_text(start)}"
+        moved = f"being {value_text(end)} rather than {value_text(start)}"
         moved = f"having {self.name(first)}" if first in self.findings.words else f"{mark(first)} {moved}"
         return (
             f"{moved} gives {self.amount(one.level, '+')}{self.points} "
