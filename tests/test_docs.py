@@ -1,4 +1,5 @@
 import doctest
+import inspect
 import re
 import shlex
 import sys
@@ -12,10 +13,13 @@ from kwcore.data.columns import scaler, steps
 from kwcore.data.samples import planted
 from kwcore.export.formula.writing import formula
 from kwcore.export.libsvm_files import libsvm_files
+from kwcore.model.settings import OPTIONS
+from kwcore.workspace.link_choices import CHOICES
 from tests.export.formulas import run_python, run_sql
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+REFERENCE = (ROOT / "docs" / "reference.md").read_text(encoding="utf-8")
 
 
 def holding(text):
@@ -44,6 +48,18 @@ def test_each_public_name_has_an_example_that_prints_what_is_shown(name):
     ):
         runner.run(example)
     assert ">>> " in public.__doc__ and not runner.failures
+
+
+@pytest.mark.parametrize("name", sorted(set(kwcore.__all__) - {"InputError"}))
+def test_each_public_name_describes_its_parameters_and_stands_in_the_reference(name):
+    public = getattr(kwcore, name)
+    described = re.findall(r"\w+", public.__doc__.partition("Parameters")[2].partition("Examples")[0])
+    assert set(inspect.signature(public).parameters) <= set(described)
+    assert f"`{name}(" in REFERENCE
+
+
+def test_the_reference_has_every_training_option_and_every_choice_of_a_link():
+    assert [name for name in (*OPTIONS, *CHOICES) if f"`{name}`" not in REFERENCE] == []
 
 
 @holding("$ kernel-weights")

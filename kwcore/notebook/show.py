@@ -40,7 +40,8 @@ def show(model: Model, data: Any = None, *, browser: bool = True) -> str:
 
     Examples
     --------
-    >>> link = kwcore.show(model, data)  # doctest: +SKIP
+    >>> data = kwcore.read_data("planted.csv")
+    >>> link = kwcore.show(kwcore.train(data), data)  # doctest: +SKIP
     """
     if not isinstance(model, Model):
         raise InputError(f"A {type(model).__name__} is not a model; pass what train or load gives.")
