@@ -9,6 +9,7 @@ from kwcore.export import run_files
 from kwcore.export.libsvm_files import libsvm_zip, require_libsvm
 from kwcore.export.publication.files import results_report
 from kwcore.export.publication.publishing import publication_of
+from kwcore.export.slides.deck import slides_of
 from kwcore.export.workbook import workbook_of
 from kwcore.model.expansion import Expansion
 from kwcore.store.model_file import file_of
@@ -70,8 +71,11 @@ def title_and_note(opened: OpenRun) -> None:
 
 def files_without_rows(opened: OpenRun) -> None:
     st.subheader("Files without rows", anchor=False)
+    about = "A summary for a meeting, with charts that you can edit."
+    downloads.described("Slides (PowerPoint)", partial(slides_of, opened), "summary.pptx", about)
     published.offer_files(lambda: results_report(publication_of(opened)), partial(workbook_of, opened))
-    text.note("Like the results-only link, they leave out what fewer than five rows stand behind.")
+    text.note("These three show no more than a results-only link does.")
+    formula.calculator(opened, downloads.described)
 
 
 def all_weights(expansion: Expansion) -> None:
@@ -92,7 +96,7 @@ def libsvm_files(opened: OpenRun) -> None:
     except InputError as error:
         text.note(str(error))
         return
-    about = "For svm-scale and svm-predict. Their README says how to get this model's answers."
+    about = "For svm-scale and svm-predict, with a README. They hold the rows of the data."
     downloads.described(
         "LIBSVM files (zip)",
         lambda: libsvm_zip(calibrated_model(opened), opened.run.data),
@@ -101,23 +105,28 @@ def libsvm_files(opened: OpenRun) -> None:
     )
 
 
-def files_with_rows(opened: OpenRun, expansion: Expansion) -> None:
-    run, store = opened.run, opened.services.store
+def files_with_rows(opened: OpenRun) -> None:
     st.subheader("Files that hold rows", anchor=False)
-    about = "One page that works offline. It can take a minute."
+    about = "One page that works offline. Its charts show single rows."
     downloads.described("Full report (HTML)", partial(run_files.report_of, opened), "report.html", about)
-    all_weights(expansion)
-    about = "The whole run, to drop on Data elsewhere."
+    about = "The whole run with all its data, to drop on Data elsewhere."
     downloads.described("Bundle", partial(run_files.bundle_of, opened), "run.kwrun", about)
-    downloads.described(
-        "Model", lambda: file_of(calibrated_model(opened)), "model.kwmodel", "For kwcore.load in Python."
-    )
+
+
+def files_for_programs(opened: OpenRun, expansion: Expansion) -> None:
+    run, store = opened.run, opened.services.store
+    formula.show(opened, expansion, downloads.described)
+    all_weights(expansion)
+    about = "For kwcore.load in Python. It holds rows of the data."
+    downloads.described("Model", lambda: file_of(calibrated_model(opened)), "model.kwmodel", about)
     libsvm_files(opened)
     if run.sample:
         file = run.main_file
         downloads.described(
             "The sample (CSV)", lambda: store.file(file).content, file.name, "For the Python code below."
         )
+    text.note("The same run in Python. Its options may quote cells.")
+    st.code(run_files.snippet_of(opened), language="python", wrap_lines=True)
 
 
 navigation.guard()
@@ -131,11 +140,7 @@ without_rows, with_rows = charts.beside("files")
 with without_rows:
     files_without_rows(opened)
 with with_rows:
-    files_with_rows(opened, expansion)
-st.subheader("A calculator in Excel", anchor=False)
-formula.calculator(opened, downloads.described)
-st.subheader("The model as a formula", anchor=False)
-formula.show(opened, expansion, downloads.described)
-with st.expander("The same run in Python"):
-    st.code(run_files.snippet_of(opened), language="python", wrap_lines=True)
+    files_with_rows(opened)
+with st.expander("For programs: Python, SQL, LIBSVM and all weights"):
+    files_for_programs(opened, expansion)
 own_runs.listing()

@@ -17,6 +17,7 @@ from kwcore.data.shaping.steps import first_name
 from kwcore.errors import InputError
 from kwcore.export import run_files
 from kwcore.export.formula_file import calculator_of
+from kwcore.export.slides.deck import slides_of
 from kwcore.formats.source import Source, load
 from kwcore.store import archive
 from kwcore.store.bundle import export_bundle
@@ -40,6 +41,7 @@ class Output(NamedTuple):
 # By the ending of OUT.
 OUTPUTS = {
     ".html": Output("the report", run_files.report_of, "It holds values of single rows."),
+    ".pptx": Output("the slides", slides_of, "They hold no row of the data."),
     ".xlsx": Output("the calculator", calculator_of, "It holds no row of the data."),
 }
 

@@ -17,6 +17,7 @@ from kwcore.views.parts.section import (
     Caution,
     Finding,
     Folded,
+    Headline,
     Hint,
     Html,
     Part,
@@ -35,7 +36,8 @@ _STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; color: #23262d; background: #fff; }
 body { max-width: 860px; margin: 2rem auto; padding: 0 1rem; }
 h2 { margin-top: 2.5rem; border-bottom: 1px solid #ddd; }
-h1, p, td, th { overflow-wrap: anywhere; }
+h3 { margin: 2.2rem 0 0.6rem; font-size: 1.3rem; line-height: 1.3; }
+h1, h3, p, td, th { overflow-wrap: anywhere; }
 /* Room for a whole word or number, which a wide neighbour would otherwise squeeze in two. */
 td, th { min-width: 6em; }
 tbody th { min-width: 8em; }
@@ -49,6 +51,20 @@ figure { margin: 1.5rem 0; }
 .finding { display: list-item; margin: 0.4rem 0 0.4rem 1.2rem; font-size: 1.05rem; }
 .caution { background: #fff6dd; padding: 0.5rem 0.8rem; border-radius: 6px; }
 .note, .notice, summary { color: #5d626b; font-size: 0.9rem; }
+@page { margin: 15mm; }
+@media print {
+  /* Charts keep the width that they were drawn at, so the page is scaled to fit A4 and Letter. */
+  body { width: 860px; margin: 0; padding: 0; zoom: 0.78; print-color-adjust: exact; }
+  h2 ~ h2 { break-before: page; }
+  h2, h3, summary, .question { break-after: avoid; }
+  figure, tr, p { break-inside: avoid; }
+  .modebar-container { display: none; }
+}
+"""
+_UNFOLD_FOR_PRINT = """
+let folded = [];
+onbeforeprint = () => (folded = document.querySelectorAll("details:not([open])")).forEach(d => d.open = true);
+onafterprint = () => folded.forEach(d => d.open = false);
 """
 _AXIS = {"gridcolor": "#eceef1", "zerolinecolor": "#c5c9d0", "ticks": ""}
 _TEMPLATE = {
@@ -78,6 +94,7 @@ def report_html(
         '<meta name="viewport" content="width=device-width, '
         f'initial-scale=1"><title>{html.escape(title)}</title>'
         f"<style>{_STYLE}</style><script>{plotly.offline.get_plotlyjs()}</script>"
+        f"<script>{_UNFOLD_FOR_PRINT}</script>"
     )
     return f'<!doctype html><html lang="en"><head>{head}</head><body>{"".join(body)}</body></html>'.encode()
 
@@ -93,6 +110,8 @@ def _drawn(part: Part, wait: Callable[[Job[Any]], object]) -> Iterator[tuple[str
     match part:
         case Hint():
             return
+        case Headline():
+            yield f"<h3>{_marked(part)}</h3>", part
         case str():
             yield f'<p class="{type(part).__name__.lower()}">{_marked(part)}</p>', part
             if isinstance(part, Finding) and part.detail:

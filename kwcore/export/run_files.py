@@ -2,10 +2,12 @@
 
 from kwcore.export.report import report_html
 from kwcore.export.snippet import import_snippet, snippet
+from kwcore.export.summary import summary_of
 from kwcore.export.tables import weights_csv
 from kwcore.model.expansion import Expansion
 from kwcore.store.bundle import export_bundle
 from kwcore.views.catalog import report_views
+from kwcore.views.parts.section import Part
 from kwcore.workspace import link_choices
 from kwcore.workspace.open_run import OpenRun
 
@@ -30,7 +32,8 @@ def snippet_of(opened: OpenRun) -> str:
 def report_of(opened: OpenRun) -> bytes:
     """The listed views as one HTML file. It waits for what is not worked out yet, apart from sweeps."""
     entry = opened.runs.entry(opened.run)
-    chapters = {
+    chapters: dict[str, Part] = {"Summary": summary_of(opened)}
+    chapters |= {
         title: [each.view(opened) for each in report_views(page, opened)] for page, title in CHAPTERS.items()
     }
     title = entry.title or f"Kernel Weights: {entry.file}"

@@ -6,9 +6,8 @@ from kwcore.workspace.runs import Runs
 PAGES_OF_RESULTS = ("train", "weights", "interactions", "explore")
 FULL_SHOWS = "Its holder sees the data too, and can train copies, but cannot change or delete your run."
 RESULTS_SHOW = (
-    "Its holder sees findings, weights, interactions and scores as they were published, but no row of the "
-    "data, and no figure, level or word that fewer than five rows stand behind. It still shows the title and "
-    "note, and the names of the file and its columns."
+    "Its holder sees the results as you publish them, with the title, the note, and the names of the file "
+    "and its columns. They see no row, and nothing that fewer than five rows stand behind."
 )
 
 

@@ -52,3 +52,4 @@ def show(opened: OpenRun, expansion: Expansion, offer: Callable[..., None]) -> N
     else:
         about = f"The same, as one SELECT for {DIALECTS[database].title}."
         offer("SQL query", partial(formula_file, opened, found, database), "formula.sql", about)
+    text.note("A formula names every level and word. The weight of a rare one can give its rows away.")

@@ -47,6 +47,7 @@ def test_downloads_arrive_beside_waiting_tabs_or_the_page_says_why_not(server, v
     tab.sample("Life expectancy")
     trained = tab.params["run"]
     tab.go("Share")
+    tab.page.get_by_text("For programs").click()
     tab.sees("Python function")
     with tab.another(f"{server.url}/train?run={trained}") as first:
         first.open_settings()
@@ -61,6 +62,7 @@ def test_downloads_arrive_beside_waiting_tabs_or_the_page_says_why_not(server, v
             arrived = []
             tab.page.on("download", lambda download: arrived.append(download))
             labels = [
+                "Slides",
                 "Results report",
                 "All weights",
                 "Bundle",
@@ -78,7 +80,8 @@ def test_downloads_arrive_beside_waiting_tabs_or_the_page_says_why_not(server, v
     store = Store(server.home)
     run = store.run(trained)
     assert files.keys() == {
-        "results.html", "weights.csv", "run.kwrun", "libsvm.zip", run.main_file.name, "formula.py"
+        "summary.pptx", "results.html", "weights.csv", "run.kwrun", "libsvm.zip", "formula.py",
+        run.main_file.name,
     }  # fmt: skip
     assert hashlib.sha256(files[run.main_file.name]).hexdigest() == run.main_file.blob
     assert len(files["results.html"]) > PIECE_BYTES and files["results.html"].decode().count("</html>") == 1

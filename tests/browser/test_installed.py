@@ -5,6 +5,7 @@ import zipfile
 import pytest
 
 from tests.browser.harness import ROOT, Server
+from tests.export.slides import slides_in
 
 
 def installed(source, site):
@@ -28,6 +29,8 @@ def test_the_installed_command_starts_the_dashboard_from_any_folder(wheel, visit
         tab = visit(server.url)
         assert tab.sample("Three points")["z"][0][1] == pytest.approx(0.8079544634564579)
         assert any(str(site) in word for word in server.command_line())
+        tab.go("Share")
+        assert len(slides_in(tab.download("Slides"))) >= 3
         assert all(url.startswith((server.url, "data:", "blob:")) for url in tab.requested)
 
 

@@ -8,6 +8,7 @@ from kwcore.store.store import Store
 from kwcore.workspace.config import Config
 from kwcore.workspace.runs import Runs
 from kwcore.workspace.services import Services
+from tests.export.slides import shown_text
 from tests.months import of_leaving, of_spend
 from tests.workspace.steps import table_file, trained
 
@@ -24,6 +25,12 @@ def test_a_table_becomes_a_calculator_and_nothing_is_saved(home, capsys):
     cells = {cell for sheet in openpyxl.load_workbook("Out.XLSX") for row in sheet.values for cell in row}
     assert {"visits", "plan"} <= cells and "Training" in capsys.readouterr().err
     assert not home.exists()
+
+
+def test_a_table_becomes_slides(tmp_path):
+    of_spend(0, 150).to_csv("march.csv", index=False)
+    assert main(["report", "march.csv", "--target", "spend", "-o", "board.pptx"]) == 0
+    assert "What drives spend?" in shown_text((tmp_path / "board.pptx").read_bytes())
 
 
 def test_a_report_like_a_saved_run_names_what_changed(home, tmp_path, capsys):

@@ -9,6 +9,7 @@ import gzip
 import io
 import json
 import re
+import zipfile
 from dataclasses import fields, is_dataclass
 
 import numpy as np
@@ -19,6 +20,7 @@ from plotly.offline import get_plotlyjs
 from kwcore.export.publication.files import results_report, results_workbook
 from kwcore.export.publication.publishing import publication_of
 from kwcore.export.publication.screening import NOT_WORKED_OUT
+from kwcore.export.slides.deck import slides_of
 from kwcore.export.workbook import workbook_of
 from kwcore.views.catalog import published_views
 from kwcore.views.interactions.stability import term_stability
@@ -27,6 +29,7 @@ from kwcore.workspace import link_choices
 from kwcore.workspace.open_run import OpenRun
 from kwcore.workspace.runs import Runs
 from kwcore.workspace.sharing import PAGES_OF_RESULTS
+from tests.export.slides import shown_text
 from tests.workspace.steps import polynomial, table_file, trained
 
 ROWS = 240
@@ -229,6 +232,16 @@ def test_nothing_of_fewer_than_five_rows_is_published(case):
     for text in (report, gzip.decompress(publication.to_bytes()).decode()):
         assert not RARE_NAMES.search(text)
         assert opened.run.id not in text
+
+
+def test_slides_hold_no_rare_name_and_no_lone_figure(case):
+    table, opened, _ = case
+    slides = slides_of(opened)
+    with zipfile.ZipFile(io.BytesIO(slides)) as archive:
+        files = {name: archive.read(name) for name in archive.namelist()}
+    assert not any(RARE_NAMES.search(own.decode()) for name, own in files.items() if name.endswith(".xml"))
+    books = [own for name, own in files.items() if name.endswith(".xlsx")]
+    assert books and Delivered(shown_text(slides), books).leaks(table) == {}
 
 
 def test_the_same_search_finds_the_leaks_in_the_owners_pages(case):

@@ -23,6 +23,8 @@ class Curve:
 
     outcome: Outcome
     column: str
+    fewest: int = MIN_ROWS
+    """The rows that a line needs."""
 
     @property
     def twins(self) -> tuple[str, ...]:
@@ -44,7 +46,7 @@ class Curve:
     @cached_property
     def slots(self) -> Ints:
         rows = np.bincount(self.row_slots, minlength=self.axis.size)
-        least = min(MIN_ROWS, max(len(self.values) // 10, 5))
+        least = min(self.fewest, max(len(self.values) // 10, 5))
         is_kept = rows >= least
         if not self.axis.is_category and len(self.axis.knots) > 2:
             beyond = np.minimum(rows[:-1].cumsum(), rows[-2::-1].cumsum()[::-1])

@@ -243,6 +243,7 @@ def _finding(curve: Curve, shape: Shape, first: _Part, second: _Part) -> Finding
         float(size),
         explained_by=_reversing_column(curve, change, first.rows, second.rows),
         twins=curve.twins,
+        every_level=replace(curve, fewest=1).lines if curve.axis.is_category else None,
     )
 
 

@@ -18,6 +18,7 @@ from kwcore.views.parts.section import (
     Download,
     Finding,
     Folded,
+    Headline,
     Note,
     Notice,
     Part,
@@ -28,7 +29,9 @@ from kwcore.views.parts.section import (
 from kwcore.views.parts.style import Chart
 
 VERSION = 1
-_SENTENCES = {kind.__name__: kind for kind in (str, Answer, Caution, Finding, Note, Notice, Question)}
+_SENTENCES = {
+    kind.__name__: kind for kind in (str, Answer, Caution, Finding, Headline, Note, Notice, Question)
+}
 
 
 @dataclass(frozen=True)

@@ -1,16 +1,14 @@
 """Working out a publication: the views that the pages list, each through the filter."""
 
-import logging
 from dataclasses import replace
 
 from kwcore.export.publication.document import Block, Publication
-from kwcore.export.publication.screening import NOT_WORKED_OUT, Screen, as_published
+from kwcore.export.publication.screening import Screen, as_published
+from kwcore.export.summary import SUMMARY, summary_of
 from kwcore.export.workbook import workbook_parts
-from kwcore.jobs.job import JobError
 from kwcore.progress import report
 from kwcore.views import catalog
 from kwcore.views.parts import wording
-from kwcore.views.parts.section import Part
 from kwcore.workspace.open_run import OpenRun
 from kwcore.workspace.sharing import PAGES_OF_RESULTS
 
@@ -26,23 +24,14 @@ def publication_of(opened: OpenRun) -> Publication:
     blocks = []
     for place, (page, each) in enumerate(listed):
         report(place, len(listed), page.capitalize())
-        if parts := _screened(screen, each.view, opened):
+        if parts := screen.view(each.view, opened):
             is_reported = each in catalog.report_views(page, opened)
             blocks.append(Block(page, each.tab, each.label, _tabs_of(page, each, opened), is_reported, parts))
+    blocks.append(Block(SUMMARY, "", "", [], True, [*summary_of(opened)]))
     first_tabs = {page: opened.params.get(page) or catalog.first_tab(page, opened) for page in _ORDER}
-    sheets = _screened(screen, workbook_parts, opened)
+    sheets = screen.view(workbook_parts, opened)
     made = Publication(entry.title, entry.note, entry.file, _about(opened), blocks, first_tabs, sheets)
     return Publication.from_bytes(made.to_bytes())
-
-
-def _screened(screen: Screen, view: catalog.View, opened: OpenRun) -> list[Part]:
-    try:
-        return screen(view(opened))
-    except JobError:  # a crash says nothing of the run, so it is never stored
-        raise
-    except Exception:
-        logging.getLogger(__name__).exception("A view could not be published")
-        return [NOT_WORKED_OUT]
 
 
 def _tabs_of(page: str, listed: catalog.Listed, opened: OpenRun) -> list[str]:

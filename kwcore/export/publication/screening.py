@@ -1,5 +1,6 @@
 """The one filter: nothing passes that fewer than five rows stand behind, or that does not say how many do."""
 
+import logging
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
@@ -13,8 +14,8 @@ from kwcore.errors import InputError
 from kwcore.export.publication.census import Census
 from kwcore.export.publication.lines import screened_lines, screened_series
 from kwcore.export.publication.thin_cells import MIN_ROWS, is_thin
-from kwcore.jobs.job import Job, OverMemoryCap, TimedOut
-from kwcore.views.parts.evidence import Cells, Evidence, Groups, Instead, Lines, Series, Terms
+from kwcore.jobs.job import Job, JobError, OverMemoryCap, TimedOut
+from kwcore.views.parts.evidence import Cells, Evidence, Fallback, Groups, Instead, Lines, Series, Terms
 from kwcore.views.parts.section import (
     Beside,
     Download,
@@ -64,6 +65,16 @@ class Screen:
         last = max((place for place, each in enumerate(passed) if each is LEFT_OUT), default=None)
         return [each for place, each in enumerate(passed) if each is not LEFT_OUT or place == last]
 
+    def view(self, view: Callable[[OpenRun], Part], opened: OpenRun) -> list[Part]:
+        """What may be published of a view. A fault in it is logged, and spares the other views."""
+        try:
+            return self(view(opened))
+        except JobError:  # a crash says nothing of the run, so it is never stored
+            raise
+        except Exception:
+            logging.getLogger(__name__).exception("A view could not be published")
+            return [NOT_WORKED_OUT]
+
     def _passed(self, part: Part, is_backed: bool) -> Iterator[Part]:
         match part:
             case Hint():
@@ -92,6 +103,10 @@ class Screen:
                 self._wait(part.job)
             case Instead():
                 yield from self._passed(part.summary(), is_backed=False)
+            case Fallback(lead, otherwise, rest):
+                yield from (passed := list(self._passed(lead, is_backed)))
+                is_lost = all(each is LEFT_OUT for each in passed)
+                yield from self._passed(otherwise if is_lost else rest, is_backed)
             case Evidence():
                 yield from self._drawn(part)
             case Iterable() if not isinstance(part, str):

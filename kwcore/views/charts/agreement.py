@@ -8,11 +8,15 @@ import pandas as pd
 
 from kwcore.space.arrays import Floats, Ints, rounded
 from kwcore.views.parts import palette, style
-from kwcore.views.parts.evidence import Instead, Lines
-from kwcore.views.parts.section import Part, Plot
+from kwcore.views.parts.evidence import Fallback, Instead, Lines, resting_on
+from kwcore.views.parts.section import Note, Part, Plot
 from kwcore.views.parts.style import Chart, Spec
 
 _CONFUSION = "Predicted against actual classes"
+_NO_MATRIX = (
+    "The table of predicted against actual classes is left out, since its cells would tell of fewer than "
+    "five rows."
+)
 _ROWS_A_BIN, _MOST_BINS = 5, 14
 _OUTER_ROWS = 10
 
@@ -36,8 +40,12 @@ def confusion_matrix(
 
     def screened() -> Part:
         cells = pd.DataFrame(product(names, names), columns=["actual", "predicted"])
-        return Lines(
-            cells.assign(rows=counts.ravel()), some_cells, [("actual", target), ("predicted", target)]
+        axes = [("actual", target), ("predicted", target)]
+        right, wrong = int(counts.trace()), int(counts.sum() - counts.trace())
+        totals = f"{right:,} rows are predicted rightly, and {wrong:,} wrongly."
+        return Fallback(
+            Lines(cells.assign(rows=counts.ravel()), some_cells, axes),
+            [resting_on([size for size in (right, wrong) if size], totals), Note(_NO_MATRIX)],
         )
 
     return Instead(Plot(confusion_chart(counts, names, title), key), screened)

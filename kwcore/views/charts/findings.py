@@ -10,8 +10,8 @@ from kwcore.views.parts.wording import unmarked
 from kwcore.views.shared.finding_words import Worded, value_text
 
 _PLOT, _LEVEL, _MOST_LEVELS = 220, 24, 30
-_EQUAL, _PLAIN = "Other things equal", "As counted"
-_HEADINGS = {"level": _EQUAL.lower(), "plain": _PLAIN.lower()}
+EQUAL, PLAIN = "Other things equal", "As counted"
+_HEADINGS = {"level": EQUAL.lower(), "plain": PLAIN.lower()}
 
 
 def column_chart(worded: Worded, lines: pd.DataFrame) -> Chart:
@@ -33,10 +33,10 @@ def column_chart(worded: Worded, lines: pd.DataFrame) -> Chart:
     height = max(_LEVEL * (len(curve) + 1), 80) if as_levels else _PLOT
     panels = Panels(1, 1, height, span, "%" if is_rate else "", is_signed=False)
     panels.add_name(0, unmarked(worded.name(found.columns[0])))
-    layout, reading = {}, f"{_what(worded)}, other things equal, with 95% bands."
+    layout, reading = {}, f"{measured(worded)}, other things equal, with 95% bands."
     if is_reversed:
-        panels.add_lines(0, curve, {"level": (_EQUAL, palette.SIZE), "plain": (_PLAIN, palette.NEUTRAL)})
-        layout, reading = style.legend_below() | {"margin": {"l": 2, "r": 2, "b": 36}}, f"{_what(worded)}."
+        panels.add_lines(0, curve, {"level": (EQUAL, palette.SIZE), "plain": (PLAIN, palette.NEUTRAL)})
+        layout, reading = style.legend_below() | {"margin": {"l": 2, "r": 2, "b": 36}}, f"{measured(worded)}."
     else:
         (panels.add_bars if as_levels else panels.add_curve)(0, curve.assign(effect=curve.level))
     if len(lines) < len(found.lines) and as_levels:
@@ -78,7 +78,7 @@ def pair_chart(worded: Worded) -> Chart:
     ]
     return style.chart(
         unmarked(worded.title),
-        f"{_what(worded)}, {worded.kind}. The distance between the lines is the effect.",
+        f"{measured(worded)}, {worded.kind}. The distance between the lines is the effect.",
         traces,
         table.drop(columns="level" if found.is_counted else []).rename(columns=_HEADINGS),
         250,
@@ -88,6 +88,7 @@ def pair_chart(worded: Worded) -> Chart:
     )
 
 
-def _what(worded: Worded) -> str:
+def measured(worded: Worded) -> str:
+    """What the values of its chart are."""
     subject = unmarked(worded.subject)
     return f"Average {subject}" if worded.found.label is None else subject[0].upper() + subject[1:]

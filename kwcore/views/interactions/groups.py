@@ -9,10 +9,11 @@ from kwcore.analysis.groups.segments import MIN_ROWS, Group, Segments
 from kwcore.space.terms import term_name
 from kwcore.views.charts.bars import bar_trace
 from kwcore.views.parts import palette, style
-from kwcore.views.parts.evidence import overall, resting_on
-from kwcore.views.parts.section import Answer, Beside, Folded, Hint, Link, Note, Plot, Section, wait
+from kwcore.views.parts.evidence import Fallback, overall, resting_on
+from kwcore.views.parts.section import Answer, Beside, Folded, Hint, Link, Note, Part, Plot, Section, wait
 from kwcore.views.parts.style import Chart
 from kwcore.views.parts.wording import unmarked
+from kwcore.views.shared.finding_words import NO_DETAILS
 from kwcore.views.shared.group_words import GroupWords
 from kwcore.views.shared.groups import SEARCHING, table_groups
 from kwcore.views.shared.predictions import goal_choice
@@ -36,13 +37,16 @@ def standing_groups(opened: OpenRun) -> Section:
     else:
         first, goal = groups[0], goal_choice(opened).read(opened.params)
         figures = f"{words.level(first.mean)}, against {words.level(found.mean)} in all rows"
-        yield resting_on([first.rows], Answer(f"{words.title(first)}: {figures}."))
+        yield Fallback(
+            resting_on([first.rows], Answer(f"{words.title(first)}: {figures}.")),
+            overall(Answer(f"{words.outline(first)}. {NO_DETAILS}")),
+        )
         plot = Plot(
             groups_chart(found, palette.class_colour(goal)),
             "groups",
             opens=lambda _, place: _list_link(found, place),
         )
-        chart = [resting_on([each.rows for each in groups], plot), Hint("Click a bar to list its rows.")]
+        chart: list[Part] = [resting_on([each.rows for each in groups], plot), Hint("Click a bar to list its rows.")]
         yield Beside("groups", [_described(found, place) for place in range(len(groups))], chart)
     yield Folded(overall(Note(METHOD)), "How the groups were found")
 

@@ -72,6 +72,20 @@ class Instead:
         yield self.private
 
 
+@dataclass(frozen=True)
+class Fallback:
+    """Parts that a reader must not miss in silence. If the filter leaves nothing of `lead`, a publication has
+    `otherwise` in place of it and of the `rest`.
+    """
+
+    lead: Part
+    otherwise: Part
+    rest: Part = None
+
+    def __iter__(self) -> Iterator[Part]:
+        yield from (self.lead, self.rest)
+
+
 def of_terms(table: pd.DataFrame, draw: Callable[[pd.DataFrame], Part]) -> Terms:
     """Parts drawn from a table with a line for each term, which its `term` column names."""
     return Terms(np.arange(len(table)), lambda kept: draw(table.iloc[kept]), lambda: table.term)

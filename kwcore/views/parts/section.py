@@ -27,6 +27,10 @@ class Question(str):
     """What the findings answer."""
 
 
+class Headline(str):
+    """What a topic of the summary shows, in a line."""
+
+
 class Finding(str):
     """One of a few statements about the data."""
 

@@ -158,14 +158,15 @@ def named_axis(labels: Sequence[object], reverse: bool = False, width: int = LAB
     }
 
 
+def ems(letter: str) -> float:
+    """About how wide a letter is, in multiples of its size."""
+    if unicodedata.east_asian_width(letter) in "WF" or letter in "MWmw@%…":
+        return 1.0
+    return 0.68 if letter.isupper() else 0.34 if letter in " .,:;()fijlrt" else 0.56
+
+
 def label_room(axis: Spec) -> int:
     """Pixels that the longest label of a `named_axis` takes, erring on the wide side."""
-
-    def ems(letter: str) -> float:
-        if unicodedata.east_asian_width(letter) in "WF" or letter in "MWmw@%…":
-            return 1.0
-        return 0.68 if letter.isupper() else 0.34 if letter in " .,:;()fijlrt" else 0.56
-
     longest = max((sum(map(ems, html.unescape(label))) for label in axis["ticktext"]), default=0)
     return int(longest * axis["tickfont"]["size"]) + 14
 
@@ -190,10 +191,15 @@ def tick_format(values: ArrayLike) -> str:
     return "~s" if np.ptp(np.asarray(values)) >= 5000 else f".{digits_for(values) + 2}~g"
 
 
+def round_step(low: float, high: float, most: int) -> float:
+    """The smallest round number that goes fewer than `most` times between two ends."""
+    power = 10.0 ** np.floor(np.log10((high - low) / most))
+    return float(next(power * each for each in (1, 2, 5, 10, 20) if (high - low) / (power * each) < most))
+
+
 def round_ticks(low: float, high: float, most: int) -> list[float]:
     """At most this many round numbers between two ends."""
-    power = 10.0 ** np.floor(np.log10((high - low) / most))
-    step = next(power * factor for factor in (1, 2, 5, 10, 20) if (high - low) / (power * factor) < most)
+    step = round_step(low, high, most)
     return [float(step * count) for count in range(int(np.ceil(low / step)), int(np.floor(high / step)) + 1)]
 
 

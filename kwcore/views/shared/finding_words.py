@@ -11,6 +11,7 @@ from kwcore.views.parts.phrases import named, shortened_names
 from kwcore.views.parts.wording import class_text, mark
 
 NOTHING_STANDS_OUT = "No column or pair makes a difference that unseen rows bear out."
+NO_DETAILS = "The details are left out, since they would tell of fewer than five rows."
 _VERBS = {
     Shape.PEAK: "peaks",
     Shape.DIP: "dips",
@@ -78,12 +79,17 @@ class Worded:
         return f"{'−' if value < 0 else sign}{text}"
 
     def level(self, value: float) -> str:
-        """To the place of the second digit of the difference between the sides."""
-        one, other = self.found.sides
-        places = 1 - int(np.floor(np.log10(abs(one.level - other.level) or 1)))
+        places = self.places
         if self.found.label is None:
             return in_unit(round(value, places), self._unit, 12)
         return percent(value) if places < 3 or min(value, 1 - value) < 0.005 else f"{value:.1%}"
+
+    @property
+    def places(self) -> int:
+        """The decimals of a level: to the second digit of the difference between the sides."""
+        one, other = self.found.sides
+        places = 1 - int(np.floor(np.log10(abs(one.level - other.level) or 1)))
+        return places if self.found.label is None else 2 + (places >= 3)
 
     @property
     def points(self) -> str:
@@ -180,6 +186,27 @@ class Worded:
 
     def _short(self, sentence: str) -> str:
         return shortened_names(sentence, [*self.findings.columns, self.findings.target or ""])
+
+
+class Outlined(Worded):
+    """A finding by its columns alone, for a publication that may not give its levels or figures."""
+
+    @property
+    def title(self) -> str:
+        return self._short(self._claim())
+
+    @property
+    def sentence(self) -> str:
+        return f"{self.title}. {NO_DETAILS}"
+
+    def _claim(self) -> str:
+        words, target = self.findings.words, mark(self.findings.target)
+        first, *other = (mark(words[name][0] if name in words else name) for name in self.found.columns)
+        return (
+            f"The effect of {first} on {target} depends on {other[0]}"
+            if other
+            else f"{target} depends on {first}"
+        )
 
 
 def value_text(value: Value) -> str:

@@ -1,6 +1,6 @@
 """A run's findings, which all runs on the same table, target and folds share; and how one is shown."""
 
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from functools import partial
 
 import numpy as np
@@ -17,11 +17,12 @@ from kwcore.data.examples import Task
 from kwcore.jobs.job import Job
 from kwcore.space.terms import term_name
 from kwcore.views.charts.findings import column_chart, pair_chart
-from kwcore.views.parts.evidence import Lines, Terms, resting_on
+from kwcore.views.parts import section
+from kwcore.views.parts.evidence import Fallback, Series, Terms, overall, resting_on
 from kwcore.views.parts.phrases import named
 from kwcore.views.parts.section import Link, Note, Part, Plot, Section, wait
 from kwcore.views.parts.wording import mark
-from kwcore.views.shared.finding_words import Worded
+from kwcore.views.shared.finding_words import Outlined, Worded
 from kwcore.views.shared.scores import CHECKING
 from kwcore.workspace.open_run import OpenRun
 from kwcore.workspace.results import Work, result
@@ -93,17 +94,49 @@ def of_finding(found: Finding, *parts: Part) -> Part:
     )
 
 
+def stated(findings: Findings, found: Finding, key: str) -> Part:
+    """Its sentence, which opens its chart. A publication that must hold it back still names its columns."""
+    worded, outlined = Worded(found, findings), Outlined(found, findings)
+    whole = section.Finding(worded.sentence).opening(list(finding_detail(findings, found, key)))
+    outline = section.Finding(outlined.sentence).opening(outlined_chart(outlined, key))
+    return Fallback(of_finding(found, whole), overall(outline))
+
+
+def finding_sentence(findings: Findings, found: Finding, kind: type[str] = str) -> Part:
+    """Like `stated`, without the chart."""
+    whole, outline = (kind(each(found, findings).sentence) for each in (Worded, Outlined))
+    return Fallback(of_finding(found, whole), overall(outline))
+
+
+def finding_chart(
+    worded: Worded,
+    key: str,
+    as_part: Callable[[Plot], Part] = lambda plot: plot,
+    lines: pd.DataFrame | None = None,
+) -> Part:
+    """Its title may name levels, so it is to be shown only where the finding's sentence is."""
+    found = worded.found
+    if found.is_pair:
+        return of_finding(found, as_part(Plot(pair_chart(worded), key, 720)))
+
+    def draw(some: pd.DataFrame) -> Part:
+        return as_part(Plot(column_chart(worded, some.drop(columns="column")), key, 720))
+
+    return Series((found.lines if lines is None else lines).assign(column=found.columns[0]), draw)
+
+
+def outlined_chart(outlined: Outlined, key: str, as_part: Callable[[Plot], Part] = lambda plot: plot) -> Part:
+    """With the hidden levels pooled. None for a pair or a word, whose chart would spell out the finding."""
+    found = outlined.found
+    is_telling = found.is_pair or found.columns[0] in outlined.findings.words
+    return None if is_telling else finding_chart(outlined, key, as_part, found.every_level)
+
+
 def finding_detail(findings: Findings, found: Finding, key: str) -> Section:
     """Its chart, and what else bears on it."""
     worded = Worded(found, findings)
-    if found.is_pair:
-        yield of_finding(found, Plot(pair_chart(worded), key, 720), Note(worded.pair_range))
-    else:
-
-        def draw(lines: pd.DataFrame) -> Plot:
-            return Plot(column_chart(worded, lines), key, 720)
-
-        yield Lines(found.lines, draw, [("value", found.columns[0])])
+    yield finding_chart(worded, key)
+    yield of_finding(found, Note(worded.pair_range)) if found.is_pair else None
     for column in found.columns:
         if others := [
             name for name in findings.correlated_with(column) if name not in (*found.twins, *found.columns)

@@ -41,6 +41,12 @@ class GroupWords:
         claim = f"{self.subject} is {'high' if self.found.is_high else 'low'} where {self.short_rule(group)}"
         return claim[0].upper() + claim[1:]
 
+    def outline(self, group: Group) -> str:
+        """By its columns alone, for a publication that may not give its levels or figures."""
+        words = self.found.schema.parts_among(list(group.columns))
+        names = dict.fromkeys(words[name][0] if name in words else name for name in group.columns)
+        return f"A group stands out in {self.subject}, by {joined(list(map(mark, names)))}"
+
     def sentence(self, group: Group) -> str:
         return f"{self.short_rule(group)}: {self.figures(group)}"
 
@@ -59,13 +65,18 @@ class GroupWords:
         return f"In the {rows}, it is {self.level(group.checked_mean)}."
 
     def level(self, value: float) -> str:
-        """With the digits that tell each group from all rows."""
+        found, places = self.found, self.places
+        if found.label is None:
+            return in_unit(round(value, places), found.unit, 12)
+        return percent(value) if places < 3 or min(value, 1 - value) < 0.005 else f"{value:.1%}"
+
+    @property
+    def places(self) -> int:
+        """The decimals of a level, which tell each group from all rows."""
         found = self.found
         least = min((abs(group.mean - found.mean) for group in found.groups), default=0) or 1
         places = 1 - int(np.floor(np.log10(least)))
-        if found.label is None:
-            return in_unit(round(value, places), found.unit, 12)
-        return percent(value) if places < 4 or min(value, 1 - value) < 0.005 else f"{value:.1%}"
+        return places if found.label is None else 2 + (places >= 4)
 
     @property
     def _direction(self) -> Direction:

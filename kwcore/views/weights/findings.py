@@ -16,15 +16,15 @@ from kwcore.model.term_table import TermTable
 from kwcore.space.kernels import Additive
 from kwcore.views.parts.evidence import Instead, overall
 from kwcore.views.parts.phrases import score_style
-from kwcore.views.parts.section import Answer, Caution, Finding, Folded, Link, Note, Part, Section, wait
+from kwcore.views.parts.section import Answer, Caution, Folded, Link, Note, Part, Section, wait
 from kwcore.views.parts.wording import mark, sides_of
-from kwcore.views.shared.finding_words import NOTHING_STANDS_OUT, Worded, finding_cautions
+from kwcore.views.shared.finding_words import NOTHING_STANDS_OUT, finding_cautions
 from kwcore.views.shared.findings import (
     awaited_findings,
     departure_sentence,
-    finding_detail,
+    finding_sentence,
     followed_by_model,
-    of_finding,
+    stated,
     table_findings,
 )
 from kwcore.views.shared.plain_score import plain_score
@@ -47,6 +47,11 @@ _WORTH_A_MENTION = 0.05
 def main_findings(opened: OpenRun) -> Section:
     yield stated_findings(opened) if opened.can_refit else _of_the_model(opened)
     yield overall(map(Caution, cautions(opened.model)))
+    yield table_warnings(opened)
+
+
+def table_warnings(opened: OpenRun) -> Section:
+    """What may mislead in the table, and is not settled."""
     # To press Train is to accept the target that stands beside it.
     doubts = [each for each in opened.data.remarks if each.level.may_mislead and each.kind is not Kind.TARGET]
     yield map(_warning, doubts)
@@ -56,13 +61,12 @@ def main_findings(opened: OpenRun) -> Section:
 
 def stated_findings(opened: OpenRun, key: str = "finding") -> Section:
     """How well the table answers the question, its leading findings, and where the user's model departs."""
-    job, is_usual = table_findings(opened), _is_the_findings_fit(opened)
+    job, is_usual = table_findings(opened), is_the_findings_fit(opened)
     yield None if is_usual else _own_score(opened)
     findings = yield from wait(job, CHECKING, quietly=True)
     yield _score(opened, findings.scores) if is_usual else None
     for place, found in enumerate(findings.stated[:LEADING], 1):
-        detail = finding_detail(findings, found, f"{key}-{place}")
-        yield of_finding(found, Finding(Worded(found, findings).sentence).opening(list(detail)))
+        yield stated(findings, found, f"{key}-{place}")
     if not findings.scores.metrics:
         yield _described(opened)
         return
@@ -70,14 +74,14 @@ def stated_findings(opened: OpenRun, key: str = "finding") -> Section:
         yield NOTHING_STANDS_OUT
     yield overall(map(Caution, finding_cautions(findings)))
     if not is_usual:
-        yield _departures(opened, findings)
+        yield departures(opened, findings)
     elif not findings.stated and (verdict := verdict_of(findings.scores, opened.model.kernel)).is_flawed:
         yield flaw(verdict, opened)
 
 
 def other_findings(opened: OpenRun) -> Section:
     findings = yield from awaited_findings(opened, quietly=True)
-    others = [of_finding(each, Worded(each, findings).sentence) for each in findings.stated[LEADING:]]
+    others = [finding_sentence(findings, each) for each in findings.stated[LEADING:]]
     fit = (
         f"For the fit behind the findings, {_figure(findings.scores, len(findings.classes))}."
         if findings.scores.metrics
@@ -87,7 +91,8 @@ def other_findings(opened: OpenRun) -> Section:
     yield Folded([others, method], "More findings" if others else "How findings are worked out")
 
 
-def _is_the_findings_fit(opened: OpenRun) -> bool:
+def is_the_findings_fit(opened: OpenRun) -> bool:
+    """Whether the run's model is the very fit that the findings come from."""
     recipe = opened.run.recipe
     return (
         recipe.kernel == Additive()
@@ -96,7 +101,8 @@ def _is_the_findings_fit(opened: OpenRun) -> bool:
     )
 
 
-def _departures(opened: OpenRun, findings: Findings) -> Section:
+def departures(opened: OpenRun, findings: Findings) -> Section:
+    """Where the run's own model does not follow the leading findings."""
     scores = yield from scores_if_any(opened)
     if (verdict := verdict_of(scores, opened.model.kernel)).is_flawed:
         yield flaw(verdict, opened, "Your model")

@@ -1,0 +1,1 @@
+"""The summary for a meeting, which slides and reports open with."""
