@@ -46,7 +46,10 @@ def standing_groups(opened: OpenRun) -> Section:
             "groups",
             opens=lambda _, place: _list_link(found, place),
         )
-        chart: list[Part] = [resting_on([each.rows for each in groups], plot), Hint("Click a bar to list its rows.")]
+        chart: list[Part] = [
+            resting_on([each.rows for each in groups], plot),
+            Hint("Click a bar to list its rows."),
+        ]
         yield Beside("groups", [_described(found, place) for place in range(len(groups))], chart)
     yield Folded(overall(Note(METHOD)), "How the groups were found")
 

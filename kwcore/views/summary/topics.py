@@ -173,7 +173,9 @@ def _of_the_model(opened: OpenRun) -> Section:
         yield Finding(f"{weights.lead_sentence(expansion, some, measure)} {weights.UNTESTED}")
         if len(chart.table):
             yield Headline(f"The model leans most on {wording.mark(chart.table.term.iloc[0])}")
-            yield sketches.terms_sketch(Plot(chart, "summary-terms"), measure, sides.poles if signed else None)
+            yield sketches.terms_sketch(
+                Plot(chart, "summary-terms"), measure, sides.poles if signed else None
+            )
 
     yield of_term_table(terms, opened, partial(draw, expansion)) if len(terms) else None
     yield Headline("Nothing can be said of single columns")
