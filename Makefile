@@ -31,6 +31,7 @@ study: .venv/bench/ready
 	.venv/bench/bin/python -m tests.benchmarks.study_findings
 	.venv/bench/bin/python -m tests.benchmarks.study_interactions
 	.venv/bench/bin/python -m tests.benchmarks.study_ranges
+	.venv/bench/bin/python -m tests.benchmarks.study_changes
 
 screenshots: .venv/test.ready
 	$(BIN)/python -m tests.browser.screenshots

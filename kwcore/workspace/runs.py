@@ -9,6 +9,7 @@ from kwcore.analysis.search.nested import Search
 from kwcore.analysis.search.tune import new_search
 from kwcore.analysis.validation.costs import STAKES
 from kwcore.analysis.validation.estimate import estimate_seconds
+from kwcore.data.choices import types_of
 from kwcore.data.dataset import Dataset
 from kwcore.data.samples import SAMPLES
 from kwcore.errors import InputError
@@ -142,9 +143,9 @@ class Runs:
         """Start training `run`'s recipe on a new file that is read like its own. `run` stays as it is."""
         if run.imported or run.model is None:
             raise InputError("Only a run that was trained here can be repeated. Train it on its data first.")
-        read = partial(
-            read_like, file, run.model.signature, run.options, run.recipe.folding.group, chosen or {}
-        )
+        assert run.data is not None
+        first = {**run.options, "types": types_of(run.options, run.data)}
+        read = partial(read_like, file, run.model.signature, first, run.recipe.folding.group, chosen or {})
         data, options = self._capped([file], read)
         draft = self._store.save(
             Run(new_id(), self.owner, run.recipe, {}, options, data=data), {"data": file}

@@ -148,7 +148,6 @@ def _with_what_was_found(first: Options, model: Signature, names: Sequence[str])
     schema, steps = model.schema, model.schema.steps
     own = {name: first_name(steps, name) for name in schema.by_column.inputs if not is_made(steps, name)}
     types = {own[name]: "categorical" for name in schema.levels if name in own}
-    types |= {own[name]: f"text:{separator or 'words'}" for name, separator in schema.texts.items()}
     codes = {first_name(steps, name): list(codes) for name, codes in schema.gap_codes.items() if codes}
     missing = first.get("missing", {})
     missing = missing if isinstance(missing, Mapping) else {name: list(missing) for name in names}

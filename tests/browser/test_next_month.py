@@ -18,5 +18,5 @@ def test_next_months_file_is_mapped_scored_and_repeated(server, visit, tmp_path)
     assert tab.params["run"] == march
 
     tab.press("Repeat it")
-    tab.sees("The curve of plan has changed")
+    assert tab.chart("changed-curves")["title"] == "The effect of plan has changed"
     assert (tab.params["other"], tab.faults()) == (march, [])

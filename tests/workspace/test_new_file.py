@@ -3,11 +3,13 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from kwcore import InputError, Polynomial, read_data
 from kwcore.analysis.validation.costs import STAKES
 from kwcore.analysis.validation.folds import Folding
+from kwcore.data.checks.shifts import column_shifts
 from kwcore.formats.source import Source
 from kwcore.workspace import link_choices
 from kwcore.workspace.runs import Runs
@@ -126,7 +128,7 @@ def test_explore_names_a_planted_change_and_none_between_two_like_months(runs, m
     assert "No longer found" in texts(page)
     assert any('"name":"Before"' in chart.proto.spec for chart in page.get("plotly_chart"))
     assert (
-        "same within the noise" in (said := texts(compared(of_spend(2)))) and "No column's effect has" in said
+        "not clearly changed" in (said := texts(compared(of_spend(2)))) and "No column's effect has" in said
     )
 
 
@@ -138,7 +140,8 @@ def test_a_scored_file_has_its_shifted_columns_largest_first(runs, march, monkey
     page = scored(of_spend(1, older=1.2, plan=-1))
     assert "does worse" in texts(page) and page.dataframe[0].value["column"][0] == "age"
     assert (
-        "does as well" in (said := texts(scored(of_spend(2)))) and "No column's values have shifted" in said
+        "neither clearly" in (said := texts(scored(of_spend(2))))
+        and "No column's values have shifted" in said
     )
 
 
@@ -148,3 +151,20 @@ def test_a_column_is_read_under_another_name_and_gives_way_to_it():
     assert list(data.table.age) == list(of_leaving(0, 30).tenure)
     with pytest.raises(InputError, match="no column 'height' to rename"):
         read_data(of_leaving(0, 30), rename={"height": "age"})
+
+
+def test_a_shift_among_large_close_numbers_is_told_in_figures_that_differ():
+    old = pd.DataFrame({"year": np.linspace(2016.5, 2017.1, 100)})
+    (shift,) = column_shifts(old, old + 0.6, ["year"])
+    assert "2,016.8" in shift.before and "2,017.4" in shift.after
+
+
+def test_words_stay_words_in_a_repeat(runs):
+    def reviews(seed):
+        table = of_leaving(seed, 80)
+        return table_file(
+            table.assign(said=[f"the {plan} plan, day {row}" for row, plan in enumerate(table.plan)])
+        )
+
+    old = trained(runs, runs.from_files([reviews(0)], {"target": "left", "types": {"said": "text"}}))
+    assert "said:basic" in repeated(runs, reviews(1), old).model.features

@@ -3,7 +3,7 @@
 import numpy as np
 
 from kwcore.data.cells.raw_table import counted
-from kwcore.data.cells.text import rounded_text
+from kwcore.data.cells.text import rounded_texts
 from kwcore.data.checks.shifts import outside
 from kwcore.data.dataset import Dataset
 from kwcore.data.remarks import Kind, Level, Remark, capped
@@ -27,10 +27,10 @@ def unlike_columns(model: Model, matched: Dataset) -> tuple[dict[str, Mask], lis
         rows, low, high = outside(old, new)
         if count := int(rows.sum()):
             typical = "it is" if count == 1 else "there it is typically"
+            start, end, middle = rounded_texts([low, high, np.quantile(new[rows], 0.5, method="lower")])
             sentence = (
-                f"'{name}' lies outside the training rows' {rounded_text(low)} to {rounded_text(high)} in "
-                f"{count:,} of {counted(len(rows), 'row')}: {typical} "
-                f"{rounded_text(np.quantile(new[rows], 0.5, method='lower'))}. Check its unit and its cells."
+                f"'{name}' lies outside the training rows' {start} to {end} in {count:,} of "
+                f"{counted(len(rows), 'row')}: {typical} {middle}. Check its unit and its cells."
             )
             found.append((name, rows, Remark(Kind.UNLIKE_TRAINING, Level.WARNING, sentence, (name,))))
     found.sort(key=lambda each: -each[1].sum())

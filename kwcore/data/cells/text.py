@@ -3,6 +3,7 @@
 import datetime
 import re
 import unicodedata
+from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -130,6 +131,14 @@ def numbers_in(values: pd.Series) -> Floats:
             "Correct it, leave the cell empty, or pass the table through read_data."
         )
     return np.asarray(numbers.to_numpy(dtype=np.float64, na_value=np.nan))
+
+
+def rounded_texts(values: Sequence[float]) -> list[str]:
+    """Like `rounded_text`, with more digits for values as close as 2016.5 and 2017.1."""
+    texts = [rounded_text(value) for value in values]
+    if not 0 < (spread := max(values) - min(values)) < 0.01 * max(map(abs, values)):
+        return texts
+    return [f"{value:,.{max(1 - int(np.floor(np.log10(spread))), 0)}f}" for value in values]
 
 
 def rounded_text(value: float) -> str:

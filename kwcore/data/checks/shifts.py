@@ -8,7 +8,7 @@ import pandas as pd
 from scipy import special
 
 from kwcore.data.cells.labels import GAP_LEVEL
-from kwcore.data.cells.text import cell_text, rounded_text
+from kwcore.data.cells.text import cell_text, rounded_texts
 from kwcore.space.arrays import Floats, Mask, seeded_subset
 
 _MAX_ROWS = 50_000
@@ -85,11 +85,12 @@ def _of_numbers(name: str, old: Floats, new: Floats) -> Shift:
     below = [np.searchsorted(own, both, "right") / len(own) for own in (old, new)]
     size = round(float(np.abs(below[0] - below[1]).max()), 12)
     chance = float(special.kolmogorov(size * np.sqrt(len(old) * len(new) / len(both))))
-    ends = [[rounded_text(end) for end in np.quantile(own, [0.25, 0.5, 0.75])] for own in (old, new)]
+    texts = rounded_texts([end for own in (old, new) for end in np.quantile(own, [0.25, 0.5, 0.75])])
+    ends = [texts[:3], texts[3:]]
     if ends[0][1] != ends[1][1]:
         before, after = (f"typically {middle} (half from {low} to {high})" for low, middle, high in ends)
     else:
-        before, after = (f"{rounded_text(own.mean())} on average" for own in (old, new))
+        before, after = (f"{mean} on average" for mean in rounded_texts([old.mean(), new.mean()]))
     return Shift(name, size, chance, before, after)
 
 

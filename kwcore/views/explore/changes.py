@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -16,16 +17,17 @@ from kwcore.jobs.job import Job
 from kwcore.model.model import ClassPair, Model
 from kwcore.model.settings import Settings
 from kwcore.space.kernels import Additive
+from kwcore.space.terms import term_name
 from kwcore.views.charts.curves import overlaid_chart
 from kwcore.views.charts.panels import value_label
-from kwcore.views.explore.new_file import score_figures, shifted_columns, shifts_between
+from kwcore.views.explore.new_file import noise_remark, score_figures, shifted_columns, shifts_between
 from kwcore.views.parts import palette, style
 from kwcore.views.parts.digits import compact
 from kwcore.views.parts.phrases import joined, named
 from kwcore.views.parts.section import Answer, Caution, Finding, Note, Plot, Section, wait
 from kwcore.views.parts.wording import Unit, mark, unit_of
 from kwcore.views.shared.finding_words import Worded
-from kwcore.views.shared.findings import awaited_findings, table_findings
+from kwcore.views.shared.findings import table_findings
 from kwcore.views.shared.predictions import held_out_scores
 from kwcore.workspace.open_run import OpenRun
 from kwcore.workspace.results import Work, result
@@ -44,9 +46,6 @@ def what_changed(one: OpenRun, other: OpenRun) -> Section:
     """The file that was uploaded later is the new one."""
     old, new = sorted((one, other), key=lambda each: each.runs.entry(each.run).created)
     classes = one.classes
-    for each in (old, new):  # asked for at once, so that they run side by side
-        held_out_scores(each)
-        table_findings(each)
     yield Note(" ".join(_source(when, each) for when, each in (("Before", old), ("Now", new))))
     yield map(Caution, _differences_in_set_up(old, new))
     yield _score_and_effects(old, new, classes)
@@ -71,10 +70,14 @@ def _differences_in_set_up(old: OpenRun, new: OpenRun) -> list[str]:
 
 
 def _score_and_effects(old: OpenRun, new: OpenRun, classes: ClassPair) -> Section:
-    findings = []
-    for each in (old, new):
-        yield from wait(held_out_scores(each), "Cross-validating")
-        findings.append((yield from awaited_findings(each)))
+    scores = [held_out_scores(each) for each in (old, new)]
+    found = [table_findings(each) for each in (old, new)]
+    # Each is waited for by a part of its own, so that they run side by side and none is given up.
+    for jobs, doing in ((scores, "Scoring the {} file"), (found, "Finding what holds in the {} file")):
+        yield [_until_done(job, doing.format(when)) for job, when in zip(jobs, ("old", "new"), strict=True)]
+    if not all(job.succeeded for job in (*scores, *found)):
+        return
+    findings = [job.result() for job in found]
     score = yield from wait(_score_change(new, old), _COMPARING)
     effects = EffectChanges()
     if _have_curves(old, new, classes):
@@ -95,6 +98,10 @@ def _score_and_effects(old: OpenRun, new: OpenRun, classes: ClassPair) -> Sectio
     yield _unsettled(findings, effects)
 
 
+def _until_done(job: Job[Any], doing: str) -> Section:
+    yield from wait(job, doing)
+
+
 def _have_curves(old: OpenRun, new: OpenRun, classes: ClassPair) -> bool:
     both = (old.model, new.model)
     has_classes = all(label in model.classes for label in classes or () for model in both)
@@ -109,8 +116,8 @@ def _shifts(old: OpenRun, new: OpenRun) -> Section:
 def _score_sentence(change: ScoreChange | None) -> str:
     if change is None:
         return "One of the files has no score."
-    moved = {1: "has risen", 0: "is the same within the noise", -1: "has fallen"}[change.direction]
-    return f"The score {moved}: on unseen rows, {score_figures(change)} before."
+    moved = {1: "has risen", 0: "has not clearly changed", -1: "has fallen"}[change.direction]
+    return f"The score {moved}: on unseen rows, {score_figures(change)} before.{noise_remark(change)}"
 
 
 def _effects_sentence(effects: EffectChanges) -> str:
@@ -122,7 +129,7 @@ def _effects_sentence(effects: EffectChanges) -> str:
 
 
 def _term_text(term: Term) -> str:
-    return " with ".join(map(mark, term))
+    return mark(term_name(term))
 
 
 def _change_sentence(term: Term, findings: Sequence[Findings], curves: Curves | None) -> str:
@@ -163,7 +170,7 @@ def _unsettled(findings: Sequence[Findings], effects: EffectChanges) -> Section:
         if frozenset(found.columns) not in _holding(other) | changed
     ]
     for is_tested, why in (
-        (True, "that is within the noise"),
+        (True, "no change is sure"),
         (False, "the files share too few rows to tell"),
     ):
         if terms := [_term_text(term) for term in lone if (frozenset(term) in tested) == is_tested]:
@@ -175,9 +182,9 @@ def _curves_chart(curves: Curves, effects: EffectChanges, unit: Unit) -> style.C
     changed = [
         style.shortened(term[0], 20) for term in effects.changed if len(term) == 1 and term[0] in drawn
     ]
-    title = f"The curve of {joined(changed)} has changed" if changed else "These curves differ only by noise"
+    title = f"The effect of {joined(changed)} has changed" if changed else "No change in these curves is sure"
     reading = f"{unit.change}, other things equal, where both files have rows."
-    reading += " The others differ only by noise." if 0 < len(changed) < len(drawn) else ""
+    reading += " In the others, no change is sure." if 0 < len(changed) < len(drawn) else ""
     lines = {"before": ("Before", palette.NEUTRAL), "now": ("Now", palette.SIZE)}
     return overlaid_chart(title, reading, curves.lines.drop(columns="support"), lines, curves.suffix)
 

@@ -1,5 +1,6 @@
 """How the model does on a new file, and which of its columns have shifted."""
 
+from dataclasses import replace
 from functools import partial
 
 import pandas as pd
@@ -11,17 +12,21 @@ from kwcore.analysis.validation.predictions import Scored
 from kwcore.data.cells.raw_table import counted
 from kwcore.data.checks.shifts import Shift, column_shifts
 from kwcore.data.dataset import Dataset
+from kwcore.data.remarks import Kind
 from kwcore.model.model import Model
 from kwcore.store.run import Run
 from kwcore.views.parts.phrases import score_style
-from kwcore.views.parts.section import Answer, Note, Section, Table, wait
+from kwcore.views.parts.section import Answer, Caution, Folded, Note, Section, Table, wait
 from kwcore.views.parts.wording import mark
-from kwcore.views.shared.predictions import held_out_scores, matched_rows, scored_rows
+from kwcore.views.shared.predictions import file_data, held_out_scores, matched_rows, scored_rows
+from kwcore.views.shared.scores import score_sentence
 from kwcore.views.train.scores import second_file_scores
 from kwcore.workspace.open_run import OpenRun
 from kwcore.workspace.results import Work, result
 
 _OPERATIONS_A_CELL = 200
+_WIDE_NOISE = 0.05
+_COMPARED = ("numeric", "categorical")
 
 
 def scored_file(opened: OpenRun) -> Section:
@@ -29,19 +34,23 @@ def scored_file(opened: OpenRun) -> Section:
         return
     yield _verdict(opened, other)
     yield _shifts(opened, other)
-    yield second_file_scores(opened)
+    yield Folded(second_file_scores(opened), "The scores in full, and what does not fit the model")
 
 
 def _verdict(opened: OpenRun, other: Run) -> Section:
-    if (yield from wait(held_out_scores(opened), "Cross-validating")).held_out is None:
-        return
-    yield from wait(scored_rows(opened, other), "Scoring the file")
-    if (change := (yield from wait(_change_on(opened, other), "Comparing the scores"))) is not None:
-        does = {1: "does better", 0: "does as well, within the noise,", -1: "does worse"}[change.direction]
+    own = yield from wait(held_out_scores(opened), "Cross-validating")
+    scored = yield from wait(scored_rows(opened, other), "Scoring the file")
+    change = own.held_out and (yield from wait(_change_on(opened, other), "Comparing the scores"))
+    if change is None:
+        yield Answer(score_sentence(scored.scores))
+    else:
+        does = {1: "better", 0: "neither clearly better nor worse", -1: "worse"}[change.direction]
         yield Answer(
-            f"The model {does} on {mark(other.main_file.name)}: {score_figures(change)} "
-            "on unseen rows of its own file."
+            f"The model does {does} on {mark(other.main_file.name)}: {score_figures(change)} "
+            f"on unseen rows of its own file.{noise_remark(change)}"
         )
+    far = [remark.sentence for remark in scored.remarks if remark.kind is Kind.UNLIKE_TRAINING]
+    yield map(Caution, far[:1])
 
 
 def _shifts(opened: OpenRun, other: Run) -> Section:
@@ -67,10 +76,16 @@ def score_figures(change: ScoreChange) -> str:
     return f"{METRIC_NAMES[change.metric]} is {now}, against {before}"
 
 
+def noise_remark(change: ScoreChange) -> str:
+    """No clear change says little if the scores are very uncertain."""
+    is_vague = not change.direction and change.noise > _WIDE_NOISE
+    return f" Chance alone could move it by {change.noise:{score_style(change.metric)}}." if is_vague else ""
+
+
 def shifts_between(model: Model, old: Dataset, new: Dataset) -> Work[list[Shift]]:
     """Among the model's columns and its target. Sentences are all different, so they are not compared."""
     columns = [
-        own.name for own in old.columns if own.type != "text" and (own.used or own.name == model.target)
+        own.name for own in old.columns if own.type in _COMPARED and (own.used or own.name == model.target)
     ]
     task = partial(column_shifts, old.table.filter(columns), new.table.filter(columns), columns)
     return Work(task, _OPERATIONS_A_CELL * len(columns) * (len(old) + len(new)))
@@ -78,7 +93,12 @@ def shifts_between(model: Model, old: Dataset, new: Dataset) -> Work[list[Shift]
 
 @result()
 def _file_shifts(opened: OpenRun, other: Run) -> Work[list[Shift]]:
-    return shifts_between(opened.model, opened.sample[0], matched_rows(opened, other).data)
+    matched, as_read = matched_rows(opened, other).data, file_data(opened, other).table
+    # Matching has made gaps of the levels that the model does not know.
+    table = matched.table.copy(deep=False)
+    for name in opened.model.schema.levels.keys() & set(table) & set(as_read):
+        table[name] = as_read[name].array
+    return shifts_between(opened.model, opened.sample[0], replace(matched, table=table))
 
 
 @result()
