@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from kwcore.analysis.trust.pair_tests import pair_tests
     from kwcore.analysis.trust.stability import stability
     from kwcore.analysis.validation.scores import score
+    from kwcore.analysis.whatif.optimize import optimize
     from kwcore.errors import InputError
     from kwcore.export.calculator.book import calculator
     from kwcore.formats.models.model_import import read_model
@@ -48,6 +49,7 @@ __all__ = [
     "findings",
     "from_sklearn",
     "load",
+    "optimize",
     "pair_strengths",
     "pair_tests",
     "plot",
@@ -76,6 +78,7 @@ _HOMES = {
     "findings": "notebook.findings",
     "from_sklearn": "formats.models.sklearn_model",
     "load": "store.model_file",
+    "optimize": "analysis.whatif.optimize",
     "pair_strengths": "analysis.effects.strengths",
     "pair_tests": "analysis.trust.pair_tests",
     "plot": "notebook.plot",

@@ -31,7 +31,7 @@ VIEWS = {
     "train": [None],
     "weights": ["heatmap", "curves", "terms", "check"],
     "interactions": ["strengths", "groups", "pair", "own", "stability"],
-    "explain": ["row", "summary", "file"],
+    "explain": ["row", "whatif", "best", "summary", "file"],
     "explore": ["grid", "paths", "persists", "compare", "file"],
     "share": [None],
 }

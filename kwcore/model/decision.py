@@ -114,6 +114,10 @@ class Decisions(ABC):
         """From a regression's decision value to its prediction."""
         return IDENTITY
 
+    def curve_errors(self, column: int, codes: Floats) -> Floats | None:
+        """rows × decisions: the standard deviation of what an input adds at these values, if known."""
+        return None
+
     def factors(self, schema: Schema) -> Schema:
         """The schema whose features are the factors of their terms."""
         return schema

@@ -7,6 +7,7 @@ Ledoit and Wolf (2004), A well-conditioned estimator for large-dimensional covar
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -18,6 +19,7 @@ _USUAL_SHARE = 0.995
 _NEIGHBOURS = 5
 # Nearly every row has its neighbours among so few, and is not compared with the others.
 _FIRST_ROWS = 250
+_SPACED_ROWS = 1000
 _MAX_DENSE_WIDTH = 1000
 _ROWS_AT_ONCE = 20_000
 
@@ -107,11 +109,28 @@ class Familiarity:
                 found[part] = self._unfamiliar(scaled[part])
         return found
 
-    def _unfamiliar(self, rows: Matrix) -> Mask:
+    def remoteness(self, scaled: Matrix) -> Floats:
+        """The distance to the nearest training row, where 1 is the median among those rows themselves."""
+        rows = self._standardised(scaled)
+        nearest = np.zeros(rows.shape[0])
+        for part in batches(len(nearest), self.rows.shape[0]):
+            nearest[part] = _distances(rows[part], self.rows).min(axis=1)
+        return np.sqrt(nearest.clip(0) / self._spacing)
+
+    @cached_property
+    def _spacing(self) -> float:
+        """Squared. A row's copies are not its neighbours."""
+        distances = _distances(self.rows[:_SPACED_ROWS], self.rows)
+        nearest = np.where(distances > 1e-9, distances, distances.max() + 1e-9).min(axis=1)
+        return float(np.median(nearest))
+
+    def _standardised(self, rows: Matrix) -> Matrix:
         if self.standardiser is not None:
-            rows = self.standardiser(dense(rows))
-        elif not is_sparse(rows):
-            rows = np.nan_to_num(rows)
+            return self.standardiser(dense(rows))
+        return rows if is_sparse(rows) else np.nan_to_num(rows)
+
+    def _unfamiliar(self, rows: Matrix) -> Mask:
+        rows = self._standardised(rows)
         found = self._are_lonely(rows, self.rows[:_FIRST_ROWS])
         found[found] = self._are_lonely(rows[np.flatnonzero(found)], self.rows)
         for ellipsoid in self.ellipsoids:

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
+from kwcore.views.explain.optimum import best_settings, has_settings, smallest_change
+from kwcore.views.explain.profiler import row_profiles
 from kwcore.views.explain.ranked_list import ranked_list
 from kwcore.views.explain.row import one_row
 from kwcore.views.explain.summary import many_rows
@@ -124,6 +126,9 @@ PAGES: dict[str, list[Listed]] = {
     ],
     "explain": [
         Listed(one_row, "row", "One row", in_report=names_a_row),
+        Listed(row_profiles, "whatif", "What if", in_report=never, in_publication=never),
+        Listed(smallest_change, "whatif", "What if", has_settings, in_report=never, in_publication=never),
+        Listed(best_settings, "best", "Best settings", has_settings, in_report=never, in_publication=never),
         Listed(ranked_list, "file", "Ranked list", in_report=never),
         Listed(many_rows, "summary", "Many rows"),
     ],

@@ -4,7 +4,7 @@ import json
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Generic, TypeAlias, TypeVar
+from typing import Any, Generic, TypeAlias, TypeVar
 
 from kwcore.analysis.effects.shortlist import RowFilter
 from kwcore.analysis.search.sweep import Sweep
@@ -19,6 +19,7 @@ from kwcore.space.terms import term_name
 from kwcore.store.run import Run
 
 T = TypeVar("T")
+Limits: TypeAlias = dict[str, list[Any]]
 Params: TypeAlias = Mapping[str, str]
 
 # Every choice, with what it is a choice of. It stops making sense when that changes. A tab is named after its
@@ -33,6 +34,8 @@ CHOICES: dict[str, tuple[str, ...]] = {
     "cut": ("kernel",), "third": ("kernel",), "degree": ("kernel",),
     "background": ("rows", "background"), "seed": ("rows", "background"),
     "rows": ("rows",), "among": (), "row": ("rows",), "edits": ("rows",), "order": ("rows", "task"),
+    "profiles": (),
+    "limits": ("rows",), "vary": ("rows",), "aim": ("rows", "task"), "reach": ("rows", "task"),
     "where": ("rows", "filter"), "is": ("rows", "filter"),
     "group": ("rows", "task"), "from": ("rows", "filter"), "to": ("rows", "filter"),
     "sweep": ("task",), "metric": ("task",), "scale": (), "paths": (),
@@ -214,9 +217,41 @@ def edits(model: Model, params: Params) -> dict[str, float | str]:
     return found
 
 
-def edits_token(model: Model, values: Mapping[str, float | str]) -> str | None:
+def edits_token(model: Model, values: Mapping[str, object]) -> str | None:
+    """Also that of `limits`."""
     numbered = {model.schema.changeable.index(name): value for name, value in values.items()}
     return json.dumps(numbered, separators=(",", ":")) if numbered else None
+
+
+PROFILED = Choice("profiles", {"first": ("The first twelve", False), "all": ("All", True)})
+
+
+def limits(model: Model, params: Params, keep_empty: bool = False) -> Limits:
+    """By column, its levels or its two ends. The link holds them as JSON, by column number."""
+    text, found = params.get("limits", "{}"), {}
+    try:
+        for place, limit in json.loads(text).items():
+            kind = model.schema.kind(model.schema.changeable[int(place)])
+            if not (place.isdigit() and isinstance(limit, list) and (kind.levels or len(limit) == 2)):
+                raise ValueError
+            found[kind.name] = [
+                None if end is None and not kind.levels else kind.entered(end) for end in limit
+            ]
+    except (ValueError, TypeError, AttributeError, IndexError, OverflowError, RecursionError):
+        raise BadLink("limits", text) from None
+    return {name: own for name, own in found.items() if keep_empty or any(end is not None for end in own)}
+
+
+def varied(model: Model, params: Params) -> tuple[str, ...]:
+    """The columns of a row that may change. The link holds their numbers."""
+    names, places = model.schema.changeable, params["vary"].split("-") if "vary" in params else []
+    return tuple(
+        dict.fromkeys(names[number({"vary": own}, "vary", 0, len(names) - 1) or 0] for own in places)
+    )
+
+
+def varied_token(model: Model, names: Iterable[str]) -> str | None:
+    return "-".join(str(model.schema.changeable.index(name)) for name in names) or None
 
 
 def among(params: Params) -> Choice[str]:

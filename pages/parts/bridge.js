@@ -56,6 +56,7 @@ export default function ({ data, setTriggerValue }) {
     if (plot.cellListener) plot.removeListener("plotly_click", plot.cellListener);
     plot.cellListener = ({ points: [point] }) => {
       if (point.data.type === "heatmap") setTriggerValue("cell", { chart, x: point.x, y: point.y });
+      if (point.data.meta === "points") setTriggerValue("cell", { chart, x: point.customdata[0], y: point.customdata[1] });
       // A bar beside a heatmap stands for its line's diagonal cell.
       if (point.data.type === "bar") setTriggerValue("cell", { chart, x: point.data.xaxis === "x2" ? point.y : 0, y: point.y });
     };

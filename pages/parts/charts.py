@@ -12,7 +12,9 @@ from kwcore.views.parts.style import Chart
 from pages.parts import downloads
 
 
-def show(chart: Chart, key: str, clickable: bool = False, width: int | None = None) -> None:
+def show(
+    chart: Chart, key: str, clickable: bool = False, width: int | None = None, is_bare: bool = False
+) -> None:
     with st.container(key=f"chart-{key}", width=width or "stretch"):
         with st.container(key=f"{'click' if clickable else 'still'}-{key}"):
             st.plotly_chart(
@@ -21,6 +23,8 @@ def show(chart: Chart, key: str, clickable: bool = False, width: int | None = No
                 key=f"{'crowded' if chart.is_crowded else 'plot'}-{key}",
                 alt=chart.title,
             )
+        if is_bare:
+            return
         with st.container(key=f"tools-{key}", horizontal=True, gap="small"):
             download(chart.table.copy, key)
             # bridge.js hears the click, and draws the picture in the browser.
@@ -37,12 +41,17 @@ def download(
 
 
 def clicked(key: str, chart: Chart) -> tuple[int, int] | None:
-    """The column and row of the cell that was just clicked. An axis without names has only place 0."""
+    """The column and row of the cell that was just clicked. An axis without names has only place 0.
+
+    A trace whose `meta` is "points" gives each point's column and row as its `customdata`.
+    """
     cell, layout = st.session_state.get("clicked cell"), chart.figure.layout
     if not isinstance(cell, dict) or cell.get("chart") != key:
         return None
     st.session_state["clicked cell"] = None
     is_inside = all(cell[axis] in (layout[f"{axis}axis"].tickvals or (0,)) for axis in "xy")
+    points = (point for trace in chart.figure.data if trace.meta == "points" for point in trace.customdata)
+    is_inside = is_inside or [cell["x"], cell["y"]] in map(list, points)
     return (int(cell["x"]), int(cell["y"])) if is_inside else None
 
 

@@ -67,7 +67,7 @@ def _draw(
         case str():
             text.say(part)
         case section.Plot():
-            charts.show(part.chart, part.key, part.opens is not None, part.width)
+            charts.show(part.chart, part.key, part.opens is not None, part.width, part.is_bare)
             if part.opens and (cell := charts.clicked(part.key, part.chart)):
                 target = part.opens(*cell)
                 navigation.go(target.page, link.changed(**target.changes))

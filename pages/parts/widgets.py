@@ -54,7 +54,7 @@ def controlled(
         return bool(old.seen == value) and not (has_label and old.label_of(value) != label_of(value))
 
     control = _register(_Control(key, 0, value, on_change, lambda state: state, label_of), agrees)
-    start = {"default" if name == "segmented_control" else "value": value}
+    start = {"default" if name in ("segmented_control", "multiselect") else "value": value}
     if name == "selectbox":
         start = {"index": next((at for at, each in enumerate(options["options"]) if each == value), None)}
     # A box that may be emptied has no default, and a browser that is still loading misses a value sent once.

@@ -226,6 +226,10 @@ class Schema:
     def require_no_steps(self, done: str) -> None:
         """Refuses if rows first go through a scikit-learn pipeline, which no file of ours can hold."""
 
+    def settable(self, rows: Rows) -> "Schema":
+        """The schema of the columns that a user gives values to, as in these rows."""
+        return self
+
     def indicator_levels(self, column: str) -> tuple[str, ...]:
         return self._categories[column].indicated
 

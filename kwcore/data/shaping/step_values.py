@@ -69,13 +69,16 @@ def without_gap_codes(
     return pd.DataFrame(columns)
 
 
-def recalculated(steps: Sequence[Step], row: Mapping[str, Any], changed: Iterable[str]) -> dict[str, float]:
-    """The new value of each column that follows from the `changed` ones. `row` goes by last names."""
-    changed, found = set(changed), dict[str, float]()
+def recalculated(steps: Sequence[Step], row: Mapping[str, Any], changed: Iterable[str]) -> dict[str, Any]:
+    """The new value of each column that follows from the `changed` ones.
+
+    `row` goes by last names, and holds numbers, or arrays for many rows.
+    """
+    changed, found = set(changed), dict[str, Any]()
     for step in needed(steps, row):
         name, of = last_name(steps, step.name), [last_name(steps, own) for own in step.of]
         if step.kind in ARITHMETIC and name not in changed and not {*changed, *found}.isdisjoint(of):
-            found[name] = float(_calculate(step, [found.get(own, row[own]) for own in of]))
+            found[name] = _calculate(step, [found.get(own, row[own]) for own in of])[()]
     return found
 
 

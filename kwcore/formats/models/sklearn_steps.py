@@ -49,6 +49,16 @@ class PipelineSchema(Schema):
             "Or give from_sklearn the SVM alone, with rows from pipeline[:-1].transform."
         )
 
+    def settable(self, rows: Rows) -> Schema:
+        if not self.raw_columns:
+            raise InputError(
+                "The pipeline was not fitted on a table, so it has no columns to give values to."
+            )
+        table = Schema(self.raw_columns).named(rows)
+        names = tuple(name for name in self.raw_columns if name in table)
+        texts = pd.DataFrame(table)[list(names)].select_dtypes(exclude=["number", "bool"])
+        return Schema(names, {name: tuple(map(str, texts[name].dropna().unique())) for name in texts})
+
     def _as_fitted(self, rows: Any) -> Any:
         """The rows in the form that the first step was fitted on."""
         first = self.transformers[0]

@@ -142,6 +142,10 @@ class AdditiveDecisions(Decisions):
                 values[part, place] = tables.at(shares)
         return values
 
+    def curve_errors(self, column: int, codes: Floats) -> Floats:
+        axis, start = self.layout.axes[column], self.layout.starts[column]
+        return np.asarray(axis.shares(codes) @ self.terms.errors[:, start : start + axis.size].T)
+
     @cached_property
     def tables(self) -> list[Tables]:
         """Each decision as lookup tables."""

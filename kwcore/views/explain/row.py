@@ -58,14 +58,9 @@ def one_row(opened: OpenRun) -> Section:
     decisions = decisions_for(model, values)
     yield Answer(row_sentence(model, turned.classes, row_name(opened), decisions))
     columns = yield from wait(working_columns(opened), "Finding the strongest columns")
-    filled, unknown = gaps_of_row(opened), _unknown_in_row(opened)
-    yield (
-        Caution(f"The model does not know {mark(value)} in {mark(name)}, and takes it as a gap.")
-        for name, value in unknown.items()
-    )
-    filled -= unknown.keys()
-    is_unfamiliar = opened.model.familiarity is not None and bool(opened.model.unfamiliar(values)[0])
-    yield map(Caution, value_cautions(values, column_spans(opened, columns), filled, is_unfamiliar))
+    unknown = _unknown_in_row(opened)
+    filled = gaps_of_row(opened) - unknown.keys()
+    yield row_cautions(opened, columns)
     if not model.kernel.is_separable:
         yield [
             coloured_row(turned, values, None),
@@ -94,6 +89,16 @@ def one_row(opened: OpenRun) -> Section:
         return
     pairs = Plot(shapley_matrix(strongest_part(shapley.pairs), run_sides(turned)), "row-pairs")
     yield Folded([pairs, row_terms(turned)], "Pairs of columns, and single terms")
+
+
+def row_cautions(opened: OpenRun, columns: tuple[str, ...]) -> Section:
+    """What makes the result of the link's row doubtful."""
+    values, unknown = chosen_row(opened), _unknown_in_row(opened)
+    for name, value in unknown.items():
+        yield Caution(f"The model does not know {mark(value)} in {mark(name)}, and takes it as a gap.")
+    filled = gaps_of_row(opened) - unknown.keys()
+    is_unfamiliar = opened.model.familiarity is not None and bool(opened.model.unfamiliar(values)[0])
+    yield from map(Caution, value_cautions(values, column_spans(opened, columns), filled, is_unfamiliar))
 
 
 def _unknown_in_row(opened: OpenRun) -> dict[str, object]:

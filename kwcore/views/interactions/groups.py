@@ -84,7 +84,7 @@ def groups_chart(found: Segments, colour: str) -> Chart:
     texts = [
         f"{words.level(mean)} ({rows:,} rows)" for mean, rows in table[["mean", "rows"]].itertuples(False)
     ]
-    trace |= {"text": list(map(style.escaped, texts)), "textposition": "auto", "cliponaxis": False}
+    trace |= {"text": list(map(style.escaped, texts)), "textposition": "outside", "cliponaxis": False}
     trace |= {"hovertemplate": "%{hovertext}<br>%{text}<extra></extra>", "width": 0.6}
     lines = [textwrap.wrap(rule, _LABEL_WIDTH, max_lines=4, placeholder="…") for rule in table.rule]
     down = style.named_axis(table.rule, reverse=True) | {"tickfont": {"size": style.SMALL}}
@@ -94,7 +94,7 @@ def groups_chart(found: Segments, colour: str) -> Chart:
     across = style.titled(what) | {"fixedrange": True, "tickformat": ticks}
     title, reading = unmarked(words.title(groups[0])), "Plain figures of each group. Groups may overlap."
     height = 60 + len(table) * (16 + 14 * max(2, *map(len, lines)))
-    return style.chart(title, reading, [trace], table, height, xaxis=across, yaxis=down)
+    return style.chart(title, reading, [trace], table, height, xaxis=across, yaxis=down, margin={"r": 60})
 
 
 def _term(group: Group) -> str:

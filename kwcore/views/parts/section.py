@@ -83,6 +83,8 @@ class Plot:
     width: int | None = None
     opens: Callable[[int, int], Link] | None = None
     """Where a click on the cell in that column and row leads."""
+    is_bare: bool = False
+    """Whether it is one strip of a larger picture, and so has no downloads of its own."""
 
 
 @dataclass(frozen=True)

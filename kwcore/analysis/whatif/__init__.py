@@ -1,0 +1,1 @@
+"""What a model gives for changed rows: profiles, the best settings, and the smallest change."""
