@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-BENCHMARKS := additive expansion training sweep tune long reading findings interactions text decisions page load
+BENCHMARKS := actions additive expansion training sweep tune long reading findings interactions text decisions page load
 
 .PHONY: run test lint pytest oldest bench study screenshots
 

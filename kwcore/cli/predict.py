@@ -29,7 +29,13 @@ from kwcore.store.codec import scores_from
 from kwcore.store.database import NotFound, default_home
 from kwcore.store.run import Run
 from kwcore.store.store import Store
-from kwcore.views.explain.ranked_list import held_out_notes, list_notes, list_sentence, worded_reasons
+from kwcore.views.explain.ranked_list import (
+    filter_text,
+    held_out_notes,
+    list_notes,
+    list_sentence,
+    worded_reasons,
+)
 from kwcore.views.shared.scores import score_sentence
 from kwcore.workspace import intake
 from kwcore.workspace.stakes import stored_stakes
@@ -125,7 +131,9 @@ def _ranked_list(
     )
     if not len(rows := among[: require_whole("--top", options.top, 1, 10**9)]):
         raise InputError(f"No row has {options.where}. Check the value's spelling.")
-    flags.remark([list_sentence(model, scored, rows, among, goal, row_filter)])
+    flags.remark(
+        [list_sentence(model, scored, rows, among, goal, filter_text(row_filter) if row_filter else "")]
+    )
     flags.remark(list_notes(model, scored, rows, goal))
     words = None
     if model.kernel.is_separable:

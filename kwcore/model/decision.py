@@ -114,9 +114,9 @@ class Decisions(ABC):
         """From a regression's decision value to its prediction."""
         return IDENTITY
 
-    def curve_errors(self, column: int, codes: Floats) -> Floats | None:
-        """rows × decisions: the standard deviation of what an input adds at these values, if known."""
-        return None
+    def curve_errors(self, column: int, codes: Floats) -> Floats:
+        """rows × decisions: the standard deviation of what an input adds at these values; NaN if unknown."""
+        return np.full((len(codes), len(self.intercepts)), np.nan)
 
     def factors(self, schema: Schema) -> Schema:
         """The schema whose features are the factors of their terms."""

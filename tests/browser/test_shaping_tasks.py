@@ -71,6 +71,7 @@ def test_water_over_cement_becomes_a_column_that_follows_new_rows_and_what_if(se
     assert tab.chart("heatmap")["labels"][-1] == "water / cement"
 
     tab.go("Explain")
+    tab.switch("What if")
     tab.enter("water", 200)
     ratio = tab.page.get_by_role("spinbutton", name="/ cement")
     wait_until(lambda: float(ratio.input_value()) == pytest.approx(200 / mixes.cement[0]))

@@ -46,11 +46,11 @@ class Aim:
             return model.calibration.chances(decisions, model.decisions.labels)[:, self.goal]
         return margins(model, decisions)[:, self.goal if model.classes else 1]
 
-    def band(self, decisions: Floats, reach: Floats | None) -> Floats:
+    def band(self, decisions: Floats, reach: Floats) -> Floats:
         """2 × rows: a regression's range, or else the values of decisions that are off by `reach`; or NaN."""
         if self.model.error_range is not None:
             return self.model.error_range.around(self.values(decisions))
-        if reach is None or not self.model.classes:
+        if np.isnan(reach).any() or not self.model.classes:
             return np.full((2, len(decisions)), np.nan)
         toward = np.array([(b == self.goal) - (a == self.goal) for a, b in self.model.decisions.pairs])
         return np.sort([self.values(decisions + side * toward * reach) for side in (-1, 1)], axis=0)

@@ -1,6 +1,6 @@
 """What a model gives along each column of one row, with the others held and the made ones following."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -50,11 +50,12 @@ def profiles(
     calculation: Mapping[str, float],
     grids: Mapping[str, Floats],
     familiarity: Familiarity | None,
+    edited: Collection[str] = (),
 ) -> pd.DataFrame:
     """A line for each `column` and `value`: the `result`, its band from `low` to `high`, and `unfamiliar`.
 
     The row's own value is among them, and `is_current` marks it. `calculation` holds the made columns and
-    their parts, with any gaps unfilled.
+    their parts, with any gaps unfilled. A made column that was `edited` no longer follows them.
     """
     model, schema = aim.model, aim.model.schema
     raw, parts, reaches, lines = schema.matrix(row), [], [], []
@@ -62,21 +63,28 @@ def profiles(
         kind = schema.kind(name)
         own = kind.codes(np.asarray(kind.encode(pd.Series([row[name]]))))[0]
         codes = np.union1d(grid, [own])
-        changed = {name: codes} | recalculated(schema.steps, {**calculation, name: codes}, [name])
-        changed = {each: values for each, values in changed.items() if each in schema.inputs}
+        changed = {name: codes} | recalculated(schema.steps, {**calculation, name: codes}, [name, *edited])
+        changed = {each: own for each, own in changed.items() if each in schema.inputs and np.ndim(own)}
         parts.append(_with_codes(schema, raw[np.zeros(len(codes), np.int64)], changed))
-        errors = [model.decisions.curve_errors(schema.inputs.index(each), changed[each]) for each in changed]
-        reaches += [BAND * np.linalg.norm(np.array(errors), axis=0)] if errors[0] is not None else []
+        reaches.append(_reach(model, changed, len(codes)))
         is_current = np.isnan(codes) if np.isnan(own) else codes == own
         lines += zip([name] * len(codes), kind.shown(codes).tolist(), is_current, strict=True)
     scaled = model.scaler.apply(sparse.vstack(parts, format="csr") if is_sparse(raw) else np.vstack(parts))
     decisions = model.all_decisions(scaled)
-    low, high = aim.band(decisions, np.vstack(reaches) if reaches else None)
+    low, high = aim.band(decisions, np.vstack(reaches))
     table = pd.DataFrame(lines, columns=["column", "value", "is_current"], dtype=object).astype(
         {"is_current": bool}
     )
     unfamiliar = False if familiarity is None else familiarity.unfamiliar(scaled)
     return table.assign(result=aim.values(decisions), low=low, high=high, unfamiliar=unfamiliar)
+
+
+def _reach(model: Model, changed: Mapping[str, Floats], count: int) -> Floats:
+    """points × decisions: half the width of the 95% band of the changed columns' curves; NaN if not known."""
+    squares = np.zeros((count, len(model.decisions.intercepts)))
+    for name, codes in changed.items():
+        squares += model.decisions.curve_errors(model.schema.inputs.index(name), codes) ** 2
+    return BAND * np.sqrt(squares)
 
 
 def _with_codes(schema: Schema, rows: Matrix, changed: Mapping[str, Floats]) -> Matrix:

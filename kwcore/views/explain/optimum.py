@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from kwcore.analysis.effects.rows import calculation, decisions_for, top_two_classes
+from kwcore.analysis.validation.predictions import RANGE_NAMES
 from kwcore.analysis.whatif.aim import CHANCE, DECISION, PREDICTION, Aim
 from kwcore.analysis.whatif.search import NoSuchRow, RowSearch, unexplained_share
 from kwcore.analysis.whatif.space import RowSpace, codes_of
 from kwcore.data.dataset import Dataset, as_label
-from kwcore.analysis.validation.predictions import RANGE_NAMES
 from kwcore.model.matching.targets import targets_of
 from kwcore.space.arrays import Floats
 from kwcore.views.explain.profiler import NO_CAUSE, changed_link, subject

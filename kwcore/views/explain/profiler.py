@@ -43,7 +43,7 @@ def row_profiles(opened: OpenRun, above: Callable[[Sequence[str]], None] | None 
         return
     position = row_position(opened)
     parts = calculation(model, opened.data if position is None else shown_rows(opened), position, edits)
-    lines = profiles(aim, row, parts, grids, opened.model.familiarity)
+    lines = profiles(aim, row, parts, grids, opened.model.familiarity, edits)
     scale = Scale.of(
         lines, aim.name == CHANCE, palette.class_colour(aim.goal) if model.classes else palette.SIZE
     )
@@ -108,8 +108,6 @@ def _reading(aim: Aim, lines: pd.DataFrame) -> str:
         f"Each chart shows {subject(aim)} if that column alone changes. Enter a value, or click a chart."
     )
     if lines.low.notna().any():
-        is_range = aim.name == PREDICTION
-        reading += (
-            f" The band {'holds nine in ten true values' if is_range else 'is the 95% range of that column’s effect'}."
-        )
+        band = "holds nine in ten true values" if aim.name == PREDICTION else "shows how sure that effect is"
+        reading += f" The band {band}."
     return reading + (" Dotted or hollow means unlike the data." if lines.unfamiliar.any() else "")

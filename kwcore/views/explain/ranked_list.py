@@ -160,7 +160,7 @@ def _narrowing(opened: OpenRun) -> str:
     """What the listed rows have in common, as in "plan is basic"."""
     group, row_filter = linked_group(opened), link_choices.row_filter(opened.params)
     of_group = [] if group is None else [GroupWords(table_groups(opened).result()).short_rule(group)]
-    return ", and ".join([*of_group, *([] if row_filter is None else [_where(row_filter)])])
+    return ", and ".join([*of_group, *([] if row_filter is None else [filter_text(row_filter)])])
 
 
 @immediate()
@@ -256,7 +256,8 @@ def list_notes(model: Model, scored: Scored, rows: Ints, goal: int) -> list[str]
     ]
 
 
-def _where(row_filter: RowFilter) -> str:
+def filter_text(row_filter: RowFilter) -> str:
+    """As in "age is at least 30"."""
     limits = {"at least": row_filter.low, "at most": row_filter.high}
     between = " and ".join(
         f"{word} {value_text(limit)}" for word, limit in limits.items() if limit is not None

@@ -62,7 +62,8 @@ class GroupWords:
 
     def check(self, group: Group) -> str:
         rows = f"{group.checked_rows:,} of them that had no part in choosing the rule"
-        return f"In the {rows}, the {'average' if self.found.label is None else 'rate'} is {self.level(group.checked_mean)}."
+        figure = "average" if self.found.label is None else "rate"
+        return f"In the {rows}, the {figure} is {self.level(group.checked_mean)}."
 
     def level(self, value: float) -> str:
         found, places = self.found, self.places

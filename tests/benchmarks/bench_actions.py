@@ -1,0 +1,93 @@
+"""Groups, the best settings and the profiler, beside a fit and a change of C. Takes a table and a target."""
+
+import statistics
+import sys
+import tempfile
+import time
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+import kwcore
+from tests.analysis.groups.test_segments import staff
+from tests.benchmarks.bench_page import redraw_time
+from tests.benchmarks.timing import best_time, show
+from tests.browser.harness import Server, Tab, chromium
+from tests.related_tables import KINDS, related_table
+
+TIME_THE_PROFILES = """() => {
+    const dots = () => [...document.querySelectorAll('[class*="st-key-chart-profile-"]')].map(
+        strip => strip.querySelector('.js-plotly-plot')?._fullData?.at(-1).y[0]);
+    const before = dots();
+    window.redrawn = new Promise(done => document.addEventListener('keydown', () => {
+        const began = performance.now();
+        const changed = () => dots().every((dot, place) => dot !== undefined && dot !== before[place]);
+        const look = () => changed() ? done(performance.now() - began) : requestAnimationFrame(look);
+        look();
+    }, {once: true, capture: true}));
+}"""
+
+
+def false_alarms():
+    data, rng, alarms = kwcore.read_data(staff()[0], "left"), np.random.default_rng(0), 0
+    for _ in range(100):
+        data.table["left"] = data.table.left.array[rng.permutation(len(data))]
+        alarms += len(kwcore.segments(data)) > 0
+    show("shuffled targets: tables of 100 with a group", alarms, at_most=5)
+    tables = (related_table(kind, seed) for kind in KINDS for seed in range(10))
+    alarms = sum(len(kwcore.segments(kwcore.read_data(table, "y"))) > 0 for table in tables)
+    show(f"related rows without a cause: tables of {10 * len(KINDS)} with a group", alarms, at_most=3)
+    found = [kwcore.segments(kwcore.read_data(staff(seed)[0], "left"))["columns"][:1] for seed in range(20)]
+    hits = sum(any({"age", "overtime"} <= set(own) for own in first) for first in found)
+    show("a planted group: tables of 20 in which it comes first", hits, at_least=19)
+
+
+def searches(data):
+    model = kwcore.train(data, kwcore.Additive())
+    fit = best_time(partial(kwcore.train, data, kwcore.Additive()), 1)
+    works = {"groups": partial(kwcore.segments, data), "best settings": partial(kwcore.optimize, model, data)}
+    for name, work in works.items():
+        began = time.process_time()
+        seconds = best_time(work, 1)
+        detail = f"{seconds:.1f} s, {time.process_time() - began:.1f} s of CPU"
+        show(f"{name}: times an additive fit", seconds / fit, detail=detail)
+
+
+def profile_time(tab, field, value):
+    field.fill(f"{value:.6g}")
+    tab.page.evaluate(TIME_THE_PROFILES)
+    field.press("Enter")
+    milliseconds = tab.page.evaluate("window.redrawn")
+    tab.settle()
+    return milliseconds
+
+
+def redraws(path, data):
+    with tempfile.TemporaryDirectory() as home, Server(home) as server, chromium() as browser:
+        tab = Tab(browser, server.url)
+        tab.train_on(path)
+        tab.go("Explain")
+        tab.switch("What if")
+        field = tab.page.locator("[class*=st-key-value-] input[type=number]").first
+        values = data.table[field.get_attribute("aria-label")].quantile([0.2, 0.4, 0.6] * 2)
+        own = statistics.median(profile_time(tab, field, value) for value in values)
+        tab.go("Weights")
+        tab.open_settings()
+        tab.settle()
+        peer = statistics.median(redraw_time(tab, cost) for cost in range(2, 5))
+    detail = f"{own:.0f} ms against {peer:.0f} ms"
+    show("a change in the profiler: times a change of C", own / peer, at_most=1, detail=detail)
+
+
+def main(path=None, target="left"):
+    with tempfile.TemporaryDirectory() as folder:
+        if path is None:
+            false_alarms()
+            staff(rows=7000)[0].round().to_csv(path := Path(folder, "staff.csv"), index=False)
+        searches(data := kwcore.read_data(path, target))
+        redraws(path, data)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
