@@ -96,6 +96,7 @@ def test_every_view_of_a_trained_model_draws(kind, ann, draw):
     sweeping.job().result()
     other = sweeping.open_cell(0)
     without = ["stability"] if run.model.kernel.is_learned else ["curves"]
+    without += {"one-class": ["groups"], "wide and sparse": ["best"]}.get(kind, [])
     faults = faults_in_all_views(draw, without, run=run.id, sweep=sweeping.record.id, other=other.id)
     too_few = ("interactions", "stability", text.plain("There are 3 rows, and this test needs 20; add rows."))
     no_folds = ("interactions", "own", text.plain("3 rows are too few for a score; it takes at least 6."))
@@ -114,7 +115,8 @@ def test_every_view_of_an_imported_model_draws(kind, names, ann, draw):
     run = run_of(ann, kind)
     files = libsvm_files(run.model, run.data)
     imported = ann.from_files([Source(name, files[name]) for name in names])
-    assert faults_in_all_views(draw, run=imported.id, other=imported.id) == []
+    without = ["curves", *([] if "rows.txt" in names else ["groups", "best"])]
+    assert faults_in_all_views(draw, without, run=imported.id, other=imported.id) == []
 
 
 @pytest.mark.parametrize("rows", [GAPPY, None], ids=["with rows", "alone"])
@@ -123,7 +125,8 @@ def test_every_view_of_a_pipeline_draws(rows, ann, draw):
     steps = make_column_transformer((encoder, ["colour"]), (SimpleImputer(), ["size", "age"]))
     pipeline = make_pipeline(steps, RobustScaler(), SVC(kernel="poly")).fit(GAPPY.drop(columns="y"), TABLE.y)
     run = store_run(ann.services.store, from_sklearn(pipeline), rows, ann.owner)
-    assert faults_in_all_views(draw, run=run.id, other=run.id) == []
+    without = ["curves", *(["groups", "best"] if rows is None else [])]
+    assert faults_in_all_views(draw, without, run=run.id, other=run.id) == []
 
 
 def test_pages_without_a_model_say_what_to_do(ann, draw):

@@ -348,6 +348,8 @@ def carried_over(params: Params, old: Run, new: Run) -> dict[str, str]:
     settings, changed = old.recipe.settings, new.recipe.settings
     if (settings.task, settings.gaps) != (changed.task, changed.gaps):
         stale += OF_THE_TASK
+    if changed.task == "one-class" and params.get("interactions") == "groups":
+        stale += ("interactions",)
     stale += ("explore",) * (params.get("explore") == "search")  # only the run that it chose has it
     kept = {name: value for name, value in params.items() if name not in stale} | {"run": new.id}
     return new_link(new) | kept if "classes" in stale or "weights" in stale or old.model is None else kept
