@@ -48,7 +48,7 @@ class Units:
         )
 
     def decorrelation(self, residuals: Floats) -> Filter:
-        """The linear map of rows under which these residuals are about independent, and as large as before.
+        """The linear map of rows that leaves these residuals about independent, and no larger.
 
         Least squares on the mapped rows count what a unit's rows share once, and what differs in full.
         """

@@ -45,6 +45,7 @@ MAX_FINDINGS = 12
 _MOST_TESTED = 60
 # As a share of the target's standard deviation. Less is of no use to anyone, however sure it is.
 _LEAST_SIZE = 0.02
+_LEAST_CHANGE = 0.15
 # In reaches of the 95% range. Columns that can stand in for one another may each pass on held-out rows.
 _LEAST_CLEARNESS = 1.25
 # Ranges are too narrow where slow columns meet a slow target.
@@ -230,6 +231,7 @@ def _summed_up(blank: Findings, tested: Sequence[_Tested], examples: Examples) -
     )
     spreads = {each.outcome.label: each.outcome.observed.std() for each in tested}
     worth = [found for found in best.values() if found.size >= _LEAST_SIZE * spreads[found.label]]
+    worth = [found for found in worth if not found.is_pair or _changes_much(found)]
     rows = seeded_subset(len(examples), _KEPT_ROWS)
     return replace(
         blank,
@@ -240,6 +242,11 @@ def _summed_up(blank: Findings, tested: Sequence[_Tested], examples: Examples) -
         positions=examples.positions[rows],
         added=_added(outcome, added, rows) if len(tested) == 1 else {},
     )
+
+
+def _changes_much(pair: Finding) -> bool:
+    """An effect of 130 here and 120 there is no news."""
+    return abs(pair.change.value) >= _LEAST_CHANGE * max(abs(side.level) for side in pair.sides)
 
 
 def _in_order(found: Sequence[Finding], sizes: pd.Series) -> tuple[Finding, ...]:

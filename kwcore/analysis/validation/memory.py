@@ -13,6 +13,7 @@ from kwcore.space.arrays import Floats, Ints, dense, is_sparse, seeded_subset
 
 _CLEAR = 0.2
 _WANDERING = 0.85
+_OUT_OF_ORDER = 0.15
 _PROBED_ROWS = 2000
 _READ_ROWS = 50_000
 _MAX_COLUMNS = 200
@@ -28,6 +29,8 @@ class Memory:
     order: Ints
     """The rows, from first to last."""
     copies: Ints | None
+    is_dated: bool = False
+    """Whether the order is that of a date. Then a target that only rises was not sorted."""
 
     @classmethod
     def in_order(cls, examples: Examples, times: Ints, copies: Ints | None) -> "Memory":
@@ -40,8 +43,8 @@ class Memory:
             kinds, values = examples.schema.kinds, examples.schema.codes(examples.raw)
             for kind, levels in zip(kinds, values.T, strict=True):
                 if kind.levels and pd.DataFrame({"level": levels, "time": times}).duplicated().mean() < 0.05:
-                    return cls(examples, np.lexsort((times, levels)), copies)
-        return cls.in_order(examples, times, copies)
+                    return cls(examples, np.lexsort((times, levels)), copies, is_dated=True)
+        return cls(examples, np.argsort(times, kind="stable"), copies, is_dated=True)
 
     @property
     def sequence(self) -> Ints:
@@ -172,11 +175,13 @@ class Memory:
 
     @cached_property
     def _is_sorted(self) -> bool:
-        """By the target, as a whole or in a few long pieces."""
+        """By the target, as a whole or in pieces."""
+        if self.is_dated:
+            return False
         steps = np.diff(self.examples.targets[self._read])
         if self.examples.classes:
             return bool(np.count_nonzero(steps) < len(self.examples.classes))
-        return bool(min(np.sum(steps > 0), np.sum(steps < 0)) <= 0.02 * np.count_nonzero(steps))
+        return bool(min(np.sum(steps > 0), np.sum(steps < 0)) <= _OUT_OF_ORDER * np.count_nonzero(steps))
 
 
 def signals_of(examples: Examples) -> Floats:

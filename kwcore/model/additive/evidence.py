@@ -58,11 +58,16 @@ class _Step:
     responses: Floats
     weights: Floats
     decorrelate: Filter
+    rows: float
+    """How many rows' worth of noise is left once they are decorrelated. A copy adds none."""
 
     @classmethod
     def of(cls, output: Output, units: Units) -> "_Step":
         responses, weights = output.likelihood.working(output.likelihood.targets, output.fitted)
-        return cls(responses, weights, units.decorrelation(np.sqrt(weights) * (responses - output.fitted)))
+        residuals = np.sqrt(weights) * (responses - output.fitted)
+        decorrelate, squares = units.decorrelation(residuals), float(residuals @ residuals)
+        share = float(np.sum(decorrelate(residuals) ** 2)) / squares if squares else 1.0
+        return cls(responses, weights, decorrelate, len(residuals) * min(share, 1.0))
 
     def whitened(self, values: Floats) -> Floats:
         """The rows of `values` as ordinary least squares may take them."""
@@ -186,7 +191,7 @@ class Evidence:
         if self.has_noise:
             (gram, moments, total), coefficients = equations[0], self.outputs[0].coefficients
             squares = total - coefficients @ (2 * moments - gram @ coefficients)
-            noise = max(float(squares) / max(len(self._features) - float(freedom.sum()), 1), MIN_NOISE)
+            noise = max(float(squares) / max(self._steps[0].rows - float(freedom.sum()), 1), MIN_NOISE)
         changes = np.abs(np.log(strengths / self.strengths * self.noise / noise))
         change = max(np.average(changes, weights=block_freedom + 1e-9), abs(np.log(noise / self.noise)))
         if change >= _SETTLED:

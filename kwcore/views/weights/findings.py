@@ -122,7 +122,8 @@ def _own_score(opened: OpenRun) -> Section:
 def _score(opened: OpenRun, scores: Scores) -> Part:
     if not scores.metrics:
         return overall(score_sentence(scores))
-    plain = plain_score(scores, opened.model, unit=opened.data.target_unit)
+    # Findings speak of the second class.
+    plain = plain_score(scores, opened.model, 1, opened.data.target_unit)
     return overall(f"{plain} {_figure(scores, len(opened.model.classes))}. {scores.reason}".strip())
 
 

@@ -186,3 +186,12 @@ def test_a_model_that_lacks_a_pair_is_seen_to(kernel, has_it):
     found = discover(data, "classification", Folding())
     shares = followed(found, train(data, kernel), data.take(found.positions))
     assert (shares[found.pairs[0].key] > MISSED) == has_it
+
+
+def test_copies_of_a_row_do_not_narrow_a_range():
+    random, table = noise(150)
+    table["y"] = table.idle + random.normal(size=150)
+    once, four = (about(found_in(pd.concat([table] * times)), "idle") for times in (1, 4))
+    assert (four.high - four.low) / four.change == pytest.approx(
+        (once.high - once.low) / once.change, rel=0.2
+    )

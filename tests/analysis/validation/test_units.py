@@ -84,3 +84,10 @@ def test_decorrelated_residuals_are_independent():
     left = Units(numbers=numbers).decorrelation(shared)(shared)
     assert abs(np.corrcoef(left[::4], left[1::4])[0, 1]) < 0.1
     assert left.std() == pytest.approx(shared.std(), rel=0.05)
+
+
+def test_a_table_that_is_sorted_by_its_target_in_pieces_is_no_drift():
+    table = related_table("independent", 0, "numbers", cause=2).sort_values("y", ignore_index=True)
+    cheap = np.arange(len(table)) < 30
+    places = np.where(cheap, 12.5 * table.index + 30, table.index)
+    assert folded(table.iloc[np.argsort(places)])[0].kind == "rows"
