@@ -107,7 +107,7 @@ def libsvm_files(opened: OpenRun) -> None:
 
 def files_with_rows(opened: OpenRun) -> None:
     st.subheader("Files that hold rows", anchor=False)
-    about = "One page that works offline. Its charts show single rows."
+    about = "The results report, and charts of single rows."
     downloads.described("Full report (HTML)", partial(run_files.report_of, opened), "report.html", about)
     about = "The whole run with all its data, to drop on Data elsewhere."
     downloads.described("Bundle", partial(run_files.bundle_of, opened), "run.kwrun", about)

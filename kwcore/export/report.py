@@ -56,14 +56,19 @@ figure { margin: 1.5rem 0; }
   /* Charts keep the width that they were drawn at, so the page is scaled to fit A4 and Letter. */
   body { width: 860px; margin: 0; padding: 0; zoom: 0.78; print-color-adjust: exact; }
   h2 ~ h2 { break-before: page; }
-  h2, h3, summary, .question { break-after: avoid; }
+  h2, h3, summary, .question, .answer { break-after: avoid; }
   figure, tr, p { break-inside: avoid; }
-  .modebar-container { display: none; }
+  td, th, tbody th { min-width: 5.8em; padding-right: 0.4rem; font-size: 0.8rem; }
+  .modebar-container, details:not([open]) { display: none; }
 }
 """
+# The first chapter is the summary, which stays short.
 _UNFOLD_FOR_PRINT = """
 let folded = [];
-onbeforeprint = () => (folded = document.querySelectorAll("details:not([open])")).forEach(d => d.open = true);
+onbeforeprint = () => {
+  folded = document.querySelectorAll(":is(h2 ~ h2 ~ details, details details):not([open])");
+  folded.forEach(d => d.open = true);
+};
 onafterprint = () => folded.forEach(d => d.open = false);
 """
 _AXIS = {"gridcolor": "#eceef1", "zerolinecolor": "#c5c9d0", "ticks": ""}

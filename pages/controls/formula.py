@@ -26,12 +26,13 @@ def calculator(opened: OpenRun, offer: Callable[..., None]) -> None:
     except InputError as error:
         text.note(str(error))
         return
-    about = "A colleague types or pastes rows, and gets the prediction and what each column adds. No macros."
+    about = "A colleague types rows, and gets their predictions."
+    notes = [REVEALS]
     if len(opened.model.classes) == 2 and opened.model.kernel.is_learned:
         has_pairs = opened.model.decision().has_pairs
-        about += " For a scorecard, train with degree 1." if has_pairs else " It is also a scorecard."
+        notes.append("For a scorecard, train with degree 1." if has_pairs else "It is also a scorecard.")
     offer("Calculator (xlsx)", partial(calculator_of, opened), "calculator.xlsx", about)
-    text.note(REVEALS)
+    text.note(" ".join(notes))
 
 
 def show(opened: OpenRun, expansion: Expansion, offer: Callable[..., None]) -> None:

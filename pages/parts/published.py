@@ -48,7 +48,9 @@ def draw_page(publication: Publication, page: str, tab: str, draw_tabs: Callable
 
 
 def offer_files(report: Callable[[], bytes], workbook: Callable[[], bytes]) -> None:
-    downloads.described("Results report (HTML)", report, "results.html", "One page that works offline.")
+    downloads.described(
+        "Results report (HTML)", report, "results.html", "All results on one page, to read offline or print."
+    )
     downloads.described("Workbook (xlsx)", workbook, "results.xlsx", "Summary, terms, pairs, scores.")
 
 

@@ -111,7 +111,8 @@ def _curve(shapes: Any, box: Box, curve: Curve, size: int) -> Any:
         series.smooth, series.marker.style = False, XL_MARKER_STYLE.NONE
     across, up = chart.category_axis, chart.value_axis
     digits = len(f"{max(map(abs, curve.places)):,.0f}")
-    step = _scale(across, curve.places, int(np.clip(1.6 * box.width / size / (digits + 1.3), 3, 7)))
+    step = _scale(across, curve.places, int(np.clip(1.25 * box.width / size / (digits + 1.3), 3, 7)))
+    across.maximum_scale = min(across.maximum_scale, max(curve.places) + step / 4)
     is_like_years = min(curve.places) >= 1000 and max(curve.places) < 2200
     across.tick_labels.number_format = "0" if is_like_years and step >= 1 else _number_format("", step)
     step = _scale(up, [value for trace in curve.traces for value in trace.values], 6)

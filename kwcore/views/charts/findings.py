@@ -83,7 +83,11 @@ def pair_chart(worded: Worded) -> Chart:
         table.drop(columns="level" if found.is_counted else []).rename(columns=_HEADINGS),
         250,
         xaxis=style.named_axis(list(lines[0]["second"])) | style.titled(unmarked(worded.name(second))),
-        yaxis={"tickformat": number, "nticks": 5, "fixedrange": True},
+        yaxis={
+            "tickformat": style.tick_format(table.level) if found.label is None else number,
+            "nticks": 5,
+            "fixedrange": True,
+        },
         **style.legend_below(),
     )
 

@@ -63,13 +63,13 @@ def the_answer(opened: OpenRun) -> Section:
     """The question, how well it is answered, and which columns matter."""
     yield question(opened)
     findings = yield from _findings(opened)
-    if findings is not None:
-        plot = sketches.ranking_sketch(Plot(ranking_bars(findings), "summary-ranking"), findings)
-        yield overall(Headline(ranking_sentence(findings)), plot)
     is_usual = findings is not None and weights.is_the_findings_fit(opened)
     scores = findings.scores if findings and is_usual else (yield from scores_if_any(opened))
     plain = plain_score(scores, opened.model, unit=opened.data.target_unit)
     yield overall(Answer(plain)) if plain else None
+    if findings is not None:
+        plot = sketches.ranking_sketch(Plot(ranking_bars(findings), "summary-ranking"), findings)
+        yield overall(Headline(ranking_sentence(findings)), plot)
     yield Headline("What the model has learned" if plain else "This model has no score on unseen rows")
     recipe = wording.recipe_line(opened.run.recipe, opened.run.imported)
     yield Folded(
@@ -82,14 +82,13 @@ def the_findings(opened: OpenRun) -> Section:
     if (findings := (yield from _findings(opened))) is None:
         yield _of_the_model(opened)
         return
-    for place, found in enumerate(findings.stated[:LEADING]):
-        yield finding_sentence(findings, found, Finding)
-        yield None if place else _charted(Worded(found, findings), "summary-finding")
-    yield Headline(NOTHING_STANDS_OUT)
+    yield [finding_sentence(findings, found, Finding) for found in findings.stated[:LEADING]]
+    yield [_charted(Worded(found, findings), "summary-finding") for found in findings.stated[:1]]
     if not findings.stated:
+        yield Headline(NOTHING_STANDS_OUT)
         yield "That does not show that nothing matters. It may take more rows, or other columns."
     others = [finding_sentence(findings, each) for each in findings.stated[LEADING:]]
-    yield Folded([others, overall(Note(weights.METHOD))])
+    yield Folded([others, overall(Note(weights.METHOD))], "More findings, and the method")
 
 
 def the_curves(opened: OpenRun) -> Section:
