@@ -12,7 +12,7 @@ from kwcore.views.explore.comparison import compared_runs
 from kwcore.views.explore.new_file import scored_file
 from kwcore.views.explore.search import exact_alternative, whole_search
 from kwcore.views.explore.sweep import whole_sweep
-from kwcore.views.interactions.groups import standing_groups
+from kwcore.views.interactions.groups import notable_groups
 from kwcore.views.interactions.importance import what_matters
 from kwcore.views.interactions.pair import one_pair
 from kwcore.views.interactions.pairs import all_pairs
@@ -116,7 +116,7 @@ PAGES: dict[str, list[Listed]] = {
     "interactions": [
         Listed(all_pairs, "strengths", "Pairs"),
         Listed(one_pair, "pair", "One pair", in_report=has_pairs),
-        Listed(standing_groups, "groups", "Groups", has_groups),
+        Listed(notable_groups, "groups", "Groups", has_groups),
         Listed(what_matters, "own", "What matters"),
         Listed(
             stable_terms, "stability", "Stability", has_series, in_report=is_tested, in_publication=is_tested

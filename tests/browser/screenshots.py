@@ -38,12 +38,12 @@ def groups_and_list(tab):
 def kernel_and_sweep(tab):
     tab.sample("Planted interactions")
     tab.sees("Other things equal")
-    take(tab, "polynomial", 860)
+    take(tab, "polynomial", 790)
     tab.choose("Kernel", "RBF")
     tab.go("Explore")
     tab.press("Run the sweep")
     tab.plot("grid")
-    take(tab, "grid")
+    take(tab, "grid", 690)
 
 
 def main():

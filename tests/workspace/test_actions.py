@@ -8,7 +8,7 @@ from kwcore.export.publication.screening import Screen, as_published
 from kwcore.views.explain.optimum import best_settings, smallest_change
 from kwcore.views.explain.profiler import row_profiles
 from kwcore.views.explain.ranked_list import ranked_list
-from kwcore.views.interactions.groups import standing_groups
+from kwcore.views.interactions.groups import notable_groups
 from kwcore.views.parts.section import Answer, Beside, Link, Notice, Plot, Table, Waiting
 from kwcore.views.parts.wording import unmarked
 from kwcore.views.shared.predictions import calibrated_model, held_out_scores
@@ -45,7 +45,7 @@ def parts(section, kind):
 
 
 def test_a_click_on_a_group_lists_its_rows_by_their_identifiers(linked):
-    click = next(parts(standing_groups(linked()), Plot)).opens(0, 0)
+    click = next(parts(notable_groups(linked()), Plot)).opens(0, 0)
     listed = next(parts(ranked_list(linked(**click.changes)), Table)).frame
     assert listed.columns[0] == "staff_id" and set(listed.staff_id) == set(TABLE.staff_id[PLANTED])
     assert f"age is {listed.age[0]}" in " ".join(listed.filter(like="reason").iloc[0])
@@ -62,7 +62,7 @@ def test_a_group_narrows_the_list_of_a_second_file(linked):
 
 def test_a_publication_has_the_groups_and_no_way_to_their_rows(linked):
     opened = as_published(linked(group=1))
-    passed = Screen.of(opened)(standing_groups(opened))
+    passed = Screen.of(opened)(notable_groups(opened))
     assert next(parts(passed, Plot)).chart.table.rows.tolist() == [PLANTED.sum(), 900]
     assert "age is 30 or less" in unmarked(next(parts(passed, Answer))) and not list(parts(passed, Link))
     assert not list(parts(Screen.of(opened)([row_profiles(opened), best_settings(opened)]), Plot | Table))

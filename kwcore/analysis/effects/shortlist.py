@@ -60,11 +60,16 @@ def levels_to_narrow_by(values: pd.Series) -> list[str] | None:
     return [str(label) for label in labels_in_order(counts.index[counts > 0][:MAX_LISTED_LEVELS].to_series())]
 
 
+def usual_of_two(sizes: Ints) -> int:
+    """The position of the clearly rarer of two classes of these sizes, or else of the second."""
+    return int(sizes[0] > 0.8 * sizes[1])
+
+
 def usual_goal(model: Model, data: Dataset) -> int:
     """The clearly rarer of two classes, or else the last; an outlier, or a high value."""
     if len(model.classes) == 2 and data.target is not None:
         codes = label_codes(model.classes, data.table[data.target])
-        return int(np.count_nonzero(codes == 0) > 0.8 * np.count_nonzero(codes == 1))
+        return usual_of_two(np.bincount(codes[codes >= 0], minlength=2))
     return len(model.classes) - 1 if model.classes else int(model.task == "regression")
 
 

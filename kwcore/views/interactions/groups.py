@@ -29,7 +29,7 @@ METHOD = (
 )
 
 
-def standing_groups(opened: OpenRun) -> Section:
+def notable_groups(opened: OpenRun) -> Section:
     found = yield from wait(table_groups(opened), SEARCHING)
     words, groups = GroupWords(found), found.groups
     if not groups:

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from kwcore.analysis.effects.shortlist import usual_of_two
 from kwcore.analysis.validation.probabilities import held_out_chances, hits_among_highest
 from kwcore.analysis.validation.scores import CONSTANT_GUESS, THIS_MODEL, Scores
 from kwcore.model.model import Model
@@ -16,7 +17,7 @@ _FEWEST_RANKED = 10
 def plain_score(scores: Scores, model: Model, goal: int | None = None, unit: str = "") -> str:
     """One sentence, or "" without a score. Its figures are those of the whole table, or of ten rows or more.
 
-    Of `model` it takes only the target and the classes. `goal` is the class to rank by, by default the rarer,
+    Of `model` it takes only the target and the classes. `goal` is the class to rank by, by default the usual,
     and `unit` is the target's.
     """
     if not scores.metrics:
@@ -32,7 +33,7 @@ def plain_score(scores: Scores, model: Model, goal: int | None = None, unit: str
     counts, held = np.array(scores.confusion), scores.held_out
     sizes = counts.sum(axis=1)
     if held is not None and len(model.classes) == 2:
-        goal = int(sizes[1] <= sizes[0]) if goal is None else goal
+        goal = usual_of_two(sizes) if goal is None else goal
         if (ranked := _round_down(min(sizes[goal], scores.rows / 5))) >= _FEWEST_RANKED:
             chances, hits = held_out_chances(model, held)[:, goal], held.targets == goal
             found = hits_among_highest(chances, hits, np.array([ranked]))[0]
