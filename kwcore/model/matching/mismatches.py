@@ -40,7 +40,7 @@ def mismatches(
     for name in needed:
         kind = _kind_in_file(model, name)
         if name not in data.table:
-            sentence, own = f"{data.name} has no column '{name}'.", []
+            sentence, own = f"{data.name} has no column '{name}'.", list[Remedy]()
         elif (values := data.table[name]).isna().all():
             if not is_refit:
                 continue

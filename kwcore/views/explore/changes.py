@@ -73,9 +73,14 @@ def _score_and_effects(old: OpenRun, new: OpenRun, classes: ClassPair) -> Sectio
     scores = [held_out_scores(each) for each in (old, new)]
     found = [table_findings(each) for each in (old, new)]
     # Each is waited for by a part of its own, so that they run side by side and none is given up.
-    for jobs, doing in ((scores, "Scoring the {} file"), (found, "Finding what holds in the {} file")):
-        yield [_until_done(job, doing.format(when)) for job, when in zip(jobs, ("old", "new"), strict=True)]
-    if not all(job.succeeded for job in (*scores, *found)):
+    jobs: list[Job[Any]] = [*scores, *found]
+    doings = [
+        f"{doing} the {when} file"
+        for doing in ("Scoring", "Finding what holds in")
+        for when in ("old", "new")
+    ]
+    yield list(map(_until_done, jobs, doings))
+    if not all(job.succeeded for job in jobs):
         return
     findings = [job.result() for job in found]
     score = yield from wait(_score_change(new, old), _COMPARING)

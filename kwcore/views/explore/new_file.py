@@ -40,7 +40,9 @@ def scored_file(opened: OpenRun) -> Section:
 def _verdict(opened: OpenRun, other: Run) -> Section:
     own = yield from wait(held_out_scores(opened), "Cross-validating")
     scored = yield from wait(scored_rows(opened, other), "Scoring the file")
-    change = own.held_out and (yield from wait(_change_on(opened, other), "Comparing the scores"))
+    change = None
+    if own.held_out is not None:
+        change = yield from wait(_change_on(opened, other), "Comparing the scores")
     if change is None:
         yield Answer(score_sentence(scored.scores))
     else:
