@@ -128,7 +128,7 @@ def limits(opened: OpenRun) -> None:
 
 def _limit(domain: Domain, key: str, limit: list[Any], write: Any) -> None:
     name = text.plain(shortened(domain.kind.name, 48))
-    if domain.kind.levels:
+    if domain.kind.levels and domain.choices is not None:
         options = list(dict.fromkeys([*domain.kind.shown(domain.choices), *limit]))
         widgets.controlled(
             st.multiselect, f"{name} is one of", key, limit, write, options=options, placeholder="any"

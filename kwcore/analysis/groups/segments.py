@@ -24,6 +24,8 @@ MIN_ROWS = 30
 _MIN_CHOOSING_ROWS, _MIN_CHECKED_ROWS = 20, 5
 # Three rules are tested for the first group, so noise gives one in at most two tables of a hundred.
 _FIRST_ALARM, _LATER_ALARM = 0.006, 0.02
+# The changes of so many consecutive rows of a series count as one unit.
+_STRETCH = 5
 # So that a few wild targets neither make a group nor hide one.
 _CLIPPED_SHARE = 0.005
 
@@ -122,14 +124,17 @@ def _p_value(members: Mask, scores: Floats, is_checking: Mask, units: Units) -> 
     if min((members & is_checking).sum(), (~members & is_checking).sum()) < _MIN_CHECKED_ROWS:
         return 1.0
     weights, scores = members - members[is_checking].mean(), scores - scores[is_checking].mean()
-    numbers = units.numbers
-    if units.sequence is not None:  # only what a row does not owe to the rows before it counts
-        innovations, numbers = units.decorrelation(scores), units.copies
-        weights, scores = innovations(weights), innovations(scores)
+    numbers, is_series = units.numbers, units.sequence is not None
+    if units.sequence is not None:  # series that merely drift together share levels, but not their changes
+        order = np.argsort(units.sequence, kind="stable")
+        places = np.argsort(order)
+        weights, scores = (own - own[order[np.maximum(places - 1, 0)]] for own in (weights, scores))
+        numbers = places // _STRETCH
     numbers = (np.arange(len(scores)) if numbers is None else numbers)[is_checking]
     weights, scores = weights[is_checking], scores[is_checking]
     total, likeness = weights @ scores, correlation_within(numbers, scores)
-    residuals = scores - weights * total / (weights @ weights)
+    # A series may have few changes, and a fitted slope would pass through their chance meetings.
+    residuals = scores if is_series else scores - weights * total / (weights @ weights)
     # The larger of two variances: the group's own, and the one that it would have if it were like all rows.
     own = np.square(np.bincount(numbers, weights * residuals)).sum()
     shared = np.square(np.bincount(numbers, weights)).sum()

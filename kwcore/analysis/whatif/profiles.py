@@ -31,8 +31,8 @@ def profile_grids(model: Model, data: Dataset, names: Sequence[str]) -> dict[str
     for name in (name for name in names if name in table or name in data.table):
         kind, cells = model.schema.kind(name), table[name] if name in table else data.table[name]
         if kind.levels:
-            codes = label_codes(kind.levels, cells)
-            sizes = np.bincount(codes[codes >= 0], minlength=len(kind.levels))
+            places = label_codes(kind.levels, cells)
+            sizes = np.bincount(places[places >= 0], minlength=len(kind.levels))
             grids[name] = np.sort(np.argsort(-sizes, kind="stable")[:_MOST_LEVELS]).astype(np.float64)
             continue
         codes = kind.codes(np.asarray(kind.encode(cells)))
@@ -40,7 +40,7 @@ def profile_grids(model: Model, data: Dataset, names: Sequence[str]) -> dict[str
         if len(grids[name]) > _POINTS:
             low, high = np.quantile(known, [_CUT_OFF, 1 - _CUT_OFF])
             ends = (low, high) if low < high else grids[name][[0, -1]]
-            grids[name] = np.unique(Domain.of(kind, known).nearest(np.linspace(*ends, _POINTS)))
+            grids[name] = np.unique(Domain.of(kind, known).nearest(np.linspace(ends[0], ends[1], _POINTS)))
     return grids
 
 
@@ -58,7 +58,7 @@ def profiles(
     their parts, with any gaps unfilled. A made column that was `edited` no longer follows them.
     """
     model, schema = aim.model, aim.model.schema
-    raw, parts, reaches, lines = schema.matrix(row), [], [], []
+    raw, parts, reaches, lines = schema.matrix(row), [], [], list[tuple[str, object, bool]]()
     for name, grid in grids.items():
         kind = schema.kind(name)
         own = kind.codes(np.asarray(kind.encode(pd.Series([row[name]]))))[0]

@@ -131,7 +131,7 @@ class RowSearch:
     def _familiarity(self) -> Familiarity:
         real = self.space.real
         if (known := self.aim.model.familiarity) is None and len(real) < MIN_ROWS:
-            raise InputError(f"It takes {MIN_ROWS} rows to tell which settings are like the data; add rows.")
+            raise NoSuchRow(f"It takes {MIN_ROWS} rows to tell which settings are like the data; add rows.")
         indicators = self.aim.model.schema.indicators
         return known or Familiarity.of(self._scaled(real[seeded_subset(len(real), KEPT_ROWS)]), indicators)
 

@@ -55,8 +55,9 @@ class PipelineSchema(Schema):
                 "The pipeline was not fitted on a table, so it has no columns to give values to."
             )
         table = Schema(self.raw_columns).named(rows)
+        assert isinstance(table, pd.DataFrame)
         names = tuple(name for name in self.raw_columns if name in table)
-        texts = pd.DataFrame(table)[list(names)].select_dtypes(exclude=["number", "bool"])
+        texts = table[list(names)].select_dtypes(exclude=["number", "bool"])
         return Schema(names, {name: tuple(map(str, texts[name].dropna().unique())) for name in texts})
 
     def _as_fitted(self, rows: Any) -> Any:

@@ -11,7 +11,7 @@ from kwcore.views.parts import palette, style
 from kwcore.views.parts.style import Chart, Spec
 
 ACROSS = 4
-_HEIGHT, _LABEL_ROOM = 170, 44
+_HEIGHT, _LABEL_ROOM = 180, 56
 _AXIS: Spec = {"tickfont": {"size": style.SMALL}, "fixedrange": True, "nticks": 5, "automargin": False}
 
 

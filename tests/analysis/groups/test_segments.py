@@ -7,6 +7,7 @@ from kwcore.analysis.groups.conditions import roundest
 from kwcore.analysis.groups.segments import find_segments
 from kwcore.analysis.validation.folds import Folding
 from kwcore.errors import InputError
+from tests.related_tables import related_table
 
 
 def staff(seed=0, rows=1500):
@@ -78,6 +79,12 @@ def test_a_coin_toss_for_each_patient_gives_no_group():
         alarms["apart"] += len(kwcore.segments(data)) > 0
         alarms["shuffled"] += len(kwcore.segments(data, in_order=False)) > 0
     assert alarms["apart"] == 0 and alarms["shuffled"] >= 6
+
+
+@pytest.mark.parametrize(("kind", "seed"), [("walks", 7), ("trends", 1), ("trends, no date", 2)])
+def test_series_that_only_drift_together_give_no_group(kind, seed):
+    data = kwcore.read_data(related_table(kind, seed), "y")
+    assert kwcore.segments(data).empty and not kwcore.segments(data, in_order=False).empty
 
 
 def test_a_goal_that_the_target_lacks_is_named_and_few_rows_give_an_empty_table():
