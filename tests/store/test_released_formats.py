@@ -17,6 +17,9 @@ from kwcore.workspace.runs import Runs
 from kwcore.workspace.services import Services
 from tests.drawing import drawer
 
+# A results-only link ignores the measure and the sweep's cell in its address, which were not published.
+AS_PUBLISHED = {"Effect of each pair": "Weight of each pair", "Weights at C 0.1": "Weights at C 9"}
+
 
 def strongest_pair(trace):
     """A sentence names a pair only if it holds in the data, but the heatmap shows it in any case."""
@@ -48,8 +51,8 @@ def test_a_released_store_and_its_links_open(folder, home, monkeypatch):
         for link, shown in expected["links"].items():
             page, query = link.split("?")
             params = dict(parse_qsl(query))
-            if "measure" in params and services.links.run_behind(params["run"]) is not None:
-                shown = "Weight of each pair"  # a results-only link ignores a choice that was not published
+            if services.links.run_behind(params["run"]) is not None:
+                shown = AS_PUBLISHED.get(shown, shown)
             app = draw(page, **params)
             assert not app.error, (link, app.error[0].value)
             texts = [element.value.replace("\\", "") for element in app.markdown]

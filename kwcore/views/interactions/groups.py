@@ -94,7 +94,8 @@ def groups_chart(found: Segments, colour: str) -> Chart:
     across = style.titled(what) | {"fixedrange": True, "tickformat": ticks}
     title, reading = unmarked(words.title(groups[0])), "Plain figures of each group. Groups may overlap."
     height = 60 + len(table) * (16 + 14 * max(2, *map(len, lines)))
-    return style.chart(title, reading, [trace], table, height, xaxis=across, yaxis=down, margin={"r": 60})
+    margin = {"r": style.label_room({"ticktext": texts, "tickfont": {"size": style.TEXT}})}
+    return style.chart(title, reading, [trace], table, height, xaxis=across, yaxis=down, margin=margin)
 
 
 def _term(group: Group) -> str:
