@@ -33,4 +33,4 @@ def _opened(archive: ZipFile, info: ZipInfo) -> IO[bytes]:
     # zipfile sets no bound on what a block of bzip2 gives, so it only hands over the packed bytes.
     asked.compress_type, asked.file_size = ZIP_STORED, info.compress_size
     del asked.CRC
-    return bz2.open(io.BytesIO(archive.read(asked)))  # type: ignore[return-value]
+    return bz2.open(io.BytesIO(archive.read(asked)))

@@ -115,7 +115,7 @@ class Familiarity:
         nearest = np.zeros(rows.shape[0])
         for part in batches(len(nearest), self.rows.shape[0]):
             nearest[part] = _distances(rows[part], self.rows).min(axis=1)
-        return np.sqrt(nearest.clip(0) / self._spacing)
+        return np.asarray(np.sqrt(nearest.clip(0) / self._spacing))
 
     @cached_property
     def _spacing(self) -> float:

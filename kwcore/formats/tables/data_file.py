@@ -149,9 +149,10 @@ def _read_file(file: Source, asked: Reading, target: str | None) -> _Raw:
     if is_parquet(file.content):
         return _read_typed(frame_table(parquet_frame(file), file.name), Reading("parquet"), asked)
     if kind := labelled_format(file.content):
-        frame, notes = labelled_frame(file, kind, asked.encoding)
+        frame, of_labels = labelled_frame(file, kind, asked.encoding)
         table = frame_table(frame, file.name)
-        return _read_typed(replace(table, notes=(*table.notes, *notes)), Reading(kind, asked.encoding), asked)
+        table = replace(table, notes=(*table.notes, *of_labels))
+        return _read_typed(table, Reading(kind, asked.encoding), asked)
     content, encoding = as_utf8(file, asked.encoding)
     head, separator = text_of(content[:_HEAD_BYTES]), asked.separator
     refuse_text(head, file.name)
@@ -167,10 +168,8 @@ def _read_file(file: Source, asked: Reading, target: str | None) -> _Raw:
     notes: tuple[str, ...] = ()
     if stray := stray_ending(head, separator, asked.skip_rows):
         content = re.sub(rb"(?m)(?<!%b)%b++(?=\r?$)" % (stray.encode(), stray.encode()), b"", content)
-        head, notes = (
-            text_of(content[:_HEAD_BYTES]),
-            (f"Removed the stray '{stray}' at the end of the lines.",),
-        )
+        head = text_of(content[:_HEAD_BYTES])
+        notes = (f"Removed the stray '{stray}' at the end of the lines.",)
     separator = separator or guess_separator(head, asked.skip_rows)
     grid = split_text(content, file.name, separator, asked.skip_rows)
     table, reading = find_table(
