@@ -73,6 +73,13 @@ def correlation_within(numbers: Ints, residuals: Floats) -> float:
 
 def _less_shared_part(numbers: Ints, correlation: float, values: Floats) -> Floats:
     """The transform of a random-effects model (Fuller and Battese 1973)."""
+    is_shared = np.bincount(numbers)[numbers] > 1
+    if not is_shared.all():  # a row on its own stays as it is, and most rows may be such
+        mapped = values.copy()
+        if is_shared.any():
+            mapped[is_shared] = _less_shared_part(numbers[is_shared], correlation, values[is_shared])
+        return mapped
+    numbers = np.unique(numbers, return_inverse=True)[1]
     sizes, rows = np.bincount(numbers), np.arange(len(numbers))
     within, between = (1 - correlation) ** -0.5, (1 + (sizes - 1) * correlation) ** -0.5
     shares = ((between - within) / sizes)[numbers].astype(values.dtype)

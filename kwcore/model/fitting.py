@@ -11,7 +11,7 @@ from kwcore.data.columns.scaler import Scaler, learn_scaler
 from kwcore.data.columns.scaling import Scaling
 from kwcore.data.examples import Examples
 from kwcore.model.additive.fitting import fit_additive, learn_from
-from kwcore.model.additive.learning import Learned
+from kwcore.model.additive.learning import STAGES, Learned
 from kwcore.model.model import Model
 from kwcore.model.series.decision import SeriesDecisions
 from kwcore.model.settings import Settings
@@ -117,11 +117,14 @@ class FitCache:
     """What fits on the very same examples have in common, so that it is worked out once.
 
     With `matrix`, all kernels of a kind share the rows' dot products or distances. None leaves it to
-    each fit whether a kernel matrix pays, and False rules one out. `scaler` is as for `prepare`.
+    each fit whether a kernel matrix pays, and False rules one out. `scaler` is as for `prepare`, and
+    `stages` as for the additive kernel's `learn`.
     """
 
-    def __init__(self, matrix: bool | None = True, scaler: Scaler | None = None) -> None:
-        self._matrix, self._scaler = matrix, scaler
+    def __init__(
+        self, matrix: bool | None = True, scaler: Scaler | None = None, stages: int = STAGES
+    ) -> None:
+        self._matrix, self._scaler, self._stages = matrix, scaler, stages
         self._problems: dict[Settings, Problem] = {}
         self._learned: dict[Additive, Learned] = {}
         self._pairwise: dict[tuple[Problem, bool], Floats] = {}
@@ -138,7 +141,7 @@ class FitCache:
     def learned(self, examples: Examples, kernel: Additive) -> Learned:
         with self._lock:
             if kernel not in self._learned:
-                self._learned[kernel] = learn_from(examples, kernel.degree)
+                self._learned[kernel] = learn_from(examples, kernel.degree, self._stages)
             return self._learned[kernel]
 
     def solution(

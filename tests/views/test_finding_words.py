@@ -97,6 +97,9 @@ def test_a_sentence_about_a_pair_agrees_with_its_chart(found):
         if way := re.search("grows|shrinks", title):
             rising = np.abs(effects) * (1 if way[0] == "grows" else -1)
             assert np.diff(rising).min() >= -SLACK * np.ptp(rising) and rising[-1] > rising[0]
+        if way := re.search("tends to (grow|shrink)", title):
+            rising = np.abs(effects) * (1 if way[1] == "grow" else -1)
+            assert rising[-1] - rising[0] > np.ptp(rising) / 2
         assert "turns round" not in title or effects.min() < 0 < effects.max()
 
 

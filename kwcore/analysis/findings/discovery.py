@@ -33,15 +33,19 @@ from kwcore.data.examples import Examples, Task
 from kwcore.data.related_rows import Units
 from kwcore.data.remarks import Kind
 from kwcore.model.additive.fitting import learn_from
-from kwcore.model.additive.learning import LEARNING_ROWS
+from kwcore.model.additive.learning import LEARNING_ROWS, STAGES
 from kwcore.model.fitting import FitCache, fit
 from kwcore.model.settings import Settings
 from kwcore.progress import report
-from kwcore.space.arrays import Floats, Ints, seeded_subset
+from kwcore.space.arrays import Floats, Ints, is_sparse, seeded_subset
 from kwcore.space.kernels import Additive
 
 LEADING = 3
 MAX_FINDINGS = 12
+# A longer table has few folds, which learn only the main pairs, from a sample. Its findings are still
+# described from the whole fit.
+FULLY_FOLDED_ROWS = 8000
+_FEW_FOLDS, _SAMPLED_ROWS, _SAMPLED_OF_A_CLASS = 3, 6000, 600
 _MOST_TESTED = 60
 # As a share of the target's standard deviation. Less is of no use to anyone, however sure it is.
 _LEAST_SIZE = 0.02
@@ -65,7 +69,7 @@ def discover(data: Dataset, task: Task, folding: Folding) -> Findings:
     blank = replace(blank, units={column.name: column.unit for column in data.columns if column.unit})
     units = examples.units or Units()
     try:
-        scored = make_splits(examples, folding)
+        scored = _splits(examples, folding)
         # A season cannot be learned from the months before it, so terms are tested on blocks of time.
         tested = scored if units.times is None else _unordered_splits(examples, folding)
     except NoScore as error:
@@ -76,8 +80,10 @@ def discover(data: Dataset, task: Task, folding: Folding) -> Findings:
     if len(examples) < MIN_ROWS or data.remarks_of(Kind.FORMULA) or not np.ptp(examples.targets):
         return blank
     if tested is not scored:
-        folds = [_fitted(examples, split, number) for number, split in enumerate(tested)]
-    whole = _fitted(examples, (np.arange(len(examples)),) * 2, len(tested))
+        folds = [
+            _fitted(examples, split, number, _fold_stages(examples)) for number, split in enumerate(tested)
+        ]
+    whole = _fitted(examples, (np.arange(len(examples)),) * 2, len(tested), STAGES)
     outcomes = [_Tested.of(outcome, folds, len(examples.schema.inputs)) for outcome in whole.outcomes]
     return _summed_up(blank, outcomes, examples)
 
@@ -89,10 +95,36 @@ class _Fold:
     """At those rows."""
 
 
+def _is_long(examples: Examples) -> bool:
+    """Rare words need all their rows."""
+    return len(examples) > FULLY_FOLDED_ROWS and not is_sparse(examples.raw)
+
+
+def _fold_stages(examples: Examples) -> int:
+    return 1 if _is_long(examples) else STAGES
+
+
+def _splits(examples: Examples, folding: Folding) -> list[Split]:
+    """Every held-out row is tested, however few were learned from."""
+    if not _is_long(examples):
+        return make_splits(examples, folding)
+    splits = make_splits(examples, replace(folding, count=min(folding.count, _FEW_FOLDS)))
+    return [(_sampled(examples, train), test) for train, test in splits]
+
+
+def _sampled(examples: Examples, rows: Ints) -> Ints:
+    """Some of these rows; more where all classes but one are rare, or where there are many classes."""
+    own, size = examples.take(rows), _SAMPLED_ROWS
+    if examples.classes:
+        sizes = np.sort(np.unique(own.targets, return_counts=True)[1])
+        size = max(size, int(_SAMPLED_OF_A_CLASS * len(rows) / np.median(sizes[:-1])))
+    return np.asarray(replace(own, positions=rows).sample(size).positions)
+
+
 def _unordered_splits(examples: Examples, folding: Folding) -> list[Split]:
     """These come on top of the scored folds, so a long table gets fewer."""
-    folding = replace(folding, count=3) if len(examples) > _MANY_ROWS else folding
-    return make_splits(replace(examples, units=replace(examples.units or Units(), times=None)), folding)
+    folding = replace(folding, count=_FEW_FOLDS) if len(examples) > _MANY_ROWS else folding
+    return _splits(replace(examples, units=replace(examples.units or Units(), times=None)), folding)
 
 
 def _parts(examples: Examples, split: Split) -> tuple[Examples, Examples]:
@@ -105,21 +137,22 @@ def _parts(examples: Examples, split: Split) -> tuple[Examples, Examples]:
 def _cross_validated(
     examples: Examples, splits: Sequence[Split], settings: Settings
 ) -> tuple[Scores, list[_Fold]]:
-    """The scores are those of the model that Train fits by default."""
+    """Unless the table is long, the scores are those of the model that Train fits by default."""
     predictions, folds, kernel = [], [], Additive()
     for number, split in enumerate(splits):
         report(number, len(splits) + 1, _STAGE)
-        (train, test), cache = _parts(examples, split), FitCache(matrix=None)
+        (train, test), cache = _parts(examples, split), FitCache(matrix=None, stages=_fold_stages(examples))
         predictions.append(predict_fold(fit(train, kernel, settings, cache), test))
         folds.append(_Fold(split[1], outcomes_of(cache.learned(train, kernel), train.classes, test)))
     contenders = {THIS_MODEL: joined(predictions), CONSTANT_GUESS: constant_guess(examples, splits)}
     return scores_of(contenders, tuning_metric(len(examples.classes))), folds
 
 
-def _fitted(examples: Examples, split: Split, number: int) -> _Fold:
+def _fitted(examples: Examples, split: Split, number: int, stages: int) -> _Fold:
     report(number, number + 1, _STAGE)
     train, test = map(with_time, _parts(examples, split))
-    learned = learn_from(replace(train, classes=()), 1) if _fits_shares(examples) else learn_from(train)
+    seen, degree = (replace(train, classes=()), 1) if _fits_shares(examples) else (train, 2)
+    learned = learn_from(seen, degree, stages)
     return _Fold(split[1], outcomes_of(learned, train.classes, test))
 
 
@@ -145,7 +178,7 @@ class _Tested:
 
     @classmethod
     def of(cls, outcome: Outcome, folds: Sequence[_Fold], column_count: int) -> "_Tested":
-        outcome = replace(outcome, twins=twins_of(outcome))
+        outcome = replace(outcome, twins=twins_of(outcome), unseen=_expected(folds, outcome))
         added, most = outcome.added, min(_MOST_TESTED, len(outcome.fitted) // 8)
         pairs = sorted((term for term in added if len(set(term)) == 2), key=lambda term: -added[term].std())
         terms = [*((name,) for name in list(outcome.twins)[:most]), *pairs[: most // 2]]
@@ -192,6 +225,15 @@ class _Tested:
             halves = (own / 2 for term, own in added.items() if len(term) == 2 and name in term)
             sizes[name] = self.outcome.size(sum(halves, start=added[name,]))
         return pd.Series(sizes, dtype=np.float64)
+
+
+def _expected(folds: Sequence[_Fold], whole: Outcome) -> Floats:
+    """Each row's outcome by the fit that did not see it, or by the whole fit if no fold has one."""
+    expected = whole.response(whole.fitted).copy()
+    for fold in folds:
+        for outcome in (each for each in fold.outcomes if each.label == whole.label):
+            expected[fold.rows] = outcome.response(outcome.fitted)
+    return expected
 
 
 def _held_out(terms: Sequence[Term], folds: Sequence[_Fold], whole: Outcome) -> tuple[Floats, Ints]:

@@ -31,6 +31,8 @@ class Outcome:
     label: Label | None
     twins: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """For a column, those whose terms are counted as its own."""
+    unseen: Floats | None = None
+    """What a fit that had not seen a row expected of it."""
 
     @property
     def tables(self) -> Tables:
@@ -71,6 +73,11 @@ class Outcome:
     @cached_property
     def fitted(self) -> Floats:
         return np.asarray(self.tables.intercept + sum(self.added.values()))
+
+    @property
+    def misses(self) -> Floats:
+        """On unseen rows if they are known, since a close fit's own misses are too small."""
+        return self.observed - (self.response(self.fitted) if self.unseen is None else self.unseen)
 
     def response(self, decisions: Floats) -> Floats:
         if self.learned.output_classes:

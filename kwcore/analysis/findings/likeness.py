@@ -11,9 +11,12 @@ from kwcore.analysis.findings.inputs import is_helper
 from kwcore.analysis.trust.twins import MIN_LIKENESS
 from kwcore.analysis.trust.variables import variables_of
 from kwcore.data.examples import Examples
+from kwcore.space.arrays import dense
 
 _TWINS, _COPIES = 0.95, 0.995
 _COMPARED_ROWS = 3000
+# The share of the twins' joint effect that may be lost by naming an earlier one.
+_LOST = 0.005
 
 
 def twins_of(outcome: Outcome) -> dict[str, tuple[str, ...]]:
@@ -38,8 +41,20 @@ def twins_of(outcome: Outcome) -> dict[str, tuple[str, ...]]:
             is_free[place] = False
             followers = np.flatnonzero(is_free & are_alike[place])
             is_free[followers] = False
-            found[name] = tuple(names[follower] for follower in followers)
+            group = [name, *(names[follower] for follower in followers)]
+            leader = _leader(outcome, group, step) if len(followers) else name
+            found[leader] = tuple(other for other in group if other != leader)
     return found
+
+
+def _leader(outcome: Outcome, group: Sequence[str], step: int) -> str:
+    """The first in the table that can carry their joint effect alone. Main columns tend to come first."""
+    joint, misses = np.sum([outcome.added[name,][::step] for name in group], axis=0), {}
+    for name in sorted(group, key=outcome.places.__getitem__):
+        place = outcome.places[name]
+        shares = dense(outcome.tables.axes[place].shares(outcome.values[::step, place]))
+        misses[name] = np.var(joint - shares @ np.linalg.lstsq(shares.T @ shares, shares.T @ joint)[0])
+    return next(name for name, miss in misses.items() if miss <= min(misses.values()) + _LOST * joint.var())
 
 
 def correlated_columns(examples: Examples, names: Sequence[str]) -> list[tuple[str, ...]]:

@@ -13,7 +13,7 @@ from kwcore.data.roles import are_whole
 from kwcore.model.additive.expansion import BAND
 from kwcore.space.arrays import Floats, Ints
 
-# A step back of this share of the range does not break a steady change.
+# A step back of this share of the range does not break a steady change, and one of twice that no trend.
 SLACK = 0.2
 # An effect of the other sign that is smaller than this share of the largest may owe its sign to chance.
 _REVERSAL = 0.25
@@ -134,9 +134,13 @@ def _shape(effects: Floats, is_ordered: bool) -> tuple[Shape, tuple[int, int]]:
     extremes = int(sizes.argmax()), int(sizes.argmin())
     if sizes.min() < -_REVERSAL * sizes.max():
         return Shape.REVERSES, extremes
-    for shape, rising in ((Shape.GROWS, np.abs(sizes)), (Shape.SHRINKS, -np.abs(sizes))):
-        if is_ordered and (np.maximum.accumulate(rising) - rising).max() <= SLACK * np.ptp(rising):
-            return shape, (0, len(effects) - 1)
+    is_up = abs(sizes[-1]) > abs(sizes[0])
+    rising = np.abs(sizes) if is_up else -np.abs(sizes)
+    back, ends = (np.maximum.accumulate(rising) - rising).max(), (0, len(effects) - 1)
+    if is_ordered and back <= SLACK * np.ptp(rising):
+        return Shape.GROWS if is_up else Shape.SHRINKS, ends
+    if is_ordered and back <= 2 * SLACK * np.ptp(rising) and rising[-1] - rising[0] > np.ptp(rising) / 2:
+        return Shape.TENDS_TO_GROW if is_up else Shape.TENDS_TO_SHRINK, ends
     return Shape.VARIES, extremes
 
 
@@ -173,6 +177,6 @@ def _standard_error(outcome: Outcome, cells: Ints, corners: Ints) -> float:
         sign * (cells == cell) / np.sum(cells == cell)
         for sign, cell in zip((1, -1, -1, 1), corners, strict=True)
     )
-    pulls, units = signs * (outcome.observed - outcome.response(outcome.fitted)), outcome.examples.units
+    pulls, units = signs * outcome.misses, outcome.examples.units
     by_unit = pulls if units is None or units.numbers is None else np.bincount(units.numbers, pulls)
     return float(np.sqrt(max(pulls @ pulls, by_unit @ by_unit)))

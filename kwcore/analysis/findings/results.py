@@ -43,6 +43,9 @@ class Shape(Enum):
     GROWS = auto()
     """Of a pair: the first column's effect grows steadily with the second."""
     SHRINKS = auto()
+    TENDS_TO_GROW = auto()
+    """It grows from the first group to the last, with a small step back between them."""
+    TENDS_TO_SHRINK = auto()
     REVERSES = auto()
     VARIES = auto()
 

@@ -16,7 +16,7 @@ from kwcore.errors import InputError, listed
 from kwcore.model.additive.chances import chance_curve
 from kwcore.model.additive.decision import AdditiveDecisions
 from kwcore.model.additive.evidence import row_counts
-from kwcore.model.additive.learning import Learned, learn
+from kwcore.model.additive.learning import STAGES, Learned, learn
 from kwcore.model.additive.solving import Intervals, posterior_root, solve_on_features, solve_with_libsvm
 from kwcore.model.additive.terms import Layout, Terms, slopes_and_spreads
 from kwcore.model.model import Model
@@ -57,7 +57,7 @@ def column_values(examples: Examples) -> Floats:
     return values
 
 
-def learn_from(examples: Examples, degree: int = 2) -> Learned:
+def learn_from(examples: Examples, degree: int = 2, stages: int = STAGES) -> Learned:
     """The kernel of these rows, and the fit that its strengths came from."""
     if refusal := additive_refusal(examples.schema, "one-class" if examples.target is None else "regression"):
         raise InputError(refusal)
@@ -69,6 +69,7 @@ def learn_from(examples: Examples, degree: int = 2) -> Learned:
         len(examples.classes),
         degree,
         examples.units,
+        stages,
     )
 
 

@@ -21,7 +21,7 @@ LEARNING_ROWS = 20_000
 _BASIS_ROWS = 100_000
 # How many functions each stage may add.
 _LINES, _SMOOTH, _ROUGH, _SURFACES = 1200, 400, 300, 450
-_STAGES = 3
+STAGES = 3
 _WORTH_A_STAGE = 0.01  # in log evidence a row
 _ROUNDS = 4
 _ROUGH_GAIN = 0.3
@@ -84,10 +84,12 @@ def learn(
     class_count: int = 0,
     degree: int = 2,
     units: Units | None = None,
+    stages: int = STAGES,
 ) -> Learned:
     """Learn the kernel from `values`, in which a column with levels holds their positions.
 
-    Classes are 0 to `class_count` − 1. `units` says which rows belong together.
+    Classes are 0 to `class_count` − 1. `units` says which rows belong together. Each of the `stages`
+    adds finer curves and more pairs, the largest first.
     """
     bases = _bases(values, level_counts)
     axes = tuple(own.axis for own in bases)
@@ -104,7 +106,7 @@ def learn(
     else:
         evidence, selection = _curves_on_best_scale(shares, bases, tamed(targets)[rows], units)
     pairs = PairSelection(evidence, bases, _MOST_SURFACES // max(class_count * (class_count - 1) // 2, 1))
-    for _ in range(_STAGES):
+    for _ in range(stages):
         added = selection.choose(["smooth", "rough", "tails"], _ROUGH, _ROUGH_GAIN)
         added += pairs.choose(_SURFACES) if degree == 2 else []
         if added:

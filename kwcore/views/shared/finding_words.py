@@ -21,6 +21,8 @@ _VERBS = {
 _PAIR_VERBS = {
     Shape.GROWS: "grows as {} rises",
     Shape.SHRINKS: "shrinks as {} rises",
+    Shape.TENDS_TO_GROW: "tends to grow as {} rises",
+    Shape.TENDS_TO_SHRINK: "tends to shrink as {} rises",
     Shape.REVERSES: "turns round with {}",
     Shape.VARIES: "depends on {}",
 }
@@ -159,7 +161,7 @@ class Worded:
 
     def _pair_figures(self) -> str:
         (first, second), (one, other), (start, end) = self.found.columns, self.found.sides, self.found.moved
-        moved = f"being {value_text(end)} rather than {value_text(start)}"
+        moved = f"{value_text(end)} rather than {value_text(start)}"
         moved = f"having {self.name(first)}" if first in self.findings.words else f"{mark(first)} {moved}"
         return (
             f"{moved} gives {self.amount(one.level, '+')}{self.points} "
@@ -219,8 +221,8 @@ def value_text(value: Value) -> str:
             return f"{value_text(high)} or less"
         case Span(low, high, is_above) if np.isinf(high):
             return f"above {value_text(low)}" if is_above else f"{value_text(low)} or more"
-        case Span(low, high, is_above):
-            return ("above {} up to {}" if is_above else "{} to {}").format(value_text(low), value_text(high))
+        case Span(low, high, _):
+            return f"{value_text(low)} to {value_text(high)}"
     is_like_a_year = 1000 <= value < 2200 and value == round(value)
     return f"{value:.0f}" if is_like_a_year else plain_number(value)
 

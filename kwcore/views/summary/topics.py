@@ -63,8 +63,8 @@ def the_answer(opened: OpenRun) -> Section:
     """The question, how well it is answered, and which columns matter."""
     yield question(opened)
     findings = yield from _findings(opened)
-    is_usual = findings is not None and weights.is_the_findings_fit(opened)
-    scores = findings.scores if findings and is_usual else (yield from scores_if_any(opened))
+    is_shared = findings is not None and weights.shares_the_findings_score(opened)
+    scores = findings.scores if findings and is_shared else (yield from scores_if_any(opened))
     plain = plain_score(scores, opened.model, unit=opened.data.target_unit)
     yield overall(Answer(plain)) if plain else None
     if findings is not None:

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from kwcore.analysis.findings.discovery import LEADING
+from kwcore.analysis.findings.discovery import FULLY_FOLDED_ROWS, LEADING
 from kwcore.analysis.findings.results import Findings
 from kwcore.analysis.terms.ranking import Selection, informative, interactions
 from kwcore.analysis.trust.cautions import cautions, is_centred
@@ -61,10 +61,10 @@ def table_warnings(opened: OpenRun) -> Section:
 
 def stated_findings(opened: OpenRun, key: str = "finding") -> Section:
     """How well the table answers the question, its leading findings, and where the user's model departs."""
-    job, is_usual = table_findings(opened), is_the_findings_fit(opened)
-    yield None if is_usual else _own_score(opened)
+    job, is_shared = table_findings(opened), shares_the_findings_score(opened)
+    yield None if is_shared else _own_score(opened)
     findings = yield from wait(job, CHECKING, quietly=True)
-    yield _score(opened, findings.scores) if is_usual else None
+    yield _score(opened, findings.scores) if is_shared else None
     for place, found in enumerate(findings.stated[:LEADING], 1):
         yield stated(findings, found, f"{key}-{place}")
     if not findings.scores.metrics:
@@ -73,7 +73,7 @@ def stated_findings(opened: OpenRun, key: str = "finding") -> Section:
     if not (findings.stated or opened.data.remarks_of(Kind.FORMULA)):
         yield NOTHING_STANDS_OUT
     yield overall(map(Caution, finding_cautions(findings)))
-    if not is_usual:
+    if not is_the_findings_fit(opened):
         yield departures(opened, findings)
     elif not findings.stated and (verdict := verdict_of(findings.scores, opened.model.kernel)).is_flawed:
         yield flaw(verdict, opened)
@@ -99,6 +99,11 @@ def is_the_findings_fit(opened: OpenRun) -> bool:
         and recipe.settings == Settings(recipe.settings.svm_type)
         and opened.search() is None
     )
+
+
+def shares_the_findings_score(opened: OpenRun) -> bool:
+    """Whether the findings come with the very score that Train shows."""
+    return is_the_findings_fit(opened) and len(opened.data) <= FULLY_FOLDED_ROWS
 
 
 def departures(opened: OpenRun, findings: Findings) -> Section:

@@ -10,6 +10,7 @@ from scipy import special
 
 import kwcore
 from kwcore import RBF, Additive, InputError, Linear, Polynomial, findings, read_data, train
+from kwcore.analysis.findings import discovery
 from kwcore.analysis.findings.departures import MISSED, followed
 from kwcore.analysis.findings.discovery import discover
 from kwcore.analysis.validation.folds import Folding
@@ -122,6 +123,24 @@ def test_near_copies_of_a_column_give_one_finding_with_the_whole_effect():
     (line,) = found_in(table.assign(y=table.metres + random.normal(0, 5, 800))).table.itertuples()
     assert "metres" in line.sentence and "feet" in line.sentence
     assert line.change == pytest.approx(10 if line.columns == ("metres",) else 10 / 3.28, rel=0.06)
+
+
+@pytest.mark.parametrize(("blur", "named"), [(0.02, "first"), (0.25, "cause")])
+def test_of_near_copies_the_first_is_named_unless_it_tells_less(blur, named):
+    random, table = noise(1000)
+    cause = random.normal(size=1000)
+    table = table.assign(first=cause + blur * random.normal(size=1000), cause=cause)
+    found = found_in(table.assign(y=cause + random.normal(size=1000)))
+    assert list(found.table["columns"]) == [(named,)]
+
+
+def test_folds_that_learn_from_a_sample_test_every_row_and_keep_the_size(monkeypatch):
+    whole = found_in(table := price_rises())
+    for name, rows in (("FULLY_FOLDED_ROWS", 1000), ("_SAMPLED_ROWS", 600), ("_SAMPLED_OF_A_CLASS", 60)):
+        monkeypatch.setattr(discovery, name, rows)
+    found = discover(read_data(table, "y"), "classification", Folding())
+    assert (found.scores.folds, found.scores.rows) == (3, 2000)
+    assert [each.change.value for each in found.stated] == pytest.approx(list(whole.table.change))
 
 
 def test_a_column_that_only_follows_a_cause_is_no_finding():
