@@ -82,7 +82,7 @@ class Curve:
         effects, covariance = self._estimate
         # The curve is moved, as far as its doubt allows, in the way that changes this sum most.
         pull = covariance @ weights
-        moved = BAND * pull / np.sqrt(max(weights @ pull, 1e-300))
+        moved = BAND * pull / np.sqrt(max(float(weights @ pull), 1e-300))
         ends = self.outcome.levels(self.added, np.array([effects - moved, effects + moved])) @ weights
         value = float(weights @ self.lines.level)
         return Estimate(value, min(value, *ends.tolist()), max(value, *ends.tolist()))

@@ -255,8 +255,8 @@ def _summed_up(blank: Findings, tested: Sequence[_Tested], examples: Examples) -
     best: dict[Term, Finding] = {}
     for found in sorted((found for each in tested for found in each.findings()), key=lambda own: -own.size):
         best.setdefault(found.key, found)
-    added = list(best.values())
-    for found in (found for each in tested for found in each.negations(examples.schema.word_inputs)):
+    added, words = list(best.values()), examples.schema.parts_among(examples.schema.inputs)
+    for found in (found for each in tested for found in each.negations(words)):
         if not ((known := best.get(found.key)) and known.is_counted):
             best[found.key] = found
     best = dict(sorted(best.items(), key=lambda item: -item[1].size))

@@ -50,7 +50,11 @@ def counted_reversal(outcome: Outcome, first: str, second: str) -> Finding | Non
         return None
     one, other = (Side((second_values[b],), effects[b], effects[b], int(rows[:, b].sum())) for b in (0, 1))
     change, reach = float(effects[0] - effects[1]), BAND * float(np.linalg.norm(errors))
-    lines = {"first": np.repeat(first_values, 2), "second": second_values * 2, "level": means.ravel()}
+    lines = {
+        "first": [value for value in first_values for _ in range(2)],
+        "second": second_values * 2,
+        "level": means.ravel(),
+    }
     return Finding(
         (first, second),
         outcome.label,
@@ -94,7 +98,7 @@ def _one_way(outcome: Outcome, term: Term, first: str, second: str) -> tuple[flo
     if moved is None or not shown(moved):
         return 0.0, None
     filled = np.flatnonzero(rows[list(moved)].min(axis=0) >= MIN_ROWS)
-    effects, plain_effects = (np.diff(own[np.ix_(moved, filled)], axis=0)[0] for own in (levels, plain))
+    effects, plain_effects = (np.diff(own[list(moved)][:, filled], axis=0)[0] for own in (levels, plain))
     is_ordered = len(filled) > 2 and not outcome.tables.axes[outcome.places[second]].is_category
     kind, ends = _shape(effects, is_ordered)
     one, other = (
@@ -106,7 +110,7 @@ def _one_way(outcome: Outcome, term: Term, first: str, second: str) -> tuple[flo
         )
         for end in ends
     )
-    corners = np.ravel_multi_index(np.ix_(moved, filled[list(ends)]), shape).ravel()
+    corners = np.array([a * shape[1] + filled[end] for a in moved for end in ends])
     reach = BAND * _standard_error(outcome, cells, corners)
     lines = pd.DataFrame(
         [

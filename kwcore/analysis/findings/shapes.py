@@ -63,9 +63,9 @@ def _of_levels(curve: Curve) -> Finding:
             found = _finding(curve, shape, _some(curve, is_near), _some(curve, ~is_near, ()))
             between = found.change.value**2 * rows[is_near].sum() * rows[~is_near].sum() / rows.sum() ** 2
             offers.append((between / found.size**2, found))
-    share, found = max(offers, key=lambda offer: offer[0], default=(0, None))
-    if found and len(levels) > _MOST_NAMED and share > 0.5:
-        return found
+    share, best = max(offers, key=lambda offer: offer[0], default=(0, None))
+    if best and len(levels) > _MOST_NAMED and share > 0.5:
+        return best
     telling = np.argsort(-rows * (levels - np.average(levels, weights=rows)) ** 2)[:12]
     each = np.eye(len(levels))
 
@@ -108,7 +108,7 @@ def _of_numbers(curve: Curve, count: int) -> Finding:
 
 def turning_points(levels: Floats) -> list[int]:
     """Where the highs and lows lie, in turn, with more than `TURN` of the range between neighbours."""
-    least, turns = TURN * np.ptp(levels), []
+    least, turns = TURN * np.ptp(levels), list[int]()
     lowest = highest = direction = 0
     for place, level in enumerate(levels):
         lowest, highest = (

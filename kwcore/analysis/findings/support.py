@@ -37,7 +37,7 @@ def supported(
         own = gram[np.ix_(kept, kept)]
         inverse = np.linalg.inv(own + 1e-6 * np.diag(own.diagonal()))
         slopes = inverse @ moments[kept]
-        noise = max(responses @ responses - slopes @ moments[kept], 1e-12) / max(
+        noise = max(float(responses @ responses - slopes @ moments[kept]), 1e-12) / max(
             len(folds) - len(kept) - 5, 1
         )
         variances = noise * inverse.diagonal()

@@ -83,7 +83,7 @@ def period_starts(times: Ints, count: int) -> Ints:
 def _groups(data: Dataset, examples: Examples, column: str) -> Ints:
     """A row without a value is a group of its own."""
     groups, distinct = pd.factorize(data.table[column].iloc[examples.positions])
-    return np.where(groups < 0, len(distinct) + np.cumsum(groups < 0) - 1, groups)
+    return np.asarray(np.where(groups < 0, len(distinct) + np.cumsum(groups < 0) - 1, groups))
 
 
 def _grouped(plain: Units, columns: tuple[str, ...], groups: Ints) -> Units:

@@ -167,7 +167,7 @@ class Evidence:
         return np.asarray(output.fitted - (step.responses - output.fitted) * leverages / (1 - leverages))
 
     def _roots(self) -> Floats:
-        return np.sqrt(np.append(_FREE, np.repeat(self.strengths, self.widths)))
+        return np.asarray(np.sqrt(np.append(_FREE, np.repeat(self.strengths, self.widths))))
 
     def _update(self, equations: list[tuple[Floats, Floats, float]], may_change: bool) -> float:
         """Solve with the present strengths, and update them unless they have settled. Returns the change."""

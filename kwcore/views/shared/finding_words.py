@@ -153,7 +153,7 @@ class Worded:
     def _pace(self) -> str:
         """Where three quarters of the change lie on one side of the middle."""
         (high, low), lines = self.found.sides, self.found.lines.dropna(subset="value")
-        middle = np.interp(np.mean([high.values[0], low.values[0]]), lines.value, lines.level)
+        middle = np.interp(np.array([high.values[0], low.values[0]], float).mean(), lines.value, lines.level)
         share = (middle - low.level) / (high.level - low.level)
         return (
             ", mostly at the low end" if share > 0.75 else ", mostly at the high end" if share < 0.25 else ""
@@ -161,7 +161,8 @@ class Worded:
 
     def _pair_figures(self) -> str:
         (first, second), (one, other), (start, end) = self.found.columns, self.found.sides, self.found.moved
-        moved = f"{value_text(end)} rather than {value_text(start)}"
+        verb = "" if isinstance(end, Span) and end.is_above and np.isinf(end.high) else "being "
+        moved = f"{verb}{value_text(end)} rather than {value_text(start)}"
         moved = f"having {self.name(first)}" if first in self.findings.words else f"{mark(first)} {moved}"
         return (
             f"{moved} gives {self.amount(one.level, '+')}{self.points} "
