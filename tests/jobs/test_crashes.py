@@ -55,7 +55,7 @@ def threads():
 
 def test_a_sweep_keeps_no_cell_that_crashed_and_takes_it_up_again(threads, monkeypatch):
     plan, cells = make_plan(DATA, Linear(), Settings(), {"cost": [0.1, 1, 10]}, Folding(3)), {}
-    solve = partial(crashing, Problem.solve, lambda *arguments: arguments[3].cost == 1)
+    solve = partial(crashing, Problem.solve, lambda *arguments: arguments[2].cost == 1)
     with monkeypatch.context() as patch:
         patch.setattr(Problem, "solve", lambda *arguments: solve(*arguments))
         with pytest.raises(WorkerCrashed, match="1 of the 3 models"):

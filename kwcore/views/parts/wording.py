@@ -171,8 +171,8 @@ def _values(recipe: Recipe, imported: bool) -> dict[Option, object]:
     return {
         option: values[option.name]
         for option in (*recipe.kernel.options().values(), *options)
-        # The pages give chances and ranges for every model that they train, whatever that option says.
-        if option.applies(svm_type) and option is not OPTIONS["probability"]
+        # The pages give chances and ranges for every model that they train, so "no" would be untrue.
+        if option.applies(svm_type) and (option is not OPTIONS["probability"] or recipe.settings.probability)
         if not (recipe.kernel.is_learned and option.name in PREPARATION_OPTIONS)
     }
 

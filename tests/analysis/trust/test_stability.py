@@ -176,7 +176,7 @@ def test_refusals_name_their_remedy():
         stability(mixed_data(""), RBF())
     with pytest.raises(InputError, match="12 rows, and this test needs 20"):
         stability(read_data(planted()[:12], "outcome"), RBF())
-    rare = read_data(planted()[:60].assign(outcome=["a", "b"] * 29 + ["c"] * 2), "outcome")
+    rare = read_data(planted()[:60].assign(outcome=["a", "b"] * 29 + ["c"] * 2), "outcome", undo="all")
     with pytest.raises(InputError, match="Class 'c' has 2"):
         stability(rare, Linear(), ("a", "c"))
     assert len(stability(rare, Linear(), ("a", "b"))) == 8
@@ -184,5 +184,5 @@ def test_refusals_name_their_remedy():
 
 def test_products_within_a_category_are_never_stable():
     table = mixed_table(rows=300)
-    found = stability(read_data(table.assign(y=table.colour == "red")), Polynomial())
+    found = stability(read_data(table.assign(y=table.colour == "red"), undo="all"), Polynomial())
     assert list(found.degree[found.stable].unique()) == [1]
