@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-BENCHMARKS := actions additive expansion training sweep tune long reading findings interactions text decisions page load
+BENCHMARKS := additive expansion training sweep tune long reading findings interactions text decisions page load actions
 
 .PHONY: run test lint pytest oldest bench study screenshots
 

@@ -11,21 +11,23 @@ import numpy as np
 
 import kwcore
 from tests.analysis.groups.test_segments import staff
-from tests.benchmarks.bench_page import redraw_time
 from tests.benchmarks.timing import best_time, show
 from tests.browser.harness import Server, Tab, chromium
 from tests.related_tables import KINDS, related_table
 
-TIME_THE_PROFILES = """() => {
-    const dots = () => [...document.querySelectorAll('[class*="st-key-chart-profile-"]')].map(
-        strip => strip.querySelector('.js-plotly-plot')?._fullData?.at(-1).y[0]);
-    const before = dots();
-    window.redrawn = new Promise(done => document.addEventListener('keydown', () => {
+# Until every chart whose key begins with `key` holds other numbers.
+TIME_THE_CHARTS = """key => {
+    const numbers = () => [...document.querySelectorAll(`[class*="st-key-chart-${key}"] .js-plotly-plot`)]
+        .map(plot => JSON.stringify(plot._fullData?.map(trace => [trace.y, trace.z])));
+    const before = numbers();
+    window.redrawn = null;
+    document.addEventListener('keydown', () => {
         const began = performance.now();
-        const changed = () => dots().every((dot, place) => dot !== undefined && dot !== before[place]);
-        const look = () => changed() ? done(performance.now() - began) : requestAnimationFrame(look);
+        const changed = now => now.length && now.every((own, place) => own && own !== before[place]);
+        const look = () => changed(numbers())
+            ? window.redrawn = performance.now() - began : requestAnimationFrame(look);
         look();
-    }, {once: true, capture: true}));
+    }, {once: true, capture: true});
 }"""
 
 
@@ -54,11 +56,11 @@ def searches(data):
         show(f"{name}: times an additive fit", seconds / fit, detail=detail)
 
 
-def profile_time(tab, field, value):
+def redraw_time(tab, key, field, value):
     field.fill(f"{value:.6g}")
-    tab.page.evaluate(TIME_THE_PROFILES)
+    tab.page.evaluate(TIME_THE_CHARTS, key)
     field.press("Enter")
-    milliseconds = tab.page.evaluate("window.redrawn")
+    milliseconds = tab.page.wait_for_function("window.redrawn").json_value()
     tab.settle()
     return milliseconds
 
@@ -71,11 +73,12 @@ def redraws(path, data):
         tab.switch("What if")
         field = tab.page.locator("[class*=st-key-value-] input[type=number]").first
         values = data.table[field.get_attribute("aria-label")].quantile([0.2, 0.4, 0.6] * 2)
-        own = statistics.median(profile_time(tab, field, value) for value in values)
+        own = statistics.median(redraw_time(tab, "profile", field, value) for value in values)
         tab.go("Weights")
         tab.open_settings()
         tab.settle()
-        peer = statistics.median(redraw_time(tab, cost) for cost in range(2, 5))
+        field = tab.page.get_by_label("C", exact=True)
+        peer = statistics.median(redraw_time(tab, "heatmap", field, cost) for cost in range(2, 5))
     detail = f"{own:.0f} ms against {peer:.0f} ms"
     show("a change in the profiler: times a change of C", own / peer, at_most=1, detail=detail)
 
