@@ -138,11 +138,12 @@ def refusal():
         return isinstance(error, ValueError)
 
 
+REGRESSION = {"cost": 2, "nu": 0.3, "epsilon": 0.4, "tolerance": 1e-5, "scaling": "range"}
 CALLS = {
     "defaults": lambda: shown(kw.train(data())),
     "linear": lambda: shown(kw.train(data=data(), kernel=kw.Linear(), scaling="none", gaps="drop")),
     "in order": lambda: [
-        shown(kw.train(data("level"), kw.Polynomial(3, 0.1, 2), kind, 2, 0.3, 0.4, 1e-5, "range"))
+        shown(kw.train(data("level"), kw.Polynomial(3, 0.1, 2), svm_type=kind, **REGRESSION))
         for kind in ("epsilon-svr", "nu-svr")
     ],
     "by name": lambda: [
@@ -209,6 +210,8 @@ def command(line):
                 status = main(line.split())
             except SystemExit:
                 return dict.fromkeys((flag for flag in start.call_args[0][1] if "--server." in flag), True)
+            if line.startswith("runs delete"):  # the list is what counts, and not the deletion's own report
+                printed.seek(printed.truncate(0))
             if line.startswith("runs"):
                 main(["runs", "list"])
     text = printed.getvalue()
