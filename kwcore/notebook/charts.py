@@ -18,6 +18,7 @@ from kwcore.analysis.terms.heatmaps import (
     lacks_pair_terms,
     strongest_features,
     strongest_part,
+    strongest_with_curves,
 )
 from kwcore.analysis.terms.ranking import Selection, informative, rank_streamed
 from kwcore.analysis.validation.metrics import METRIC_NAMES
@@ -39,6 +40,8 @@ from kwcore.views.parts import palette
 from kwcore.views.parts.style import Chart
 from kwcore.views.parts.wording import Sides, sides_of, unit_of
 from kwcore.views.train.scores import score_bars
+from kwcore.views.weights.heatmap import in_users_units
+from kwcore.workspace import link_choices
 
 _UNKNOWN_SIDES = Sides("a lower decision value", "a higher decision value")
 
@@ -71,17 +74,27 @@ def _chart(result: Any) -> Chart:
 
 
 def _of_expansion(expansion: Expansion) -> Chart:
-    model, terms = expansion.model, rank_streamed(expansion, Selection())
-    sides = sides_of(model, expansion.classes)
-    if model.kernel.is_learned and not expansion.decision.has_pairs:
-        amounts = amounts_of(expansion)
-        lines = curve_lines(expansion, amounts, strongest_curves(expansion)[:MAX_CURVES])
-        return curves_chart(lines, unit_of(model, expansion.classes, amounts.suffix))
+    model, sides = expansion.model, sides_of(expansion.model, expansion.classes)
+    if model.kernel.is_learned:
+        return _of_additive(expansion, sides)
+    terms = rank_streamed(expansion, Selection())
     if expansion.max_degree < 2:
         return term_bars(informative(terms, model.term_schema), model.term_names, "weight", sides)
     by_column = not lacks_pair_terms(expansion)
     features = strongest_features(terms, model.term_schema, by_column=by_column)
     return term_heatmap((column_heatmap if by_column else heatmap)(expansion, features, "weight"), sides)
+
+
+def _of_additive(expansion: Expansion, sides: Sides) -> Chart:
+    """The heatmap that Weights opens on, or the curves if there is no pair."""
+    model, amounts = expansion.model, amounts_of(expansion)
+    unit = unit_of(model, expansion.classes, amounts.suffix)
+    if not expansion.decision.has_pairs:
+        return curves_chart(curve_lines(expansion, amounts, strongest_curves(expansion)[:MAX_CURVES]), unit)
+    measure, count = link_choices.measure(model).read({}), link_choices.shown_features(model).read({})
+    columns = strongest_with_curves(rank_streamed(expansion, Selection(measure)), count)
+    cells, reading = in_users_units(heatmap(expansion, columns, measure), amounts, unit)
+    return term_heatmap(cells, sides, reading=reading)
 
 
 def _of_table(table: pd.DataFrame) -> Chart | None:

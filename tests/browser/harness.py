@@ -97,7 +97,8 @@ class Tab:
     """A visitor with a cookie jar of their own."""
 
     def __init__(self, browser, url=None, width=1366, height=900, **options):
-        self.context = browser.new_context(viewport={"width": width, "height": height}, **options)
+        self._viewport = {"width": width, "height": height}
+        self.context = browser.new_context(viewport=self._viewport, **options)
         self.context.set_default_timeout(PATIENCE_MS)
         self.requested = []
         self.context.on("request", lambda request: self.requested.append(request.url))
@@ -260,6 +261,7 @@ class Tab:
     def forget(self):
         """Become a new visitor."""
         self.page.goto("about:blank")
+        self.page.set_viewport_size(self._viewport)
         self.context.clear_cookies()
         self.context.set_offline(False)
         self.requested.clear()

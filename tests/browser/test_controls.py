@@ -39,7 +39,8 @@ def test_a_cell_opens_on_a_click_and_a_control_shows_the_present_label_of_its_ch
 
     tab.switch("Weight paths")
     tab.press("Earlier sweep")
-    expect(tab.page.get_by_test_id("stSliderThumbValue")).to_have_text("0.1")
+    # As a list, since the slider that is being replaced may still be there for a moment.
+    expect(tab.page.get_by_test_id("stSliderThumbValue")).to_have_text(["0.1"])
 
 
 def test_a_click_on_a_pair_of_words_shows_its_sentences(server, visit):

@@ -36,7 +36,8 @@ def test_train_alone_gives_findings_curves_and_a_heatmap_that_the_keyboard_opens
     table.assign(y=(3 * table.c**2 + table.b * table.d + table.a / 2).round(1)).to_csv(
         tmp_path / "t.csv", index=False
     )
-    tab = visit(server.url, height=768)
+    tab = visit(server.url)
+    tab.page.set_viewport_size({"width": 1366, "height": 768})
     heatmap = tab.train_on(tmp_path / "t.csv")
     assert heatmap["labels"] == list("cbda") and strongest_pair(heatmap) == {"b", "d"}
     card = tab.page.locator(".st-key-finding-1 button")

@@ -1,11 +1,15 @@
+import io
+import os
 import subprocess
 import sys
 import zipfile
 
+import openpyxl
 import pytest
 
 from tests.browser.harness import ROOT, Server
 from tests.export.slides import slides_in
+from tests.months import of_spend
 
 
 def installed(source, site):
@@ -22,8 +26,12 @@ def wheel(tmp_path_factory):
     return next(folder.glob("*.whl"))
 
 
-def test_the_installed_command_starts_the_dashboard_from_any_folder(wheel, visit, tmp_path):
-    site = installed(wheel, tmp_path / "site")
+@pytest.fixture(scope="module")
+def site(wheel, tmp_path_factory):
+    return installed(wheel, tmp_path_factory.mktemp("site"))
+
+
+def test_the_installed_command_starts_the_dashboard_from_any_folder(site, visit, tmp_path):
     command = [str(site / "bin" / "kernel-weights"), "--no-browser", "--port", "{port}"]
     with Server(tmp_path / "elsewhere", command=command, PYTHONPATH=str(site)) as server:
         tab = visit(server.url)
@@ -32,6 +40,22 @@ def test_the_installed_command_starts_the_dashboard_from_any_folder(wheel, visit
         tab.go("Share")
         assert len(slides_in(tab.download("Slides"))) >= 3
         assert all(url.startswith((server.url, "data:", "blob:")) for url in tab.requested)
+
+
+def test_the_installed_command_writes_the_report_the_slides_and_the_calculator(site, tmp_path):
+    of_spend(0, 120).to_csv(tmp_path / "march.csv", index=False)
+
+    def written(name):
+        command = [site / "bin" / "kernel-weights", "report", "march.csv", "-o", name]
+        subprocess.run(command, cwd=tmp_path, env=os.environ | {"PYTHONPATH": str(site)}, check=True)
+        return (tmp_path / name).read_bytes()
+
+    report = written("report.html").decode()
+    assert "march.csv" in report and "Plotly.newPlot" in report
+    assert len(slides_in(written("slides.pptx"))) >= 3
+    sheet = openpyxl.load_workbook(io.BytesIO(written("calculator.xlsx"))).worksheets[0]
+    cells = [str(value) for row in sheet.values for value in row]
+    assert "plan" in cells and any(cell.startswith("=") for cell in cells)
 
 
 @pytest.mark.skipif(not (ROOT / ".git").exists(), reason="this copy is not a git checkout")

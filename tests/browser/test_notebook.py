@@ -1,5 +1,7 @@
 import webbrowser
 
+import numpy as np
+
 import kwcore
 from kwcore.cli.main import main
 from kwcore.data.samples import planted
@@ -20,7 +22,7 @@ def test_the_manuals_example_goes_from_a_dataframe_to_a_link(visit, tmp_path, mo
         (owners_link,) = opened
         stranger = visit(made["link"])
         drawn, figure = stranger.chart("heatmap"), made["figure"]
-        assert drawn["z"] == figure.data[0].z.tolist()
+        np.testing.assert_array_equal(drawn["z"], figure.data[0].z)
         assert drawn["labels"] == list(figure.layout.yaxis.ticktext)
         owner = visit(owners_link)
         owner.sees("This run is yours")

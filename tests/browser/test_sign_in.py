@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from kwcore.workspace.config import Config
 from kwcore.workspace.runs import Runs
 from kwcore.workspace.services import Services
-from tests.browser.harness import ROOT, Server, Tab
+from tests.browser.harness import ROOT, Server
 from tests.processes import free_port
 from tests.reference import mixed_table
 from tests.workspace.steps import trained
@@ -39,8 +39,8 @@ def guarded(tmp_path, monkeypatch):
             yield server, f"{server.url}/weights?run={run.id}&measure=effect"
 
 
-def signed_in(browser, link, name, cookies=()):
-    tab = Tab(browser)
+def signed_in(visit, link, name, cookies=()):
+    tab = visit()
     tab.context.add_cookies(list(cookies))
     tab.page.goto(link)
     tab.sees("Sign in to go on")
@@ -52,24 +52,24 @@ def signed_in(browser, link, name, cookies=()):
     return tab
 
 
-def test_pages_and_downloads_need_sign_in_and_runs_follow_the_account(browser, guarded, tmp_path):
+def test_pages_and_downloads_need_sign_in_and_runs_follow_the_account(guarded, visit, tmp_path):
     server, link = guarded
     old = {"name": "kernel_weights_owner", "value": TOKEN, "url": server.url, "expires": time.time() + 600}
-    ann = signed_in(browser, link, "ann", [old])
+    ann = signed_in(visit, link, "ann", [old])
     assert ann.chart("heatmap")["title"].startswith("Effect")
     assert ann.link == link
     renewed = next(each for each in ann.context.cookies() if each["name"] == old["name"])
     assert (renewed["value"], renewed["expires"] > time.time() + 7 * 86400) == (TOKEN, True)
     assert ann.download("These numbers")
 
-    eve = signed_in(browser, link, "eve")
+    eve = signed_in(visit, link, "eve")
     eve.sees("may not use this server")
     expect(eve.page.locator(".js-plotly-plot")).to_have_count(0)
 
     ann.go("Share")
     ann.press("Move to my account")
     ann.sees("Your runs")
-    elsewhere = signed_in(browser, server.url, "ann")
+    elsewhere = signed_in(visit, server.url, "ann")
     elsewhere.sees("Your runs")
     ann.press("Delete")
     elsewhere.press("Sign out")
@@ -84,5 +84,3 @@ def test_pages_and_downloads_need_sign_in_and_runs_follow_the_account(browser, g
     mixed_table().to_csv(tmp_path / "mine.csv", index=False)
     ann.upload(tmp_path / "mine.csv")
     ann.sees("colour")
-    for tab in (ann, eve, elsewhere):
-        tab.close()

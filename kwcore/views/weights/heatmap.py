@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from kwcore.analysis.effects.amounts import Amounts
 from kwcore.analysis.terms.heatmaps import (
     Heatmap,
     column_heatmap,
@@ -21,6 +22,7 @@ from kwcore.space.arrays import Ints
 from kwcore.views.charts.matrices import term_heatmap
 from kwcore.views.parts.evidence import Cells, overall
 from kwcore.views.parts.section import Beside, Hint, Link, Note, Plot, Section, wait
+from kwcore.views.parts.wording import Unit
 from kwcore.views.shared.curves import run_amounts, run_unit
 from kwcore.views.shared.findings import known_pairs, pair_link
 from kwcore.views.shared.scores import is_flawed
@@ -58,7 +60,7 @@ def _heatmap(opened: OpenRun) -> Section:
         cells = replace(cells, names=tuple(map(short_names(model).__getitem__, features)))
     reading = None
     if cells.kind == "sizes":
-        cells, reading = _in_users_units(opened, cells)
+        cells, reading = in_users_units(cells, run_amounts(opened), run_unit(opened))
 
     def opens(column: int, row: int) -> Link:
         owners = cells.owners[[column, row]]
@@ -89,13 +91,13 @@ def _heatmap(opened: OpenRun) -> Section:
     yield overall(Note(" ".join([*notes, *heatmap_notes(cells, expansion)])) or None)
 
 
-def _in_users_units(opened: OpenRun, cells: Heatmap) -> tuple[Heatmap, str | None]:
+def in_users_units(cells: Heatmap, amounts: Amounts, unit: Unit) -> tuple[Heatmap, str | None]:
     """Sizes with the strongest curve or pair first, and how to read them if they are effects."""
     assert cells.alone is not None
     order = np.argsort(-np.maximum(cells.alone, cells.values.max(axis=0)), kind="stable")
     if cells.measure != "effect":
         return cells.take(order), None
-    factor, unit = run_amounts(opened).per_decision, run_unit(opened)
+    factor = amounts.per_decision
     told = replace(cells, values=factor * cells.values, alone=factor * cells.alone).take(order)
     change = unit.change[0].lower() + unit.change[1:]
     return told, f"Typical {change}. A blank pair adds nothing to its two curves."
