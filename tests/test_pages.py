@@ -99,8 +99,11 @@ def test_every_view_of_a_trained_model_draws(kind, ann, draw):
     without += {"one-class": ["groups"], "wide and sparse": ["best"]}.get(kind, [])
     faults = faults_in_all_views(draw, without, run=run.id, sweep=sweeping.record.id, other=other.id)
     too_few = ("interactions", "stability", text.plain("There are 3 rows, and this test needs 20; add rows."))
-    no_folds = ("interactions", "own", text.plain("3 rows are too few for a score; it takes at least 6."))
-    assert faults == [no_folds, too_few] * (kind == "three rows")
+    assert faults == [too_few] * (kind == "three rows")
+    if kind == "three rows":
+        page = draw("train", run=run.id).main
+        said = [each.value for each in (*page.markdown, *page.caption, *page.info, *page.error)]
+        assert any("3 rows are too few" in sentence for sentence in said)
 
 
 @pytest.mark.parametrize(

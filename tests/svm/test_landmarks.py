@@ -62,7 +62,7 @@ def test_a_rare_class_and_a_rare_level_are_not_lost(monkeypatch):
     monkeypatch.setattr(landmarks, "PART_ROWS", 1000)
     size = np.random.default_rng(0).normal(size=4000)
     kind = np.where(np.arange(4000) % 400 == 7, "rare", "usual")
-    data = kwcore.read_data(pd.DataFrame({"size": size, "kind": kind, "y": kind == "rare"}), "y")
+    data = kwcore.read_data(pd.DataFrame({"size": size, "kind": kind, "y": kind == "rare"}), "y", undo="all")
     assert list(kwcore.train(data, Linear(), solver="landmarks").predict(data)) == list(kind == "rare")
 
 
