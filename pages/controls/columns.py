@@ -98,7 +98,7 @@ def _column_table(run: Run, data: Dataset) -> None:
         placeholder="",
         disabled=True if run.imported else ["Column", "Gaps", "Mean", "Why left out"],
         column_config={
-            "Use": st.column_config.CheckboxColumn(width=50),
+            "Use": st.column_config.CheckboxColumn(width=60, pinned=True),
             "Type": st.column_config.SelectboxColumn(options=get_args(ColumnType), required=True),
             "Mean": st.column_config.NumberColumn(format="%.5g"),
         },

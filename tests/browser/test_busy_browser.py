@@ -13,7 +13,8 @@ from pages.parts.downloads import PIECE_BYTES
 from tests.browser.harness import CENTRE
 from tests.processes import wait_until
 
-ROW_PIXELS = 35
+ROW_PIXELS = 33
+MOST_OF_THE_MODELS = 30
 
 
 def test_a_search_that_ends_in_a_busy_browser_keeps_its_model(server, visit, tmp_path):
@@ -21,12 +22,15 @@ def test_a_search_that_ends_in_a_busy_browser_keeps_its_model(server, visit, tmp
     points.assign(wave=np.sin(2 * points.a).round(3)).to_csv(tmp_path / "wave.csv", index=False)
     tab, store = visit(server.url), Store(server.home)
     tab.upload(tmp_path / "wave.csv")
+    tab.open_settings()
+    first = store.run(tab.params["run"]).recipe
     tab.press("Find the best model")
     tab.sees("Finding the best model")
-    tab.open_settings()
+    tab.sees("More settings")
     searched = tab.params["run"]
-    first = store.run(searched).recipe
     runs = {entry.id for entry in store.all_entries()}
+    # The throttle keeps a core busy, which would starve the workers for the whole search.
+    wait_until(lambda: len(search_from(store.result(searched, SEARCH)).outcomes()) >= MOST_OF_THE_MODELS)
     with tab.slowed(6):
         tab.delay_requests(300)
         tab.sees("the choice is")
@@ -45,6 +49,7 @@ def test_a_search_that_ends_in_a_busy_browser_keeps_its_model(server, visit, tmp
 def test_downloads_arrive_beside_waiting_tabs_or_the_page_says_why_not(server, visit):
     tab = visit(server.url)
     tab.sample("Life expectancy")
+    tab.settle()
     trained = tab.params["run"]
     tab.go("Share")
     tab.page.get_by_text("For programs").click()
@@ -108,7 +113,7 @@ def test_columns_unticked_in_quick_succession_all_hold_in_place(server, visit, t
     box = scroller.bounding_box()
 
     def click_use(row):
-        x, y = box["x"] + 25, box["y"] + (row + 1.5) * ROW_PIXELS
+        x, y = box["x"] + 30, box["y"] + (row + 1.5) * ROW_PIXELS
         tab.page.mouse.move(x - 1, y)
         tab.page.mouse.click(x, y, delay=50)
         tab.page.wait_for_timeout(600)
