@@ -1,6 +1,8 @@
 """Weights claims only what held-out rows support."""
 
+import html
 import json
+import re
 from dataclasses import replace
 from types import SimpleNamespace
 
@@ -8,7 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from kwcore import Linear, findings
+from kwcore import Linear, findings, segments
 from kwcore.export import run_files
 from kwcore.export.libsvm_files import libsvm_files
 from kwcore.export.report import report_html
@@ -93,7 +95,11 @@ def test_the_score_is_that_of_the_model_shown_and_the_report_says_the_same(ann, 
     assert own < 0.7  # a model with pairs and a fitting C scores above 0.9
     assert f"is {own:.3f}" in scores[0]
     report = run_files.report_of(OpenRun(ann, run, {})).decode()
-    assert report.count('class="finding"') == len(stated(app)) > 0
+    found = re.findall('<p class="finding">(.*?)</p>', report)
+    reported = {html.unescape(re.sub("<.*?>", "", each)).replace("\u2060", "") for each in found}
+    further = {each.removeprefix("- ") for each in plain(app.markdown) if each.startswith("- ")}
+    groups = {each for each in reported if each.startswith(tuple(segments(run.data).rule))}
+    assert stated(app) and reported - groups == {*stated(app), *further}
 
 
 @pytest.mark.parametrize(

@@ -101,7 +101,8 @@ def test_every_chart_of_curves_is_valid_and_keeps_users_text_as_text(prices, gra
         assert go.Figure(figure.to_dict()).layout.title.text
         assert not re.search(r"<u>|\$x\$|\x1f", json.dumps(json.loads(figure.to_json()), ensure_ascii=False))
     surface = expansion.surface("age", "plan").query("plan == 'c' and rows > 0").dropna()
-    assert set(surface.effect) <= set(figures[-1].data[0].z[-1]) and surface.effect.is_monotonic_increasing
+    assert set(surface.effect) <= set(figures[-1].data[0].z[-1])
+    assert surface.effect.round(12).is_monotonic_increasing  # its first two cells are one value
 
 
 def test_a_charts_numbers_are_those_that_it_draws(prices):

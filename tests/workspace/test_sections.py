@@ -14,7 +14,7 @@ from kwcore.views.weights.terms import largest_terms
 from kwcore.workspace import link_choices
 from kwcore.workspace.open_run import OpenRun
 from tests.reference import mixed_table
-from tests.workspace.steps import table_file, trained
+from tests.workspace.steps import polynomial, table_file, trained
 
 
 def test_a_section_that_waits_holds_up_only_itself():
@@ -66,7 +66,12 @@ def test_the_report_folds_long_tables_and_asks_for_no_click():
 def test_a_new_link_names_the_two_largest_classes_and_an_old_one_the_first_two(ann):
     stars = [1] * 10 + [2] * 25 + [3] * 15 + [10] * 30
     untrained = ann.from_files([table_file(mixed_table(rows=80).assign(y=stars))], {"target": "y"})
-    run = trained(ann, untrained)
+    additive = trained(ann, untrained)
+    assert (
+        tabs("weights", OpenRun(ann, additive, link := link_choices.new_link(additive))).read(link)
+        == "heatmap"
+    )
+    run = trained(ann, polynomial(ann, untrained))
     for link in (link_choices.new_link(run), link_choices.carried_over({}, untrained, run)):
         assert OpenRun(ann, run, link).classes == (2, 10)
         assert tabs("weights", OpenRun(ann, run, link)).read(link) == "overview"

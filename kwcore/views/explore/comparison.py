@@ -1,6 +1,6 @@
 """Two runs side by side."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Generator, Mapping, Sequence
 from functools import partial
 
 import numpy as np
@@ -21,7 +21,7 @@ from kwcore.views.interactions.importance import ranking_unit
 from kwcore.views.parts import style, wording
 from kwcore.views.parts.digits import percent
 from kwcore.views.parts.phrases import score_style
-from kwcore.views.parts.section import Answer, Beside, Caution, Folded, Plot, Section, Table, wait
+from kwcore.views.parts.section import Answer, Beside, Caution, Folded, Part, Plot, Section, Table, wait
 from kwcore.views.parts.style import Chart
 from kwcore.views.parts.wording import Sides, class_text, mark
 from kwcore.views.shared.findings import awaited_findings
@@ -39,6 +39,7 @@ def compared_runs(opened: OpenRun) -> Section:
         return
     if is_repeat(opened, other):
         both = {"This run": opened, "The other run": other}
+        yield _flaws(both)
         yield what_changed(opened, other)
         yield Folded(_weights(opened, other), "The two models' weights")
     elif _are_segments(opened, other):
@@ -77,12 +78,17 @@ def _segments(both: Mapping[str, OpenRun]) -> Section:
     yield Beside("segments", left, right)
 
 
-def _verdict(both: Mapping[str, OpenRun]) -> Section:
+def _flaws(both: Mapping[str, OpenRun]) -> Generator[Part, None, list[Scores]]:
     scores = []
     for name, each in both.items():
         scores.append((yield from scores_if_any(each)))
         if (found := verdict_of(scores[-1], each.model.kernel)).is_flawed:
             yield flaw(found, each, name)
+    return scores
+
+
+def _verdict(both: Mapping[str, OpenRun]) -> Section:
+    scores = yield from _flaws(both)
     if _ask_the_same(*both.values()) and (sentence := scores_compared(*scores)):
         yield Answer(sentence)
 
