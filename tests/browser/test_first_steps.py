@@ -2,6 +2,7 @@ import re
 
 import numpy as np
 import pandas as pd
+from playwright.sync_api import expect
 
 from kwcore.store.store import Store
 from tests.browser.crowd import crowd
@@ -124,8 +125,10 @@ def test_names_are_shown_as_typed_on_every_page_and_in_the_report(server, visit,
     tab.go("Explain")
     tab.page.get_by_text("Pairs of columns, and single terms").click()
     assert tab.chart("row-pairs")["labels"] == names
-    labels = tab.page.locator('[class*="st-key-value-"] label').all_inner_texts()
-    assert [label.replace("\u2060", "") for label in labels] == names
+    tab.switch("What if")
+    labels = tab.page.locator('[class*="st-key-value-"] label')
+    expect(labels).to_have_count(len(names))
+    assert [label.replace("\u2060", "") for label in labels.all_inner_texts()] == names
     tab.go("Share")
     (tmp_path / "report.html").write_bytes(tab.download("Report"))
     tab.context.set_offline(True)

@@ -83,4 +83,4 @@ def test_pages_and_downloads_need_sign_in_and_runs_follow_the_account(guarded, v
     ann.go("Data")
     mixed_table().to_csv(tmp_path / "mine.csv", index=False)
     ann.upload(tmp_path / "mine.csv")
-    ann.sees("colour")
+    ann.sees("mine.csv has 120 rows and 4 columns")
