@@ -13,7 +13,7 @@ from kwcore.model.model import Model
 from kwcore.store.run import Run
 from kwcore.views.data.overview import table_overview
 from kwcore.views.parts import wording
-from kwcore.workspace import link_choices
+from kwcore.workspace import next_links
 from kwcore.workspace.open_run import OpenRun
 from pages.controls import (
     as_number,
@@ -101,7 +101,7 @@ def model_run(run: Run, top: DeltaGenerator) -> None:
         recipe = wording.recipe_line(run.recipe, True)
         text.answer(f"{wording.mark(run.main_file.name)} is a model ({recipe}) with {size}.")
     if top.button("See the weights", type="primary", key="train"):
-        navigation.go("weights", link_choices.new_link(run) | link.params())
+        navigation.go("weights", next_links.new_link(run) | link.params())
     st.caption("The model alone is enough for the weights. Each of these adds to it:")
     for column, (role, (label, purpose)) in zip(st.columns(3), ADDITIONS.items(), strict=True):
         with column:

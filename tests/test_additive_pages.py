@@ -11,7 +11,7 @@ import kwcore
 from kwcore.data.samples import SAMPLES
 from kwcore.export.publication.publishing import publication_of
 from kwcore.views.parts.section import Beside, Finding
-from kwcore.workspace import link_choices
+from kwcore.workspace import next_links
 from kwcore.workspace.open_run import OpenRun
 from kwcore.workspace.recipes import for_kernel, was_chosen
 from kwcore.workspace.runs import Runs
@@ -95,7 +95,7 @@ def test_explore_shows_that_a_low_c_flattens_the_curves(runs, run, draw):
 def test_choices_that_only_curves_have_do_not_follow_to_another_kernel(runs, run):
     other = runs.revise(run, for_kernel(run.recipe, run.data, "rbf"))
     link = {"run": run.id, "weights": "curves", "open": "0-1", "finding": "1"}
-    assert link_choices.carried_over(link, run, other) == {"run": other.id, "finding": "1"}
+    assert next_links.carried_over(link, run, other) == {"run": other.id, "finding": "1"}
 
 
 @pytest.mark.parametrize("key", SAMPLES)

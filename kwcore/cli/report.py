@@ -24,7 +24,7 @@ from kwcore.store.bundle import export_bundle
 from kwcore.store.database import NotFound, default_home
 from kwcore.store.run import Run
 from kwcore.store.store import Store
-from kwcore.workspace import link_choices, reach
+from kwcore.workspace import next_links, reach
 from kwcore.workspace.config import Config
 from kwcore.workspace.open_run import OpenRun
 from kwcore.workspace.runs import Runs
@@ -83,7 +83,7 @@ def _output_for(path: Path, source: Path) -> Output:
 
 def _anew(runs: Runs, file: Source, chosen: dict[str, Any]) -> dict[str, str]:
     read = runs.from_files([file], chosen)
-    return link_choices.new_link(read if read.imported else runs.train(read, however_long=True))
+    return next_links.new_link(read if read.imported else runs.train(read, however_long=True))
 
 
 def _like(runs: Runs, file: Source, like: str, chosen: dict[str, Any]) -> dict[str, str]:
@@ -99,7 +99,7 @@ def _like(runs: Runs, file: Source, like: str, chosen: dict[str, Any]) -> dict[s
         new = runs.repeat(file, old, chosen)
     except DoesNotFit as error:
         raise InputError(" ".join([str(error), *map(_flags_for, error.questions[:5])])) from None
-    return link_choices.for_repeat(reach.params_in(like), old, new)
+    return next_links.for_repeat(reach.params_in(like), old, new)
 
 
 def _bundle(like: str) -> Source:

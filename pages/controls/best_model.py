@@ -8,7 +8,7 @@ from kwcore.analysis.search.nested import Search
 from kwcore.jobs.job import Cancelled
 from kwcore.store.run import Recipe, Run
 from kwcore.views.explore.search import tried_models
-from kwcore.workspace import link_choices
+from kwcore.workspace import next_links
 from kwcore.workspace.open_run import OpenRun
 from pages.parts import link, navigation, sections, text, visitor, waiting
 
@@ -21,7 +21,7 @@ def button(run: Run, then: str | None = None, key: str = "best", **style: str) -
     if run.data is None or run.recipe.settings.task == "one-class" or runs.search_of(run):
         return
     if st.button("Find the best model", key=key, icon=":material/auto_awesome:", help=_HELP, **style):  # type: ignore[arg-type]
-        params = link_choices.for_search(link.params(), run, runs.search(run))
+        params = next_links.for_search(link.params(), run, runs.search(run))
         if then:
             navigation.go(then, params)
         link.replace(params)
@@ -69,4 +69,4 @@ def offer_exact(opened: OpenRun) -> None:
 
 
 def _train(run: Run, recipe: Recipe) -> None:
-    link.replace(link_choices.carried_over(link.params(), run, visitor.runs().train(run, recipe)))
+    link.replace(next_links.carried_over(link.params(), run, visitor.runs().train(run, recipe)))

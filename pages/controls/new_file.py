@@ -11,7 +11,7 @@ from kwcore.errors import InputError
 from kwcore.formats.source import Source
 from kwcore.store.run import Run
 from kwcore.views.parts.wording import mark
-from kwcore.workspace import link_choices
+from kwcore.workspace import link_choices, next_links
 from kwcore.workspace.open_run import OpenRun
 from kwcore.workspace.second_file import DoesNotFit, has_answers, layout_of
 from pages.controls import uploads
@@ -181,18 +181,18 @@ def _take(held: _Held) -> None:
 
 def _score(held: _Held) -> None:
     new = visitor.runs().rows_to_score(held.file, held.run, held.chosen, asks=True)
-    st.session_state[_NEXT] = link_choices.for_scoring(_link_of(held.run), new)
+    st.session_state[_NEXT] = next_links.for_scoring(_link_of(held.run), new)
 
 
 def _repeat(held: _Held) -> None:
     new = visitor.runs().repeat(held.file, held.run, held.chosen)
-    st.session_state[_NEXT] = link_choices.for_repeat(_link_of(held.run), held.run, new)
+    st.session_state[_NEXT] = next_links.for_repeat(_link_of(held.run), held.run, new)
 
 
 def _link_of(run: Run) -> dict[str, str]:
     """With the choices that it was last seen with."""
     links = (link.params(), uploads.link_before_upload())
-    return next((each for each in links if each.get("run") == run.id), link_choices.new_link(run))
+    return next((each for each in links if each.get("run") == run.id), next_links.new_link(run))
 
 
 def _use(run: Run, second_id: str | None) -> None:

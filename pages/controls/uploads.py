@@ -11,7 +11,7 @@ from kwcore.errors import InputError
 from kwcore.formats.source import Source, load
 from kwcore.store.database import StoreError
 from kwcore.store.run import Run
-from kwcore.workspace import link_choices
+from kwcore.workspace import next_links
 from kwcore.workspace.intake import is_bundle
 from kwcore.workspace.second_file import resembles
 from pages.controls import reading
@@ -67,7 +67,7 @@ def samples() -> None:
                 if sample.is_real == is_real and st.button(label, key=f"sample-{key}", width="stretch"):
                     runs = visitor.runs()
                     forget_unread()
-                    navigation.go("weights", link_choices.new_link(runs.train(runs.from_sample(key))))
+                    navigation.go("weights", next_links.new_link(runs.train(runs.from_sample(key))))
     with st.expander("Where the samples come from", type="compact"):
         for sample in SAMPLES.values():
             text.note(f"{sample.title}: {sample.credit}")

@@ -12,7 +12,7 @@ from kwcore.store.run import Recipe, Run
 from kwcore.views.explore.last_change import last_change, run_before
 from kwcore.views.parts import wording
 from kwcore.views.shared.terms import expansion_at, series_cut
-from kwcore.workspace import link_choices
+from kwcore.workspace import link_choices, next_links
 from kwcore.workspace.open_run import OpenRun
 from pages.controls import best_model
 from pages.parts import link, navigation, sections, text, visitor, waiting
@@ -43,7 +43,7 @@ def trained_link(run: Run, recipe: Recipe | None = None, however_long: bool = Fa
     """Start training a revision of `run`, and give its link."""
     runs = visitor.runs()
     revised = runs.train(run, recipe, however_long)
-    return link_choices.carried_over(link.params(), runs.earlier(revised) or run, revised)
+    return next_links.carried_over(link.params(), runs.earlier(revised) or run, revised)
 
 
 def opened_run(run: Run) -> OpenRun:
@@ -61,7 +61,7 @@ def opened_run(run: Run) -> OpenRun:
             else:
                 _untrained(run)
             if earlier is not None:
-                back = link_choices.carried_over(link.params(), run, earlier)
+                back = next_links.carried_over(link.params(), run, earlier)
                 st.button(
                     "Back to the last model",
                     type="tertiary",

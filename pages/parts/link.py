@@ -7,7 +7,8 @@ import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from kwcore.errors import InputError
-from kwcore.workspace.link_choices import Choice, with_second_file
+from kwcore.workspace.link_choices import Choice
+from kwcore.workspace.next_links import with_second_file
 from pages.parts import text, visitor, widgets
 
 T = TypeVar("T")

@@ -25,7 +25,7 @@ from kwcore.export.workbook import workbook_of
 from kwcore.views.catalog import published_views
 from kwcore.views.interactions.stability import term_stability
 from kwcore.views.parts.section import Download, Plot, Table, Waiting
-from kwcore.workspace import link_choices
+from kwcore.workspace import next_links
 from kwcore.workspace.open_run import OpenRun
 from kwcore.workspace.runs import Runs
 from kwcore.workspace.sharing import PAGES_OF_RESULTS
@@ -112,7 +112,7 @@ def case(request, services):
     }
     run = runs.from_files([table_file(table)], options)
     run = trained(runs, choose_kernel(runs, run))
-    opened = OpenRun(runs, run, link_choices.new_link(run) | choices)
+    opened = OpenRun(runs, run, next_links.new_link(run) | choices)
     if request.param == "regression":
         term_stability(opened).result()  # it is published once it is known
     return table, opened, publication_of(opened)

@@ -11,7 +11,7 @@ from kwcore.analysis.validation.costs import STAKES
 from kwcore.analysis.validation.folds import Folding
 from kwcore.data.checks.shifts import column_shifts
 from kwcore.formats.source import Source
-from kwcore.workspace import link_choices
+from kwcore.workspace import next_links
 from kwcore.workspace.runs import Runs
 from kwcore.workspace.second_file import DoesNotFit
 from tests.drawing import drawer
@@ -75,7 +75,7 @@ def test_a_repeat_has_the_same_reading_steps_features_folds_model_and_costs(runs
     assert new.data.table.pace.to_numpy() == pytest.approx((kept["Visits "] / kept.age).to_numpy())
     assert new.data.table.tenure.isna().sum() == (kept.tenure == -1).sum() > 0
     assert runs.services.store.result(new.id, STAKES) == stakes
-    assert link_choices.for_repeat({"miss": "7", "row": "3"}, old, new).items() >= {
+    assert next_links.for_repeat({"miss": "7", "row": "3"}, old, new).items() >= {
         ("miss", "7"),
         ("other", old.id),
     }
@@ -121,7 +121,7 @@ def test_a_retyped_column_is_named_and_mapped(runs, march):
 def test_explore_names_a_planted_change_and_none_between_two_like_months(runs, march, monkeypatch):
     def compared(table):
         new = repeated(runs, table_file(table, "april.csv"), march)
-        return drawer(runs, monkeypatch)("explore", **link_choices.for_repeat({}, march, new))
+        return drawer(runs, monkeypatch)("explore", **next_links.for_repeat({}, march, new))
 
     page = compared(of_spend(1, age=1, plan=0))
     assert "A new finding. Other things equal, ` spend ` rises with ` age `" in texts(page)
@@ -135,7 +135,7 @@ def test_explore_names_a_planted_change_and_none_between_two_like_months(runs, m
 def test_a_scored_file_has_its_shifted_columns_largest_first(runs, march, monkeypatch):
     def scored(table):
         rows = runs.rows_to_score(table_file(table, "april.csv"), march, asks=True)
-        return drawer(runs, monkeypatch)("explore", **link_choices.for_scoring({"run": march.id}, rows))
+        return drawer(runs, monkeypatch)("explore", **next_links.for_scoring({"run": march.id}, rows))
 
     page = scored(of_spend(1, older=1.2, plan=-1))
     assert "does worse" in texts(page) and page.dataframe[0].value["column"][0] == "age"

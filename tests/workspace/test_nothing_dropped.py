@@ -12,7 +12,7 @@ import pytest
 from kwcore import RBF
 from kwcore.export.run_files import bundle_of
 from kwcore.formats.source import Source
-from kwcore.workspace import link_choices
+from kwcore.workspace import next_links
 from kwcore.workspace.config import Config
 from kwcore.workspace.open_run import OpenRun
 from kwcore.workspace.recipes import for_task
@@ -68,7 +68,7 @@ def test_a_search_keeps_the_test_set_and_the_settings_and_is_stopped_only_by_can
     draw, rows = drawer(ann, monkeypatch), ann.rows_to_score(FILE, run)
     busy = occupy(ann.services.slow)
     request.addfinalizer(busy.cancel)
-    link = link_choices.for_search({"run": run.id, "rows": rows.id, "third": "1"}, run, ann.search(run))
+    link = next_links.for_search({"run": run.id, "rows": rows.id, "third": "1"}, run, ann.search(run))
     assert link == {"run": ann.running_searches()[0].id, "rows": rows.id}
     searched = ann.open(link["run"])
     job = ann.training(searched)

@@ -11,7 +11,7 @@ from kwcore.jobs.job import Job
 from kwcore.views.catalog import tabs
 from kwcore.views.parts.section import Caution, Folded, Hint, Table, wait
 from kwcore.views.weights.terms import largest_terms
-from kwcore.workspace import link_choices
+from kwcore.workspace import next_links
 from kwcore.workspace.open_run import OpenRun
 from tests.reference import mixed_table
 from tests.workspace.steps import polynomial, table_file, trained
@@ -68,14 +68,13 @@ def test_a_new_link_names_the_two_largest_classes_and_an_old_one_the_first_two(a
     untrained = ann.from_files([table_file(mixed_table(rows=80).assign(y=stars))], {"target": "y"})
     additive = trained(ann, untrained)
     assert (
-        tabs("weights", OpenRun(ann, additive, link := link_choices.new_link(additive))).read(link)
-        == "heatmap"
+        tabs("weights", OpenRun(ann, additive, link := next_links.new_link(additive))).read(link) == "heatmap"
     )
     run = trained(ann, polynomial(ann, untrained))
-    for link in (link_choices.new_link(run), link_choices.carried_over({}, untrained, run)):
+    for link in (next_links.new_link(run), next_links.carried_over({}, untrained, run)):
         assert OpenRun(ann, run, link).classes == (2, 10)
         assert tabs("weights", OpenRun(ann, run, link)).read(link) == "overview"
-    assert OpenRun(ann, run, link_choices.carried_over({}, run, run)).classes == (1, 2)
+    assert OpenRun(ann, run, next_links.carried_over({}, run, run)).classes == (1, 2)
     assert tabs("weights", OpenRun(ann, run, {"classes": "0-2"})).default == "heatmap"
 
 

@@ -19,7 +19,7 @@ from kwcore.formats.source import Source
 from kwcore.views.charts.agreement import confusion_matrix
 from kwcore.views.parts.section import Finding, Plot
 from kwcore.views.parts.wording import mark, unmarked
-from kwcore.workspace import link_choices
+from kwcore.workspace import next_links
 from kwcore.workspace.open_run import OpenRun
 from kwcore.workspace.runs import Runs
 from tests.export.slides import charts_on, shown_text, slides_in
@@ -65,7 +65,7 @@ def opened_on(services, file, options):
     runs = Runs(services, "owner")
     run = runs.from_files([file], options)
     run = run if run.imported else trained(runs, run)
-    return OpenRun(runs, run, link_choices.new_link(run))
+    return OpenRun(runs, run, next_links.new_link(run))
 
 
 @pytest.fixture(scope="module")

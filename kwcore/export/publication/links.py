@@ -8,7 +8,7 @@ from kwcore.export.publication.publishing import publication_of
 from kwcore.jobs.job import Job, JobError
 from kwcore.store.database import NotFound
 from kwcore.store.run import Run
-from kwcore.workspace import link_choices
+from kwcore.workspace import next_links
 from kwcore.workspace.open_run import OpenRun
 from kwcore.workspace.runs import Runs
 
@@ -55,7 +55,7 @@ def _publish_old_link(runs: Runs, link_id: str) -> Publication:
         run = runs.open(run_id)
         sweeps = [each for each in runs.services.sweeps.of_run(run, run.owner) if each.run == run.id]
         latest = {"sweep": sweeps[0].id} if sweeps else {}
-        publication = publication_of(OpenRun(runs, run, link_choices.new_link(run) | latest))
+        publication = publication_of(OpenRun(runs, run, next_links.new_link(run) | latest))
     except Exception:  # its text is for the owner, and may quote a cell
         logging.getLogger(__name__).exception("A link could not be published")
         raise JobError("These results could not be prepared. The server log has the details.") from None

@@ -29,7 +29,7 @@ from kwcore.views.parts.section import (
     Waiting,
 )
 from kwcore.views.parts.wording import pieces
-from kwcore.workspace import link_choices
+from kwcore.workspace import link_choices, next_links
 from kwcore.workspace.open_run import OpenRun
 
 LEFT_OUT = Note("Figures that fewer than five rows stand behind are pooled or left out.")
@@ -44,7 +44,7 @@ def as_published(opened: OpenRun) -> OpenRun:
         [sizes[opened.model.classes.index(each)] for each in opened.classes or ()] if len(sizes) > 2 else []
     )
     if any(size < MIN_ROWS for size in shown):
-        params["classes"] = link_choices.new_link(opened.run)["classes"]
+        params["classes"] = next_links.new_link(opened.run)["classes"]
     return replace(opened, params=params)
 
 

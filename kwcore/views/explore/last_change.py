@@ -14,7 +14,7 @@ from kwcore.views.parts.section import Note, Part, Section, Waiting
 from kwcore.views.parts.wording import mark
 from kwcore.views.shared.scores import scores_if_any
 from kwcore.views.shared.terms import ranked
-from kwcore.workspace import link_choices
+from kwcore.workspace import link_choices, next_links
 from kwcore.workspace.open_run import OpenRun
 
 _LEADERS, _MOST_SETTINGS = 200, 2
@@ -28,7 +28,7 @@ def run_before(opened: OpenRun) -> OpenRun | None:
         return None
     is_alike = before.model.task == opened.model.task
     return (
-        OpenRun(opened.runs, before, link_choices.carried_over(opened.params, run, before))
+        OpenRun(opened.runs, before, next_links.carried_over(opened.params, run, before))
         if is_alike
         else None
     )
