@@ -30,6 +30,8 @@ class _Control:
     """From the widget's state to what `seen` is compared with."""
     label_of: Callable[[Any], object] = str
     is_current: bool = True
+    beneath: Any = None
+    """A table as it was sent, under the browser's edits."""
 
     @property
     def widget_key(self) -> str:
@@ -64,21 +66,33 @@ def controlled(
 
 
 def editor(table: pd.DataFrame, key: str, on_change: Callable[[Cells], object], **options: Any) -> None:
-    """Draw a table that stays in place while it is edited. `on_change` is given the newly changed cells."""
+    """Draw a table that stays in place while it is edited. `on_change` is given the newly changed cells.
+
+    The browser forgets an edit that equals the cell beneath it. So that cell is kept as it was, and an edit
+    that is gone was taken back by the user.
+    """
 
     def changed(cells: Cells) -> None:
+        cells = {(place, name): control.beneath[name].iloc[place] for place, name in control.seen} | cells
         if new := {cell: value for cell, value in cells.items() if (cell, value) not in control.seen.items()}:
             on_change(new)
 
     def agrees(old: _Control) -> bool:
         """An edit that was refused or undone must not linger in the table."""
-        return all(
-            place < len(table) and table[name].iloc[place] == value
-            for (place, name), value in old.seen.items()
-        )
+        if not old.seen:
+            return True
+        # Streamlit drops the edits of a table that was off the page, or has another form.
+        has_form = len(old.beneath) == len(table) and old.beneath.dtypes.equals(table.dtypes)
+        if not has_form or old.widget_key not in st.session_state:
+            return False
+        return all(table[name].iloc[place] == value for (place, name), value in old.seen.items())
 
-    control = _register(_Control(key, 0, {}, changed, _edited_cells), agrees)
-    st.data_editor(table, key=control.widget_key, on_change=apply_changes, **options)
+    before = _controls().get(key)
+    control = _register(_Control(key, 0, {}, changed, _edited_cells, beneath=table.copy()), agrees)
+    if before is not None:
+        for place, name in control.seen:
+            control.beneath.loc[table.index[place], name] = before.beneath[name].iloc[place]
+    st.data_editor(control.beneath, key=control.widget_key, on_change=apply_changes, **options)
 
 
 def apply_changes() -> None:

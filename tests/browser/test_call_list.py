@@ -80,9 +80,10 @@ def test_the_200_customers_to_call_first(server, visit, customers):
 
     click_in_list(tab, 35, 52)
     tab.sees(f"For row {calls.row[0]},")
+    tab.switch("What if")
     tab.enter("tenure", 500)
     tab.sees("but the model has seen only 1 to 71")
-    tab.settle()
+    tab.switch("One row")
     before = tab.params
     click_in_list(tab, 104, 17)  # the menu of the rows' numbers
     tab.page.get_by_text("Sort descending").click()
