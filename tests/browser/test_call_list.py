@@ -85,7 +85,7 @@ def test_the_200_customers_to_call_first(server, visit, customers):
     tab.sees("but the model has seen only 1 to 71")
     tab.switch("One row")
     before = tab.params
-    click_in_list(tab, 104, 17)  # the menu of the rows' numbers
+    click_in_list(tab, 136, 17)  # the menu of customerID, which is in the order of the rows
     tab.page.get_by_text("Sort descending").click()
     tab.settle()
     assert tab.params == before
