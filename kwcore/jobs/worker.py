@@ -100,10 +100,12 @@ def _serve(orders: IO[bytes], replies: IO[bytes], niceness: int, preloads: Seque
 def _fork_on_request(requests: socket.socket, preloads: Sequence[str]) -> None:
     """A request is the niceness of a new worker, with its end of a socket."""
     signal.alarm(START_SECONDS)  # were it to hang here, so would every later worker
+    gc.disable()  # imports leave no garbage, and looking for it takes an eighth of their time
     for module in preloads:
         import_module(module)
     signal.alarm(0)
     gc.freeze()  # or each worker's first collection would copy the pages that they share
+    gc.enable()
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     while (request := socket.recv_fds(requests, 1, 1))[0]:
         with socket.socket(fileno=request[1][0]) as channel:

@@ -166,7 +166,8 @@ class Tab:
         self.settle()
 
     def switch(self, label):
-        self.page.get_by_test_id("stButtonGroup").get_by_text(label, exact=True).click()
+        tabs = self.page.get_by_test_id("stButtonGroup")
+        tabs.get_by_text(label, exact=True).locator("visible=true").click()
         self.settle()
 
     def choose(self, label, option):

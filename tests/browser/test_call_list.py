@@ -80,6 +80,7 @@ def test_the_200_customers_to_call_first(server, visit, customers):
 
     click_in_list(tab, 35, 52)
     tab.sees(f"For row {calls.row[0]},")
+    tab.settle()
     tab.switch("What if")
     tab.enter("tenure", 500)
     tab.sees("but the model has seen only 1 to 71")
