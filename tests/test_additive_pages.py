@@ -92,6 +92,13 @@ def test_explore_shows_that_a_low_c_flattens_the_curves(runs, run, draw):
     assert titles(draw("explore", run=run.id, sweep=sweeping.record.id))[1] == "The curves grow as C rises"
 
 
+def test_a_model_without_a_surface_ranks_no_pairs(runs, run, draw):
+    plain = TABLE.assign(wear=TABLE.wear - 2 * TABLE.heat * TABLE.load)
+    without = trained(runs, runs.from_files([table_file(plain)], {"target": "wear"}))
+    assert titles(draw("interactions", run=without.id)) == []
+    assert len(titles(draw("interactions", run=run.id))) >= 2
+
+
 def test_choices_that_only_curves_have_do_not_follow_to_another_kernel(runs, run):
     other = runs.revise(run, for_kernel(run.recipe, run.data, "rbf"))
     link = {"run": run.id, "weights": "curves", "open": "0-1", "finding": "1"}

@@ -23,7 +23,9 @@ TIME_THE_CHARTS = """key => {
     window.redrawn = null;
     document.addEventListener('keydown', () => {
         const began = performance.now();
-        const changed = now => now.length && now.every((own, place) => own && own !== before[place]);
+        // The chart of the changed column itself stays as it is.
+        const changed = now =>
+            now.filter((own, place) => own && own !== before[place]).length >= Math.max(1, before.length - 1);
         const look = () => changed(numbers())
             ? window.redrawn = performance.now() - began : requestAnimationFrame(look);
         look();
@@ -71,7 +73,9 @@ def redraws(path, data):
         tab.train_on(path)
         tab.go("Explain")
         tab.switch("What if")
-        field = tab.page.locator("[class*=st-key-value-] input[type=number]").first
+        fields = tab.page.locator("[class*=st-key-value-] input[type=number]").all()
+        # A value that is already there would redraw nothing.
+        field = max(fields, key=lambda each: data.table[each.get_attribute("aria-label")].nunique())
         values = data.table[field.get_attribute("aria-label")].quantile([0.2, 0.4, 0.6] * 2)
         own = statistics.median(redraw_time(tab, "profile", field, value) for value in values)
         tab.go("Weights")

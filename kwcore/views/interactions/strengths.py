@@ -46,9 +46,10 @@ def _strongest_pairs(opened: OpenRun, cells: Heatmap) -> Section:
     strongest = ranked_pairs(shown).value.dropna()
     if strongest.empty:
         return
-    if not opened.can_refit or opened.model.kernel.last_degree == 1:
+    is_blank = opened.model.kernel.last_degree == 1 or not strongest.any()
+    if not opened.can_refit or is_blank:
         yield (str if opened.can_refit else Answer)(strength_sentence(strongest, opened.model))
-    if opened.model.kernel.last_degree == 1:
+    if is_blank:
         return
     found = known_pairs(opened)
     chart = strength_matrix(shown, found)
