@@ -93,8 +93,8 @@ def test_explore_shows_that_a_low_c_flattens_the_curves(runs, run, draw):
 
 
 def test_a_model_without_a_surface_ranks_no_pairs(runs, run, draw):
-    plain = TABLE.assign(wear=TABLE.wear - 2 * TABLE.heat * TABLE.load)
-    without = trained(runs, runs.from_files([table_file(plain)], {"target": "wear"}))
+    without = trained(runs, runs.from_files([table_file(TABLE.drop(columns="load"))], {"target": "wear"}))
+    assert set(kwcore.expand(without.model).top(9).term) <= {"heat", "speed", "(constant)"}
     assert titles(draw("interactions", run=without.id)) == []
     assert len(titles(draw("interactions", run=run.id))) >= 2
 
