@@ -79,11 +79,6 @@ def raised_diagonal(nodes: Nodes, amounts: Floats) -> Iterator[None]:
         grid[places] = diagonal
 
 
-def matrix_nodes(matrix: Floats) -> Nodes:
-    """Nodes for a kernel matrix that is already at hand."""
-    return gram_nodes(len(matrix), lambda part: matrix[part, : part.stop])
-
-
 def pairwise_nodes(kernel: Kernel, pairwise: Floats) -> Nodes:
     return gram_nodes(len(pairwise), lambda part: kernel.from_pairwise(pairwise[part, : part.stop]))
 

@@ -91,9 +91,6 @@ class Choice(Generic[T]):
             raise BadLink(self.name, token)
         return token
 
-    def token_of(self, value: T) -> str:
-        return next(token for token, (_, own) in self.options.items() if own == value)
-
     def read(self, params: Params) -> T:
         return self.options[self.token(params)][1]
 
