@@ -23,7 +23,7 @@ def list_view(opened: OpenRun) -> None:
         sections.show(ranked_list(opened), heading=heading)
     if has_groups(opened):  # the choice of a group is offered once they are found
         sections.show([Waiting(table_groups(opened), SEARCHING, quietly=True)])
-    new_file.test_set(opened, "Rank the rows of a second file, with or without their true values")
+    new_file.test_set(opened, "Rank the rows of a second file, with or without their actual values")
 
 
 def row_view(opened: OpenRun) -> None:

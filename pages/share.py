@@ -86,7 +86,8 @@ def all_weights(expansion: Expansion) -> None:
             "All weights (CSV)", partial(run_files.weights_of, expansion), "weights.csv", about
         )
     else:
-        text.note(f"Up to {expansion.term_count:,} terms are too many for a browser. This streams them:")
+        count = f"Up to {expansion.term_count:,} terms are too many for a browser."
+        text.note(f"{count} This streams them from the model among the LIBSVM files:")
         st.code("kernel-weights weights svm.model --all --format csv > weights.csv", language=None)
 
 

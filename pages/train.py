@@ -44,7 +44,7 @@ def boundary_view(opened: OpenRun) -> Section:
 
 def test_set_view(opened: OpenRun) -> None:
     st.subheader("A test set", anchor=False)
-    new_file.test_set(opened, "Rows that the model has not seen, with their true values")
+    new_file.test_set(opened, "Rows that the model has not seen, with their actual values")
     sections.show(second_file_scores(opened))
     if opened.second_run is not None:
         navigation.link_to("explore", link.changed(explore="file"), "See which columns have shifted")

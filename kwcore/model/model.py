@@ -160,7 +160,7 @@ class Model:
         return pd.DataFrame(chances, _index_of(named), list(self.classes))
 
     def ranges(self, rows: Rows) -> pd.DataFrame:
-        """For a regression, the range that holds nine in ten true values. It widens where the errors do.
+        """For a regression, the range that holds nine in ten actual values. It widens where the errors do.
 
         The first call cross-validates, unless the model was trained with `probability=True` or loaded.
 
@@ -184,8 +184,8 @@ class Model:
             raise InputError(f"Only a regression has ranges, and this is a {self.task} model.")
         if (error_range := self.validated.error_range) is None:
             raise InputError(
-                "This model has no ranges, since its errors on unseen rows are not known. "
-                "Give it such rows with their true values, as model.with_data(read_data(...))."
+                "This model has no ranges, since its errors on held-out rows are not known. "
+                "Give it such rows with their actual values, as model.with_data(read_data(...))."
             )
         named = self.schema.named(rows)
         return pd.DataFrame(error_range.around(self.predict(named)).T, _index_of(named), ["low", "high"])

@@ -1,4 +1,4 @@
-"""The range around a regression's prediction that holds nine in ten true values.
+"""The range around a regression's prediction that holds nine in ten actual values.
 
 Held-out errors are sorted by their prediction and cut into bins. Fine bins give the errors' middle and size.
 Coarse bins, which have rows enough for a tail, give how many such sizes each end lies from the middle.

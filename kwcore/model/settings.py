@@ -63,8 +63,8 @@ class Settings(HasOptions):
         "standard", str, choices={"standard": "Standardised", "range": "From −1 to 1", "none": "Unscaled"},
     ).declare()
     gaps: str = Option(
-        "gaps", "Gaps", "Gaps are filled with the median or the commonest level of the training rows.",
-        "fill", str, choices={"fill": "Fill them", "drop": "Drop their rows"},
+        "gaps", "Gaps", "Additive learns a gap's effect; other kernels take the median or commonest level.",
+        "fill", str, choices={"fill": "Keep their rows", "drop": "Drop their rows"},
     ).declare()
     class_weights: str | tuple[tuple[str, float], ...] | None = Option(
         "class_weights", "Class weights", "Balanced makes an error on a rare class cost more.",

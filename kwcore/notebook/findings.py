@@ -44,7 +44,7 @@ class TableFindings:
 def findings(
     data: Dataset, *, group: str | None = None, in_order: bool | None = None, seed: int = 0
 ) -> TableFindings:
-    """What drives the target, as far as unseen rows bear it out. No kernel or C plays a part.
+    """What drives the target, as far as held-out rows bear it out. No kernel or C plays a part.
 
     Parameters
     ----------

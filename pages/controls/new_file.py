@@ -170,7 +170,7 @@ def _take(held: _Held) -> None:
     if present is None or has_answers(model, new) or not has_answers(model, present):
         return _use(held.run, new.id)
     reason = (
-        f"{_name_of(new)} has no true values of {mark(model.signature.target or 'the target')}, so it "
+        f"{_name_of(new)} has no actual values of {mark(model.signature.target or 'the target')}, so it "
         f"cannot be scored. {_name_of(present)} is still the test set."
     )
     reading = new.data.reading

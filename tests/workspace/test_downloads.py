@@ -57,4 +57,4 @@ def test_a_runs_calculator_has_its_chances_and_its_score(ann):
     )
     sheets = sheets_of(calculator_of(OpenRun(ann, trained(ann, ann.from_files([file])), {})))
     assert "Chance of rare" in sheets["Calculator"][3] and "Scorecard" in sheets
-    assert any("on unseen rows" in str(line) or "has not seen" in str(line) for line in sheets["About"])
+    assert any("on held-out rows" in str(line) or "has not seen" in str(line) for line in sheets["About"])

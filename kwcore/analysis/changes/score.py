@@ -45,7 +45,7 @@ def score_change(before: HeldOut, after: HeldOut) -> ScoreChange | None:
 
 
 def as_held_out(model: Model, scored: Scored) -> HeldOut | None:
-    """A second file's rows with a true value, as one fold. None if there are none."""
+    """A second file's rows with an actual value, as one fold. None if there are none."""
     if scored.targets is None or not (known := np.flatnonzero(scored.targets.notna())).size:
         return None
     targets, decisions = scored.targets.iloc[known], scored.decisions[known]

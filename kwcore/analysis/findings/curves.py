@@ -56,7 +56,7 @@ class Curve:
     @cached_property
     def added(self) -> Floats:
         """To each row's decision value, by the column and its twins."""
-        return self.outcome.added[self.column,]
+        return np.sum([self.outcome.shares[at] @ own for at, (own, _) in self._effects.items()], axis=0)
 
     @cached_property
     def lines(self) -> pd.DataFrame:
@@ -94,21 +94,26 @@ class Curve:
     def _estimate(self) -> tuple[Floats, Floats]:
         """The effect in each line, on the scale of the decision values, and their covariance."""
         outcome, place = self.outcome, self.outcome.places[self.column]
-        effects, covariance = outcome.tables.curves[place], outcome.learned.covariance(place, outcome.output)
+        (effects, root), shares = self._effects[place], outcome.shares[place]
+        tails = outcome.learned.bases[place].tail_variances(effects)
         if self.twins:
-            shares, root = self.axis.shares(self.values), self._root(place)
             inverse = np.linalg.pinv(dense(shares.T @ shares), hermitian=True)
             for twin in map(outcome.places.__getitem__, self.twins):
-                along = inverse @ dense(shares.T @ outcome.tables.axes[twin].shares(outcome.values[:, twin]))
-                effects, root = effects + along @ outcome.tables.curves[twin], root + along @ self._root(twin)
-            covariance = root @ root.T
-        return effects[self.slots], covariance[np.ix_(self.slots, self.slots)]
+                along, own = inverse @ dense(shares.T @ outcome.shares[twin]), self._effects[twin]
+                effects, root = effects + along @ own[0], root + along @ own[1]
+        root = root[self.slots]
+        return effects[self.slots], root @ root.T + np.diag(tails[self.slots])
 
-    def _root(self, place: int) -> Floats:
-        """R, where R Rᵀ is the covariance of a curve. The roots of two curves add up to that of their sum."""
-        output = self.outcome.learned.outputs[self.outcome.output]
-        features, basis = self.outcome.learned.feature_map.curve_basis(place)
-        return np.asarray(output.likelihood.scale * basis @ output.inverse_root[:, features + 1].T)
+    @cached_property
+    def _effects(self) -> dict[int, tuple[Floats, Floats]]:
+        """For the column and each twin: its effect in each slot, and R, where R Rᵀ is their covariance."""
+        outcome, found = self.outcome, {}
+        weights, output = outcome.learned.weights(outcome.output), outcome.learned.outputs[outcome.output]
+        for place in map(outcome.places.__getitem__, (self.column, *self.twins)):
+            features, basis = outcome.learned.feature_map.effect_basis(place, outcome.shares)
+            root = output.likelihood.scale * basis @ output.inverse_root[:, features + 1].T
+            found[place] = basis @ weights[features], root
+        return found
 
 
 def round_value(value: float, column: Floats) -> float:

@@ -57,7 +57,7 @@ _CLEARNESS_IN_A_DRIFT = 2.0
 _KEPT_ROWS, _MANY_ROWS = 1000, 5000
 # The correlation of a class with that of the row before, and the least share of either class.
 _LASTING, _COMMON = 0.4, 0.15
-_STAGE = "Checking on unseen rows what can be said"
+_STAGE = "Checking on held-out rows what can be said"
 
 
 def discover(data: Dataset, task: Task, folding: Folding) -> Findings:

@@ -13,7 +13,7 @@ from kwcore.data.examples import Examples
 from kwcore.model.additive.fitting import column_values
 from kwcore.model.additive.learning import Learned
 from kwcore.space.additive.tables import Tables, looked_up, shares_of
-from kwcore.space.arrays import Floats
+from kwcore.space.arrays import Floats, Sparse
 
 # One column, or two in the order of their names.
 Term: TypeAlias = tuple[str, ...]
@@ -47,6 +47,10 @@ class Outcome:
         return column_values(self.examples)
 
     @cached_property
+    def shares(self) -> list[Sparse]:
+        return shares_of(self.tables.axes, self.values)
+
+    @cached_property
     def observed(self) -> Floats:
         """Each row's target, or 1 if it is in the class."""
         targets = self.examples.targets
@@ -55,8 +59,7 @@ class Outcome:
     @cached_property
     def added(self) -> dict[Term, Floats]:
         """What each term adds to each row's decision value."""
-        tables, names = self.tables, self.examples.schema.inputs
-        shares = shares_of(tables.axes, self.values)
+        tables, names, shares = self.tables, self.examples.schema.inputs, self.shares
         leaders = {twin: name for name, twins in self.twins.items() for twin in twins}
         added: dict[Term, Floats] = {}
 
@@ -76,7 +79,7 @@ class Outcome:
 
     @property
     def misses(self) -> Floats:
-        """On unseen rows if they are known, since a close fit's own misses are too small."""
+        """On held-out rows if they are known, since a close fit's own misses are too small."""
         return self.observed - (self.response(self.fitted) if self.unseen is None else self.unseen)
 
     def response(self, decisions: Floats) -> Floats:

@@ -1,6 +1,7 @@
 """Columns that hold much the same information."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,12 +12,24 @@ from kwcore.analysis.findings.inputs import is_helper
 from kwcore.analysis.trust.twins import MIN_LIKENESS
 from kwcore.analysis.trust.variables import variables_of
 from kwcore.data.examples import Examples
+from kwcore.space.additive.bases import tamed
 from kwcore.space.arrays import dense
 
 _TWINS, _COPIES = 0.95, 0.995
 _COMPARED_ROWS = 3000
 # The share of the twins' joint effect that may be lost by naming an earlier one.
 _LOST = 0.005
+# A column is tied if, with the others held equal, it keeps less than this share of its spread.
+_TIED = 0.25
+# Beside a column's effect, one that is smaller than this share of it is all the same held equal or not.
+_NEGLIGIBLE = 0.1
+
+
+class Tie(NamedTuple):
+    columns: tuple[str, ...]
+    """The one or two that it goes with most."""
+    room: float
+    """How far it varies, in nine rows of ten, among rows that are alike otherwise."""
 
 
 def twins_of(outcome: Outcome) -> dict[str, tuple[str, ...]]:
@@ -55,6 +68,28 @@ def _leader(outcome: Outcome, group: Sequence[str], step: int) -> str:
         shares = dense(outcome.tables.axes[place].shares(outcome.values[::step, place]))
         misses[name] = np.var(joint - shares @ np.linalg.lstsq(shares.T @ shares, shares.T @ joint)[0])
     return next(name for name, miss in misses.items() if miss <= min(misses.values()) + _LOST * joint.var())
+
+
+def tie_of(outcome: Outcome, column: str) -> Tie | None:
+    """If other columns that matter all but fix this number, as the parts of a weight fix the whole."""
+    place, least = outcome.places[column], _NEGLIGIBLE * outcome.added[column,].std()
+    names = [name for name in outcome.twins if name != column and outcome.added[name,].std() > least]
+    rows = np.flatnonzero(~np.isnan(outcome.values[:, place]))
+    rows = rows[:: len(rows) // _COMPARED_ROWS + 1]
+    if not names or len(rows) < 10 * len(names) or len(outcome.tables.axes[place].knots) <= 2:
+        return None
+    parts = [(outcome.values[rows, outcome.places[name]], outcome.added[name,][rows]) for name in names]
+    design = pd.DataFrame(np.column_stack([each for part in parts for each in part]))
+    design = ((design - design.mean()) / design.std()).fillna(0).to_numpy()
+    own = tamed(outcome.values[rows, place])
+    own = own - own.mean()
+    slopes = np.linalg.lstsq(design, own, rcond=1e-6)[0]
+    room, span = (np.ptp(np.quantile(each, [0.05, 0.95])) for each in (own - design @ slopes, own))
+    if not 0 < room < _TIED * span or np.std(own - design @ slopes) > _TIED * own.std():
+        return None
+    pulls = (design * slopes).reshape(len(rows), -1, 2).sum(axis=2).std(axis=0)
+    most = [at for at in np.argsort(-pulls)[:2] if pulls[at] > pulls.max() / 4]
+    return Tie(tuple(names[at] for at in most), float(room))
 
 
 def correlated_columns(examples: Examples, names: Sequence[str]) -> list[tuple[str, ...]]:

@@ -103,6 +103,8 @@ class Finding:
     """If the plain figures say the opposite: the column that accounts for most of that, or "" for none."""
     twins: tuple[str, ...] = ()
     """Columns that are nearly this one, and are counted with it."""
+    tied_to: tuple[str, ...] = ()
+    """Columns that leave this one little room to move while they are held equal."""
     every_level: pd.DataFrame | None = None
     """Of a category: `lines` with the rare levels too, for a publication to pool."""
     is_counted: bool = False

@@ -7,7 +7,8 @@ import numpy as np
 
 from kwcore.analysis.findings.curves import MIN_ROWS, Curve, round_value
 from kwcore.analysis.findings.inputs import is_helper
-from kwcore.analysis.findings.results import Estimate, Finding, Shape, Side, Span, Value
+from kwcore.analysis.findings.likeness import tie_of
+from kwcore.analysis.findings.results import ALONG, Estimate, Finding, Shape, Side, Span, Value
 from kwcore.data.cells.labels import GAP_LEVEL
 from kwcore.data.roles import are_whole
 from kwcore.space.arrays import Floats, Ints, Mask
@@ -41,7 +42,13 @@ def describe(curve: Curve) -> Finding | None:
         return _finding(curve, Shape.GAP, _some(curve, is_gap, (None,)), _some(curve, ~is_gap, ()))
     if curve.axis.is_category or (~is_gap).sum() <= 2:
         return _of_levels(curve)
-    return _of_numbers(curve, int((~is_gap).sum()))
+    count = int((~is_gap).sum())
+    found, tie = _of_numbers(curve, count), tie_of(curve.outcome, curve.column)
+    if tie is None:
+        return found
+    # No two rows lie at its two ends and are alike otherwise.
+    found = _by_the_step(curve, count, found, tie.room) if found.shape in ALONG else found
+    return replace(found, tied_to=tie.columns)
 
 
 def _gaps_matter_most(curve: Curve, is_gap: Mask) -> bool:
@@ -193,14 +200,23 @@ def _slope(curve: Curve, count: int) -> Finding:
     """By the step, if a straight line follows it closely."""
     values, levels, rows = (curve.lines[name].to_numpy(float)[:count] for name in ("value", "level", "rows"))
     found = _between_ends(curve, count)
-    centred = values - np.average(values, weights=rows)
-    weights = rows * centred / (rows @ centred**2)
-    misses = levels - np.average(levels, weights=rows) - (weights @ levels) * centred
-    if np.abs(misses).max() > STRAIGHT * np.ptp(levels):
+    misses = levels - (_slope_weights(curve, count) @ curve.lines.level) * values
+    if np.abs(misses - np.average(misses, weights=rows)).max() > STRAIGHT * np.ptp(levels):
         return found
-    step = 10.0 ** np.floor(np.log10(np.ptp(values) / 2.5))
+    return _by_the_step(curve, count, found, np.ptp(values) / 2.5)
+
+
+def _slope_weights(curve: Curve, count: int) -> Floats:
+    """Σ weights × levels is the slope of the straight line that fits them best."""
+    values, rows = (curve.lines[name].to_numpy(float)[:count] for name in ("value", "rows"))
+    centred = values - np.average(values, weights=rows)
+    return np.pad(rows * centred / (rows @ centred**2), (0, len(curve.slots) - count))
+
+
+def _by_the_step(curve: Curve, count: int, found: Finding, longest: float) -> Finding:
+    step = 10.0 ** np.floor(np.log10(longest))
     step = max(step, 1.0) if are_whole(curve.values) else step
-    change = curve.contrast(step * np.pad(weights, (0, len(curve.slots) - count)))
+    change = curve.contrast(step * _slope_weights(curve, count))
     return replace(found, shape=Shape.LINE, change=change, step=float(step))
 
 

@@ -1,4 +1,4 @@
-"""Whether a model's weights deserve to be read, going by its scores on unseen rows."""
+"""Whether a model's weights deserve to be read, going by its scores on held-out rows."""
 
 from dataclasses import dataclass
 from itertools import combinations

@@ -92,7 +92,7 @@ def separation_of(examples: Examples, folding: Folding) -> Separation:
 def make_splits(examples: Examples, folding: Folding) -> list[Split]:
     """The folds of `with_units` examples; fewer than asked for if a class or the units are fewer."""
     if examples.target is None:
-        raise NoScore("A one-class model has no true values to be scored against.")
+        raise NoScore("A one-class model has no actual values to be scored against.")
     if len(examples) < MIN_ROWS:
         raise NoScore(f"{len(examples)} rows are too few for a score; it takes at least {MIN_ROWS}.")
     count, units = min(folding.count, len(examples) // 2), examples.units or Units()

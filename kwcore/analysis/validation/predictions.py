@@ -173,7 +173,7 @@ def _decisions(model: Model, data: Dataset, rows: Ints) -> Floats:
 
 
 def _scores(model: Model, targets: pd.Series | None, decisions: Floats) -> Scores:
-    """A row without a true value is left out. One of a class that the model lacks is a mistake."""
+    """A row without an actual value is left out. One of a class that the model lacks is a mistake."""
     if targets is None:
         return Scores(reason="The rows have no target to be scored against.")
     known, class_count = targets.notna().to_numpy(), len(model.classes)
@@ -190,7 +190,7 @@ def _scores(model: Model, targets: pd.Series | None, decisions: Floats) -> Score
         actual, predicted = targets.to_numpy(), model.outcomes_from(decisions)
         metrics = regression_metrics(actual, predicted)
     left_out = int((~known).sum())
-    reason = f"Left out {counted(left_out, 'row')} with no true value." if left_out else ""
+    reason = f"Left out {counted(left_out, 'row')} with no actual value." if left_out else ""
     scores = Scores({THIS_MODEL: over_folds([metrics])}, reason=reason)
     return with_outcomes(scores, actual, predicted, class_count)
 

@@ -261,7 +261,7 @@ def _as_numbers(table: RawTable, name: str, numbers: Numbers, distinct: _Distinc
         warnings.append(
             f"Column '{name}' has {listed(distinct.texts.filter(numbers.limits).to_pylist(), 3)} in "
             f"{counted(distinct.counts[numbers.limits].sum(), 'row')}, read as the limit itself. "
-            "The true values lie beyond it."
+            "The actual values lie beyond it."
         )
     if numbers.other_mark:
         warnings.append(

@@ -110,7 +110,7 @@ def _write_about(page: Page, workings: Workings, quality: Sequence[str]) -> None
     if len(model.classes) > 2:
         lacking = ["Chances of more than two classes take a loop, so only the Python formula has them."]
     elif model.task != "one-class" and not {"chance", "low"} & workings.formulas.keys():
-        lacking = ["The model was not tried on unseen rows, so it has no chances or ranges."]
+        lacking = ["The model was not tried on held-out rows, so it has no chances or ranges."]
     sections = {
         "How to use it": [
             "Calculator takes one case. Many rows takes a table, typed or pasted with its headings.",

@@ -116,7 +116,7 @@ def _write_results(page: Page, workings: Workings, addresses: dict[str, str]) ->
     if "low" in workings.formulas:  # both ends in one tile; TEXT's formats depend on the language
         decimals = len(tiles[0].number_format.partition(".")[2])
         ends = ' & " to " & '.join(f"FIXED({end}, {decimals})" for end in ("low", "high"))
-        tiles[1:] = [Output("Nine in ten true values lie within", ends)]
+        tiles[1:] = [Output("Nine in ten actual values lie within", ends)]
     tiles += filter(None, [average_of(workings)])
     for at, (first, last) in enumerate(_TILE_COLUMNS):
         if first < last:

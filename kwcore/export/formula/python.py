@@ -80,7 +80,7 @@ def python_source(plan: Plan, summary: str, spellings: Spellings) -> str:
         functions["probabilities"] = _chances(plan, plan.model.calibration)
     if (errors := plan.model.error_range) is not None:
         low, high = results.range_ends(PYTHON, errors, "value")
-        about = f'"""The low and the high end of the range that holds {RANGE_SHARE:.0%} of true values."""'
+        about = f'"""The low and the high end of the range that holds {RANGE_SHARE:.0%} of actual values."""'
         body = [about, "value = predict(row)", f"low = {low}", f"high = {high}", "return low, high"]
         functions["prediction_range"] = iter(body)
     parts = ["\n".join([f"def {name}(row):", *_indented(body), ""]) for name, body in functions.items()]

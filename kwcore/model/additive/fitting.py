@@ -24,7 +24,7 @@ from kwcore.model.settings import Settings
 from kwcore.model.solver_choice import SAME_PROBLEM_ROWS
 from kwcore.space.additive.bases import tamed
 from kwcore.space.additive.tables import Tables
-from kwcore.space.arrays import Floats, Ints
+from kwcore.space.arrays import Floats, Ints, squared_norms
 from kwcore.space.kernels import Additive
 from kwcore.svm.calibration import Calibration
 from kwcore.svm.landmarks import RunTasks
@@ -33,6 +33,9 @@ from kwcore.svm.objective import Objective
 
 # What a class's label scatters by, in the log odds that the strengths are learned in: 1 / (p (1 − p)).
 CLASS_NOISE = 6.0
+# LIBSVM's time goes with rows × Σ K(x, x) / noise, and this is a few seconds. A target without noise, or a
+# small difference of large columns, would take minutes.
+_MOST_LIBSVM_WORK = 5e8
 
 
 def additive_refusal(schema: Schema, task: Task) -> str:
@@ -87,7 +90,7 @@ def fit_additive(
     feature_map, values, objective = learned.feature_map, problem.values, problem.objective
     features = feature_map.features(values[kept], with_constant=True)
     support, fits = np.arange(0), []
-    if _uses_libsvm(len(values), settings, objective):
+    if _uses_libsvm(problem, features, settings):
         solution = solve_with_libsvm(
             features[:, :-1], problem.targets, problem.costs, kernel, objective, announce
         )
@@ -126,9 +129,12 @@ def fit_additive(
     )
 
 
-def _uses_libsvm(rows: int, settings: Settings, objective: Objective) -> bool:
-    if objective.loss == "squared":
-        return rows <= SAME_PROBLEM_ROWS and not settings.chosen_solver.works_in_parts
+def _uses_libsvm(problem: "_Problem", features: Floats, settings: Settings) -> bool:
+    rows = len(problem.values)
+    if problem.objective.loss == "squared":
+        if rows > SAME_PROBLEM_ROWS or settings.chosen_solver.works_in_parts:
+            return False
+        return bool(2 * rows * problem.costs @ squared_norms(features[:, :-1]) <= _MOST_LIBSVM_WORK)
     if rows > MAX_GRAM_ROWS:
         raise InputError(
             f"With the hinge loss or with nu, the additive kernel takes at most {MAX_GRAM_ROWS:,} rows, and "

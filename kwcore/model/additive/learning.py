@@ -60,14 +60,20 @@ class Learned:
     @cached_property
     def tables(self) -> list[Tables]:
         """The function of each output."""
-        roots = np.repeat(np.sqrt(self.feature_map.strengths), np.diff(self.feature_map.edges))
         return [
             self.feature_map.tables(
-                each.likelihood.scale * each.coefficients[1:] / roots,
-                each.likelihood.center + each.likelihood.scale * each.coefficients[0] + shift,
+                self.weights(output),
+                each.likelihood.center + each.likelihood.scale * each.coefficients[0] + self.shifts[output],
             )
-            for each, shift in zip(self.outputs, self.shifts, strict=True)
+            for output, each in enumerate(self.outputs)
         ]
+
+    def weights(self, output: int) -> Floats:
+        """w, in the units of the decision values."""
+        roots = np.repeat(np.sqrt(self.feature_map.strengths), np.diff(self.feature_map.edges))
+        return np.asarray(
+            self.outputs[output].likelihood.scale * self.outputs[output].coefficients[1:] / roots
+        )
 
     def covariance(self, column: int, output: int = 0) -> Floats:
         """The posterior covariance of a column's curve, as slots × slots."""

@@ -26,7 +26,7 @@ from kwcore.space.arrays import Floats, Mask
 @dataclass(frozen=True, eq=False)
 class Matched:
     data: Dataset
-    """The rows under the model's own names. Its target is the column of true values, if there is one."""
+    """The rows under the model's own names. Its target is the column of actual values, if there is one."""
     targets: pd.Series | None
     """The true class or number of each row, or a gap. A known class is spelled as the model spells it."""
     remarks: tuple[Remark, ...]
@@ -147,7 +147,7 @@ def _from_table(model: Signature, data: Dataset) -> tuple[Dataset, list[str], li
     else:
         sources, targets, notices = columns_by_position(model, data, found, targets)
     if targets is not None and targets != found.get(model.target or ""):
-        notices.append(f"Took '{targets}' as the true values.")
+        notices.append(f"Took '{targets}' as the actual values.")
     taken = {*sources.values(), targets}
     return _renamed(data, sources, targets), notices, [name for name in columns if name not in taken]
 
@@ -219,8 +219,8 @@ def _with_checked_cells(model: Signature, data: Dataset) -> tuple[Dataset, list[
             gaps[name] = int(empty.sum())
     if gaps:
         notices.append(
-            f"Filled {counted(sum(gaps.values()), 'gap')} in {listed(list(gaps))} with the median or the "
-            "commonest level of the training data."
+            f"{counted(sum(gaps.values()), 'gap')} in {listed(list(gaps))}: the model treats a gap as it did "
+            "in training."
         )
     return replace(data, table=table), notices
 

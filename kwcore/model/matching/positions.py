@@ -52,7 +52,7 @@ def columns_by_position(
     if len(ways) > 1:
         raise InputError(
             f"{data.name} lacks {lacking}, and its columns fit the model by position in {len(ways)} ways. "
-            "Give them the model's names in a header row, or name the column of true values 'target'."
+            "Give them the model's names in a header row, or name the column of actual values 'target'."
         )
     pairs, spare = ways.pop()
     return dict(pairs), targets or (None if model.task == "one-class" else spare), [_notice(dict(pairs))]

@@ -34,9 +34,9 @@ def targets_of(model: Signature, data: Dataset) -> tuple[pd.Series | None, list[
     if odd.any() and model.classes:
         notices.append(f"The model does not know the class {examples}, and cannot predict it ({rows}).")
     elif odd.any():
-        notices.append(f"The true value {examples} is no finite number, and is taken as a gap ({rows}).")
+        notices.append(f"The actual value {examples} is no finite number, and is taken as a gap ({rows}).")
     if gaps := int(values.isna().sum()):
-        notices.append(f"There is no true value in {counted(gaps, 'row')}.")
+        notices.append(f"There is no actual value in {counted(gaps, 'row')}.")
     return targets, notices
 
 

@@ -7,7 +7,7 @@ from typing import TypeAlias
 import numpy as np
 
 from kwcore.space.additive.tables import Axis, Pair, Tables, shares_of, summed_by_cell
-from kwcore.space.arrays import Floats, Ints, Sparse
+from kwcore.space.arrays import Floats, Ints, Sparse, dense
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +66,16 @@ class SurfaceBlock:
     def moments(self, sums: Floats) -> Floats:
         averages = sums.sum(axis=1) @ self.left_average + sums.sum(axis=0) @ self.right_average
         return np.asarray(np.sum(self.left * (sums @ self.right), axis=0) - averages)
+
+    def along(self, column: int, others: Floats) -> Floats:
+        """slots × functions: how they add up as one column moves from each of its slots to the next.
+
+        `others` has a line for each such step, with the other column's share of the rows in each slot.
+        """
+        sides = [(self.left, self.left_average), (self.right, self.right_average)]
+        (own, average), (other, _) = sides if column == self.columns[0] else sides[::-1]
+        steps = np.diff(own, axis=0) * (others @ other) - np.diff(average, axis=0)
+        return np.vstack([np.zeros(self.width), steps.cumsum(axis=0)])
 
 
 Block: TypeAlias = CurveBlock | SurfaceBlock
@@ -126,6 +136,24 @@ class FeatureMap:
             if isinstance(block, CurveBlock) and block.columns == (column,):
                 places.append(np.arange(own.start, own.stop))
                 bases.append(root * block.basis)
+        return np.concatenate(places), np.hstack(bases)
+
+    def effect_basis(self, column: int, shares: list[Sparse]) -> tuple[Ints, Floats]:
+        """`curve_basis`, and what the column's surfaces add as it moves and the other columns stay.
+
+        A number moves a step at a time, in the rows that lie at that step (Apley and Zhu 2020, accumulated
+        local effects). A level or a gap is given to all rows.
+        """
+        own_shares, (features, basis) = shares[column], self.curve_basis(column)
+        places, bases, masses = [features], [basis], own_shares.mean(axis=0)
+        for block, root, own in self._parts:
+            if isinstance(block, SurfaceBlock) and column in block.columns:
+                cells = dense(own_shares.T @ shares[sum(block.columns) - column])
+                near = cells[:-1] + cells[1:]
+                near[0 if self.axes[column].is_category else -1 :] = cells.sum(axis=0)
+                along = block.along(column, near / np.maximum(near.sum(axis=1, keepdims=True), 1e-9))
+                places.append(np.arange(own.start, own.stop))
+                bases.append(root * (along - masses @ along))
         return np.concatenate(places), np.hstack(bases)
 
     @cached_property

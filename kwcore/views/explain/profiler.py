@@ -108,6 +108,8 @@ def _reading(aim: Aim, lines: pd.DataFrame) -> str:
         f"Each chart shows {subject(aim)} if that column alone changes. Enter a value, or click a chart."
     )
     if lines.low.notna().any():
-        band = "holds nine in ten true values" if aim.name == PREDICTION else "shows how sure that effect is"
+        band = (
+            "holds nine in ten actual values" if aim.name == PREDICTION else "shows how sure that effect is"
+        )
         reading += f" The band {band}."
     return reading + (" Dotted or hollow means unlike the data." if lines.unfamiliar.any() else "")

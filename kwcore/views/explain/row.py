@@ -152,10 +152,10 @@ def row_sentence(model: Model, pair: ClassPair, who: str, decisions: Floats) -> 
 
 
 def truth_sentence(model: Model, scored: Scored, row: int, goal: int, edited: bool) -> str:
-    """The row as it is in the file: its true value, and what the list says of it."""
+    """The row as it is in the file: its actual value, and what the list says of it."""
     truth, said = None if scored.targets is None else scored.targets.iloc[row], []
     if not pd.isna(truth):
-        said.append(f"{'Unchanged, its' if edited else 'Its'} true value is {outcome_text(model, truth)}.")
+        said.append(f"{'Unchanged, its' if edited else 'Its'} actual value is {outcome_text(model, truth)}.")
     if scored.held_out[row] or edited:
         who = "A model that had not seen this row" if scored.held_out[row] else "Without changes, the model"
         gave = f"{who} predicted {outcome_text(model, as_label(scored.predictions[row]))}"

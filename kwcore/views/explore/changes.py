@@ -122,7 +122,7 @@ def _score_sentence(change: ScoreChange | None) -> str:
     if change is None:
         return "One of the files has no score."
     moved = {1: "has risen", 0: "has not clearly changed", -1: "has fallen"}[change.direction]
-    return f"The score {moved}: on unseen rows, {score_figures(change)} before.{noise_remark(change)}"
+    return f"The score {moved}: on held-out rows, {score_figures(change)} before.{noise_remark(change)}"
 
 
 def _effects_sentence(effects: EffectChanges) -> str:

@@ -147,14 +147,14 @@ def summary_of_target(opened: OpenRun) -> TargetSummary:
 
 
 def scores_compared(one: Scores, other: Scores) -> str | None:
-    """None unless both are on unseen rows, and of one kind."""
+    """None unless both are on held-out rows, and of one kind."""
     if (
         not (one.folds and other.folds)
         or (metric := next(iter(one.metrics[THIS_MODEL]))) not in other.metrics[THIS_MODEL]
     ):
         return None
     here, there = (f"{each.metrics[THIS_MODEL][metric][0]:{score_style(metric)}}" for each in (one, other))
-    return f"{METRIC_NAMES[metric]} on unseen rows is {here} here, and {there} in the other run."
+    return f"{METRIC_NAMES[metric]} on held-out rows is {here} here, and {there} in the other run."
 
 
 def segment_sentence(name: str, model: Model, target: TargetSummary) -> str:

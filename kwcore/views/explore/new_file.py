@@ -49,7 +49,7 @@ def _verdict(opened: OpenRun, other: Run) -> Section:
         does = {1: "better", 0: "neither clearly better nor worse", -1: "worse"}[change.direction]
         yield Answer(
             f"The model does {does} on {mark(other.main_file.name)}: {score_figures(change)} "
-            f"on unseen rows of its own file.{noise_remark(change)}"
+            f"on held-out rows of its own file.{noise_remark(change)}"
         )
     far = [remark.sentence for remark in scored.remarks if remark.kind is Kind.UNLIKE_TRAINING]
     yield map(Caution, far[:1])

@@ -69,10 +69,10 @@ def ranking_sentence(findings: Findings) -> str:
     """It calls a column the first only if its bar is the longest."""
     ranking = findings.ranking
     if not (leading := list(ranking.column[ranking.matters][:MAX_NAMED])):
-        return "No column is shown to matter: unseen rows bear none of them out."
+        return "No column is shown to matter: held-out rows bear none of them out."
     first, *others = leading
     if first != ranking.column[0]:
-        return f"Unseen rows bear out {named(leading)}."
+        return f"Held-out rows bear out {named(leading)}."
     return f"{mark(first)} matters most" + (f", then {named(others)}." if others else ".")
 
 

@@ -21,9 +21,9 @@ from kwcore.workspace.open_run import OpenRun
 
 _DRAWN_PAIRS = 3
 METHOD = (
-    "A pair is found if it earns a place in a fit of curves and pairs to the table, and unseen rows bear it "
-    "out. Your kernel and settings play no part. A pair that is not found may be too weak, or too rare, for "
-    "these rows. One that is found need not be a cause."
+    "A pair is found if it earns a place in a fit of curves and pairs to the table, and held-out rows bear "
+    "it out. Your kernel and settings play no part. A pair that is not found may be too weak, or too rare, "
+    "for these rows. One that is found need not be a cause."
 )
 
 

@@ -7,10 +7,10 @@ import numpy as np
 from kwcore.analysis.findings.results import ALONG, Finding, Findings, Shape, Span, Value
 from kwcore.analysis.trust.verdict import beats_a_constant_guess
 from kwcore.views.parts.digits import in_unit, percent, plain_number
-from kwcore.views.parts.phrases import named, shortened_names
+from kwcore.views.parts.phrases import joined, named, shortened_names
 from kwcore.views.parts.wording import class_text, mark
 
-NOTHING_STANDS_OUT = "No column or pair makes a difference that unseen rows bear out."
+NOTHING_STANDS_OUT = "No column or pair makes a difference that held-out rows bear out."
 NO_DETAILS = "The details are left out, since they would tell of fewer than five rows."
 _VERBS = {
     Shape.PEAK: "peaks",
@@ -47,7 +47,7 @@ class Worded:
         figures = self._pair_figures() if found.is_pair else self._figures()
         twins = f" (with {named(found.twins)}, which move{'s' * (len(found.twins) == 1)} with it)"
         claim = self._claim() + (twins if found.twins else "")
-        return self._short(f"{self.kind.capitalize()}, {claim}: {figures}.{self._reversal()}")
+        return self._short(f"{self.kind.capitalize()}, {claim}: {figures}.{self._tie()}{self._reversal()}")
 
     @property
     def pair_range(self) -> str:
@@ -127,13 +127,11 @@ class Worded:
         if found.shape is Shape.LINE:
             verb = "adds" if sign > 0 else "takes off"
             step = in_unit(found.step, self.findings.units.get(found.columns[0], ""))
-            step = "one" if step == "1" else step
-            return f"each {step} more {verb} about {size}{self.points} ({span}; {rows})"
+            return f"each step of {step} {verb} about {size}{self.points} ({span}; {rows})"
         first, second = self.level(one.level), self.level(other.level)
         if found.shape in ALONG:
-            figures = (
-                f"from {second} at {value_text(other.values[0])} to {first} at {value_text(one.values[0])}"
-            )
+            start, end = (value_text(side.values[0]) for side in (other, one))
+            figures = f"from {second} to {first} as {mark(found.columns[0])} goes from {start} to {end}"
             figures += self._pace() if found.shape is Shape.CURVE else ", with ups and downs"
         elif found.shape is Shape.STEP:
             figures = f"from {second} to {first}"
@@ -161,15 +159,18 @@ class Worded:
 
     def _pair_figures(self) -> str:
         (first, second), (one, other), (start, end) = self.found.columns, self.found.sides, self.found.moved
-        verb = "" if isinstance(end, Span) and end.is_above and np.isinf(end.high) else "being "
-        moved = f"{verb}{value_text(end)} rather than {value_text(start)}"
-        moved = f"having {self.name(first)}" if first in self.findings.words else f"{mark(first)} {moved}"
+        moved = f"{mark(first)} {value_text(end)} against {value_text(start)}; "
         return (
-            f"{moved} gives {self.amount(one.level, '+')}{self.points} "
-            f"where {self.where(second, one.values)}, "
-            f"and {self.amount(other.level, '+')} where {self.where(second, other.values, 'it')} "
-            f"({self.found.rows:,} rows)"
+            f"it is {self.amount(one.level, '+')}{self.points} where {self.where(second, one.values)}, "
+            f"and {self.amount(other.level, '+')} where {self.where(second, other.values)} "
+            f"({'' if first in self.findings.words else moved}{self.found.rows:,} rows)"
         )
+
+    def _tie(self) -> str:
+        if not self.found.tied_to:
+            return ""
+        column, others = mark(self.found.columns[0]), joined(list(map(self.name, self.found.tied_to)))
+        return f" That holds for small changes only, since {column} goes closely with {others}."
 
     def _reversal(self) -> str:
         found = self.found
@@ -224,7 +225,7 @@ def value_text(value: Value) -> str:
             return f"above {value_text(low)}" if is_above else f"{value_text(low)} or more"
         case Span(low, high, _):
             return f"{value_text(low)} to {value_text(high)}"
-    is_like_a_year = 1000 <= value < 2200 and value == round(value)
+    is_like_a_year = 1700 <= value < 2200 and value == round(value)
     return f"{value:.0f}" if is_like_a_year else plain_number(value)
 
 
@@ -232,7 +233,7 @@ def finding_cautions(findings: Findings) -> list[str]:
     """What a reader must know before taking the findings, or their absence, at their word."""
     scores = findings.scores
     if not scores.metrics:
-        return [f"Nothing could be checked on unseen rows. {scores.reason}"]
+        return [f"Nothing could be checked on held-out rows. {scores.reason}"]
     is_ordered = scores.separation is not None and scores.separation.kind == "order"
     if findings.stated and is_ordered and not beats_a_constant_guess(scores):
         return ["These findings hold from one row to the next, but they do not forecast a later period."]

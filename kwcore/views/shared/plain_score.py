@@ -22,7 +22,7 @@ def plain_score(scores: Scores, model: Model, goal: int | None = None, unit: str
     """
     if not scores.metrics:
         return ""
-    rows = f"{scores.rows:,} unseen rows" if scores.folds else f"these {scores.rows:,} rows"
+    rows = f"{scores.rows:,} held-out rows" if scores.folds else f"these {scores.rows:,} rows"
     if not model.classes:
         errors = {who: in_unit(own["mae"][0], unit) for who, own in scores.metrics.items()}
         guess = (

@@ -104,7 +104,7 @@ def decision_rule_notes(model: Model, decisions: Floats, chances: Floats) -> lis
 
 
 def outcome_text(model: Model, outcome: object) -> str:
-    """A prediction or a true value, as part of a sentence."""
+    """A prediction or an actual value, as part of a sentence."""
     if model.task == "one-class":
         return "an inlier" if outcome == 1 else "an outlier"
     if model.classes:

@@ -1,4 +1,4 @@
-"""A run's scores on unseen rows, and the flaw that makes its weights misleading."""
+"""A run's scores on held-out rows, and the flaw that makes its weights misleading."""
 
 from collections.abc import Generator
 from functools import partial
@@ -24,7 +24,7 @@ from kwcore.views.parts.wording import class_text
 from kwcore.workspace.open_run import OpenRun
 from kwcore.workspace.results import Stored, Work, result
 
-CHECKING = "Checking on unseen rows what can be said"
+CHECKING = "Checking on held-out rows what can be said"
 
 
 @result(stored=Stored("validation", scores_record, scores_from))
@@ -89,7 +89,7 @@ def score_sentence(scores: Scores) -> str:
     }
     *first, last = (f"{text[who]} for {name}" for who, name in rivals.items() if who in text)
     others = f"{', '.join(first)} and {last}" if first else last
-    score = f"{METRIC_NAMES[metric]} on unseen rows is {text[THIS_MODEL]}, against {others}."
+    score = f"{METRIC_NAMES[metric]} on held-out rows is {text[THIS_MODEL]}, against {others}."
     return f"{score} {scores.reason}".strip()
 
 
@@ -98,7 +98,7 @@ def flaw_sentence(verdict: Verdict, model: Model, who: str, searched: bool) -> s
     if verdict.kind == "no better":
         remedy = "Other settings were tried, so" if searched else "Try Find the best model; failing that,"
         return (
-            f"{who} is not clearly better than a constant guess on unseen rows, so its weights may be "
+            f"{who} is not clearly better than a constant guess on held-out rows, so its weights may be "
             f"noise. {remedy} it takes more rows or other columns."
         )
     names = [

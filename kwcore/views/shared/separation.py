@@ -12,7 +12,10 @@ def separation_sentence(separation: Separation | None) -> str:
     names = " and ".join(map(mark, columns))
     what, why = {
         "rows": ("Rows were shuffled into folds", "nothing shows that any belong together"),
-        "copies": (f"Copies of a row stayed in one fold ({count:,} distinct rows)", "a copy is not unseen"),
+        "copies": (
+            f"Copies of a row stayed in one fold ({count:,} distinct rows)",
+            "a copy would give its row away",
+        ),
         "groups": (
             f"Rows with the same {names} stayed in one fold ({count:,} groups)",
             "a model could recognise them",

@@ -70,7 +70,7 @@ def the_answer(opened: OpenRun) -> Section:
     if findings is not None:
         plot = sketches.ranking_sketch(Plot(ranking_bars(findings), "summary-ranking"), findings)
         yield overall(Headline(ranking_sentence(findings)), plot)
-    yield Headline("What the model has learned" if plain else "This model has no score on unseen rows")
+    yield Headline("What the model has learned" if plain else "This model has no score on held-out rows")
     recipe = wording.recipe_line(opened.run.recipe, opened.run.imported)
     yield Folded(
         overall(score_sentence(scores), Note(separation_sentence(scores.separation)) or None, recipe)
@@ -135,7 +135,7 @@ def the_limits(opened: OpenRun) -> Section:
     yield overall(
         f"All of this rests on {len(opened.data):,} rows. It may not hold for other rows, or at other times.",
         "Only the table's own columns are held equal. Something that it lacks may lie behind a finding.",
-        "A finding is stated only if unseen rows bear it out. Ranges in brackets are those of 95%.",
+        "A finding is stated only if held-out rows bear it out. Ranges in brackets are those of 95%.",
         correlation_sentences(findings),
     )
 

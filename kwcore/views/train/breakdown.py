@@ -137,7 +137,7 @@ def _scanned(data: Dataset, judged: Judged) -> Scan:
 
 
 def _table(data: Dataset, judged: Judged, groups: RowGroups) -> pd.DataFrame:
-    """A period before the first that was scored still has its true values."""
+    """A period before the first that was scored still has its actual values."""
     table = judged.table(groups)
     if groups.kind == "periods" and judged.goal is None and data.target is not None:
         truth = pd.to_numeric(data.table[data.target].astype(object), errors="coerce").groupby(groups.codes)

@@ -100,7 +100,7 @@ def range_sentence(error_range: ErrorRange, predicted: Floats, unit: str) -> str
         "{1} to {2} around {0}".format(*(in_unit(each, unit, digits + 1) for each in own))
         for own in zip(examples, *error_range.around(examples), strict=True)
     )
-    return f"Each prediction has a range that holds nine in ten true values: {', and '.join(said)}."
+    return f"Each prediction has a range that holds nine in ten actual values: {', and '.join(said)}."
 
 
 def calibration_chart(scores: ChanceScores) -> Chart:

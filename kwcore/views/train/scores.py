@@ -35,7 +35,7 @@ from kwcore.workspace.open_run import OpenRun
 
 def model_scores(opened: OpenRun) -> Section:
     if opened.run.data is None:
-        yield Answer("A score needs rows with true values. Add the model's data on Data, or a test set.")
+        yield Answer("A score needs rows with actual values. Add the model's data on Data, or a test set.")
         return
     found = yield from wait(run_scores(opened), "Cross-validating")
     plain = plain_score(found, opened.model, goal_choice(opened).read(opened.params), opened.data.target_unit)
@@ -58,7 +58,7 @@ def second_file_scores(opened: OpenRun) -> Section:
         yield f"{plain} {score_sentence(scored.scores)}"
         yield _score_details(opened, scored.scores, "test-set")
     elif opened.model.task != "one-class":
-        yield Caution("This file has no true values, so its rows get predictions but no score.")
+        yield Caution("This file has no actual values, so its rows get predictions but no score.")
     yield Link("explain", {"explain": "file", "among": None}, "Rank these rows, and download the predictions")
 
 

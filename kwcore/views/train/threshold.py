@@ -39,7 +39,7 @@ def one_threshold(opened: OpenRun) -> Section:
         return
     validation = yield from wait(held_out_scores(opened), "Cross-validating, for chances", quietly=True)
     if (checked := (yield from wait(checked_predictions(opened), "Checking the chances"))) is None:
-        yield Notice(f"A threshold needs rows with true values. {validation.reason}".strip())
+        yield Notice(f"A threshold needs rows with actual values. {validation.reason}".strip())
         return
     model, stakes, threshold = opened.model, run_stakes(opened), run_threshold(opened)
     goal, checked = stakes.goal_in(model) or 0, checked.at(threshold)
@@ -90,7 +90,7 @@ def outcome_sentences(model: Model, stakes: Stakes, checked: CheckedRows, counts
     """`counts` has the rows outside and inside the class, each as not picked and picked."""
     (passed, false_alarms), (missed, found) = counts.tolist()
     picked, goal = false_alarms + found, are_of(model, stakes.goal)
-    rows = f"{len(checked):,} {'unseen ' if checked.is_held_out else ''}rows"
+    rows = f"{len(checked):,} {'held-out ' if checked.is_held_out else ''}rows"
     said = [f"That picks none of the {rows}, and misses all {missed:,} that {goal}."]
     if picked:
         by_luck = picked * (found + missed) / len(checked)

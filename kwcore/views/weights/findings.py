@@ -34,10 +34,10 @@ from kwcore.views.shared.terms import of_term_table, ranked
 from kwcore.workspace import link_choices
 from kwcore.workspace.open_run import OpenRun
 
-UNTESTED = "That describes the model, and is not tested on unseen rows."
+UNTESTED = "That describes the model, and is not tested on held-out rows."
 METHOD = (
     "Findings come from a fit of curves and pairs to the table, whatever your kernel, and are stated only if "
-    "unseen rows bear them out. They hold the table's other columns equal, and do not show a cause. Ranges "
+    "held-out rows bear them out. They hold the table's other columns equal, and do not show a cause. Ranges "
     "are those of 95%. A pair is named or outlined only if it was found so; other cells may be noise."
 )
 # Below this share of the largest term, a product may be no more than the solver's own error.

@@ -104,7 +104,7 @@ def test_the_true_shape_is_told(truth, shape, title):
     (line,) = found_in(table.assign(y=truth(table.dose) + random.normal(size=600))).table.itertuples()
     assert line.shape == shape and re.fullmatch(title, line.title)
     if shape == "line":
-        assert "each 10 more" in line.sentence and line.low < 0.54 < line.high
+        assert "step of 10" in line.sentence and line.low < 0.54 < line.high
 
 
 def test_an_effect_that_falls_steadily_with_another_column_is_told_so():
@@ -132,6 +132,29 @@ def test_of_near_copies_the_first_is_named_unless_it_tells_less(blur, named):
     table = table.assign(first=cause + blur * random.normal(size=1000), cause=cause)
     found = found_in(table.assign(y=cause + random.normal(size=1000)))
     assert list(found.table["columns"]) == [(named,)]
+
+
+def test_a_level_is_given_what_its_pairs_add_in_the_rows_that_it_is_compared_on():
+    random, table = noise(4000)
+    sizes = random.uniform(size=(4000, 3))
+    is_cheap = random.random(4000) < 0.9 - 0.85 * sizes.mean(axis=1) ** 0.5
+    table = table.assign(
+        a=sizes[:, 0], b=sizes[:, 1], c=sizes[:, 2], make=np.where(is_cheap, "cheap", "dear")
+    )
+    premium = 10 * sizes.sum(axis=1)
+    found = found_in(table.assign(y=premium * ~is_cheap + random.normal(size=4000)))
+    make = about(found, "make")
+    assert make.low < premium.mean() < make.high and make.high - make.low < 0.5
+
+
+def test_a_column_that_others_all_but_fix_is_told_by_a_step_that_they_leave_room_for():
+    random, table = noise(2000)
+    table["meat"], table["shell"] = random.uniform(0, 100, size=(2, 2000))
+    table["whole"] = table.meat + table.shell + (water := random.normal(0, 2, 2000))
+    found = found_in(table.assign(y=water + 0.1 * table.idle + random.normal(size=2000)))
+    whole = about(found, "whole")
+    assert whole.low < 1 < whole.high and re.search("step of 1 .*small changes.*(meat|shell)", whole.sentence)
+    assert "small changes" not in about(found, "idle").sentence
 
 
 def test_folds_that_learn_from_a_sample_test_every_row_and_keep_the_size(monkeypatch):

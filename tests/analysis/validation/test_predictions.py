@@ -98,7 +98,7 @@ def test_a_score_forgives_spelling_counts_strange_classes_and_names_what_it_left
     right = (model.predict(TABLE) == TABLE.risk)[3:38].sum()
     assert scores.metrics["This model"]["accuracy"][0] == pytest.approx(right / 38)
     assert (scores.rows, sum(scores.confusion[-1])) == (38, 3)
-    assert scores.reason.endswith(" Left out 2 rows with no true value.")
+    assert scores.reason.endswith(" Left out 2 rows with no actual value.")
 
 
 def test_a_scored_file_keeps_every_cell_as_typed(regression):
@@ -149,7 +149,7 @@ def test_gaps_and_unknown_values_are_told(model):
         "'Oslo' in 'town'",
         "2 gaps in 'age', 'town'",
         "the class 'medium'",
-        "no true value in 1 row",
+        "no actual value in 1 row",
     ):
         assert phrase in said(scored)
 

@@ -128,6 +128,15 @@ def test_a_long_tables_solver_agrees_with_libsvm(target, in_parts, monkeypatch):
     assert_allclose(ours, theirs, atol=0.005 * theirs.std())
 
 
+def test_a_small_difference_of_large_columns_is_solved_on_the_features():
+    """LIBSVM would take minutes."""
+    random = np.random.default_rng(0)
+    cost, margin = random.uniform(0, 100, 1500), random.normal(size=1500)
+    rows = pd.DataFrame({"cost": cost, "price": cost + margin, "y": margin + random.normal(0, 0.3, 1500)})
+    model = kwcore.train(kwcore.read_data(rows, "y"), Additive())
+    assert not len(model.support) and np.std(model.predict(rows) - margin) < 0.2
+
+
 @pytest.mark.parametrize("target", TASKS)
 def test_shapley_values_and_pair_strengths_equal_their_definitions(target):
     model, classes, background = model_of(target), TASKS[target], table()[INPUTS][36:46]
