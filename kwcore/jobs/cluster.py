@@ -7,7 +7,7 @@ from weakref import WeakSet
 
 from kwcore.errors import InputError
 from kwcore.jobs.job import Job, JobError, RunnerLost
-from kwcore.jobs.pool import Pool
+from kwcore.jobs.pool import FITTING_MODULES, Pool
 from kwcore.jobs.worker import pickled, unpickled
 
 T = TypeVar("T")
@@ -100,7 +100,7 @@ def _run_in_child(task: bytes, time_limit: float | None) -> tuple[Any, Exception
     from distributed import get_worker
 
     if not hasattr(_on_worker, "pool"):
-        _on_worker.pool = Pool(1)
+        _on_worker.pool = Pool(1, preload=FITTING_MODULES)
     worker, job = get_worker(), _on_worker.pool.submit(unpickled(task), time_limit=time_limit)
     on_dask = worker.state.tasks[worker.get_current_task()]
     while not job.wait(0.2):

@@ -3,13 +3,13 @@
 import os
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
 from typing import Any, TypeVar
 
 from kwcore.jobs.cluster import SCHEDULER_VARIABLE, Cluster
 from kwcore.jobs.job import Job, Runner
-from kwcore.jobs.pool import Pool, usable_cores
+from kwcore.jobs.pool import FITTING_MODULES, Pool, usable_cores
 from kwcore.jobs.threads import Threads
 
 T = TypeVar("T")
@@ -60,13 +60,13 @@ class Dispatcher:
 
 
 @contextmanager
-def dispatching(scheduler: str | None, stoppable: bool, preload: Sequence[str] = ()) -> Iterator[Dispatcher]:
+def dispatching(scheduler: str | None, stoppable: bool) -> Iterator[Dispatcher]:
     """On Dask if a scheduler is given or set, else on this machine's cores. Threads cannot be stopped."""
     runner: Cluster | Pool | Threads
     if address := scheduler or os.environ.get(SCHEDULER_VARIABLE):
         runner = Cluster(address)
     else:
-        runner = Pool(usable_cores(), preload=preload) if stoppable else Threads(usable_cores())
+        runner = Pool(usable_cores(), preload=FITTING_MODULES) if stoppable else Threads(usable_cores())
     with closing(runner):
         dispatcher = Dispatcher(runner)
         try:

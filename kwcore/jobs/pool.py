@@ -19,6 +19,8 @@ from kwcore.jobs.worker import START_SECONDS, receive, send, unpickled
 T = TypeVar("T")
 
 DEFAULT_MEMORY_CAP = 4 * 2**30
+# What a worker that fits needs. One that replaces a stopped worker then starts at once.
+FITTING_MODULES = ("kwcore.analysis.search.nested", "libsvm.svm", "sklearn.ensemble")
 _WATCH_SECONDS = 0.05
 # A worker may be killed from outside, or die while idle, which is not the task's doing.
 _ATTEMPTS = 3

@@ -153,7 +153,8 @@ class Tab:
             self.page.wait_for_function(quiet, polling=POLL_MS)
 
     def sees(self, text):
-        expect(self.page.get_by_text(text).locator("visible=true").first).to_be_visible()
+        # Each miss of an `expect` would take a snapshot of the whole page.
+        self.page.get_by_text(text).locator("visible=true").first.wait_for()
 
     def text(self):
         return self.page.inner_text("body").replace("\u2060", "")
@@ -172,7 +173,7 @@ class Tab:
 
     def choose(self, label, option):
         box = self.page.get_by_role("combobox", name=label).first
-        expect(box).to_be_visible()
+        box.wait_for()
         self.settle()
         # Scrolling closes an open list, and a click on a box at the window's edge scrolls.
         box.evaluate(CENTRE)
@@ -216,7 +217,7 @@ class Tab:
 
     def plot(self, key):
         plot = self.page.locator(f".st-key-chart-{key} .js-plotly-plot")
-        expect(plot.locator(".gtitle")).to_be_visible()
+        plot.locator(".gtitle").wait_for()
         return plot
 
     def chart(self, key):

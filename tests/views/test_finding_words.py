@@ -59,11 +59,11 @@ def test_a_sentence_about_a_column_agrees_with_its_chart(found):
             if "ups and downs" not in figures:
                 assert (np.maximum.accumulate(rising) - rising).max() <= 0.2 * np.ptp(levels), title
         if "each" in figures:
-            step, amount = [1, stated[0]] if "each one" in figures else stated[:2]
+            step, amount = stated[:2]
             assert amount / step * np.ptp(chart.value) == pytest.approx(np.ptp(levels), rel=0.3)
-        elif " at " in figures:
-            drawn = np.interp(stated[1:4:2], chart.value, levels)
-            assert stated[0:4:2] == pytest.approx(drawn, abs=slack), figures
+        elif " goes from " in figures:
+            drawn = np.interp(stated[2:4], chart.value, levels)
+            assert stated[:2] == pytest.approx(drawn, abs=slack), figures
         if way := re.search("peaks|highest|dips|lowest", title):
             extreme = chart.value.iloc[levels.argmax() if way[0] in ("peaks", "highest") else levels.argmin()]
             assert is_named(
@@ -92,8 +92,8 @@ def test_a_sentence_about_a_pair_agrees_with_its_chart(found):
         worded = Worded(finding, found)
         lower, upper = (np.array(trace.y) for trace in pair_chart(worded).figure.data)
         effects, title = (upper - lower) * (100 if found.classes else 1), unmarked(worded.title)
-        for stated in numbers(" ".join(re.findall(r"(?:gives|, and) (\S+)", unmarked(worded.sentence)))):
-            assert np.isclose(effects, stated, rtol=0.06).any()
+        one, other = numbers(" ".join(re.findall(r"(?:: it is|, and) (\S+)", unmarked(worded.sentence))))
+        assert np.isclose(effects, one, rtol=0.06).any() and np.isclose(effects, other, rtol=0.06).any()
         if way := re.search("grows|shrinks", title):
             rising = np.abs(effects) * (1 if way[0] == "grows" else -1)
             assert np.diff(rising).min() >= -SLACK * np.ptp(rising) and rising[-1] > rising[0]

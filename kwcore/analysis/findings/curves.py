@@ -56,7 +56,7 @@ class Curve:
     @cached_property
     def added(self) -> Floats:
         """To each row's decision value, by the column and its twins."""
-        return np.sum([self.outcome.shares[at] @ own for at, (own, _) in self._effects.items()], axis=0)
+        return np.asarray(sum(self.outcome.shares[at] @ own for at, (own, _) in self._effects.items()))
 
     @cached_property
     def lines(self) -> pd.DataFrame:

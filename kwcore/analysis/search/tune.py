@@ -111,7 +111,7 @@ def tune(
         require_number("The time limit", time_limit, 0, 1e9, above=True)
     fixed = [name for name, value in train_options.items() if value is not None or name == "class_weights"]
     folding = folding_for(group, in_order, seed=seed)
-    with dispatching(scheduler, stoppable=True, preload=[search.__module__, "libsvm.svm"]) as dispatcher:
+    with dispatching(scheduler, stoppable=True) as dispatcher:
         state, scores = search(data, settings, fixed, folding, state, dispatcher, time_limit)
         assert state.chosen is not None
         model = train_with(data, *state.chosen, folding, dispatcher.run)

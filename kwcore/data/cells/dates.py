@@ -1,5 +1,7 @@
 """The year, month, weekday and hour of dates as people write them. A time zone is ignored."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -28,6 +30,7 @@ FIRST_SHORT_YEAR = 1969
 
 _YEAR = r"(?P<year>\d{4}|\d\d)(?!\d)"
 _MONTH_NAME = rf"(?P<month>{'|'.join(month[3:] for month in MONTHS)})[a-z]*\.?"
+_MONTH_NUMBERS = {month[3:].lower(): month[:2] for month in MONTHS}
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?"
 
 
@@ -71,7 +74,9 @@ def date_part(values: pd.Series, part: str, day_first: bool | None) -> pd.Series
 
 def is_day_first(values: pd.Series) -> bool | None:
     """For dates such as 01/02/2024, the order under which more of them exist. None if there are none."""
-    distinct = pd.Series(_without_clocks(values).dropna().unique())
+    distinct = pd.Series(_without_clocks(values).dropna().unique(), dtype=object)
+    if not distinct.str.match(r"\d\d?[-/.] ?\d\d?[-/.]").any():
+        return None
     sure, by_day, by_month = (read_dates(distinct, order)[0].count() for order in (None, True, False))
     if by_day == by_month > sure:
         raise InputError(
@@ -84,17 +89,25 @@ def is_day_first(values: pd.Series) -> bool | None:
 def read_dates(values: pd.Series, day_first: bool | None) -> tuple[pd.Series, pd.Series]:
     """Each value as a date, and whether it names a day."""
     codes, distinct = pd.factorize(_without_clocks(values).fillna(""))
-    texts = pd.Series(distinct, dtype=object)
-    parts = pd.DataFrame(index=texts.index, columns=["year", "month", "day"], dtype=object)
-    for pattern in date_patterns(day_first):
-        parts.update(texts[parts.year.isna()].str.extract(f"(?i){pattern}"))
-    names = {month[3:].lower(): month[:2] for month in MONTHS}
-    parts["month"] = parts.month.map(lambda month: names.get(month.lower(), month), na_action="ignore")
-    numbers = parts.astype(float).fillna({"day": 1})
-    short = FIRST_SHORT_YEAR + (numbers.year - FIRST_SHORT_YEAR) % 100
-    numbers["year"] = numbers.year.where(numbers.year >= 100, short)
+    patterns = [re.compile(pattern, re.IGNORECASE) for pattern in date_patterns(day_first)]
+    years, months, days = np.reshape([_date_in(text, patterns) for text in distinct.tolist()], (-1, 3)).T
+    years = np.where(years >= 100, years, FIRST_SHORT_YEAR + (years - FIRST_SHORT_YEAR) % 100)
+    numbers = pd.DataFrame({"year": years, "month": months, "day": np.nan_to_num(days, nan=1)})
     dates = pd.to_datetime(numbers.fillna(0), errors="coerce")
-    return dates.iloc[codes].set_axis(values.index), parts.day.notna().iloc[codes].set_axis(values.index)
+    return dates.iloc[codes].set_axis(values.index), pd.Series(~np.isnan(days)[codes], values.index)
+
+
+def _date_in(text: str, patterns: list[re.Pattern[str]]) -> tuple[float, float, float]:
+    """The year as written, the month and the day; NaN for what the text lacks."""
+    for pattern in patterns:
+        if found := pattern.match(text):
+            month = (
+                found["month"]
+                if found["month"].isdecimal()
+                else _MONTH_NUMBERS.get(found["month"].lower(), 0)
+            )
+            return float(found["year"]), float(month), float(found.groupdict().get("day") or np.nan)
+    return np.nan, np.nan, np.nan
 
 
 def read_hours(values: pd.Series) -> Floats:

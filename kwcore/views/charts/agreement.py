@@ -8,6 +8,7 @@ import pandas as pd
 
 from kwcore.space.arrays import Floats, Ints, rounded
 from kwcore.views.parts import palette, style
+from kwcore.views.parts.digits import percent
 from kwcore.views.parts.evidence import Fallback, Instead, Lines, resting_on
 from kwcore.views.parts.section import Note, Part, Plot
 from kwcore.views.parts.style import Chart, Spec
@@ -22,12 +23,7 @@ _OUTER_ROWS = 10
 
 
 def confusion_matrix(
-    counts: Ints,
-    names: Sequence[str],
-    target: str | None,
-    key: str,
-    order: Sequence[str] = (),
-    title: str = _CONFUSION,
+    counts: Ints, names: Sequence[str], target: str | None, key: str, order: Sequence[str] = ()
 ) -> Part:
     """`counts` has a row for each actual class, and a column for each predicted one. `order` is a scale's."""
     places = sorted(range(len(names)), key=lambda at: [*order, names[at]].index(names[at]))
@@ -36,7 +32,7 @@ def confusion_matrix(
     def some_cells(cells: pd.DataFrame) -> Part:
         shown = [name for name in names if name in {*cells.actual, *cells.predicted}]
         grid = cells.pivot_table("rows", "actual", "predicted", "sum").reindex(index=shown, columns=shown)
-        return Plot(confusion_chart(grid.to_numpy(float), shown, title), key)
+        return Plot(confusion_chart(grid.to_numpy(float), shown, _CONFUSION), key)
 
     def screened() -> Part:
         cells = pd.DataFrame(product(names, names), columns=["actual", "predicted"])
@@ -48,6 +44,7 @@ def confusion_matrix(
             [resting_on([size for size in (right, wrong) if size], totals), Note(_NO_MATRIX)],
         )
 
+    title = f"{percent(counts.trace() / max(counts.sum(), 1))} of the rows are predicted rightly"
     return Instead(Plot(confusion_chart(counts, names, title), key), screened)
 
 

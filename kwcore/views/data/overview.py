@@ -11,10 +11,10 @@ from kwcore.data.dataset import Dataset, as_label, sorted_labels
 from kwcore.data.shaping.steps import filters, which_rows
 from kwcore.model.settings import OPTIONS, Settings
 from kwcore.views.parts import palette, style
-from kwcore.views.parts.digits import digits_for
+from kwcore.views.parts.digits import digits_for, plain_number
 from kwcore.views.parts.section import Answer, Plot, Section
 from kwcore.views.parts.style import Chart
-from kwcore.views.parts.wording import mark
+from kwcore.views.parts.wording import mark, unmarked
 from kwcore.workspace.open_run import OpenRun
 
 _MAX_BARS = 12
@@ -90,7 +90,7 @@ def shares_chart(target: str, sizes: pd.Series) -> Chart:
         "hoverinfo": "skip",
     }
     return style.chart(
-        f"Rows by {target}",
+        unmarked(shares_sentence(target, sizes)).removesuffix("."),
         f"The {len(shown)} largest of {len(table):,} classes." if len(shown) < len(table) else "",
         [bars],
         table,
@@ -115,9 +115,12 @@ def spread_chart(values: pd.Series) -> Chart:
         "hovertemplate": "%{y:,} rows<extra></extra>",
     }
     table = pd.DataFrame({"from": edges[:-1], "to": edges[1:], "rows": rows})
+    middle = [
+        plain_number(end, digits_for(known)) for end in np.quantile(known, [0.25, 0.75], method="nearest")
+    ]
     still = {"fixedrange": True}
     return style.chart(
-        f"Rows by {values.name}",
+        f"Half of the rows have {values.name} from {middle[0]} to {middle[1]}",
         "",
         [bars],
         table,

@@ -95,7 +95,7 @@ def paths_chart(
     table.insert(0, score_name, scores.score.to_numpy(), allow_duplicates=True)
     table.insert(0, PARAMETER_NAMES[parameter], steps, allow_duplicates=True)
     return style.chart(
-        f"Leading terms as {PARAMETER_NAMES[parameter]} changes",
+        f"{_turning(len({column for column, _, _ in changes}))} as {PARAMETER_NAMES[parameter]} grows",
         "A level line is a term that does not depend on the setting. Rings mark changes of sign. "
         "The score is beneath, with its spread over the folds.",
         traces,
@@ -109,3 +109,9 @@ def paths_chart(
         yaxis2=style.titled(score_name, wrap_at=14) | {"domain": [0, 0.22], "nticks": 4},
         **style.legend_below(),
     )
+
+
+def _turning(count: int) -> str:
+    if not count:
+        return "The leading terms keep their signs"
+    return f"{count} of the leading terms {'changes' if count == 1 else 'change'} sign"

@@ -37,6 +37,8 @@ def all_pairs(opened: OpenRun) -> Section:
 def _found_pairs(opened: OpenRun) -> Section:
     findings = yield from awaited_findings(opened)
     yield overall(short_answer(opened, found_sentence(findings)))
+    if not findings.pairs:
+        yield Link("interactions", {"interactions": "own"}, "See what each column does")
     for number, found in enumerate(findings.pairs[:_DRAWN_PAIRS]):
         chart = finding_detail(findings, found, f"shape-{number}")
         yield Beside(f"found-{number}", _described_pair(opened, findings, found), chart)

@@ -46,10 +46,9 @@ def _strongest_pairs(opened: OpenRun, cells: Heatmap) -> Section:
     strongest = ranked_pairs(shown).value.dropna()
     if strongest.empty:
         return
-    is_blank = opened.model.kernel.last_degree == 1 or not strongest.any()
-    if not opened.can_refit or is_blank:
-        yield (str if opened.can_refit else Answer)(strength_sentence(strongest, opened.model))
-    if is_blank:
+    if not opened.can_refit:
+        yield Answer(strength_sentence(strongest, opened.model))
+    if opened.model.kernel.last_degree == 1 or not strongest.any():
         return
     found = known_pairs(opened)
     chart = strength_matrix(shown, found)

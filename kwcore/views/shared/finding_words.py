@@ -83,7 +83,7 @@ class Worded:
     def level(self, value: float) -> str:
         places = self.places
         if self.found.label is None:
-            return in_unit(round(value, places), self._unit, 12)
+            return in_unit(round(value, places), self._unit, 12).replace("-", "−", int(value < 0))
         return percent(value) if places < 3 or min(value, 1 - value) < 0.005 else f"{value:.1%}"
 
     @property
@@ -226,7 +226,7 @@ def value_text(value: Value) -> str:
         case Span(low, high, _):
             return f"{value_text(low)} to {value_text(high)}"
     is_like_a_year = 1700 <= value < 2200 and value == round(value)
-    return f"{value:.0f}" if is_like_a_year else plain_number(value)
+    return f"{value:.0f}" if is_like_a_year else plain_number(value).replace("-", "−", int(value < 0))
 
 
 def finding_cautions(findings: Findings) -> list[str]:

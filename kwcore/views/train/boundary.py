@@ -55,6 +55,7 @@ def boundary_chart(boundary: Boundary, sides: Sides, classes: ClassPair, regress
         | {"showgrid": False, "zeroline": False, "range": [grid[0], grid[-1]]}
         for axis, name, grid in zip("xy", boundary.names, (boundary.x, boundary.y), strict=True)
     }
-    title = "The prediction over both features" if regression else "The decision boundary"
+    columns = " and ".join(boundary.names)
+    title = f"How {columns} {'set the prediction' if regression else 'divide the rows'}"
     reading = sides.colours + " Larger points are support vectors." * bool(boundary.is_support.any())
     return style.chart(title, reading, traces, table, 400, coloraxis=colours, **axes, **style.legend_below())

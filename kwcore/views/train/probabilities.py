@@ -117,13 +117,8 @@ def gains_chart(scores: ChanceScores, counts: Ints) -> Chart:
     picked, every = counts[:, 1], counts.sum(axis=1)
     dot: Spec = {"type": "scatter", "mode": "markers", "hoverinfo": "skip"}
     dot |= {"x": [picked.sum() / every.sum()], "y": [picked[1] / every[1]]}
-    return _shares(
-        "What picking more rows finds",
-        reading,
-        table,
-        "lines",
-        dot | {"marker": {"color": palette.INK, "size": 10}},
-    )
+    title = f"The highest fifth of the rows holds {scores.gains[20]:.0%} of the class"
+    return _shares(title, reading, table, "lines", dot | {"marker": {"color": palette.INK, "size": 10}})
 
 
 def _shares(title: str, reading: str, table: pd.DataFrame, mode: str, *marks: Spec) -> Chart:

@@ -9,6 +9,7 @@ from kwcore.model.model import Model
 from kwcore.views.charts.agreement import agreement_chart, binned_agreement, confusion_matrix
 from kwcore.views.charts.bars import paired_bars
 from kwcore.views.explore.search import choice_sentence
+from kwcore.views.parts.digits import plain_number
 from kwcore.views.parts.evidence import Instead, overall
 from kwcore.views.parts.section import (
     Answer,
@@ -85,8 +86,9 @@ def outcomes(scores: Scores, model: Model, key: str, order: list[str]) -> Part:
     if len(scores.actual) < scores.rows:
         reading += f" {len(scores.actual):,} of {scores.rows:,} rows are drawn."
     columns = {"actual": np.array(scores.actual), "predicted": np.array(scores.predicted)}
-    points = Plot(agreement_chart("Predicted against actual", reading, columns), key)
-    return Instead(points, lambda: binned_agreement("Predicted against actual", columns, key))
+    title = f"Predictions are typically off by {plain_number(scores.metrics[THIS_MODEL]['mae'][0], 2)}"
+    points = Plot(agreement_chart(title, reading, columns), key)
+    return Instead(points, lambda: binned_agreement(title, columns, key))
 
 
 def score_bars(scores: pd.DataFrame) -> Chart:

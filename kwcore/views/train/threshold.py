@@ -135,4 +135,5 @@ def cost_chart(chances: Floats, hits: Mask, costs: tuple[float, float], chosen: 
         "xaxis": style.titled("threshold") | {"tickformat": ".0%"},
         "yaxis": style.titled("cost of all mistakes") | {"rangemode": "tozero"},
     }
-    return style.chart("What each threshold costs", reading, [curve, dot], table, 204, **axes)
+    title = f"At this threshold, the mistakes cost {_amount(dot['y'][0])}"
+    return style.chart(title, reading, [curve, dot], table, 204, **axes)

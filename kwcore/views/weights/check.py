@@ -1,5 +1,6 @@
 """How closely the terms add up to the model's own values."""
 
+import numpy as np
 import pandas as pd
 
 from kwcore.analysis.trust.cautions import training_notes
@@ -14,6 +15,13 @@ from kwcore.views.parts.style import Chart
 from kwcore.views.shared.terms import check_sentence, expanded, term_check
 from kwcore.workspace import link_choices
 from kwcore.workspace.open_run import OpenRun
+
+_CHECK_TITLES = {
+    "exact": "The terms add up to the model exactly",
+    "good": "The terms follow the model closely",
+    "rough": "The terms follow the model only roughly",
+    "poor": "The terms do not follow the model",
+}
 
 
 def brief_check(opened: OpenRun) -> Section:
@@ -56,9 +64,8 @@ def _check(opened: OpenRun, with_charts: bool) -> Section:
 
 def check_chart(check: Check) -> Chart:
     columns = {"model's decision value": check.model_values, "w·φ(x) − rho": check.expansion_values}
-    return agreement_chart(
-        "The terms against the model", "On the line, the terms add up to the model's own value.", columns
-    )
+    title = _CHECK_TITLES[check.quality]
+    return agreement_chart(title, "On the line, the terms add up to the model's own value.", columns)
 
 
 def degree_bars(shares: Floats, exact: bool) -> Chart:
@@ -74,6 +81,5 @@ def degree_bars(shares: Floats, exact: bool) -> Chart:
         "cliponaxis": False,
     }
     reading = "Degree 1 is single features; degree 2 is pairs and squares."
-    return ranking_chart(
-        "Share of ‖w‖² at each degree", reading, [bars], table, "share", tickformat=".0%", range=[0, 1.15]
-    )
+    title = f"The largest share of ‖w‖²: {labels[int(np.argmax(values))]}"
+    return ranking_chart(title, reading, [bars], table, "share", tickformat=".0%", range=[0, 1.15])

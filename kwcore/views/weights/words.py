@@ -132,7 +132,8 @@ def _pairs(opened: OpenRun, expansion: Expansion, word: int | None) -> Section:
 
     def draw(pairs: pd.DataFrame) -> Section:
         shown = pairs.head(_SHOWN_PAIRS)
-        chart = counted_bars(shown, measure, title, verdict, run_sides(opened))
+        led = led_by(title, shown.term, shown[measure].to_numpy())
+        chart = counted_bars(shown, measure, led, verdict, run_sides(opened))
         yield Plot(chart, "word-pairs", opens=opener(opened, shown.features))
         yield _all_of(pairs, "all-word-pairs")
 

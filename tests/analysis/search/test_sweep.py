@@ -19,7 +19,7 @@ from kwcore.analysis.search.sweep_views import cell_grid, cells_along, quantity
 from kwcore.analysis.search.sweep_weights import sign_changes, sweep_weights
 from kwcore.analysis.validation.folds import Folding
 from kwcore.analysis.validation.scores import THIS_MODEL, cross_validate
-from kwcore.jobs.pool import Pool
+from kwcore.jobs.pool import FITTING_MODULES, Pool
 from kwcore.jobs.threads import Threads
 from kwcore.model import fitting
 from kwcore.model.settings import Settings
@@ -81,7 +81,7 @@ def test_a_cell_that_fails_is_marked_and_the_rest_go_on():
 
 def test_a_cell_that_times_out_is_marked_and_the_rest_go_on():
     plan = make_plan(DATA, Linear(), Settings(), {"cost": [0.1, 1, 10]}, Folding(3))
-    with closing(Pool(1, preload=["kwcore.analysis.search.sweep_tasks", "libsvm.svm"])) as pool:
+    with closing(Pool(1, preload=FITTING_MODULES)) as pool:
 
         class Stalling:
             def submit(self, task, **options):

@@ -17,7 +17,7 @@ from kwcore.analysis.validation.folds import Folding, make_splits
 from kwcore.analysis.validation.scores import BOOSTING, THIS_MODEL
 from kwcore.cli.main import main
 from kwcore.jobs.dispatch import Dispatcher
-from kwcore.jobs.pool import Pool
+from kwcore.jobs.pool import FITTING_MODULES, Pool
 from kwcore.jobs.threads import Threads
 from kwcore.model.settings import settings_for
 from tests.reference import from_arrays, random_problem
@@ -148,7 +148,7 @@ def test_a_fit_that_crawls_is_skipped_and_its_neighbours_are_not(monkeypatch):
         Candidate(Polynomial(2, 0.1), settings),
         Candidate(Polynomial(3, 30), settings.changed(cost=1e4)),
     )
-    with closing(Pool(1, preload=[nested.__name__, "libsvm.svm"])) as pool:
+    with closing(Pool(1, preload=FITTING_MODULES)) as pool:
         tried = trials.Trials(settings.examples(data), np.arange(600) % 3, "auc", Dispatcher(pool), {})
         assert tried.run([(each, (fold,)) for each in (slow, quick) for fold in range(3)], None)
     outcomes = nested.Search("auc", 600, 3, tried.known).outcomes()
