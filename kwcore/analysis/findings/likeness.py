@@ -71,7 +71,10 @@ def _leader(outcome: Outcome, group: Sequence[str], step: int) -> str:
 
 
 def tie_of(outcome: Outcome, column: str) -> Tie | None:
-    """If other columns that matter all but fix this number, as the parts of a weight fix the whole."""
+    """If other columns all but fix this number, as its parts fix a weight, and one works against it.
+
+    Its curve then spans far more than it ever moves the outcome.
+    """
     place, least = outcome.places[column], _NEGLIGIBLE * outcome.added[column,].std()
     names = [name for name in outcome.twins if name != column and outcome.added[name,].std() > least]
     rows = np.flatnonzero(~np.isnan(outcome.values[:, place]))
@@ -89,7 +92,8 @@ def tie_of(outcome: Outcome, column: str) -> Tie | None:
         return None
     pulls = (design * slopes).reshape(len(rows), -1, 2).sum(axis=2).std(axis=0)
     most = [at for at in np.argsort(-pulls)[:2] if pulls[at] > pulls.max() / 4]
-    return Tie(tuple(names[at] for at in most), float(room))
+    is_undone = any(np.cov(parts[at][1], outcome.added[column,][rows])[0, 1] < 0 for at in most)
+    return Tie(tuple(names[at] for at in most), float(room)) if is_undone else None
 
 
 def correlated_columns(examples: Examples, names: Sequence[str]) -> list[tuple[str, ...]]:

@@ -19,6 +19,8 @@ _TRIED = np.array([0.001, 0.004, 0.016, 0.06, 0.25, 1.0, 4.0])
 # In log evidence: what the first pair needs beyond log(number of pairs), and what any block needs.
 _MARGIN, _LEAST_GAIN, _FINE_GAIN = 0.5, 0.5, 1.0
 _EASING = 2.5
+# Uneven noise can pass for a pair; but true pairs make the noise look this uneven, too.
+_SCATTER_BESIDE_PAIRS = 1.5
 _MAX_PAIRED_FUNCTIONS = 1500
 _LEAST_JUDGED, _MOST_JUDGED = 250, 700  # functions
 _NEAR = 2.0
@@ -59,8 +61,7 @@ class PairSelection:
         outputs = self._evidence.unexplained(features)
 
         def judged(at: int) -> tuple[float, float]:
-            # Uneven noise can pass for a pair; but true pairs make the noise look uneven, too.
-            scatter = 1 + len(self.gains) if self._evidence.has_noise else np.inf
+            scatter = (_SCATTER_BESIDE_PAIRS if self.gains else 1) if self._evidence.has_noise else np.inf
             gains = np.sum([output.gains(places[at], tried, scatter) for output in outputs], axis=0)
             return float(gains.max()), float(tried[gains.argmax()])
 
