@@ -4,8 +4,8 @@ import pytest
 
 from tests.browser.harness import Server, Tab, chromium
 
-# A test's tab closes before optimised code could repay its compiling.
-SHORT_LIVED = "--js-flags=--no-turbofan --no-maglev"
+# A test's tab closes before the best code could repay its compiling, and has memory to spare.
+SHORT_LIVED = "--js-flags=--no-turbofan --min-semi-space-size=64"
 # Nobody looks at the pixels.
 COARSE = {"device_scale_factor": 0.25}
 # Spinners and fades would keep a core painting.

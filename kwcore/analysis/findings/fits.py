@@ -10,8 +10,8 @@ from scipy import special
 
 from kwcore.data.dataset import Label
 from kwcore.data.examples import Examples
-from kwcore.model.additive.fitting import column_values
 from kwcore.model.additive.learning import Learned
+from kwcore.model.additive.problem import column_values
 from kwcore.space.additive.tables import Tables, looked_up, shares_of
 from kwcore.space.arrays import Floats, Sparse
 

@@ -8,7 +8,8 @@ import pandas as pd
 from scipy import fft, special
 
 from kwcore.data.examples import Examples
-from kwcore.model.additive.fitting import column_values, learn_from
+from kwcore.model.additive.fitting import learn_from
+from kwcore.model.additive.problem import column_values
 from kwcore.space.arrays import Floats, Ints, dense, is_sparse, seeded_subset
 
 _CLEAR = 0.2

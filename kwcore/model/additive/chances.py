@@ -30,5 +30,5 @@ def chance_curve(
     leverages = np.minimum(leverages, MOST_LEVERAGE)
     left_out[places] += distances[places] * leverages / (1 - leverages)
     some = seeded_subset(len(left_out), _FITTED_ROWS)
-    curve = Calibration.fitted(left_out[some, None], 1.0 * np.isinf(part.high[some]), [(0, 1)])
+    curve = Calibration.fitted(left_out[some, None], part.is_second[some].astype(float), [(0, 1)])
     return float(curve.slopes[0]), float(curve.offsets[0])

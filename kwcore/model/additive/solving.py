@@ -5,7 +5,7 @@ interval where it belongs.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import partial
 
 import numpy as np
@@ -15,7 +15,7 @@ from kwcore.model.additive.evidence import inverse_root
 from kwcore.progress import report
 from kwcore.space.additive.blocks import FeatureMap
 from kwcore.space.additive.tables import shares_of
-from kwcore.space.arrays import Floats, Ints, Sparse, batches, seeded_subset
+from kwcore.space.arrays import Floats, Ints, Mask, Sparse, batches, seeded_subset
 from kwcore.space.kernels import Kernel
 from kwcore.svm.dual import Solution
 from kwcore.svm.landmarks import RunTasks
@@ -37,9 +37,11 @@ class Intervals:
     low: Floats
     high: Floats
     costs: Floats
+    is_second: Mask
+    """Which rows are of the second class, if there are classes."""
 
     def take(self, places: Ints | slice) -> "Intervals":
-        return Intervals(self.rows[places], self.low[places], self.high[places], self.costs[places])
+        return Intervals(*(getattr(self, each.name)[places] for each in fields(self)))
 
     def distances(self, values: Floats) -> Floats:
         return values - np.clip(values, self.low, self.high)
@@ -48,7 +50,7 @@ class Intervals:
         """About `limit` rows, each with the cost of those that it stands for. A rare class goes in whole."""
         if len(self.rows) <= limit:
             return self
-        sides = sorted((np.flatnonzero(np.isinf(self.high) == side) for side in (False, True)), key=len)
+        sides = sorted((np.flatnonzero(self.is_second == side) for side in (False, True)), key=len)
         few = min(len(sides[0]), limit // 2)
         taken = [
             own[seeded_subset(len(own), count)] for own, count in zip(sides, (few, limit - few), strict=True)

@@ -21,6 +21,7 @@ from kwcore.model.model import Model
 from kwcore.model.term_table import NO_FACTOR
 from kwcore.space.arrays import Ints, seeded_subset
 from kwcore.views.charts.bars import bar_trace, led_by, ranking_chart
+from kwcore.views.charts.matrices import NONE_FOUND
 from kwcore.views.charts.text import coloured_text
 from kwcore.views.parts import style
 from kwcore.views.parts.digits import digits_for
@@ -129,11 +130,11 @@ def _pairs(opened: OpenRun, expansion: Expansion, word: int | None) -> Section:
         table = table.sort_values("found", ascending=False, kind="stable")
         verdict = SOME_PAIRS_FOUND if table.found.any() else NO_PAIR_FOUND
     title = f"{'Pairs' if word is None else f'Partners of {short_names(model)[word]}'}, by {measure}"
+    title += NONE_FOUND * (verdict == NO_PAIR_FOUND)
 
     def draw(pairs: pd.DataFrame) -> Section:
         shown = pairs.head(_SHOWN_PAIRS)
-        led = led_by(title, shown.term, shown[measure].to_numpy())
-        chart = counted_bars(shown, measure, led, verdict, run_sides(opened))
+        chart = counted_bars(shown, measure, title, verdict, run_sides(opened))
         yield Plot(chart, "word-pairs", opens=opener(opened, shown.features))
         yield _all_of(pairs, "all-word-pairs")
 

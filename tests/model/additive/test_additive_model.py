@@ -8,13 +8,16 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
+from scipy import special
+from sklearn.linear_model import LogisticRegression
 
 import kwcore
 from kwcore import Additive, InputError
 from kwcore.analysis.terms.compare import compare
 from kwcore.cli.main import main
 from kwcore.model.additive import fitting, solving
-from kwcore.model.additive.fitting import CLASS_NOISE, column_values, learn_from
+from kwcore.model.additive.fitting import learn_from
+from kwcore.model.additive.problem import CLASS_NOISE, column_values
 from kwcore.model.settings import settings_for
 from tests.analysis.definitions import EXACT, over_all_coalitions, strength, wide_data
 
@@ -104,14 +107,41 @@ def test_libsvms_weights_are_the_ridge_solution_on_the_features():
     assert_allclose(model.decisions.terms.weights[0], expected, atol=1e-4)
 
 
-def test_with_classes_they_are_the_ridge_solution_on_the_support_vectors():
+@pytest.mark.parametrize("class_weights", [None, {"no": 1, "yes": 3}])
+def test_with_two_classes_they_are_those_of_a_logistic_ridge(class_weights):
     examples, _, features = features_of("left")
-    model = kwcore.train(data_of("left"), Additive(), tolerance=1e-7)
-    signs, precisions = 2 * examples.targets - 1, np.full(len(model.support), 1 / CLASS_NOISE)
-    expected = ridge(features[model.support], signs[model.support], precisions)
+    model = kwcore.train(data_of("left"), Additive(), class_weights=class_weights)
+    factors = class_weights and dict(enumerate(class_weights.values()))
+    peer = LogisticRegression(class_weight=factors, tol=1e-8, max_iter=1000).fit(features, examples.targets)
+    values, expected = model.decision_values(data_of("left")), peer.decision_function(features)
+    assert len(model.support) == 400
+    assert np.std(values - expected) < 0.05 * expected.std()
+
+
+def test_with_more_classes_they_are_the_ridge_solution_on_the_support_vectors():
+    examples, _, features = features_of("grade")
+    model = kwcore.train(data_of("grade"), Additive(), tolerance=1e-7)
+    signs = np.where(examples.targets == 1, 1, -1)
+    margins = signs * model.decision_values(data_of("grade"), model.class_pairs[0])
+    short = np.flatnonzero((margins < 1) & (examples.targets < 2))
+    expected = ridge(features[short], signs[short], np.full(len(short), 1 / CLASS_NOISE))
     assert_allclose(model.decisions.terms.weights[0], expected, atol=1e-4)
-    margins = signs * model.decision_values(data_of("left"))
-    assert set(np.flatnonzero(margins < 1 - 1e-4)) <= set(model.support)
+    assert set(short) <= set(model.support)
+
+
+def test_a_cause_keeps_what_it_does_where_the_class_is_rare():
+    random = np.random.default_rng(0)
+    tenure, is_bound = random.uniform(size=6000), random.random(6000) < 0.5
+    tenure = np.where(is_bound, 0.5 + tenure / 2, tenure)
+
+    def chances(bound):
+        return special.expit(1 - 4 * tenure - 2 * bound)
+
+    rows = pd.DataFrame({"tenure": tenure, "bound": 1.0 * is_bound})
+    left = np.where(random.random(6000) < chances(is_bound), "yes", "no")
+    model = kwcore.train(kwcore.read_data(rows.assign(left=left), "left"), Additive())
+    free, bound = (model.probabilities(rows.assign(bound=each)).yes.mean() for each in (0, 1))
+    assert free - bound == pytest.approx(np.mean(chances(0) - chances(1)), abs=0.015)
 
 
 @pytest.mark.parametrize("in_parts", [False, True])
