@@ -1,4 +1,5 @@
 import gc
+from uuid import uuid4
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -19,8 +20,8 @@ def pytest_collection_finish():
 
 
 @pytest.fixture(autouse=True)
-def home(tmp_path, monkeypatch):
+def home(tmp_path_factory, monkeypatch):
     """No test touches the user's own saved work."""
-    folder = tmp_path / "home"
+    folder = tmp_path_factory.getbasetemp() / "homes" / uuid4().hex
     monkeypatch.setenv("KERNEL_WEIGHTS_HOME", str(folder))
     return folder

@@ -3,15 +3,22 @@
 from pathlib import Path
 
 from streamlit.components.v2.component_manager import BidiComponentManager
-from streamlit.testing.v1 import AppTest
+from streamlit.testing.v1 import AppTest, local_script_runner
 
 from pages.parts import downloads, visitor, waiting
+
+
+def _until_drawn(runner, timeout):
+    runner._script_thread.join(timeout)
+    assert runner.script_stopped()
 
 
 def drawer(runs, monkeypatch):
     monkeypatch.setattr(visitor, "runs", lambda: runs)
     # Every AppTest would search all installed packages for components, which takes longer than most pages.
     monkeypatch.setattr(BidiComponentManager, "discover_and_register_components", lambda *_, **__: None)
+    # Its own wait wakes a thousand times a second.
+    monkeypatch.setattr(local_script_runner, "require_widgets_deltas", _until_drawn)
     succeeded = waiting.succeeded
     monkeypatch.setattr(waiting, "succeeded", lambda job, doing, *_, **__: succeeded(job, doing, wait_s=60))
 

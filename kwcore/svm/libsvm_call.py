@@ -39,13 +39,13 @@ class _Output:
     gave_up: bool = False
 
     def read(self, text: bytes) -> None:
-        self.dots += text == b"."
-        if found := re.search(rb"#iter = (\d+)", text):
+        self.dots += (is_dot := text == b".")
+        if found := None if is_dot else re.search(rb"#iter = (\d+)", text):
             self.solved += 1
             # At its cap, always a multiple of 100, LIBSVM returns a model that looks like any other.
             self.gave_up |= int(found[1]) >= ITERATION_CAP and int(found[1]) % 100 == 0
         if self.announce and (
-            found or (text == b"." and self.dots * self.iterations_a_dot % 1000 < self.iterations_a_dot)
+            found or (is_dot and self.dots * self.iterations_a_dot % 1000 < self.iterations_a_dot)
         ):
             stage = f"about {self.dots * self.iterations_a_dot:,} solver steps"
             if self.pairs > 1:

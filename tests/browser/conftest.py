@@ -1,8 +1,18 @@
+import secrets
+from contextlib import closing
+from urllib.parse import urlencode
+
 import numpy as np
 import pandas as pd
 import pytest
 
-from tests.browser.harness import Server, Tab, chromium
+from kwcore.formats.source import Source
+from kwcore.workspace.config import Config
+from kwcore.workspace.recipes import for_kernel
+from kwcore.workspace.runs import Runs
+from kwcore.workspace.services import Services
+from tests.browser.harness import OWNER_COOKIE, Server, Tab, chromium
+from tests.workspace.steps import trained
 
 # A test's tab closes before the best code could repay its compiling, and has memory to spare.
 SHORT_LIVED = "--js-flags=--no-turbofan --min-semi-space-size=64"
@@ -58,6 +68,29 @@ def visit(browser, spare_tabs):
         else:
             tab.forget()
             spare_tabs.append(tab)
+
+
+@pytest.fixture
+def owner_at(server, visit):
+    """Opens a page as the owner of a trained run, for a test that is not about the way there.
+
+    The run is that of a sample's key, or of a file with a kernel.
+    """
+
+    def owner_at(page, source, kernel="additive", **params):
+        with closing(Services(Config(server.home, workers=1))) as services:
+            runs = Runs(services, token := secrets.token_hex(32))
+            if isinstance(source, str):
+                run = trained(runs, runs.from_sample(source))
+            else:
+                run = runs.from_files([Source(source.name, source.read_bytes())])
+                run = trained(runs, run, for_kernel(run.recipe, run.data, kernel))
+        tab = visit()
+        tab.context.add_cookies([{"name": OWNER_COOKIE, "value": token, "url": server.url}])
+        tab.open(f"{server.url}/{page}?{urlencode({'run': run.id} | params)}")
+        return tab
+
+    return owner_at
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ import re
 import subprocess
 import sys
 import urllib.request
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from copy import copy
 from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
@@ -19,6 +19,7 @@ ROOT = Path(__file__).parents[2]
 # Workers run at a low priority, so beside another test they can be slow.
 PATIENCE_MS = 120_000
 POLL_MS = 50
+OWNER_COOKIE = "kernel_weights_owner"
 QUIET_FLAGS = [
     "--disable-background-networking",
     "--disable-component-update",
@@ -81,6 +82,13 @@ class Server:
 
     def command_line(self):
         return psutil.Process(self.process.pid).cmdline()
+
+    def idle_fits(self):
+        """Leave a fit that never ends only the time that nothing else wants."""
+        for child in psutil.Process(self.process.pid).children(recursive=True):
+            with suppress(psutil.Error, OSError, AttributeError):  # only Linux has this policy
+                if child.status() == psutil.STATUS_RUNNING:
+                    os.sched_setscheduler(child.pid, os.SCHED_IDLE, os.sched_param(0))
 
     def kill(self):
         self.process.kill()

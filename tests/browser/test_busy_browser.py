@@ -46,19 +46,17 @@ def test_a_search_that_ends_in_a_busy_browser_keeps_its_model(server, visit, tmp
     assert len(store.all_entries()) == len(runs) + 1
 
 
-def test_downloads_arrive_beside_waiting_tabs_or_the_page_says_why_not(server, visit):
-    tab = visit(server.url)
-    tab.sample("Life expectancy")
-    tab.settle()
+def test_downloads_arrive_beside_waiting_tabs_or_the_page_says_why_not(server, owner_at):
+    tab = owner_at("share", "gapminder")
     trained = tab.params["run"]
-    tab.go("Share")
     tab.page.get_by_text("For programs").click()
     tab.sees("Python function")
-    with tab.another(f"{server.url}/train?run={trained}") as first:
+    with tab.another(f"{server.url}/explore?run={trained}") as first:
         first.open_settings()
         first.choose("Kernel", "Linear")
         first.enter("C", 1e12)
         first.sees("Training:")
+        server.idle_fits()
         with tab.another(first.link) as second, tab.another(first.link) as third:
             second.sees("Training:")
             third.sees("Training:")

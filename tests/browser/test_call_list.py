@@ -51,11 +51,9 @@ def click_in_list(tab, x, y):
     tab.page.mouse.click(box["x"] + x, box["y"] + y, delay=50)
 
 
-def test_the_200_customers_to_call_first(server, visit, customers):
+def test_the_200_customers_to_call_first(owner_at, customers):
     path, risk = customers
-    table, tab = pd.read_csv(path, dtype={"customerID": str}), visit(server.url)
-    tab.train_on(path, "Polynomial")
-    tab.go("Explain")
+    table, tab = pd.read_csv(path, dtype={"customerID": str}), owner_at("explain", path, "polynomial")
     tab.switch("Ranked list")
     tab.choose("Only where", "Churn")
     tab.choose("is", "No")

@@ -12,10 +12,8 @@ def sweep_over_cost(tab, values):
     tab.settle()
 
 
-def test_a_cell_opens_on_a_click_and_a_control_shows_the_present_label_of_its_choice(server, visit):
-    tab = visit(server.url)
-    tab.sample("Life expectancy")
-    tab.go("Explore")
+def test_a_cell_opens_on_a_click_and_a_control_shows_the_present_label_of_its_choice(owner_at):
+    tab = owner_at("explore", "gapminder")
     tab.choose("And", "nothing else")
     sweep_over_cost(tab, "0.001, 0.1")
     cell, colour = (tab.page.get_by_role("combobox", name=name) for name in ("Click a cell", "Colour by"))

@@ -90,6 +90,7 @@ def test_a_fit_that_hangs_can_be_cancelled_or_times_out_and_the_earlier_model_st
         tab.sees("Training was cancelled")
         tab.press("Train again")
         tab.sees("Training:")
+        server.idle_fits()
         tab.page.reload()
         tab.sees("Stopped at the time limit of 10 s")
         assert str(tab.chart("heatmap")["z"]) == str(before["z"])
@@ -145,10 +146,8 @@ def test_names_are_shown_as_typed_on_every_page_and_in_the_report(server, visit,
     assert tab.page.locator("th", has_text="standardised").last.evaluate(lines) == 1
 
 
-def test_what_if_moves_the_result_and_a_file_is_scored(server, visit, planted):
-    tab = visit(server.url)
-    tab.train_on(planted)
-    tab.go("Explain")
+def test_what_if_moves_the_result_and_a_file_is_scored(owner_at, planted):
+    tab = owner_at("explain", planted)
     tab.press("Type one in")
     tab.sees("For the row typed in")
     tab.enter("b", 2)
@@ -168,9 +167,8 @@ def test_visitors_at_once_each_get_their_own_results(visit, server, tmp_path):
     crowd(visit, server, tmp_path, 2)
 
 
-def test_folded_settings_apply_and_survive_a_change_of_c(server, visit):
-    tab = visit(server.url)
-    tab.sample("Wine")
+def test_folded_settings_apply_and_survive_a_change_of_c(server, owner_at):
+    tab = owner_at("explore", "wine")
     tab.open_settings()
     tab.page.get_by_text("More settings").click()
     tab.choose("Class weights", "My own")

@@ -44,10 +44,15 @@ def test_the_installed_command_starts_the_dashboard_from_any_folder(site, visit,
 
 def test_the_installed_command_writes_the_report_the_slides_and_the_calculator(site, tmp_path):
     of_spend(0, 120).to_csv(tmp_path / "march.csv", index=False)
+    script = """if True:
+        import sys, kwcore.cli.main as cli
+        assert cli.__file__.startswith(sys.argv[1])
+        sys.exit(any([cli.main(["report", "march.csv", "-o", name]) for name in sys.argv[2:]]))
+    """
+    command = [sys.executable, "-c", script, site, "report.html", "slides.pptx", "calculator.xlsx"]
+    subprocess.run(command, cwd=tmp_path, env=os.environ | {"PYTHONPATH": str(site)}, check=True)
 
     def written(name):
-        command = [site / "bin" / "kernel-weights", "report", "march.csv", "-o", name]
-        subprocess.run(command, cwd=tmp_path, env=os.environ | {"PYTHONPATH": str(site)}, check=True)
         return (tmp_path / name).read_bytes()
 
     report = written("report.html").decode()

@@ -5,14 +5,12 @@ import pandas as pd
 import psutil
 
 from kwcore.store.store import Store
-from tests.browser.harness import ROOT, Server, responds
+from tests.browser.harness import OWNER_COOKIE, ROOT, Server, responds
 from tests.processes import free_port, has_ended, program, wait_until
 
 
-def test_a_link_is_the_first_request_to_a_new_server_from_a_new_visitor(server, visit, planted):
-    tab = visit(server.url)
-    tab.train_on(planted, "RBF")
-    tab.open(f"{server.url}/weights?run={tab.params['run']}&classes=1-2&cut=3&third=1&measure=effect")
+def test_a_link_is_the_first_request_to_a_new_server_from_a_new_visitor(server, owner_at, planted):
+    tab = owner_at("weights", planted, "rbf", classes="1-2", cut=3, third=1, measure="effect")
     seen, link = tab.chart("heatmap"), tab.link
     assert seen["title"].startswith("Effect of each pair × b")
     tab.press("Copy link")
@@ -71,16 +69,16 @@ def test_a_table_goes_from_upload_to_a_published_link_that_a_second_browser_open
     assert len(guest.faults()) == 1
 
 
-def test_two_visitors_cannot_see_or_delete_each_others_work(server, visit, planted):
+def test_two_visitors_cannot_see_or_delete_each_others_work(server, visit):
     owner = visit(server.url)
-    owner.train_on(planted)
+    owner.sample("Three points")
     link = owner.link
     owner.go("Share")
     owner.sees("this computer only")
     owner.page.get_by_label("Title", exact=True).fill("Mine *alone*")
     owner.press("Save title and note")
     owner.sees("Mine *alone*")
-    token = next(each["value"] for each in owner.context.cookies() if each["name"] == "kernel_weights_owner")
+    token = next(each["value"] for each in owner.context.cookies() if each["name"] == OWNER_COOKIE)
     assert token not in owner.link
 
     guest = visit(link)
@@ -90,7 +88,6 @@ def test_two_visitors_cannot_see_or_delete_each_others_work(server, visit, plant
     assert "Your runs" not in guest.text()
     assert guest.page.get_by_role("button", name="Delete").count() == 0
     guest.go("Weights")
-    guest.open_settings()
     guest.enter("C", 7)
     guest.sees("C 7")
 

@@ -1,15 +1,12 @@
 from tests.months import of_spend
 
 
-def test_next_months_file_is_mapped_scored_and_repeated(server, visit, tmp_path):
+def test_next_months_file_is_mapped_scored_and_repeated(owner_at, tmp_path):
     of_spend(0, 250).to_csv(tmp_path / "march.csv", index=False)
     of_spend(1, 250, plan=-1).rename(columns={"age": "years"}).to_csv(tmp_path / "april.csv", index=False)
-    tab = visit(server.url)
-    tab.upload(tmp_path / "march.csv")
-    tab.train()
-    tab.sees("Ranked terms")
+    tab = owner_at("", tmp_path / "march.csv")
+    tab.sees("has 250 rows")
     march = tab.params["run"]
-    tab.go("Data")
     tab.upload(tmp_path / "april.csv")
     tab.press("Score it")
     tab.sees("april.csv has no column 'age'")

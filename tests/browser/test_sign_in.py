@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from kwcore.workspace.config import Config
 from kwcore.workspace.runs import Runs
 from kwcore.workspace.services import Services
-from tests.browser.harness import ROOT, Server
+from tests.browser.harness import OWNER_COOKIE, ROOT, Server
 from tests.processes import free_port
 from tests.reference import mixed_table
 from tests.workspace.steps import trained
@@ -54,7 +54,7 @@ def signed_in(visit, link, name, cookies=()):
 
 def test_pages_and_downloads_need_sign_in_and_runs_follow_the_account(guarded, visit, tmp_path):
     server, link = guarded
-    old = {"name": "kernel_weights_owner", "value": TOKEN, "url": server.url, "expires": time.time() + 600}
+    old = {"name": OWNER_COOKIE, "value": TOKEN, "url": server.url, "expires": time.time() + 600}
     ann = signed_in(visit, link, "ann", [old])
     assert ann.chart("heatmap")["title"].startswith("Effect")
     assert ann.link == link

@@ -133,15 +133,13 @@ def test_a_cause_keeps_what_it_does_where_the_class_is_rare():
     random = np.random.default_rng(0)
     tenure, is_bound = random.uniform(size=6000), random.random(6000) < 0.5
     tenure = np.where(is_bound, 0.5 + tenure / 2, tenure)
-
-    def chances(bound):
-        return special.expit(1 - 4 * tenure - 2 * bound)
-
     rows = pd.DataFrame({"tenure": tenure, "bound": 1.0 * is_bound})
-    left = np.where(random.random(6000) < chances(is_bound), "yes", "no")
+    left = np.where(random.random(6000) < special.expit(1 - 4 * tenure - 2 * is_bound), "yes", "no")
     model = kwcore.train(kwcore.read_data(rows.assign(left=left), "left"), Additive())
-    free, bound = (model.probabilities(rows.assign(bound=each)).yes.mean() for each in (0, 1))
-    assert free - bound == pytest.approx(np.mean(chances(0) - chances(1)), abs=0.015)
+    peer, both = LogisticRegression(C=1e6).fit(rows, left), [rows.assign(bound=each) for each in (0, 1)]
+    assert [model.probabilities(each).yes.mean() for each in both] == pytest.approx(
+        [peer.predict_proba(each)[:, 1].mean() for each in both], abs=0.005
+    )
 
 
 @pytest.mark.parametrize("in_parts", [False, True])
