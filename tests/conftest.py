@@ -4,6 +4,8 @@ from uuid import uuid4
 import pytest
 from hypothesis import HealthCheck, settings
 
+_LONG_FILES = ("tests/browser/", "tests/test_", "tests/jobs/", "tests/workspace/", "tests/export/")
+
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -13,6 +15,11 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+def pytest_collection_modifyitems(items):
+    """The long files go first, so that no core idles at the end."""
+    items.sort(key=lambda item: not item.nodeid.startswith(_LONG_FILES))
 
 
 def pytest_collection_finish():

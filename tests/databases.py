@@ -8,6 +8,7 @@ import sqlite3
 import subprocess
 import tempfile
 from contextlib import closing, contextmanager
+from functools import cache
 from pathlib import Path
 
 import duckdb
@@ -27,9 +28,15 @@ def run_sqlite(query, source):
         return _result(database.execute(query))
 
 
+@cache
+def _duckdb():
+    return duckdb.connect(config={"threads": 1, "autoinstall_known_extensions": False})
+
+
 def run_duckdb(query, source):
     """A file's types are DuckDB's own guess."""
-    with duckdb.connect(config={"threads": 1, "autoinstall_known_extensions": False}) as database:
+    with _duckdb().cursor() as database:
+        database.execute("DROP TABLE IF EXISTS data")
         rows = (
             database.read_csv(source, header=True) if isinstance(source, Path) else database.from_df(source)
         )

@@ -32,7 +32,7 @@ from tests.benchmarks.timing import best_time, show
 from tests.browser.crowd import own_table
 from tests.browser.harness import Server, Tab, chromium, launch
 from tests.processes import wait_until
-from tests.workspace.steps import table_file, trained
+from tests.workspace.steps import polynomial, table_file, trained
 
 ROUNDS = 9
 
@@ -136,7 +136,7 @@ def whole_job(runs, rows, columns):
     file = table_file(table.assign(y=table.c0 * table.c1 + table.c2 > 0))
 
     def job():
-        open_link(runs, trained(runs, runs.from_files([file])).id)
+        open_link(runs, trained(runs, polynomial(runs, runs.from_files([file]))).id)
 
     seconds = best_time(job, 2)
     tracemalloc.start()

@@ -225,7 +225,7 @@ class Tab:
 
     def plot(self, key):
         plot = self.page.locator(f".st-key-chart-{key} .js-plotly-plot")
-        plot.locator(".gtitle").wait_for()
+        plot.locator(".gtitle").first.wait_for()
         return plot
 
     def chart(self, key):

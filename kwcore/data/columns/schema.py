@@ -368,9 +368,10 @@ class Schema:
 
     def _from_table(self, table: pd.DataFrame) -> Floats:
         self._require_inputs(table.columns)
-        table = table[list(self.inputs)]
-        if not self.levels and all(map(pd.api.types.is_numeric_dtype, set(table.dtypes))):
-            return np.ascontiguousarray(table.to_numpy(dtype=np.float64, na_value=np.nan))
+        if not self.levels:
+            table = table if tuple(table.columns.tolist()) == self.inputs else table[list(self.inputs)]
+            if all(map(pd.api.types.is_numeric_dtype, set(table.dtypes))):
+                return np.array(table.to_numpy(dtype=np.float64, na_value=np.nan), order="C")
         return np.hstack([kind.encode(table[kind.name]) for kind in self.kinds])
 
     def _require_inputs(self, names: Any) -> None:
