@@ -5,6 +5,8 @@ import sys
 from collections import Counter
 from pathlib import Path
 
+import pytest
+
 import kwcore
 
 ROOT = Path(__file__).parents[1]
@@ -70,3 +72,11 @@ def test_at_most_a_dozen_modules_outside_the_views_of_text_know_how_text_is_held
         and not path.with_suffix("").as_posix().endswith(of_text)
     ]
     assert 0 < len(found) <= 12, found
+
+
+@pytest.mark.parametrize(
+    ("module", "slow"), [("kwcore.cli.dashboard", "numpy"), ("pages.parts.frame", "scipy.optimize")]
+)
+def test_the_first_page_waits_for_no_library_that_it_does_not_need(module, slow):
+    script = f"import sys, {module}; sys.exit({slow!r} in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", script], cwd=ROOT).returncode == 0

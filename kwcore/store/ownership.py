@@ -3,7 +3,8 @@
 import secrets
 
 from kwcore.store.database import Database
-from kwcore.store.run import new_id, owner_of
+from kwcore.store.owners import owner_of
+from kwcore.store.run import new_id
 
 _UNCLAIMED = "unclaimed "
 

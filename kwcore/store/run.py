@@ -1,6 +1,5 @@
 """A run: files, how they were read, what is to be trained on them, and the model once there is one."""
 
-import hashlib
 import secrets
 import time
 from collections.abc import Mapping, Sequence
@@ -22,11 +21,6 @@ MAX_NOTE = 5000
 def new_id() -> str:
     """128 random bits. Knowing an id is what lets someone see a run."""
     return secrets.token_hex(16)
-
-
-def owner_of(token: str) -> str:
-    """The store keeps only a digest of a visitor's cookie, so reading it gives nobody their rights."""
-    return hashlib.sha256(token.encode()).hexdigest()
 
 
 @dataclass(frozen=True)

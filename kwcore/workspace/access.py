@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from kwcore.errors import InputError, listed
-from kwcore.store.run import owner_of
+from kwcore.store.owners import owner_of
 from kwcore.store.sign_outs import SignOuts
 
 Claims = Mapping[str, Any]

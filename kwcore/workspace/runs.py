@@ -23,7 +23,8 @@ from kwcore.store import ownership
 from kwcore.store.bundle import import_bundle, read_bundle
 from kwcore.store.database import NotFound
 from kwcore.store.deletion import Deletion, Drafts
-from kwcore.store.run import MAX_NOTE, MAX_TITLE, Entry, Recipe, Run, new_id, owner_of
+from kwcore.store.owners import owner_of
+from kwcore.store.run import MAX_NOTE, MAX_TITLE, Entry, Recipe, Run, new_id
 from kwcore.store.searches import SEARCH, search_from, search_record
 from kwcore.workspace import intake, training
 from kwcore.workspace.access import Claims

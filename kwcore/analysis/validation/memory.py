@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from scipy import fft, special
+from scipy import special
 
 from kwcore.data.examples import Examples
 from kwcore.model.additive.fitting import learn_from
@@ -223,7 +223,7 @@ def _lag_one(series: Floats) -> Floats:
 def _duration(series: Floats) -> float:
     """The longest integrated autocorrelation time of the columns, summed to the first negative lag."""
     rows = len(series)
-    covariances = fft.irfft(np.abs(fft.rfft(series, 2 * rows, axis=0)) ** 2, axis=0)[:rows]
+    covariances = np.fft.irfft(np.abs(np.fft.rfft(series, 2 * rows, axis=0)) ** 2, axis=0)[:rows]
     is_lasting = np.minimum.accumulate(covariances, axis=0) > 0
     sums = np.sum(covariances * is_lasting, axis=0) / np.maximum(covariances[0], 1e-300)
     return max(2 * float(sums.max()) - 1, 1.0)

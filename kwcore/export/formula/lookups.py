@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import ndimage
+import scipy
 
 from kwcore.data.columns.language import Language, Table
 from kwcore.export.formula.plan import Plan, Sum, Term, Variable
@@ -56,7 +56,7 @@ class Lookup(Term):
 
     def values(self, variables: Mapping[str, Floats]) -> Floats:
         places = [variables[each.symbol] for each in self.variables]
-        return np.asarray(ndimage.map_coordinates(self.table.values, places, order=1, mode="nearest"))
+        return np.asarray(scipy.ndimage.map_coordinates(self.table.values, places, order=1, mode="nearest"))
 
     @property
     def tables(self) -> tuple[Table, ...]:

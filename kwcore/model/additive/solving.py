@@ -9,7 +9,7 @@ from dataclasses import dataclass, fields, replace
 from functools import partial
 
 import numpy as np
-from scipy import optimize
+import scipy
 
 from kwcore.model.additive.evidence import inverse_root
 from kwcore.progress import report
@@ -115,7 +115,9 @@ def solve_on_features(
 
     # A step of 1 is one posterior standard deviation, so this stops far within the noise.
     options = {"gtol": 100 * tolerance, "ftol": 0, "maxfun": _MAX_PASSES}
-    found = optimize.minimize(objective, np.zeros(len(start)), method="L-BFGS-B", jac=True, options=options)
+    found = scipy.optimize.minimize(
+        objective, np.zeros(len(start)), method="L-BFGS-B", jac=True, options=options
+    )
     return start + found.x @ root, root
 
 

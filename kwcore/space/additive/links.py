@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
-from scipy import optimize, special
+import scipy
 
 from kwcore.space.arrays import Floats
 
@@ -39,7 +39,7 @@ class NonNegative(Link):
         if mean <= 0 or decisions.min() + highest >= 0:
             return highest
         shifted = (decisions + highest) / mean
-        lower = optimize.brentq(lambda by: self.apply(shifted + by).mean() - 1, -shifted.max(), 1)
+        lower = scipy.optimize.brentq(lambda by: self.apply(shifted + by).mean() - 1, -shifted.max(), 1)
         return highest + float(lower) * mean
 
 
@@ -58,12 +58,14 @@ class Exponential(Link):
         return np.exp(np.minimum(decisions, self.ceiling))
 
     def shift_for(self, mean: float, decisions: Floats) -> float:
-        lowest = float(np.log(mean) - special.logsumexp(decisions) + np.log(len(decisions)))
+        lowest = float(np.log(mean) - scipy.special.logsumexp(decisions) + np.log(len(decisions)))
         if decisions.max() + lowest <= self.ceiling:
             return lowest
         highest = self.ceiling - decisions.min() + 1
         return float(
-            optimize.brentq(lambda by: self.apply(decisions + by).mean() / mean - 1, lowest - 1, highest)
+            scipy.optimize.brentq(
+                lambda by: self.apply(decisions + by).mean() / mean - 1, lowest - 1, highest
+            )
         )
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import ndimage
+import scipy
 
 from kwcore.views.charts.matrices import grey_trace, number_trace
 from kwcore.views.charts.panels import value_label
@@ -26,7 +26,7 @@ def cells_chart(cells: pd.DataFrame, first: str, second: str, sides: Sides, unit
     effects, rows = np.full((len(ys), len(xs)), np.nan), np.zeros((len(ys), len(xs)))
     effects[up, across], rows[up, across] = cells.effect, cells.rows
     # Between numbers the surface is smooth, so a neighbour's rows speak for a cell too.
-    nearby = ndimage.maximum_filter(rows, [3 if _is_smooth(values) else 1 for values in (ys, xs)])
+    nearby = scipy.ndimage.maximum_filter(rows, [3 if _is_smooth(values) else 1 for values in (ys, xs)])
     effects[nearby == 0] = np.nan
     reach, labels = style.largest_size(effects), [list(map(value_label, values)) for values in (xs, ys)]
     texts = [
