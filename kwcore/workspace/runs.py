@@ -61,7 +61,7 @@ class Runs:
         return replace(run, owner=entry.owner)
 
     def is_results_link(self, run_id: str) -> bool:
-        return self.services.links.run_behind(run_id) is not None
+        return bool(run_id) and self.services.links.run_behind(run_id) is not None
 
     def gone_from(self, params: Mapping[str, str]) -> tuple[list[str], dict[str, str]]:
         """What a link names beside its run that is deleted, in words, and the link without that."""

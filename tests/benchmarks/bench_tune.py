@@ -40,7 +40,8 @@ def one_split(data, options, seed):
     kind = ensemble.HistGradientBoostingClassifier if classified else ensemble.HistGradientBoostingRegressor
     trees = kind(random_state=0).fit(rows[seen], targets[seen])
     boosted = (trees.decision_function if classified else trees.predict)(rows[np.sort(unseen)])
-    values = [model.decision_values(test) for model in (best.model, kwcore.train(training, **options))]
+    models = best.model, kwcore.train(training, **options)
+    values = [(model.decision_values if classified else model.predict)(test) for model in models]
     return [*(score(truth, each, classified) for each in (*values, boosted)), best.score, seconds]
 
 
