@@ -12,7 +12,7 @@ from kwcore.data.shaping.steps import first_name, is_made, last_name
 from kwcore.model.additive.fitting import additive_refusal
 from kwcore.model.settings import OPTIONS, settings_for
 from kwcore.model.solver_choice import with_solver
-from kwcore.space.kernels import KERNELS, Additive, Kernel, make_kernel
+from kwcore.space.kernels import KERNELS, RBF, Additive, Kernel, make_kernel
 from kwcore.store.run import Recipe, Run
 
 # A learned kernel takes the columns as they are.
@@ -105,6 +105,8 @@ def _usual_kernel(data: Dataset, task: Task) -> Kernel:
     schema = schema_of(data)
     if not additive_refusal(schema, task):
         return Additive()
+    if task == "one-class" and not (schema.sparse or schema.has_rare_inputs):
+        return RBF()  # a polynomial would take the most ordinary rows for the outliers
     return DEFAULT_KERNEL.for_sparse_rows() if schema.sparse or schema.has_rare_inputs else DEFAULT_KERNEL
 
 

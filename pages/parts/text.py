@@ -1,6 +1,7 @@
 """Showing sentences: users' text as it was typed, not as Markdown, and technical words explained."""
 
 import re
+import zlib
 from collections.abc import Iterable
 
 import streamlit as st
@@ -37,8 +38,8 @@ def explained(*sentences: str) -> str | None:
 
 
 def answer(sentence: str) -> None:
-    """The sentence that a page opens with."""
-    with st.container(key="answer"):
+    """The sentence that a page opens with. Share has its own, and that of the page that it previews."""
+    with st.container(key=f"answer-{zlib.crc32(sentence.encode(errors='replace'))}"):
         say(sentence)
 
 

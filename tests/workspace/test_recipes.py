@@ -5,9 +5,10 @@ import pandas as pd
 import pytest
 
 import kwcore
+from kwcore.analysis.trust.cautions import cautions
 from kwcore.data.examples import examples_of
 from kwcore.workspace.recipes import for_kernel, for_task, kernels_for, was_chosen
-from tests.workspace.steps import polynomial, table_file
+from tests.workspace.steps import polynomial, table_file, trained
 
 TABLE = pd.DataFrame(
     {
@@ -38,7 +39,7 @@ def test_the_additive_kernel_is_the_default_wherever_it_applies(ann):
     run = ann.from_files([table_file(TABLE)], {"target": "rare"})
     assert (run.recipe.kernel, weights(run), was_chosen(run)) == (kwcore.Additive(), None, False)
     outliers = for_task(run.recipe, run.data, "one-class")
-    assert outliers.kernel == kwcore.Polynomial() and "additive" not in kernels_for(run.data, "one-class")
+    assert outliers.kernel == kwcore.RBF() and "additive" not in kernels_for(run.data, "one-class")
     assert for_task(outliers, run.data, "classification") == run.recipe
     words = ann.reread(
         ann.revise(run, replace(run.recipe, kernel=kwcore.Additive(1))), {"types": {"even": "text"}}
@@ -76,3 +77,10 @@ def test_balancing_follows_the_task(ann):
     as_number = for_task(run.recipe, run.data, "regression")
     assert (as_number.settings.svm_type, as_number.settings.class_weights) == ("epsilon-svr", None)
     assert for_task(as_number, run.data, "classification") == run.recipe
+
+
+def test_the_outliers_of_the_usual_one_class_model_lie_far_out_and_a_polynomial_is_cautioned(ann):
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(200, 3)), columns=list("abc"))
+    run = trained(ann, ann.from_files([table_file(table)], {"target": ""}))
+    assert np.corrcoef(run.model.decision_values(table), (table**2).sum(axis=1))[0, 1] < -0.8
+    assert not cautions(run.model) and cautions(kwcore.train(run.data, kwcore.Polynomial()))

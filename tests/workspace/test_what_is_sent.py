@@ -127,6 +127,9 @@ def test_the_owner_previews_publishes_again_and_withdraws(ann, bob, monkeypatch)
     press("Make a results-only link")
     previewed = [each.proto.spec for each in app.get("plotly_chart")]
     assert previewed and stored.of_run(run.id) is None
+    for page in sharing.PAGES_OF_RESULTS:
+        app.session_state["previewed page"] = page
+        assert not app.run().error, page
     press("Publish")
     link = stored.of_run(run.id)
     with pytest.MonkeyPatch.context() as patch:

@@ -29,8 +29,9 @@ def cautions(model: Model) -> list[str]:
         )
     if settings is None:
         return found
-    if model.task == "one-class" and model.kernel.last_degree == 1 and settings.scaling != "none":
-        found.append("A linear one-class model of centred features has weights that mean nothing. Use RBF.")
+    is_centred = settings.scaling != "none" and not (model.schema.sparse or model.schema.has_rare_inputs)
+    if model.task == "one-class" and not model.kernel.is_radial and is_centred:
+        found.append("With this kernel, a one-class model takes ordinary rows for outliers. Use RBF.")
     if (
         model.svm_type == "nu-svc"
         and abs(series_of(model, "nu-SVC").dual.coefficients).max() > _HUGE_COEFFICIENT
