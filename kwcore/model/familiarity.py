@@ -8,6 +8,7 @@ Ledoit and Wolf (2004), A well-conditioned estimator for large-dimensional covar
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -17,11 +18,12 @@ KEPT_ROWS = 4000
 MIN_ROWS = 20
 _USUAL_SHARE = 0.995
 _NEIGHBOURS = 5
-# Nearly every row has its neighbours among so few, and is not compared with the others.
-_FIRST_ROWS = 250
+# A row that has its neighbours among the first so many is not compared with the others.
+_ROUNDS = (0, 64, 192, 448, 1000, 2000, KEPT_ROWS)
 _SPACED_ROWS = 1000
 _MAX_DENSE_WIDTH = 1000
 _ROWS_AT_ONCE = 20_000
+_CACHED_CELLS = 200_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -131,16 +133,23 @@ class Familiarity:
 
     def _unfamiliar(self, rows: Matrix) -> Mask:
         rows = self._standardised(rows)
-        found = self._are_lonely(rows, self.rows[:_FIRST_ROWS])
-        found[found] = self._are_lonely(rows[np.flatnonzero(found)], self.rows)
+        found = self._are_lonely(rows)
         for ellipsoid in self.ellipsoids:
             found |= ellipsoid.excludes(dense(rows))
         return found
 
-    def _are_lonely(self, rows: Matrix, others: Matrix) -> Mask:
-        neighbours = np.zeros(rows.shape[0])
-        for part in batches(len(neighbours), others.shape[0]):
-            neighbours[part] = np.count_nonzero(_distances(rows[part], others) <= self.reach, axis=1)
+    def _are_lonely(self, rows: Matrix) -> Mask:
+        neighbours = np.zeros(rows.shape[0], dtype=np.int64)
+        # |x − y|² ≤ reach, with what is known of x on one side.
+        least = (squared_norms(rows) - self.reach) / 2
+        for others in (
+            self.rows[first:last] for first, last in pairwise(_ROUNDS) if first < self.rows.shape[0]
+        ):
+            lonely, halves = np.flatnonzero(neighbours < _NEIGHBOURS), squared_norms(others) / 2
+            for part in batches(len(lonely), others.shape[0], _CACHED_CELLS):
+                closeness = dense(rows[own := lonely[part]] @ others.T)
+                closeness -= halves
+                neighbours[own] += np.count_nonzero(closeness >= least[own, None], axis=1)
         return neighbours < _NEIGHBOURS
 
 
