@@ -17,7 +17,7 @@ lint: .venv/test.ready
 
 # At the usual priority, a waiting page would starve the workers that it waits for.
 pytest: .venv/test.ready
-	OMP_NUM_THREADS=1 nice -n 15 $(BIN)/pytest -n 3 --dist loadfile --no-loadscope-reorder
+	OMP_NUM_THREADS=1 nice -n 15 $(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder
 
 # The main job, from files to every page and download, on the oldest release that each requirement allows.
 oldest: .venv/oldest/ready

@@ -97,10 +97,9 @@ with controls:
 
 with_controls: dict[View, Any] = {
     question: lambda opened: panel.show(question(opened)),
-    main_findings: lambda _: panel.keep_place(),
+    main_findings: lambda opened: panel.show(main_findings(opened)),
     pair_heatmap: heatmap_view,
     largest_terms: terms_view,
 }
 sections.show_page("weights", opened, panel.heading, with_controls)
-panel.show_in_place(main_findings(opened))
 navigation.link_to("interactions", opened.params, "Next: what each column does, and which pairs are real")

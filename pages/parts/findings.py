@@ -21,14 +21,6 @@ class Panel:
         with self.heading:
             sections.show(part, finding=self._add)
 
-    def keep_place(self) -> None:
-        """For findings that are drawn after the picture beneath them, which then comes sooner."""
-        self._kept = self.heading.container(gap="xxsmall")
-
-    def show_in_place(self, part: Part) -> None:
-        with self._kept:
-            sections.show(part, finding=self._add)
-
     def _add(self, finding: Finding) -> None:
         self._count += 1
         is_open = link.params().get("finding") == str(self._count)

@@ -116,7 +116,7 @@ def test_rows_are_listed_by_how_wrong_they_are():
 @pytest.mark.parametrize(
     ("options", "words_in_it"),
     [
-        ({"kernel": Linear(), "svm_type": "one-class"}, "mean nothing"),
+        ({"kernel": Linear(), "svm_type": "one-class"}, "Use RBF"),
         ({"kernel": Polynomial(coef0=-1)}, "no true feature space"),
         ({"svm_type": "epsilon-svr", "epsilon": 9}, "no support vectors"),
         ({"kernel": Linear(), "scaling": "none"}, "far from zero"),
