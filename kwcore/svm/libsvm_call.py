@@ -39,8 +39,9 @@ class _Output:
     gave_up: bool = False
 
     def read(self, text: bytes) -> None:
-        self.dots += (is_dot := text == b".")
-        if found := None if is_dot else re.search(rb"#iter = (\d+)", text):
+        is_dot = text == b"."
+        self.dots += is_dot
+        if found := re.search(rb"#iter = (\d+)", text):
             self.solved += 1
             # At its cap, always a multiple of 100, LIBSVM returns a model that looks like any other.
             self.gave_up |= int(found[1]) >= ITERATION_CAP and int(found[1]) % 100 == 0

@@ -105,9 +105,10 @@ def _usual_kernel(data: Dataset, task: Task) -> Kernel:
     schema = schema_of(data)
     if not additive_refusal(schema, task):
         return Additive()
-    if task == "one-class" and not (schema.sparse or schema.has_rare_inputs):
-        return RBF()  # a polynomial would take the most ordinary rows for the outliers
-    return DEFAULT_KERNEL.for_sparse_rows() if schema.sparse or schema.has_rare_inputs else DEFAULT_KERNEL
+    if schema.sparse or schema.has_rare_inputs:
+        return DEFAULT_KERNEL.for_sparse_rows()
+    # A polynomial would take the most ordinary rows for the outliers.
+    return RBF() if task == "one-class" else DEFAULT_KERNEL
 
 
 def _carried_kernel(recipe: Recipe, old: Dataset, data: Dataset, task: Task) -> Kernel:

@@ -87,8 +87,9 @@ def tie_of(outcome: Outcome, column: str) -> Tie | None:
     own = tamed(outcome.values[rows, place])
     own = own - own.mean()
     slopes = np.linalg.lstsq(design, own, rcond=1e-6)[0]
-    room, span = (np.ptp(np.quantile(each, [0.05, 0.95])) for each in (own - design @ slopes, own))
-    if not 0 < room < _TIED * span or np.std(own - design @ slopes) > _TIED * own.std():
+    free = own - design @ slopes
+    room, span = (np.ptp(np.quantile(each, [0.05, 0.95])) for each in (free, own))
+    if not 0 < room < _TIED * span or free.std() > _TIED * own.std():
         return None
     pulls = (design * slopes).reshape(len(rows), -1, 2).sum(axis=2).std(axis=0)
     most = [at for at in np.argsort(-pulls)[:2] if pulls[at] > pulls.max() / 4]

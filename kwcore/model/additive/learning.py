@@ -75,12 +75,12 @@ class Learned:
             self.outputs[output].likelihood.scale * self.outputs[output].coefficients[1:] / roots
         )
 
-    def covariance(self, column: int, output: int = 0) -> Floats:
-        """The posterior covariance of a column's curve, as slots × slots."""
+    def covariance(self, column: int) -> Floats:
+        """The posterior covariance of a column's curve in the first output, as slots × slots."""
         places, basis = self.feature_map.curve_basis(column)
-        spread = self.outputs[output].inverse_root[:, places + 1] @ basis.T
-        tails = np.diag(self.bases[column].tail_variances(self.tables[output].curves[column]))
-        return np.asarray(self.outputs[output].likelihood.scale ** 2 * (spread.T @ spread) + tails)
+        spread = self.outputs[0].inverse_root[:, places + 1] @ basis.T
+        tails = np.diag(self.bases[column].tail_variances(self.tables[0].curves[column]))
+        return np.asarray(self.likelihood.scale**2 * (spread.T @ spread) + tails)
 
 
 def learn(

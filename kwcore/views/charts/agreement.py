@@ -32,7 +32,7 @@ def confusion_matrix(
     def some_cells(cells: pd.DataFrame) -> Part:
         shown = [name for name in names if name in {*cells.actual, *cells.predicted}]
         grid = cells.pivot_table("rows", "actual", "predicted", "sum").reindex(index=shown, columns=shown)
-        return Plot(confusion_chart(grid.to_numpy(float), shown, _CONFUSION), key)
+        return Plot(confusion_chart(grid.to_numpy(float), shown), key)
 
     def screened() -> Part:
         cells = pd.DataFrame(product(names, names), columns=["actual", "predicted"])
